@@ -1,0 +1,1 @@
+"""What Memokeep does. Each rule is decided here, once, for every door."""

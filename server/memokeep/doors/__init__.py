@@ -1,0 +1,1 @@
+"""Ways in. Each parses its input, calls one action and renders the result."""

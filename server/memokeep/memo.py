@@ -1,0 +1,160 @@
+"""The records that cross module borders.
+
+They are named tuples because a hook imports this module on every prompt, and importing
+`dataclasses` alone takes as long as starting Python. Times are microseconds since the epoch.
+"""
+
+import os
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+DEFAULT_NAMESPACE = "default"
+
+
+class MemoType(StrEnum):
+    FACT = "fact"
+    PREFERENCE = "preference"
+    DECISION = "decision"
+    LESSON = "lesson"
+    PROCEDURE = "procedure"
+    REMINDER = "reminder"
+    TURN = "turn"
+    NOTE = "note"
+
+
+# Turns and notes are raw history: found by search, but never injected and never replacing.
+HISTORY = (MemoType.TURN, MemoType.NOTE)
+STANDING = tuple(kind for kind in MemoType if kind not in HISTORY)
+
+
+class Source(StrEnum):
+    USER = "user"
+    AGENT = "agent"
+    IMPORT = "import"
+    TEAM = "team"
+
+
+class Status(StrEnum):
+    CURRENT = "current"
+    REPLACED = "replaced"
+    FORGOTTEN = "forgotten"
+    REVERTED = "reverted"
+    EXPIRED = "expired"  # Never stored: a current memo whose validity has run out.
+
+
+class Action(StrEnum):
+    STORE = "store"
+    REPLACE = "replace"
+    FORGET = "forget"
+    REVERT = "revert"
+    ERASE = "erase"
+    PIN = "pin"
+    UNPIN = "unpin"
+
+
+class Origin(NamedTuple):
+    """Who wrote something, and by which way."""
+
+    source: Source
+    door: str
+    client: str = ""
+    conversation: str = ""
+
+
+class State(NamedTuple):
+    """All that can change about a memo. It held from `valid_from` until before `valid_to`."""
+
+    status: Status
+    valid_from: int
+    valid_to: int | None
+    project: str | None  # None is the global scope.
+    trust: float
+    pinned: bool = False
+    replaced_by: str | None = None
+
+
+class Memo(NamedTuple):
+    """One version of something said. Its text is never edited."""
+
+    id: str
+    namespace: str
+    type: MemoType
+    content: str
+    context: str
+    tags: tuple[str, ...]
+    metadata: Mapping[str, Any]
+    origin: Origin
+    said_at: int
+    state: State
+
+    def status_at(self, now: int) -> Status:
+        status, end = self.state.status, self.state.valid_to
+        ran_out = status is Status.CURRENT and end is not None and end <= now
+        return Status.EXPIRED if ran_out else status
+
+
+class Change(NamedTuple):
+    """One acknowledged write. `at` is when we began to believe the states it set."""
+
+    id: str
+    action: Action
+    at: int
+    origin: Origin
+    undoes: str | None = None
+
+
+class Step(NamedTuple):
+    """A change, and the state it left one memo in."""
+
+    change: Change
+    state: State
+
+
+class Draft(NamedTuple):
+    """What a door or a source asks to have remembered."""
+
+    content: str
+    type: MemoType = MemoType.FACT
+    context: str = ""
+    tags: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = {}
+    everywhere: bool = False
+    pinned: bool | None = None
+    said_at: int | None = None
+    ttl: int | None = None
+    replaces: tuple[str, ...] = ()
+    id: str | None = None
+
+
+class Filter(NamedTuple):
+    """Which memos a read may see. It is applied before anything is ranked."""
+
+    namespace: str
+    project: str | None  # This project and global memos. None is every project.
+    types: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    as_of: int | None = None
+    known_at: int | None = None
+    since: int | None = None
+    until: int | None = None
+    retired: bool = False  # Also replaced, forgotten, reverted and expired memos.
+
+
+# No i, l, o or u, which are misread. The leading digit and letter keep an id from being a word
+# or a number, and 47 random bits let two machines make ids without asking each other.
+_DIGITS = "23456789"
+_LETTERS = "abcdefghjkmnpqrs"
+_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_ID_ALPHABETS = (_DIGITS, _LETTERS, *[_ALPHABET] * 8)
+
+
+def new_id() -> str:
+    noise = os.urandom(len(_ID_ALPHABETS))
+    return "".join(abc[byte % len(abc)] for abc, byte in zip(_ID_ALPHABETS, noise, strict=True))
+
+
+def is_id(text: str) -> bool:
+    return len(text) == len(_ID_ALPHABETS) and all(
+        char in abc for char, abc in zip(text, _ID_ALPHABETS, strict=True)
+    )

@@ -1,0 +1,1 @@
+"""Finding memos: the embedder, candidates, ranking and packing."""
