@@ -1,0 +1,28 @@
+"""Finds an explicit request to remember in a prompt, and keeps the person's own words.
+
+A false capture is worse than a miss, because the agent can still save what these rules pass over.
+"""
+
+from memokeep.rules.capture.request import Request
+from memokeep.rules.prompt import typed_text
+
+__all__ = ["Request", "capture"]
+
+# Every cue in `cues.py` holds one of these. Most prompts hold none, and compile no regex.
+_CUE_FRAGMENTS = (
+    *("reme", "remb", "remm", "rmem"),
+    *("memor", "forget", "mind", "note", "future", "forward", "record"),
+    *("now on", "here on", "point on", "today on", "hencefor", "next time"),
+    *("this down", "that down", "it down", "jot down", "standing "),
+)
+
+
+def capture(prompt: str) -> Request | None:
+    """What the prompt asks to have remembered, or None if it asks for no such thing."""
+    text = typed_text(prompt)
+    lowered = text.lower()
+    if not any(fragment in lowered for fragment in _CUE_FRAGMENTS):
+        return None
+    from memokeep.rules.capture.extract import extract
+
+    return extract(text)

@@ -1,0 +1,134 @@
+"""Puts the rules together: from a prompt's sentences to the slices worth keeping."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memokeep.rules.capture import cues, intent, labels, pasted, reach, speech
+from memokeep.rules.capture.cues import Cue, Force
+from memokeep.rules.capture.request import Request
+from memokeep.rules.capture.sentences import Form, Sentence, split
+
+# Nobody types more than this. The limits also bound the time that the rules can take.
+_LONGEST_PROMPT = 16_000
+_LONGEST_SENTENCE = 1_000
+_MOST_CUES = 12
+
+
+class _Reading(NamedTuple):
+    """One way to take a cue: the sentences it would store, and on which side of it they are."""
+
+    cue: Cue
+    fact: list[Sentence]
+    backwards: bool
+
+
+def extract(text: str) -> Request | None:
+    if len(text) > _LONGEST_PROMPT:
+        text = _around_paste(text)
+    readings = list(_requests(split(text))) if text.strip() else []
+    if not readings:
+        return None
+    slices = [text[fact[0].start : fact[-1].end].strip().rstrip(",;") for _, fact, _ in readings]
+    said = [(cue, " ".join(each.words for each in fact)) for cue, fact, _ in readings]
+    return Request(
+        text="\n".join(slices),
+        type=labels.memo_type(*said[0]),
+        everywhere=all(labels.is_everywhere(*each) for each in said),
+    )
+
+
+def _around_paste(text: str) -> str:
+    """The first and last lines of a long paste, with a line of output standing for the rest."""
+    first, last = (
+        text[:_LONGEST_SENTENCE].partition("\n"),
+        text[-_LONGEST_SENTENCE:].rpartition("\n"),
+    )
+    opening = first[0] if first[1] and not first[0].rstrip().endswith(":") else ""
+    closing = last[2] if last[0].rstrip(" \r").endswith(("\n", "```")) else ""
+    return f"{opening}\n\n> …\n\n{closing}"
+
+
+def _requests(sentences: list[Sentence]) -> Iterator[_Reading]:
+    own = sorted(pasted.own_sentences(sentences))
+    taken = tried = 0
+    for number in own:
+        sentence = sentences[number]
+        if sentence.start < taken or len(sentence.words) > _LONGEST_SENTENCE:
+            continue
+        earlier = [each for each in sentences[:number] if each.start >= taken]
+        for reading in _readings(sentence, earlier, sentences[number + 1 :]):
+            tried += 1
+            if tried > _MOST_CUES:
+                return
+            if _holds(reading, sentence, earlier):
+                taken = max(reading.fact[-1].end, sentence.end)
+                yield reading
+                break
+
+
+def _readings(
+    sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
+) -> Iterator[_Reading]:
+    for cue in cues.find(sentence.words):
+        before, after = sentence.part(0, cue.start), sentence.part(cue.end)
+        if pasted.frames_cue(before.words, cue):
+            break
+        yield from _sides(cue, _clause(before), after, earlier, later)
+        if not cue.start:
+            return
+    closing = cues.find_closing(sentence.words)
+    if closing and not pasted.frames_cue(sentence.words[: closing.start], closing):
+        clause = reach.until_task(sentence)
+        mid_clause = closing.end < len(clause.words.rstrip(".!?)"))
+        fact = reach.without_reaction(clause if mid_clause else sentence.part(0, closing.start))
+        if closing.asks or not speech.is_question(clause.words):
+            more = reach.forwards(fact, later)[1:] if clause == sentence else []
+            whole = [clause.part(fact.start - clause.start), *more] if more else [fact]
+            yield _Reading(closing, whole, True)
+
+
+def _sides(
+    cue: Cue, before: Sentence, after: Sentence, earlier: list[Sentence], later: list[Sentence]
+) -> Iterator[_Reading]:
+    says_more = not speech.is_chat(after.words)
+    if says_more and not (cue.points and cue.link != ":" and _turns_away(cue, after.words)):
+        fact = reach.forwards(reach.without_reaction(after), later)
+        if before.words and after.words.startswith(("it ", "it's ", "its ", "they ")):
+            fact[:1] = (
+                [
+                    before._replace(
+                        words=f"{before.words} {after.words}".rjust(fact[0].end - before.start)
+                    )
+                ]
+                if not speech.is_task(before.words)
+                else fact[:1]
+            )
+        yield _Reading(cue, fact, False)
+        return
+    if "?" in after.words and not (cue.asks or says_more or "ok" in after.words):
+        return
+    announces = cue.link not in ("", ",") or "following" in cue.words
+    if not announces and (cue.points or before.words or cue.force is Force.REMEMBER):
+        if before.words and cue.force is Force.RULE:
+            yield _Reading(cue, [reach.without_reaction(before)], True)
+        yield _Reading(cue, reach.backwards([*earlier, before] if before.words else earlier), True)
+    if not says_more and (announces or (not before.words and "that" not in cue.words)):
+        yield _Reading(cue._replace(link=":"), reach.forwards(after.part(0, 0), later), False)
+
+
+def _turns_away(cue: Cue, after: str) -> bool:
+    """Whether the words after "remember that," are a task, leaving the cue to point backwards."""
+    return speech.is_task(after) and (cue.link == "," or after.startswith("and "))
+
+
+def _clause(before: Sentence) -> Sentence:
+    return before.part(0, len(before.words.rstrip(" ,;—–-")))
+
+
+def _holds(reading: _Reading, sentence: Sentence, earlier: list[Sentence]) -> bool:
+    cue, fact, backwards = reading
+    if not fact or fact[0].words == "> …" or sum(len(each.words) for each in fact) < 4:
+        return False
+    context = [each.words for each in earlier if each.form is Form.PROSE]
+    after_task = any(map(speech.is_task, [*context, sentence.words[: cue.start]]))
+    return intent.is_lasting(cue, fact[0].words, backwards=backwards, after_task=after_task)

@@ -1,0 +1,141 @@
+"""Decides how far a fact reaches from its cue, forwards or backwards."""
+
+import re
+
+from memokeep.rules.capture import cues, speech
+from memokeep.rules.capture.phrases import ASIDE, PLEASE, TASK_VERB, THANKS, any_of
+from memokeep.rules.capture.sentences import Form, Gap, Sentence
+
+_PAUSE = re.compile(
+    r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:(?:and|so|ok) )?(?:now|anyway|can you|could you)\b)"
+    rf"| (?=(?:and|so) (?:then |please )?{TASK_VERB})"
+)
+# After a rule, a second verb is more of the rule unless one of these words turns to the task.
+_TURN = re.compile(
+    rf"(?:(?:and|so|ok|but),? )?(?:now|anyways?|{ASIDE}|(?:can|could) (?:you|u)|let'?s|why|what"
+    r"|start(?:ing)? (?:with|by)|go ahead)\b"
+)
+_CONDITION = re.compile(any_of("if, when, whenever, before, after, to, for, in, on, once, every"))
+_TASK_OBJECT = re.compile(r" (?:the|an?|this|that|these|it|them|me|my|our|up|again|ahead)\b")
+_SIGN_OFF = re.compile(
+    rf"(?:[ ,]++(?:{PLEASE}|{THANKS}|:\)|[🙏🙂👍😊]|that'?s permanent)|, (?:ok|okay|got it|yeah)"
+    r"| ok(?:ay)?(?=\?))[.!?]*+$"
+)
+_LONGEST_SIGN_OFF = 30
+_COURTESY = re.compile(rf"(?:{PLEASE}|(?:can|could|would|will) (?:you|u)\b)[ ,]*+")
+_NEW_TOPIC = re.compile(any_of("btw, by the way, unrelated, separately, anyways?"))
+_CONTINUES = re.compile(any_of("it, its, they, that, otherwise, because, so, which, but, then, if"))
+_REACTION = re.compile(
+    rf"(?:(?:{ASIDE}|{THANKS}|{PLEASE}|"
+    + any_of(
+        "ok, okay, no(?=,), nope, yes, yeah, fyi, actually, hey, so, and, ugh, great, heads up"
+    )
+    + r")[,:]? ++){1,4}"
+)
+
+
+def forwards(first: Sentence, later: list[Sentence]) -> list[Sentence]:
+    """The fact that starts with `first`, which is empty when the cue ended its sentence."""
+    fact: list[Sentence] = []
+    if any(char.isalnum() or char == "_" for char in first.words):
+        clause = until_task(first)
+        fact.append(trimmed(clause))
+        if clause != first:
+            return fact
+    in_block = False
+    for sentence in later:
+        announced = not fact or fact[-1].words.endswith(":")
+        in_block = sentence.gap is not Gap.PARAGRAPH and in_block
+        if sentence.form is not Form.PROSE:
+            if not (announced or in_block or _attached(fact[-1], sentence)):
+                break
+            in_block = True
+        elif any(cues.find(sentence.words)) or not _belongs(sentence, fact, announced):
+            break
+        elif sentence.gap is not Gap.SPACE and announced:
+            in_block = True
+        fact.append(trimmed(sentence) if sentence.form is Form.PROSE else sentence)
+    return fact
+
+
+def backwards(earlier: list[Sentence]) -> list[Sentence]:
+    """The fact that ends with the last of `earlier`."""
+    fact: list[Sentence] = []
+    for sentence in reversed(earlier):
+        if fact and fact[0].gap is Gap.PARAGRAPH and fact[0].form is Form.PROSE:
+            break
+        if sentence.form is Form.PROSE:
+            if not _stands_alone(sentence.words) and not (fact and sentence.words.endswith(":")):
+                break
+        elif sentence.form is Form.OUTPUT:
+            return []
+        fact.insert(0, sentence)
+        if _NEW_TOPIC.match(sentence.words):
+            break
+    if not fact or (fact[0].form is Form.PROSE and speech.is_task(fact[0].words)):
+        return []
+    return [without_reaction(fact[0]), *fact[1:]]
+
+
+def until_task(sentence: Sentence) -> Sentence:
+    """The sentence up to the clause where it turns to the work at hand."""
+    words = sentence.words
+    is_rule = speech.is_order(words) or _CONDITION.match(words) or speech.is_habit(words)
+    for pause in _PAUSE.finditer(words):
+        rest = words[pause.end() :]
+        if not pause.start() or not speech.is_task(rest.rstrip("?")):
+            continue
+        if _TURN.match(rest) or not (is_rule or speech.is_advice(rest)) and _has_object(rest):
+            return sentence.part(0, pause.start())
+    return sentence
+
+
+def trimmed(sentence: Sentence) -> Sentence:
+    """Without the pleasantries at its end."""
+    for _ in range(3):
+        tail = max(0, len(sentence.words) - _LONGEST_SIGN_OFF)
+        if sign_off := _SIGN_OFF.search(sentence.words, tail):
+            sentence = sentence.part(0, sign_off.start())
+    return sentence
+
+
+def without_reaction(sentence: Sentence) -> Sentence:
+    """Without the "no," or "please" at its start."""
+    for opening in (_REACTION, _COURTESY, _COURTESY):
+        if found := opening.match(sentence.words):
+            sentence = sentence.part(found.end())
+    return sentence
+
+
+def _has_object(clause: str) -> bool:
+    """Tells "fix the footer" from the tail of "the stages are lint, test and deploy"."""
+    return bool(_TASK_OBJECT.search(clause[:30]))
+
+
+def _attached(previous: Sentence, block: Sentence) -> bool:
+    if block.form is Form.ITEM:
+        return previous.form is Form.ITEM or block.gap is Gap.LINE
+    unfinished = not previous.words.endswith((".", "!"))
+    return block.form is Form.FENCE and (unfinished or previous.form is Form.ITEM)
+
+
+def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:
+    words = sentence.words
+    if speech.is_question(words) or speech.is_chat(words) or _NEW_TOPIC.match(words):
+        return False
+    if announced and sentence.gap is not Gap.SPACE:
+        return True
+    if fact and sentence.gap is Gap.PARAGRAPH:
+        return (
+            fact[-1].form is Form.FENCE and bool(_CONTINUES.match(words)) and _stands_alone(words)
+        )
+    if fact and words.startswith("then ") and speech.is_order(fact[-1].words.split(", ")[-1]):
+        return True
+    return _stands_alone(words) and until_task(sentence) == sentence
+
+
+def _stands_alone(words: str) -> bool:
+    """Could be part of a fact: it is no task, pleasantry or news of the moment."""
+    if speech.is_chat(words) or speech.is_news(words) or speech.is_for_this_task(words):
+        return False
+    return not speech.is_task(words) or speech.is_advice(words)

@@ -1,0 +1,121 @@
+"""Cuts a prompt into sentences, list items and code, each knowing its place in the prompt."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, IntEnum, auto
+from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
+
+
+class Form(Enum):
+    PROSE = auto()
+    ITEM = auto()
+    FENCE = auto()
+    OUTPUT = auto()  # Logs, shell sessions, quotations and code that nobody fenced.
+
+
+class Gap(IntEnum):
+    """What parts a sentence from the one before it."""
+
+    SPACE = auto()
+    LINE = auto()
+    PARAGRAPH = auto()
+
+
+class Sentence(NamedTuple):
+    """`words` is what rules read: lower case, quotations blanked, as long as the original."""
+
+    words: str
+    start: int
+    form: Form
+    gap: Gap
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words)
+
+    def part(self, start: int, end: int | None = None) -> "Sentence":
+        return self._replace(words=self.words[start:end], start=self.start + start)
+
+
+# `str.lower` can change a string's length, which would shift every slice after it.
+_FOLD = str.maketrans(ascii_uppercase + "’‘´\r\t\xa0：，", ascii_lowercase + "'''   :,")
+
+_BLANK = "_"
+_QUOTATION = re.compile(
+    r"""
+      (?P<fence> (?P<rail>`{3,}+|~{3,}+|\"{3}) .*? (?:(?P=rail)|\Z) )
+    | (?<!\w) `[^`\n]++`
+    | (?<![\w"]) "[^"]*+"?
+    | “[^”"]*+[”"]? | «[^»]*+»? | 「[^」]*+」?
+    | (?<![\w']) '(?=\w) (?:[^'\n]|'(?=\w)){1,400}+ '
+    | (?<!\S) /\*\s .*? (?:\*/|\Z) | <!-- .*? (?:-->|\Z)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_RAILS = ("```", "~~~", '"""')
+_ITEM = re.compile(r" *+(?:[-*•–]|\d{1,2}[.)]|[a-z]\)) ")
+_OUTPUT = re.compile(
+    r"""
+      ^(?:\ {4}|\ *+(?:[>#{}|+]|[$%❯➜]\ |//|/\*|<[a-z!/]|=+>|@@|--|===|diff\ --|\[[^\]]*+\]))
+    | ^\ *+(?:\d{4}-\d\d-\d\d|\d\d?:\d\d|traceback\ \(|npm\ (?:warn|err|notice)|\w++@[\w.-]++[: ])
+    | ^\ *+(?:error|warning|warn|info|debug|fatal|hint|remote|notice)(?::|\[|\ \ )
+    | ^\ *+(?:failed\ \S+::|\S+\.\w++:\d+:|(?:def|class|function)\ \w++[(:]|[\w.]++\(.*\);?$)
+    | ^\ *+(?:const|let|var|val)\ \w++\ ?(?:[=:]|by\ )
+    | (?:[{}]|\);)\ *+$
+    """,
+    re.VERBOSE,
+)
+_STOP = re.compile(r"(?<![.!?])[.!?]++[)*]*+ ++|[。！？]++ *+")
+_ABBREVIATION = re.compile(
+    r"\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|excl|esp|dr|mr|mrs|ms|prof|st|ver|v|fig|dept|z\.b)\Z"
+    r"|\s\Z|\./\.*\Z"
+)
+# These can also end a sentence, so the next letter decides.
+_FINAL_ABBREVIATION = re.compile(r"(?:\b(?:etc|inc|ltd|corp|co|min|max|sec|no)|\b\w\.[a-z])\Z")
+_LONGEST_ABBREVIATION = 8
+
+
+def split(text: str) -> list[Sentence]:
+    shadow = _QUOTATION.sub(_blanked, text.translate(_FOLD))
+    sentences: list[Sentence] = []
+    position, gap = 0, Gap.PARAGRAPH
+    for line in shadow.split("\n"):
+        words = line.strip()
+        if words:
+            start = position + len(line) - len(line.lstrip())
+            whole = Sentence(words, start, _form(line, text[start : start + 3]), gap)
+            sentences.extend(_in_line(whole, text) if whole.form is Form.PROSE else [whole])
+        gap = Gap.LINE if words else Gap.PARAGRAPH
+        position += len(line) + 1
+    return sentences
+
+
+def _blanked(quotation: re.Match[str]) -> str:
+    return _BLANK * len(quotation[0])
+
+
+def _form(line: str, opening: str) -> Form:
+    if opening in _RAILS:
+        return Form.FENCE
+    if _ITEM.match(line):
+        return Form.ITEM
+    return Form.OUTPUT if _OUTPUT.search(line) else Form.PROSE
+
+
+def _in_line(line: Sentence, text: str) -> Iterator[Sentence]:
+    start, gap = 0, line.gap
+    for stop in _STOP.finditer(line.words):
+        if stop.end() < len(line.words) and _ends_sentence(stop, text[line.start + stop.end()]):
+            yield line.part(start, stop.start() + len(stop[0].rstrip()))._replace(gap=gap)
+            start, gap = stop.end(), Gap.SPACE
+    yield line.part(start)._replace(gap=gap)
+
+
+def _ends_sentence(stop: re.Match[str], next_letter: str) -> bool:
+    if not stop[0].startswith("."):
+        return True
+    before = stop.string[max(0, stop.start() - _LONGEST_ABBREVIATION) : stop.start()]
+    if _ABBREVIATION.search(before):
+        return False
+    return next_letter.isupper() or not _FINAL_ABBREVIATION.search(before)
