@@ -41,7 +41,8 @@ class Cue(NamedTuple):
 
 _REMEMBER = any_of("""
     remember, rememebr, remeber, rember, remmeber, remmember, rememeber, rememer, rememver, rmember,
-    remembr, remebmer, rememner, remembe, rememberr, remembre, rememmber, remembber, rememder, rembember
+    remembr, remebmer, rememner, remembe, rememberr, remembre, rememmber, remembber, rememder,
+    rembember
 """)
 _IT = r"(?:(?:all (?:of )?)?(?:this|that|these|those)|it|the following|the above)"
 _THING = "(?:things?|points?|rules?|facts?|notes?|steps|conventions?|preferences?|gotchas?|one)"

@@ -16,7 +16,8 @@ _REMINISCES = re.compile(
 )
 _SHARED_THING = re.compile(
     rf"(?:(?!{AUXILIARY})[\w'-]++ ){{1,4}}"
-    r"(?:(?:that |where )?(?:we|you|i) (?:\w+ed|had|did|wrote|saw|made|were|found|hit|built|got|ran)\b"
+    r"(?:(?:that |where )?(?:we|you|i) "
+    r"(?:\w+ed|had|did|wrote|saw|made|were|found|hit|built|got|ran)\b"
     r"|from (?:yesterday|earlier|before|last|this morning|the other))"
 )
 _THIS_SUBJECT = re.compile(
@@ -85,7 +86,7 @@ def _is_fact(cue: Cue, fact: str) -> bool:
         if _SHARED_THING.match(fact) and not re.match(r"(?:the|when|if|in|on|last) ", fact):
             return False
         return speech.is_statement(fact) or not (
-            cue.asks or len(fact.split()) < 3 and fact.isascii()
+            cue.asks or (len(fact.split()) < 3 and fact.isascii())
         )
     if _REMINISCES.match(fact) or _SHARED_THING.match(fact) or _INTERFACE.match(fact):
         return False

@@ -31,7 +31,8 @@ _TYPES = (
     ),
 )
 _EVERY_PROJECT = re.compile(
-    rf"(?<!not )(?<!n't ){EVERY_PROJECT}(?! (?:in|of|under|inside) (?:this|the)\b| (?:folder|file|dir))"
+    rf"(?<!not )(?<!n't ){EVERY_PROJECT}"
+    r"(?! (?:in|of|under|inside) (?:this|the)\b| (?:folder|file|dir))"
     r"|(?:^|[,(] ?|\b(?:applies|apply this|goes|holds) )(?:globally|everywhere)(?=[,.:)!]|$)"
 )
 # In the fact itself, as in "never install packages globally", these words mean something else.

@@ -7,8 +7,8 @@ from memokeep.rules.capture.phrases import ASIDE, any_of
 from memokeep.rules.capture.sentences import Form, Gap, Sentence
 
 _EDITING = any_of("""
-    translate, proof-?read, summari[sz]e, rephrase, reword, paraphrase, shorten, spell-?check, tl;?dr,
-    grammar, grammatical(?:ly)?, typos, wording, tone
+    translate, proof-?read, summari[sz]e, rephrase, reword, paraphrase, shorten, spell-?check,
+    tl;?dr, grammar, grammatical(?:ly)?, typos, wording, tone
 """)
 _TEXT = any_of("""
     e-?mails?, messages?, comments?, paragraphs?, sentences?, text, copy, readme, docs?, page, post,
@@ -35,9 +35,9 @@ _ASIDE = re.compile(rf"(?:and |ok,? )?{ASIDE}|anyway")
 _FRAMES_CLAUSE = re.compile(
     rf"{_REPORTING}|{_EDITING}|: |(?:^| )(?://|#|--) |"
     + any_of("""
-        should, shall, (?:needs?|has|have|wants? \\w+) to(?! be), so (?:that )?(?:it|the|they), users?,
-        make (?:it|the|this|them), (?:i|we|they)(?:'ll| will| try| tried), like, such as, words?,
-        phrases?, labell?ed, titled, called, named, if, when, whether
+        should, shall, (?:needs?|has|have|wants? \\w+) to(?! be), so (?:that )?(?:it|the|they),
+        users?, make (?:it|the|this|them), (?:i|we|they)(?:'ll| will| try| tried), like, such as,
+        words?, phrases?, labell?ed, titled, called, named, if, when, whether
     """)
 )
 _SOFT_FRAMES = re.compile(
@@ -52,7 +52,7 @@ def own_sentences(sentences: list[Sentence]) -> set[int]:
     showing = after_output = False
     for number, sentence in enumerate(sentences):
         words = speech.after_openers(sentence.words)
-        if sentence.form is Form.FENCE or not words.strip("_") and words:
+        if sentence.form is Form.FENCE or (not words.strip("_") and words):
             showing = after_output = False
         elif sentence.form is Form.OUTPUT:
             showing = after_output = True

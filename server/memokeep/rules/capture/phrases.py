@@ -2,8 +2,9 @@
 
 
 def any_of(phrases: str) -> str:
-    """Turns a comma-separated table into one alternation of whole words."""
-    return r"(?:\b(?:" + "|".join(phrase.strip() for phrase in phrases.split(",")) + r")\b)"
+    """One alternation of whole words. A comma parts two phrases only if a space follows it."""
+    table = phrases.replace(",\n", ", ").split(", ")
+    return r"(?:\b(?:" + "|".join(phrase.strip() for phrase in table) + r")\b)"
 
 
 PLEASE = any_of("please, pls, plz, plse, kindly")
@@ -40,29 +41,31 @@ FROM_NOW_ON = any_of("""
 _SESSION = "(?:sessions?|conversations?|chats?|work|tasks?)"
 FOR_LATER = any_of(f"""
     (?:for|in) (?:all |any |every |our |your )?(?:future|later|other|the next|next) {_SESSION},
-    (?:for|in|across|between) (?:all |every )?{_SESSION}, for (?:future|later) (?:reference|ref|use),
-    (?:for|in) (?:the )?future(?: you)?, for (?:the )?next time, for later, for good, forever,
-    permanently, long[ -]term
+    (?:for|in|across|between) (?:all |every )?{_SESSION},
+    for (?:future|later) (?:reference|ref|use), (?:for|in) (?:the )?future(?: you)?,
+    for (?:the )?next time, for later, for good, forever, permanently, long[ -]term
 """)
 
 # Verbs that open an order for the work at hand.
 TASK_VERB = any_of("""
     add, adjust, analy[sz]e, apply, audit, build, bump, carry on, change, check, clean, close,
-    commit, compare, continue, convert, create, debug, delete, deploy, describe, disable, do(?! not),
-    document, draft, drop, edit, enable, explain, extract, figure out, find, finish, fix, generate,
-    get, give, go, grep, have a look, help, implement, improve, install, investigate, keep going,
-    kill, list, look, make(?! sure), merge, migrate, move, open, optimi[sz]e, patch, port, proceed,
-    profile, pull, push, read, rebase, rebuild, redo, refactor, regenerate, remind me, remove, rename,
-    replace, re-?run, resolve, restart, resume, retry, revert, review, rewrite, roll back, run,
-    scaffold, search, see, send, set, ship, show, simplify, split, start, summari[sz]e, swap, switch,
-    take, tell, test, tidy, translate, try, turn, tweak, undo, update, upgrade, verify, wire, write
+    commit, compare, continue, convert, create, debug, delete, deploy, describe, disable,
+    do(?! not), document, draft, drop, edit, enable, explain, extract, figure out, find, finish,
+    fix, generate, get, give, go, grep, have a look, help, implement, improve, install, investigate,
+    keep going, kill, list, look, make(?! sure), merge, migrate, move, open, optimi[sz]e, patch,
+    port, proceed, profile, pull, push, read, rebase, rebuild, redo, refactor, regenerate,
+    remind me, remove, rename, replace, re-?run, resolve, restart, resume, retry, revert, review,
+    rewrite, roll back, run, scaffold, search, see, send, set, ship, show, simplify, split, start,
+    summari[sz]e, swap, switch, take, tell, test, tidy, translate, try, turn, tweak, undo, update,
+    upgrade, verify, wire, write
 """)
 # Verbs that open an order about how to work, which can stand for good.
 RULE_VERB = any_of("""
     always, never, don'?t, do not, no, only, use, prefer, avoid, stop, ask, keep, stick, assume,
-    treat, call, answer, reply, respond, be, put, name, prefix, follow, skip, leave, include, default,
-    make sure, ensure, format, indent, sign, squash, pin, wrap, log, mention, speak, talk, address,
-    refer, let me, wait, confirm, double[ -]check, tag, sort, lint, limit, warn, pass, spell, cite
+    treat, call, answer, reply, respond, be, put, name, prefix, follow, skip, leave, include,
+    default, make sure, ensure, format, indent, sign, squash, pin, wrap, log, mention, speak, talk,
+    address, refer, let me, wait, confirm, double[ -]check, tag, sort, lint, limit, warn, pass,
+    spell, cite
 """)
 AUXILIARY = any_of("""
     is, are, was, were, am, has, have, had, does, will, can, cannot, must, should, needs?, shall,

@@ -85,7 +85,7 @@ def until_task(sentence: Sentence) -> Sentence:
         rest = words[pause.end() :]
         if not pause.start() or not speech.is_task(rest.rstrip("?")):
             continue
-        if _TURN.match(rest) or not (is_rule or speech.is_advice(rest)) and _has_object(rest):
+        if _TURN.match(rest) or (not (is_rule or speech.is_advice(rest)) and _has_object(rest)):
             return sentence.part(0, pause.start())
     return sentence
 

@@ -47,28 +47,33 @@ _CHAT = re.compile(
     rf"{THANKS}|"
     + any_of("""
         (?:good|great|nice) (?:job|work|catch|one|find|morning), well done, got it, my bad, sorry,
-        (?:that|it|this) (?:worked|works(?! (?:on|with|only|by|in))|fixed|did it|helped), never ?mind,
-        (?:that |it |this )?looks? (?:good|great|fine|right), that'?s (?:all|it|better|wrong|great),
-        (?:it|this|that)(?:'?s| is) (?:really |very )?(?:important|permanent), makes? sense, perfect,
-        i(?:'?m| am) (?:tired|sick) of, i (?:keep|don'?t want to|hate) (?:hav|tell|repeat|forget)\\w*,
-        i(?:'ve| have)?(?: already)? told you, you (?:keep|always (?:forget|get)|forgot|just|did|broke),
-        understood, (?:all )?(?:done|good)$, appreciated?, much appreciated, see you, bye, wrong
+        (?:that|it|this) (?:worked|works(?! (?:on|with|only|by|in))|fixed|did it|helped),
+        never ?mind, (?:that |it |this )?looks? (?:good|great|fine|right),
+        that'?s (?:all|it|better|wrong|great),
+        (?:it|this|that)(?:'?s| is) (?:really |very )?(?:important|permanent), makes? sense,
+        perfect, i(?:'?m| am) (?:tired|sick) of,
+        i (?:keep|don'?t want to|hate) (?:hav|tell|repeat|forget)\\w*,
+        i(?:'ve| have)?(?: already)? told you,
+        you (?:keep|always (?:forget|get)|forgot|just|did|broke), understood,
+        (?:all )?(?:done|good)$, appreciated?, much appreciated, see you, bye, wrong
     """)
 )
 _NEWS = re.compile(
     any_of("""
         (?:is|are|'s) (?:still |now )?(?:broken|failing|crashing|throwing|green|red|passing|fixed),
-        (?:works?|pass(?:es)?|fails?|failed|broke) (?:now|again), (?:is|'s|its) back, i(?:'m)? get(?:ting)?,
-        here(?:'?s| is| are), (?:i|we) just (?:pushed|merged|ran|tried|got|saw)
+        (?:works?|pass(?:es)?|fails?|failed|broke) (?:now|again), (?:is|'s|its) back,
+        i(?:'m)? get(?:ting)?, here(?:'?s| is| are),
+        (?:i|we) just (?:pushed|merged|ran|tried|got|saw)
     """)
 )
 _FINITE = re.compile(
     rf"{AUXILIARY}|^(?:i|we|you|they|he|she|im|its|theres) \w|[=→]|->|[^\x00-\u024f\u2000-\u206f]"
-    r"|\S (?!(?:this|its|as|his|plus|tests|docs|changes)\b)[a-z]+[^s\W]s (?!(?:too|we|you|i|of)\b)\S"
+    r"|\S (?!(?:this|its|as|his|plus|tests|docs|changes)\b)[a-z]+[^s\W]s "
+    r"(?!(?:too|we|you|i|of)\b)\S"
     r"|\S "
     + any_of("""
-        use, live, go, run, start, end, take, require, expire, come, belong, get, stay, happen, mean,
-        work, want, prefer, own, return, expect, moved, changed, switched, always, never, only
+        use, live, go, run, start, end, take, require, expire, come, belong, get, stay, happen,
+        mean, work, want, prefer, own, return, expect, moved, changed, switched, always, never, only
     """)
     + r" \S"
 )
@@ -86,10 +91,13 @@ _OURS = re.compile(
 _HOW_TO = re.compile(any_of("instead, first, otherwise, or else, if, unless, when, before, after"))
 _NEW_WORK = re.compile(any_of("fix, implement, refactor, rewrite, add, write, create, check, see"))
 _PURPOSE = re.compile(r"\bto (?!the\b)[a-z]+ (?:it|them|one)\b")
+_WORK = any_of("""
+    session, chat, conversation, task, pr, change, fix, one, ticket, refactor, run, step, commit,
+    review, thread
+""")
 _THIS_TASK = re.compile(
-    any_of("""
-        (?:for|in|during|until the end of|rest of) (?:this|the current)\
- (?:session|chat|conversation|task|pr|change|fix|one|ticket|refactor|run|step|commit|review|thread),
+    any_of(f"""
+        (?:for|in|during|until the end of|rest of) (?:this|the current) {_WORK},
         for (?:now|today|the moment), this (?:time|once), (?:just|only) (?:for )?today, today only,
         (?:when|once) (?:you|u)(?:'?re| are)? (?:done|finish(?:ed)?) (?:here|with this), after this,
         (?:you|u) just, (?:i|we) just (?:added|made|changed|pushed|wrote|pasted), right now,
@@ -99,14 +107,16 @@ _THIS_TASK = re.compile(
 )
 _PASSING = re.compile(
     any_of("""
-        today, tonight, tomorrow, this (?:morning|afternoon|evening), at the moment, atm, in a hurry,
-        in (?:\\d+|an?|a few|five|ten|half an) ?(?:min\\w*|hours?|hrs?|sec\\w*), temporar(?:y|ily),
-        (?:when|once) (?:you|u)(?:'?re| are)? (?:done|finish(?:ed)?), as you go, afterwards,
-        (?:i|we|you) (?:still )?(?:haven'?t|have not|didn'?t), (?:i|we|you) still (?:need|have),
-        (?:is|are) still (?:running|open|up|failing), uncommitted, unsaved, half[ -]\\w+,
-        this (?:is|was) (?:just|only), this (?:function|method|file|pr|change|branch|diff|fix|test),
+        today, tonight, tomorrow, this (?:morning|afternoon|evening), at the moment, atm,
+        in a hurry, in (?:\\d+|an?|a few|five|ten|half an) ?(?:min\\w*|hours?|hrs?|sec\\w*),
+        temporar(?:y|ily), (?:when|once) (?:you|u)(?:'?re| are)? (?:done|finish(?:ed)?), as you go,
+        afterwards, (?:i|we|you) (?:still )?(?:haven'?t|have not|didn'?t),
+        (?:i|we|you) still (?:need|have), (?:is|are) still (?:running|open|up|failing), uncommitted,
+        unsaved, half[ -]\\w+, this (?:is|was) (?:just|only),
+        this (?:function|method|file|pr|change|branch|diff|fix|test),
         (?:i|we)(?:'?m|'?re| am| are) (?:still|only|just|in the middle|about to|debugging), so far,
-        i (?:only )?have \\d+ min\\w*, i (?:have|need) to (?:leave|go), the goal, (?:i|we|you) already
+        i (?:only )?have \\d+ min\\w*, i (?:have|need) to (?:leave|go), the goal,
+        (?:i|we|you) already
     """)
 )
 
