@@ -1,0 +1,93 @@
+"""Find and mask credentials, so that none is kept in a memo or shown in a message."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format
+from memokeep.rules.credentials.labels import LABEL_GATES, labelled_secrets
+from memokeep.rules.credentials.spans import read_value, whole_end
+from memokeep.rules.credentials.values import MASK
+
+__all__ = ["Credential", "find_credential", "mask_credentials"]
+
+_FORMATS = (*VENDORS, *CARRIERS)
+_GATES = [(gate, index) for index, form in enumerate(_FORMATS) for gate in form.gates.split("|")]
+_LABEL_GATES = LABEL_GATES.split("|")
+_ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|[nrt"/\\])'
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+# Masking one value can bring another within reach of a label. Real text settles in a pass or two.
+_MASKING_PASSES = 5
+
+
+class Credential(NamedTuple):
+    """`kind` is a phrase for a person, such as "a GitHub token"; the span is the secret alone."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def find_credential(text: str) -> Credential | None:
+    """One credential in `text`, a known vendor's before any other, or None."""
+    return next(_credentials(text), None)
+
+
+def mask_credentials(text: str) -> str:
+    """`text` with `[credential]` for every secret value. The result holds no credential."""
+    for _ in range(_MASKING_PASSES):
+        spans = sorted((found.start, found.end) for found in _credentials(text))
+        if not spans:
+            return text
+        kept, position = [], 0
+        for start, end in spans:
+            if start >= position:
+                kept += [text[position:start], MASK]
+            position = max(position, end)
+        text = "".join(kept) + text[position:]
+    return MASK
+
+
+def _credentials(text: str) -> Iterator[Credential]:
+    escaped = "\\" in text and re.search(_ESCAPE, text)
+    # In JSON every backslash is an escape. Elsewhere it may also be part of a password.
+    if not (escaped and text.startswith(('{"', '["', '[{"', "{\n"))):
+        yield from _scan(text)
+    if escaped:
+        yield from _scan_unescaped(text)
+
+
+def _scan(text: str) -> Iterator[Credential]:
+    lowered = text.lower()
+    for index in dict.fromkeys([index for gate, index in _GATES if gate in lowered]):
+        yield from _matches(_FORMATS[index], text)
+    if any(gate in lowered for gate in _LABEL_GATES):
+        yield from map(Credential._make, labelled_secrets(text))
+
+
+def _matches(form: Format, text: str) -> Iterator[Credential]:
+    covered = 0
+    for match in re.finditer(form.pattern, text):
+        if "value" in match.re.groupindex:
+            if form.accepts(match["value"]):
+                yield Credential(form.kind, *match.span("value"))
+        elif match.end() >= covered and form.accepts((value := read_value(text, match.end())).text):
+            covered = whole_end(text, value)
+            yield Credential(form.kind, value.start, covered)
+
+
+def _scan_unescaped(text: str) -> Iterator[Credential]:
+    """Scan what JSON escapes stand for, and report spans in the text as it was given."""
+    positions: list[int] = []
+    shifts = [0]
+
+    def unescape(escape: re.Match[str]) -> str:
+        positions.append(escape.start() - shifts[-1])
+        shifts.append(shifts[-1] + len(escape[0]) - 1)
+        code = escape[0][1:]
+        return chr(int(code[1:], 16)) if code[0] == "u" else _ESCAPED.get(code, code)
+
+    for kind, *span in _scan(re.sub(_ESCAPE, unescape, text)):
+        start, end = (at + shifts[bisect_left(positions, at)] for at in span)
+        yield Credential(kind, start, end)

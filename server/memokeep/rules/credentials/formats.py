@@ -1,0 +1,212 @@
+"""Where credentials show: the formats vendors issue, and the syntax that carries a secret.
+
+Every repeat is bounded or starts at a boundary it cannot itself cross, so a search is linear.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memokeep.rules.credentials.values import (
+    could_be_password,
+    is_basic_pair,
+    is_issued,
+    is_vendor_token,
+    looks_generated,
+    looks_like_key,
+    looks_like_password,
+)
+
+
+class Format(NamedTuple):
+    """A pattern that is compiled only once the lowered text holds one of the `|`-split `gates`.
+
+    The secret is the group `value`. An empty group `at` marks a value whose end has to be read.
+    """
+
+    kind: str
+    gates: str
+    pattern: str
+    accepts: Callable[[str], bool]
+
+
+def _vendor(kind: str, prefixes: str, body: str) -> Format:
+    start = prefixes.replace(".", r"\.")
+    pattern = rf"(?a)(?<![A-Za-z0-9-])(?P<value>(?:{start}){body})"
+    return Format(kind, prefixes.lower(), pattern, is_issued)
+
+
+def _webhook(kind: str, gate: str, path: str) -> Format:
+    return Format(kind, gate, rf"{gate}{path}(?P<value>[\w-]{{16,}})", is_issued)
+
+
+def _option(commands: str, option: str) -> Format:
+    """A short option means a password only to some commands: `-p` is a port to most."""
+    pattern = rf"\b(?:{commands})(?:\\\n|(?!&&| \| )[^\n]){{0,200}}?\s{option}(?P<at>)"
+    return Format("a password in a command", commands, pattern, could_be_password)
+
+
+# A header alone is talk about keys. A key cut short still leaks, so the footer is optional.
+_PRIVATE_KEY = (
+    r"(?P<value>-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"(?:\s{1,20}[A-Za-z-]{4,12}: [^\n]{1,100}){0,4}[\s>\"'+,]{0,80}[A-Za-z0-9+/=]{16,}+"
+    r"(?:(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}|(?:\s++[A-Za-z0-9+/=]{16,})*+))"
+)
+
+VENDORS = (
+    Format("a private key", "private key", _PRIVATE_KEY, bool),
+    Format(
+        "a private key",
+        "private-lines",
+        r"Private-Lines: \d{1,3}\s+(?P<value>[\w+/=]{16,}(?:\s+[\w+/=]{16,})*)",
+        bool,
+    ),
+    _vendor("a private key", "AGE-SECRET-KEY-", r"\w{40,}"),
+    _vendor("a GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"\w{20,}"),
+    _vendor("a GitLab token", "glpat-|gldt-|glrt-|glptt-|glcbt-", r"[\w-]{20,}(?:\.\w{2,})*"),
+    _vendor("an Anthropic key", "sk-ant-", r"[\w-]{20,}"),
+    _vendor("an OpenAI key", "sk-proj-|sk-svcacct-|sk-admin-", r"[\w-]{20,}"),
+    _vendor("an API key", "sk-", r"[\w-]{20,}"),
+    _vendor("an AWS key", "AKIA|ASIA|ABIA", r"[A-Z0-9]{16}\b"),
+    Format(
+        "an AWS key",
+        "akia|asia",
+        r"A[KS]IA[A-Z0-9]{16}\b.{0,40}?(?<![\w/+])(?P<value>[A-Za-z0-9/+]{40})(?![\w/+])",
+        looks_like_key,
+    ),
+    _vendor("a Google key", "AIza|GOCSPX-|ya29.|1//0", r"[\w-]{24,}(?:\.[\w-]{20,})*"),
+    _vendor("a Slack token", "xox|xapp", r"[a-z]?-[\w-]{16,}"),
+    _vendor("a Stripe key", "sk_live_|sk_test_|rk_live_|rk_test_|whsec_", r"[\w+/]{16,}=*"),
+    _vendor("an npm token", "npm_", r"[A-Za-z0-9]{30,}"),
+    _vendor("a PyPI token", "pypi-Ag", r"[\w-]{40,}"),
+    _vendor("a Hugging Face token", "hf_", r"[A-Za-z0-9]{30,}"),
+    _vendor("a SendGrid key", "SG.", r"[\w-]{16,}\.[\w-]{16,}"),
+    _vendor("a DigitalOcean token", "dop_v1_|doo_v1_|dor_v1_", r"\w{32,}"),
+    _vendor("a Shopify token", "shpat_|shpss_|shpca_|shppa_", r"\w{24,}"),
+    _vendor("a Vault token", "hvs.|hvb.|hvr.", r"[\w-]{20,}"),
+    _vendor("a Doppler token", "dp.st.|dp.pt.|dp.sa.|dp.ct.", r"(?:[\w-]{1,35}\.)?\w{30,}"),
+    _vendor("a Docker token", "dckr_pat_|dckr_oat_", r"[\w-]{20,}"),
+    _vendor("an Atlassian token", "ATATT|ATCTT|ATBB", r"[\w=-]{24,}"),
+    _vendor("a Databricks token", "dapi", r"[0-9a-f]{32}(?:-\d)?"),
+    _vendor("a Grafana token", "glsa_|glc_", r"[\w+/]{30,}=*"),
+    _vendor("a Sentry token", "sntrys_|sntryu_", r"[\w+/=]{30,}"),
+    _vendor("a New Relic key", "NRAK-|NRII-", r"[\w-]{24,}"),
+    _vendor("a Square token", "sq0atp-|sq0csp-", r"[\w-]{20,}"),
+    _vendor("a Meta or Square token", "EAA", r"[A-Za-z0-9]{56,}(?![\w+/=])"),
+    _vendor("a Tailscale key", "tskey-", r"[\w-]{20,}"),
+    _vendor("a Mailgun key", "key-", r"[0-9a-f]{32}\b"),
+    _vendor("a Twilio key", "SK", r"[0-9a-f]{32}\b"),
+    _vendor("a Mapbox token", "sk.eyJ", r"[\w-]{20,}\.[\w-]{16,}"),
+    _vendor("an Airtable token", "pat", r"[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
+    _vendor("a JSON web token", "eyJ", r"[\w-]{8,2000}+\.[\w-]{8,}\.[\w-]{8,}"),
+    Format("a Mailchimp key", "-us", r"\b(?P<value>[0-9a-f]{32}-us\d\d?)\b", is_issued),
+    Format("a Terraform token", ".atlasv1.", r"\b(?P<value>\w{14}\.atlasv1\.[\w-]{30,})", bool),
+    Format("an Azure secret", "q~", r"(?P<value>[\w~.]{3}\dQ~[\w~.-]{31,34})", is_issued),
+    Format(
+        "a Telegram token", ":", r"(?:\b|bot)(?P<value>\d{8,10}:[\w-]{33,37})(?![\w-])", is_issued
+    ),
+    Format(
+        "a Discord token",
+        ".",
+        r"(?<![\w.-])(?P<value>[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,})",
+        looks_like_key,
+    ),
+    _webhook("a Slack webhook", "hooks.slack.com/", r"(?:\w{1,20}/){2,4}"),
+    _webhook("a Discord webhook", "/api/webhooks/", r"\d{1,22}/"),
+    _webhook("a Teams webhook", "webhook.office.com/", r"[\w@/-]{1,120}/IncomingWebhook/"),
+)
+
+_URL_USER = r"://[^\s:/?#\[]{0,100}:"
+_HOST = r"@(?:[\w.-]+|\[[\da-f:]+\]|\$?\{\w+\}|\$\w+|<[\w-]+>)"
+_USER = r"""[ =]?["']?[^\s:]{1,80}:"""
+
+CARRIERS = (
+    # People paste passwords unescaped, so one may hold `@` or `/`. After a port, `@` is path.
+    Format(
+        "a password in a URL",
+        "://",
+        rf"{_URL_USER}(?!\d{{2,5}}(?:[/?][a-z@]|[,\"')]\W))"
+        rf"(?P<value>(?:(?!://)\S){{1,40}}|[^\s@/]{{41,2000}}+)(?={_HOST})",
+        could_be_password,
+    ),
+    Format("a token in a URL", "://", r"://(?P<value>[\w-]{20,}):?(?:x-[\w-]+)?@", looks_like_key),
+    Format(
+        "a password in a connection string",
+        "@tcp(|jdbc:oracle|sqlplus",
+        r"(?:\b\w{1,40}:(?=\S{1,80}@tcp\()|(?:thin:|sqlplus )\w{1,40}/)(?P<value>\S{1,80})@",
+        could_be_password,
+    ),
+    Format(
+        "a secret in a URL",
+        "sig=|signature=|code=",
+        r"(?i)[?&](?:sig|[\w-]{0,10}signature|code)=(?P<value>[\w%+/=.-]{20,})",
+        looks_like_key,
+    ),
+    Format("a password in a header", "basic", r"(?i)basic +(?P<value>[\w+/]{8,}=*)", is_basic_pair),
+    Format(
+        "a token in a header",
+        "bearer|authorization",
+        r"(?i)(?:\bbearer:? +|authorization[\"']?[:=] ?[\"']?(?:[a-z-]{3,12} )?)"
+        r"(?P<value>[\w~+/|-]{8,}(?:[.:][\w~+/-]+)*=*)",
+        looks_generated,
+    ),
+    Format(
+        "a session cookie",
+        "sess|sid=|cookie",
+        r"(?i)(?:(?:sess(?:ion)?(?:id)?|[._\s]sid)="
+        r"|cookie[\"']?(?: is |[:=] ?)[\"']?(?:\w{1,30}=)?)"
+        r"(?P<value>[\w%+/-]{16,}(?:\.[\w%+/-]+)*=*)",
+        looks_like_key,
+    ),
+    _option("curl|wget|http |https ", rf"(?:-[a-zA-Z]{{0,4}}u|-a|--user|--auth){_USER}"),
+    _option("mysql|mariadb|7z", r"-p(?!\s)"),
+    _option("sshpass", r"(?<=sshpass\s)-p ?"),
+    _option("redis-cli|valkey-cli", r"(?:-a|AUTH) "),
+    _option("docker login|podman login|registry login|az login|oc login|cf login|mongo", r"-p "),
+    _option("sqlcmd|mosquitto_|ipmitool|unzip|zip ", r"-P "),
+    _option("ldap", r"-w "),
+    _option("smbclient", r"-U ?[^\s%]{1,80}%"),
+    _option("htpasswd", r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{0,80}[./]\S{1,80} )?\S{1,80} "),
+    Format(
+        "a password in a command",
+        " -p ",
+        r" (?:-u|--user|--username) \S{1,80} -p (?P<at>)",
+        looks_like_password,
+    ),
+    Format(
+        "a password in a command",
+        "chpasswd|sudo -s|-stdin",
+        r"echo (?:-n )?[\"']?(?:[a-z]{1,32}:)?(?P<value>\S{1,200}?)[\"']? ?\| ?"
+        r"[^\n|]{0,100}?(?:chpasswd|sudo -S|-stdin)",
+        could_be_password,
+    ),
+    Format(
+        "a password in a statement",
+        "identified ",
+        r"(?i)identified (?:with \w{1,40} )?by (?=[\"'])(?P<at>)",
+        could_be_password,
+    ),
+    Format(
+        "a password in a .netrc entry",
+        "machine ",
+        r"machine \S{1,100}\s+login \S{1,100}\s+password (?P<at>)",
+        could_be_password,
+    ),
+    Format(
+        "a password in a .pgpass entry",
+        ":543|:643",
+        r"\w:[56]43\d:[\w*-]{1,63}:[\w-]{1,63}:(?P<at>)",
+        could_be_password,
+    ),
+    Format(
+        "a password",
+        "auth|login(|credential(",
+        r"(?i)(?:auth ?= ?|auth|login|credential)\([\"'][^\s\"']{1,80}[\"'], ?(?=[\"'])(?P<at>)",
+        could_be_password,
+    ),
+    Format(
+        "a token",
+        "_|-",
+        r"(?a)(?<![\w/+-])(?P<value>[A-Za-z][A-Za-z0-9]{0,15}[_-][\w-]{20,}+)(?![+/]|\.[a-z]{2,5}\b)",
+        is_vendor_token,
+    ),
+)

@@ -1,0 +1,279 @@
+"""Secrets known by their label: `DB_PASS=…`, `"apiKey": …`, "the root password is …"."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from memokeep.rules.credentials.spans import LONGEST_VALUE, Value, read_value, whole_end
+from memokeep.rules.credentials.values import (
+    GRAMMAR,
+    PUBLIC_LABELS,
+    could_be_password,
+    is_surely_random,
+    is_unexpected_word,
+    looks_generated,
+    looks_like_key,
+    looks_like_password,
+    word_set,
+)
+
+LABEL_GATES = (
+    "pass|pw|psk|pin|secret|token|key|cred|auth|pat|login|logon|log in|logs in|logged in|log on"
+    "|logging in|sign in|signs in|signed in|signin|sign-in|user|admin|root|account|unlock"
+)
+_LABEL = (
+    r"(?:(?P<password>(?i:(?<!1)pass ?(?:word|phrase)s?|passwd|passcode"
+    r"|(?:require|store|key|ssh|db)pass))"
+    r"|(?P<secret>(?i:secret))|(?P<token>(?i:token|(?:api|access|account|auth|private)key))"
+    r"|(?:(?<![A-Za-z\[])|(?<=[a-z])(?=[A-Z])|(?<=\[)(?!credential\]))"
+    r"(?i:(?P<short>pass|pwd?|pword|psk)|(?P<pin>pin)|(?P<key>keys?|pat|auth)"
+    r"|(?P<login>credentials?|creds|authenticat(?:es?|ed|ing)|unlock(?:s|ed)?"
+    r"|(?:log|sign)(?:s|ged|ging|ed)?[ -]?(?:into|in|on))"
+    r"|(?P<user>user(?:name)?|admin|root|account)))(?![a-z])(?!(?<=[A-Z])[A-Z])"
+)
+_KINDS = {
+    "password": "a password",
+    "short": "a password",
+    "login": "a password",
+    "user": "a password",
+    "pin": "a PIN",
+    "secret": "a secret",
+    "token": "a token",
+    "key": "a key",
+}
+# The word before "key" or "token" says whether it opens anything.
+_HARMLESS_KINDS = word_set("""
+    public pub publishable site host cache idempotency primary foreign partition sort object s3 row
+    dedup dedupe routing lookup unique hash shard redis storage translation message map flag project
+    issue next page pagination continuation cursor sync resume design color cancellation gpg pgp
+    lock hashed bucket
+""")
+_SECRET_KINDS = word_set("""
+    api secret access private signing encryption master auth app client license licence account
+    service admin shared subscription session jwt hmac webhook
+""")
+# The words after a label that make it a fact about the secret: `token_ttl`, `PASSWORD_FILE`.
+_ATTRIBUTES = word_set("""
+    id ids file path dir name names url uri endpoint hash digest length len min max ttl expiry
+    expires age type policy regex pattern field label ref arn version count limit prefix header
+    fingerprint stdin env command reset sha address
+""")
+_LINKS = word_set(
+    "is was are were be becomes became remains reads equals it's its = : - – — -> → |"
+)
+_FILLERS = word_set("now still just currently simply literally always actually probably this being")
+_CHANGES = word_set("""
+    set sets setting reset change changed changing update updated rotate rotated switched defaults
+""")
+_LEADS = _LINKS | _FILLERS | _CHANGES | GRAMMAR | word_set("got gets value used he she")
+_OFFERS = word_set("use using try with enter type paste")
+
+_ASSIGNMENT = (
+    r"""["'`\]*]{0,3}[ \t]{0,40}(?::[ ]?(?:str|string|String)[ ]?)?(?P<sign>=>|:=|={1,3}|:)"""
+    r"(?:\*\*(?= ))?[ \t]{0,40}(?:[|>]-?\n[ \t]{1,40})?"
+    r"""|(?P<tag>>)(?=[^\n]{1,300}?</)|["']?,?\s{1,40}["']?value["']?[:=][ ]?"""
+    r"""|(?P<call>["'],[ ]?|\()(?=["'])"""
+)
+_REACH_IN_WORDS = 12
+
+
+def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
+    covered = 0
+    for label in re.finditer(_LABEL, text):
+        if label.start() < covered:
+            continue
+        for value in _values_of(label):
+            end = whole_end(text, value)
+            if value.start == label.end() + 1 or end > value.end:
+                covered = end
+            yield _KINDS[str(label.lastgroup)], value.start, end
+
+
+def _values_of(label: re.Match[str]) -> Iterator[Value]:
+    text, group = label.string, str(label.lastgroup)
+    if group in ("login", "user"):
+        yield from _logins(label)
+        if not label[0].lower().startswith("cred"):
+            return
+    before = text[max(0, label.start() - LONGEST_VALUE) : label.start()]
+    qualifier = _name_parts(before[-20:])[-1:] if before[-2:].strip("_-. ").isalnum() else []
+    suffix = re.split(r"[^\w-]", text[label.end() : label.end() + 30], maxsplit=1)[0]
+    if not _ATTRIBUTES.isdisjoint(_name_parts(suffix)) or "arn:aws" in before.rpartition(" ")[2]:
+        return
+    if group in ("key", "token") and not _HARMLESS_KINDS.isdisjoint(qualifier):
+        return
+    in_name = before[-1:].isalnum() or before[-1:] in ("_", "-", ".")
+    group = _sharpened(label, qualifier, in_name)
+
+    end = label.end() + len(suffix)
+    if value := _assigned(text, end, group if not suffix or group == "key" else "token", in_name):
+        yield value
+    elif text[end : end + 1] != "=":
+        if option := re.search(r"(?:^|\s)--?[\w-]*$", before[-30:]):
+            value = read_value(text, end + 1)
+            if group == "password" and not suffix and option and _is_argument(value):
+                yield value
+        yield from _stated_after(text, end, group if not suffix else "key", before)
+        yield from _stated_before(text, label.start(), end, group)
+
+
+def _sharpened(label: re.Match[str], qualifier: list[str], in_name: bool) -> str:
+    """Alone, "pass" and "key" mean many things. `DB_PASS` and "signing key" mean one."""
+    if label.lastgroup == "short" and (in_name or label[0].lower() != "pass"):
+        return "password"
+    if label.lastgroup == "key" and not _SECRET_KINDS.isdisjoint(qualifier):
+        return "token"
+    return str(label.lastgroup)
+
+
+def _name_parts(name: str) -> list[str]:
+    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])", name)]
+
+
+def _is_argument(value: Value) -> bool:
+    return is_unexpected_word(value.text) and value.text not in ("option", "flags", "switch")
+
+
+def _is_pin(value: str) -> bool:
+    return 4 <= len(value) <= 8 and value.isdigit()
+
+
+def _is_token(value: str) -> bool:
+    """Short names such as `spacing-4` and `gray100` are tokens too, so a digit is not enough."""
+    return looks_like_key(value) or (looks_generated(value) and not re.fullmatch(_NAME, value))
+
+
+_NAME = r"-*[a-z]+(?:[._:/-][a-z\d]+)+"
+_JUDGES: dict[str, Callable[[str], bool]] = {
+    "password": looks_like_password,
+    "short": looks_like_password,
+    "login": looks_generated,
+    "pin": _is_pin,
+    "secret": lambda value: (
+        _is_token(value) or (looks_like_password(value) and not re.fullmatch(_NAME, value))
+    ),
+    "token": _is_token,
+    "key": looks_like_key,
+}
+
+
+def _assigned(text: str, end: int, group: str, in_name: bool) -> Value | None:
+    sign = re.compile(_ASSIGNMENT).match(text, end)
+    if not sign:
+        return None
+    value = read_value(text, sign.end())
+    if _JUDGES[group](value.text):
+        return value
+    if sign["call"] or not (group == "password" or (group == "secret" and in_name)):
+        return None
+    if group == "secret":
+        # `existingSecret: db-main` names a secret; `JWT_SECRET=tangerine` is one.
+        return value if sign[0] == "=" and could_be_password(value.text) else None
+    if value.quoted or sign["tag"] or sign[0] == "=":
+        return value if could_be_password(value.text) else None
+    return value if _is_plain_password(text, value) else None
+
+
+def _is_plain_password(text: str, value: Value) -> bool:
+    if value.quoted:
+        return could_be_password(value.text)
+    ends_clause = re.match(r"[.,;)\"}]| *(?:$|\n|[#(])", text[value.end : value.end + 10])
+    return bool(ends_clause) and (_is_pin(value.text) or is_unexpected_word(value.text))
+
+
+def _words_after(text: str, start: int) -> Iterator[tuple[str, int]]:
+    """The rest of the sentence, word by word. A colon carries it over a line break."""
+    previous = ""
+    for count, word in enumerate(re.finditer(r"(\s*)(\S+)", text[start : start + LONGEST_VALUE])):
+        if count == _REACH_IN_WORDS or ("\n" in word[1] and previous[-1:] not in (":", "`")):
+            return
+        previous = word[2]
+        yield previous, start + word.start(2)
+        if re.fullmatch(r"[a-z]*[.!]", previous):
+            return
+
+
+def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Value]:
+    """`password X`, `password for the db is X`, or a random X later in the sentence."""
+    judge = _JUDGES[group]
+    changed = not _CHANGES.isdisjoint(before.lower().split()[-6:])
+    subject, linked, previous = True, False, ""
+    for index, (raw, at) in enumerate(_words_after(text, start)):
+        word = raw.lower().strip(",`\"'*") or raw
+        changed = changed or word in _CHANGES
+        if word in _LINKS or (word.rstrip(":") == "to" and changed) or word in ("'s", "s", "?"):
+            linked = True
+        elif not (word in _FILLERS or (linked and word in _CHANGES)):
+            value = read_value(text, at + (raw[0] == "(" and raw.rstrip(".,")[-1] == ")"))
+            expected = subject and (linked or index == 0) and at > start
+            if (
+                (expected and judge(value.text))
+                or (expected and linked and group == "password" and _is_plain_password(text, value))
+                or (previous not in PUBLIC_LABELS and _is_stray(value.text, group))
+                or (previous in _OFFERS and group == "password" and looks_generated(value.text))
+            ):
+                yield value
+                return
+            if expected and linked and group == "password" and (phrase := _phrase_at(text, at)):
+                yield phrase
+                return
+            # In "the password reset bug is X" and "the password is in X", X is something else.
+            if word.rstrip(":") not in _LINKS and (
+                linked or (index == 0 and word not in _LEADS and raw[0].isalnum())
+            ):
+                subject = False
+            linked = word.endswith(":")
+        previous = word.rstrip(":") if word not in _LINKS else previous
+
+
+def _is_stray(value: str, group: str) -> bool:
+    if group in ("password", "short"):
+        return is_surely_random(value)
+    return len(value) >= 24 and group != "pin" and looks_like_key(value) and is_surely_random(value)
+
+
+def _phrase_at(text: str, start: int) -> Value | None:
+    """Four or more words with no grammar between them are a passphrase, not a sentence."""
+    found = re.match(r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}(?=[.,\n\"]|$)", text[start : start + 120])
+    if not found or re.search(r"(?:ed|ly|ing)\b", found[0]) or not could_be_password(found[0]):
+        return None
+    return Value(found[0], start, start + found.end())
+
+
+def _stated_before(text: str, start: int, end: int, group: str) -> Iterator[Value]:
+    """`X is the password for the db`, `use X as the api key`."""
+    following = text[end : end + 20].lower().split(" ")
+    if not following[0] and following[1:] and following[1] not in _LEADS:
+        return
+    offset = max(0, start - LONGEST_VALUE)
+    found = re.search(
+        r"(?<!\S)(\S+) (is|was|as|for|[-—–] that['’]s|<-) (?:(?:the|my|our|your|its|their) )?"
+        r"(?:(?!(?:for|of|with|that|where|to|in) )[\w'’-]+ ){0,3}$",
+        text[offset:start],
+    )
+    if found and (value := read_value(text, offset + found.start())):
+        judge = _JUDGES[group] if found[2] != "for" or "use " in text[offset:start] else None
+        if judge(value.text) if judge else _is_stray(value.text, group):
+            yield value
+
+
+def _logins(label: re.Match[str]) -> Iterator[Value]:
+    """`log in with admin / X`, `creds: bob:X`, `sign in as bob with X`."""
+    text = label.string
+    window = text[label.end() : label.end() + 120].partition("\n")[0]
+    if label.lastgroup == "user":
+        pattern = r"(?P<user>(?::? [\w.@+-]+)?)(?P<slash> / )|/(?=\S*[\d!])"
+    else:
+        pattern = (
+            r"(?:(?: \S+){0,6}?(?: with| as| using| is| are| =| -|:))? [`\"']?"
+            r"(?P<user>[\w.@+\\-]+)[`\"']?(?:(?P<slash> / )|[/:](?!//|\s)| and | with | using )"
+            r"|(?: \S+){0,5}? (?:with|using) "
+        )
+    if not (found := re.match(pattern, window)):
+        return
+    value = read_value(text, label.end() + found.end())
+    if found["slash"] or (found["user"] and found[0][-1] != " "):
+        default_pair = found["user"] in ("admin", "root", "guest", value.text)
+        if looks_like_password(value.text) or (default_pair and is_unexpected_word(value.text)):
+            yield value
+    elif looks_like_password(value.text) and not re.fullmatch(_NAME, value.text):
+        yield value
