@@ -42,7 +42,7 @@ def _webhook(kind: str, gate: str, path: str) -> Format:
 def _option(commands: str, option: str) -> Format:
     """A short option means a password only to some commands: `-p` is a port to most."""
     pattern = rf"\b(?:{commands})(?:\\\n|(?!&&| \| )[^\n]){{0,200}}?\s{option}(?P<at>)"
-    return Format("a password in a command", commands, pattern, could_be_password)
+    return Format("a password in a command", commands.lower(), pattern, could_be_password)
 
 
 # A header alone is talk about keys. A key cut short still leaks, so the footer is optional.
@@ -93,6 +93,8 @@ VENDORS = (
     _vendor("a Square token", "sq0atp-|sq0csp-", r"[\w-]{20,}"),
     _vendor("a Meta or Square token", "EAA", r"[A-Za-z0-9]{56,}(?![\w+/=])"),
     _vendor("a Tailscale key", "tskey-", r"[\w-]{20,}"),
+    _vendor("a Fly.io token", "fm1r_|fm1a_|fm2_", r"[\w+/]{40,}=*"),
+    _vendor("a HubSpot token", "pat-", r"[a-z]{2}\d-[0-9a-f-]{36}"),
     _vendor("a Mailgun key", "key-", r"[0-9a-f]{32}\b"),
     _vendor("a Twilio key", "SK", r"[0-9a-f]{32}\b"),
     _vendor("a Mapbox token", "sk.eyJ", r"[\w-]{20,}\.[\w-]{16,}"),
@@ -163,6 +165,9 @@ CARRIERS = (
     _option("redis-cli|valkey-cli", r"(?:-a|AUTH) "),
     _option("docker login|podman login|registry login|az login|oc login|cf login|mongo", r"-p "),
     _option("sqlcmd|mosquitto_|ipmitool|unzip|zip ", r"-P "),
+    _option("lftp", r"-u [^\s,]{1,80},"),
+    _option("net use", r"/user:\S{1,80} (?!/)"),
+    _option("vault login|-SecureString", r"(?:(?<=login\s)(?!-)(?=\S*\d)|(?<=String\s)(?=[\"']))"),
     _option("ldap", r"-w "),
     _option("smbclient", r"-U ?[^\s%]{1,80}%"),
     _option("htpasswd", r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{0,80}[./]\S{1,80} )?\S{1,80} "),
@@ -206,7 +211,8 @@ CARRIERS = (
     Format(
         "a token",
         "_|-",
-        r"(?a)(?<![\w/+-])(?P<value>[A-Za-z][A-Za-z0-9]{0,15}[_-][\w-]{20,}+)(?![+/]|\.[a-z]{2,5}\b)",
+        r"(?a)(?<![\w/+-])(?<![iI][dD][ =])(?<![iI][dD]: )(?<![iI][dD] is )"
+        r"(?P<value>[A-Za-z][A-Za-z0-9]{0,15}[_-][\w-]{20,}+)(?![+/]|\.[a-z]{2,5}\b)",
         is_vendor_token,
     ),
 )

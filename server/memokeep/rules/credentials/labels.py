@@ -19,14 +19,16 @@ from memokeep.rules.credentials.values import (
 LABEL_GATES = (
     "pass|pw|psk|pin|secret|token|key|cred|auth|pat|login|logon|log in|logs in|logged in|log on"
     "|logging in|sign in|signs in|signed in|signin|sign-in|user|admin|root|account|unlock"
+    "|crypt|protected|2fa|mfa|otp|salt|pepper|bearer"
 )
 _LABEL = (
     r"(?:(?P<password>(?i:(?<!1)pass ?(?:word|phrase)s?|passwd|passcode"
     r"|(?:require|store|key|ssh|db)pass))"
     r"|(?P<secret>(?i:secret))|(?P<token>(?i:token|(?:api|access|account|auth|private)key))"
     r"|(?:(?<![A-Za-z\[])|(?<=[a-z])(?=[A-Z])|(?<=\[)(?!credential\]))"
-    r"(?i:(?P<short>pass|pwd?|pword|psk)|(?P<pin>pin)|(?P<key>keys?|pat|auth)"
+    r"(?i:(?P<short>pass|pwd?|pword|psk)|(?P<pin>pin)|(?P<key>keys?|pat|auth|2fa|mfa|t?otp|salt|pepper|bearer)"
     r"|(?P<login>credentials?|creds|authenticat(?:es?|ed|ing)|unlock(?:s|ed)?"
+    r"|(?:(?:en|de)crypt(?:s|ed)?|protected)(?= with)"
     r"|(?:log|sign)(?:s|ged|ging|ed)?[ -]?(?:into|in|on))"
     r"|(?P<user>user(?:name)?|admin|root|account)))(?![a-z])(?!(?<=[A-Z])[A-Z])"
 )
@@ -41,12 +43,17 @@ _KINDS = {
     "key": "a key",
 }
 # The word before "key" or "token" says whether it opens anything.
-_HARMLESS_KINDS = word_set("""
-    public pub publishable site host cache idempotency primary foreign partition sort object s3 row
-    dedup dedupe routing lookup unique hash shard redis storage translation message map flag project
-    issue next page pagination continuation cursor sync resume design color cancellation gpg pgp
-    lock hashed bucket
-""")
+_HARMLESS_KINDS = {
+    "key": word_set("""
+        public pub publishable site host cache idempotency primary foreign partition sort object s3
+        row dedup dedupe lookup unique shard redis translation message flag project issue gpg pgp
+        lock hashed bucket
+    """),
+    "token": word_set("""
+        public idempotency next page pagination continuation cursor sync resume design color
+        cancellation lock hashed
+    """),
+}
 _SECRET_KINDS = word_set("""
     api secret access private signing encryption master auth app client license licence account
     service admin shared subscription session jwt hmac webhook
@@ -71,7 +78,7 @@ _ASSIGNMENT = (
     r"""["'`\]*]{0,3}[ \t]{0,40}(?::[ ]?(?:str|string|String)[ ]?)?(?P<sign>=>|:=|={1,3}|:)"""
     r"(?:\*\*(?= ))?[ \t]{0,40}(?:[|>]-?\n[ \t]{1,40})?"
     r"""|(?P<tag>>)(?=[^\n]{1,300}?</)|["']?,?\s{1,40}["']?value["']?[:=][ ]?"""
-    r"""|(?P<call>["'],[ ]?|\()(?=["'])"""
+    r"""|(?P<call>["']?,[ ]?|\()(?=["'])"""
 )
 _REACH_IN_WORDS = 12
 
@@ -97,9 +104,11 @@ def _values_of(label: re.Match[str]) -> Iterator[Value]:
     before = text[max(0, label.start() - LONGEST_VALUE) : label.start()]
     qualifier = _name_parts(before[-20:])[-1:] if before[-2:].strip("_-. ").isalnum() else []
     suffix = re.split(r"[^\w-]", text[label.end() : label.end() + 30], maxsplit=1)[0]
-    if not _ATTRIBUTES.isdisjoint(_name_parts(suffix)) or "arn:aws" in before.rpartition(" ")[2]:
+    # The colons of an ARN, and of `${PASSWORD:?message}`, assign nothing.
+    in_reference = "arn:aws" in before.rpartition(" ")[2] or text.startswith(":?", label.end())
+    if in_reference or not _ATTRIBUTES.isdisjoint(_name_parts(suffix)):
         return
-    if group in ("key", "token") and not _HARMLESS_KINDS.isdisjoint(qualifier):
+    if _HARMLESS_KINDS.get(label[0].lower().rstrip("s"), frozenset()).intersection(qualifier):
         return
     in_name = before[-1:].isalnum() or before[-1:] in ("_", "-", ".")
     group = _sharpened(label, qualifier, in_name)
@@ -130,7 +139,12 @@ def _name_parts(name: str) -> list[str]:
 
 
 def _is_argument(value: Value) -> bool:
-    return is_unexpected_word(value.text) and value.text not in ("option", "flags", "switch")
+    return is_unexpected_word(value.text) and value.text not in (
+        "option",
+        "options",
+        "flags",
+        "switch",
+    )
 
 
 def _is_pin(value: str) -> bool:
@@ -194,9 +208,12 @@ def _words_after(text: str, start: int) -> Iterator[tuple[str, int]]:
 
 def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Value]:
     """`password X`, `password for the db is X`, or a random X later in the sentence."""
-    judge = _JUDGES[group]
+    # With no user named, "pass X" is the verb.
+    judge = looks_generated if group == "short" and "user" not in before else _JUDGES[group]
     changed = not _CHANGES.isdisjoint(before.lower().split()[-6:])
-    subject, linked, previous = True, False, ""
+    # "as pi with password X" leaves no doubt about what X is.
+    linked = bool(re.search(r"\bas \S+ with (?:the )?$", before[-80:]))
+    subject, previous = True, ""
     for index, (raw, at) in enumerate(_words_after(text, start)):
         word = raw.lower().strip(",`\"'*") or raw
         changed = changed or word in _CHANGES
@@ -222,7 +239,7 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
             ):
                 subject = False
             linked = word.endswith(":")
-        previous = word.rstrip(":") if word not in _LINKS else previous
+        previous = word.rstrip(":") if word not in _LINKS and word != "like" else previous
 
 
 def _is_stray(value: str, group: str) -> bool:
@@ -275,5 +292,8 @@ def _logins(label: re.Match[str]) -> Iterator[Value]:
         default_pair = found["user"] in ("admin", "root", "guest", value.text)
         if looks_like_password(value.text) or (default_pair and is_unexpected_word(value.text)):
             yield value
-    elif looks_like_password(value.text) and not re.fullmatch(_NAME, value.text):
-        yield value
+    elif not re.fullmatch(_NAME, value.text):
+        # "log in with X" is an instruction; "the login bug shows with X" is not.
+        instructs = window.split()[0] in GRAMMAR or window.startswith(" using")
+        if looks_like_password(value.text) and (instructs or looks_generated(value.text)):
+            yield value

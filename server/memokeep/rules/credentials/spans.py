@@ -12,7 +12,7 @@ _QUOTED = (
 # Where the next field of a query, a connection string, JSON or XML begins.
 _NEXT_FIELD = (
     r"""[;&,](?:[A-Z]?[a-z]{2,}|[A-Z]{3,})[\w-]{0,30}(?:=|(?<=[a-z]{4})$)"""
-    r"""|["'],["']\w+["']:|</\w+>"""
+    r"""|["'],(?:["']\w+["']:|$)|</\w+>"""
 )
 LONGEST_VALUE = 300
 

@@ -71,10 +71,13 @@ _PLACEHOLDER = (
     r"(?i)^(?:x+|\W+|.*(?:xxxx|\*\*\*|\.\.\.|…|••).*)$|redacted|placeholder|example(?!\.)|^your|[_-]your"
     r"|change[_-]?(?:me|this)$|replace[_-]?(?:me|this|with)|[_-]here$|^(?:my|the|some|new)pass(?:word)?$"
 )
+# A template or an expression is never a secret. A reference is one only if its letters are random.
 _TEMPLATE = (
-    r"\$?\{\{[\s.\w$]*(?:\}\})?|\$\{[A-Za-z_][\w.]*(?::?[-?][\w-]*)?\}?|\$\((?:[a-z]+|[A-Z_]+)\)?"
+    r"\$?\{\{[\s.\w$]*(?:\}\})?|\$\{[A-Za-z_][\w.]*(?::?[-?][\w-]*)?\}?"
+    r"|\$\((?:[a-z]+|[A-Z_]+)\)?"
     r"|\$(?:env:)?[A-Z]+(?:_[A-Z\d]+)*|%[A-Z_]+%|%s|%\(\w+\)s|<%=?|![A-Z]?[a-z]+|ENC\[.*"
     r"|\$(?:2[aby]|argon2\w+|[156])\$.{20,}|[a-z]{2,12}://.*|arn:aws.*|\\[A-Z]?[a-z]+"
+    r"|\(?[a-z_]+(?:\.[a-z_]+)+[(\[].*|[a-z_]{2,}\[[a-z\d:-]+(?:\].*)?"
 )
 _REFERENCE = (
     r"[$:@*&][A-Za-z_]+|[$#]?[<{\[(]+[A-Za-z][\w .:/|-]*[>}\])]*|\$?\{\{.*\}\}|\$[({].*[)}]"
@@ -85,9 +88,11 @@ _REFERENCE = (
 # Words with digits that engineers use about passwords rather than as passwords.
 _JARGON = (
     r"(?i)(?:argon2|pbkdf2|sha-?\d|md5|aes-?\d|rsa-?\d|base-?\d\d|utf-?\d|oauth2|ed25519|[hre]s256"
-    r"|fido2|x\.?509|scram-|hmac-|ntlm|ipv\d|bcrypt|1password|auth0|k8s|iso-?\d|rfc-?\d|cve-).*"
+    r"|fido2|x\.?509|scram-|hmac-|ntlm|ipv\d|bcrypt|1password|auth0|k8s|iso-?\d|rfc-?\d|cve-)"
+    r"(?-i:[a-z\d._/+-]*|[A-Z\d._/+-]*|.{0,6})"
     r"|v?\d+(?:[.:/-]\d+)+\w{0,3}|[<>=~#]*\d+(?:-\d+)?\+?-?(?:char|digit|bit|byte|day|word|min|hour)\w*"
-    r"|(?-i:[A-Z]{2,8}-\d{1,5}|[A-Z_]{3,}=(?:\d+|[a-z]+))|#\d+|[\w-]+[=<>~]=[\d.]+"
+    r"|(?-i:[A-Z]{2,8}-\d{1,5}|[A-Z_]{3,}=(?:\d+|[a-z]+))|#\d+|0x[\da-f]{40}"
+    r"|[\w-]+[=<>~]=[\d.]+|(?-i:[a-z_]{4,}=[\w\"./=]*)"
 )
 # Ids and digests share the shape of a token, and tell themselves apart only by their prefix.
 PUBLIC_LABELS = word_set("""
@@ -96,6 +101,7 @@ PUBLIC_LABELS = word_set("""
     pk pub public publishable phc cus pi ch sub price prod acct evt pm seti cs in txn msg toolu call
     chatcmpl resp asst thread file batch org proj user usr order ord inv tenant ws dpl prj snapshot
     backup release image container pod node tmp version branch sid event item doc session cursor
+    po tr si dp ba card plan promo clock team app site page post comment message upload asset
 """)
 _HEX = r"(?i)[0-9a-f]+(?:-[0-9a-f]+)*"
 
@@ -132,7 +138,7 @@ def _stands_in(value: str) -> bool:
             or (len(set(value)) < 4)
         )
     if re.fullmatch(r"[A-Za-z_-]+", value) and _pieces(value)[-1].lower() in _SECRET_NAMES:
-        return True
+        return _randomness(value) < _SURELY_RANDOM
     return bool(re.fullmatch(_REFERENCE, value)) and _randomness(value) < _LIKELY_RANDOM
 
 
@@ -148,13 +154,14 @@ def is_vendor_token(token: str) -> bool:
     parts = re.split(r"[_-]", token[:400])
     body = max(parts, key=len)
     prefix = parts[: parts.index(body)]
-    if not prefix or len(prefix) > 4 or PUBLIC_LABELS.intersection(map(str.lower, prefix[:1])):
+    if not prefix or len(prefix) > 4 or prefix[0].lower() in PUBLIC_LABELS:
         return False
-    if prefix[-1].lower() in PUBLIC_LABELS - {"prod", "user", "org", "proj"}:
+    if prefix[-1].lower() in PUBLIC_LABELS - {"prod", "user", "org", "proj", "team", "app"}:
         return False
     if re.fullmatch(_HEX, body):
         # A word, a dash and a commit is how builds get named.
-        return len(body) >= 32 and not (len(body) == 40 and f"-{body}" in token and token.islower())
+        is_build = len(body) == 40 and f"-{body}" in token and token.islower()
+        return len(body) >= 32 and len(prefix[0]) > 1 and not is_build
     return len(body) >= 20 and _randomness(body) >= _SURELY_RANDOM and is_issued(token)
 
 
@@ -186,7 +193,8 @@ def looks_like_password(value: str) -> bool:
         return True
     if re.fullmatch(r"[a-z]+(?:-[a-z]+){2,}", value):
         return GRAMMAR.isdisjoint(value.split("-"))
-    return _randomness(value) >= _LIKELY_RANDOM
+    # Hardly any word changes case halfway, so such a value needs less evidence.
+    return _randomness(value) >= (0 if re.search(r"[a-z][A-Z]", value) else _LIKELY_RANDOM)
 
 
 def is_unexpected_word(value: str) -> bool:
@@ -207,7 +215,7 @@ def looks_generated(value: str) -> bool:
 def looks_like_key(value: str) -> bool:
     if not re.fullmatch(r"(?a)[\w+/=.:~%|-]{16,}", value) or _stands_in(value):
         return False
-    if re.match(r"(?i)(?:sha\d*|md5)[:-]|pk[_.-]|phc_|AAAA[BCE]|age1", value):
+    if re.match(r"(?i)(?:sha\d*|md5)[:-]|pk[_.-]|phc_|AAAA[BCE]|age1|0x[0-9a-f]{40}$", value):
         return False
     if re.search(r"(?i)(?:^|[_:-])(?:[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f]{4}-)", value):
         return is_issued(value) and len(set(value)) > 4
