@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,156 @@ import memokeep
 from memokeep.memo import MemoType
 from memokeep.rules.capture import Request, capture
 
+# One prompt a line. The brackets mark the words to store, and are not part of the prompt.
+REQUESTS = r"""
+hey could you please remember that ⟦QA signs off every release on Thursdays⟧?
+rmemeber that ⟦the cdn caches html for 10 min⟧
+Would you mind remembering that ⟦our standup is at 9:15⟧?
+Remember that ⟦when the queue is red in Grafana it only means lag above 10s⟧.
+remember that ⟦the payment sandbox is broken on weekends⟧
+remember that ⟦I get paged for anything touching billing⟧
+Remember that ⟦we still have customers on v2 of the SDK⟧
+remember that ⟦we now use pnpm for everything⟧
+Remember that ⟦Tomasz left, so infra questions go to Lea now⟧.
+remember this, it's important: ⟦the payments webhook must answer within 3s⟧
+Remember this because it keeps biting us: ⟦the ORM doesn't cascade deletes⟧
+Remember this command for later:\n⟦```\nkubectl -n edge rollout restart deploy/gateway\n```⟧
+remember this snippet\n⟦```sql\nSET search_path TO app;\n```⟧
+remember: ⟦tabs, not spaces⟧
+remember ⟦i'm on windows so give me powershell commands⟧
+remember to ⟦use the logger rather than print in this codebase⟧
+Remember ⟦not to touch the vendor directory, ever⟧
+Please remember to ⟦write docstrings in Google style from now on⟧
+Let's not forget that ⟦the warehouse scanners run Android 8⟧.
+Dont forget ⟦we support Safari 15⟧
+One thing to always keep in mind: ⟦the firmware can't allocate after boot⟧.
+For the future, keep in mind that ⟦Windows CI has a 260 char path limit⟧.
+Worth noting for the future: ⟦the S3 lifecycle rule deletes exports after 7 days⟧
+Future note: ⟦the seed script assumes an empty database⟧
+For future reference ⟦the Figma link is pinned in #design⟧
+For future reference, ⟦that error means the VPN is down⟧.
+Make a note somewhere that ⟦the backup job runs as the postgres user⟧
+make a note of the fact that ⟦we dropped IE support⟧
+make a note for yourself: ⟦black is pinned at 23.1⟧
+Add a note to your memory: ⟦the on-call rota is in PagerDuty⟧
+from now on, ⟦no emojis in commit messages⟧
+⟦Answer in Portuguese⟧ from now on.
+Going forward, please ⟦run mypy before you say you're done⟧.
+I'd like you to ⟦use conventional commits⟧ from now on.
+REMEMBER: ⟦schema.graphql is generated. Edit the resolvers instead.⟧
+Remember that ⟦배포는 금요일에 하지 않는다⟧
+Remember：⟦日志保留三十天⟧
+Remember that ⟦João's café wifi blocks port 22⟧
+"""
+POINTING_BACK = r"""
+⟦i hate nested ternaries⟧. remember it
+⟦The gateway times out after 29 seconds.⟧ Worth remembering.
+⟦Deploy with the blue script only⟧. remember that
+⟦our postgres is on RDS, so no superuser⟧. remember this ok?
+⟦the staging cluster is called kestrel⟧ remember that
+⟦My editor is Helix⟧ (remember that)
+ok merged. ⟦we tag releases as vYYYY.MM⟧. remember that pls
+That worked! ⟦The sim needs a cold boot after changing locale.⟧ Remember this.
+No, ⟦the config is in /etc/acme, not in the repo.⟧ Please remember that for the future.
+⟦/tmp is a 100MB tmpfs here⟧. remember this
+⟦/var/lib/app/uploads is an NFS mount, remember that it has no file locking⟧
+⟦It's Bazel here, not Make.⟧ Remember that.
+"""
+BESIDE_A_TASK = r"""
+Remember that ⟦we target Java 17⟧. The login page is throwing a 500, take a look.
+remember that ⟦we use zod for validation⟧, then add a schema for the signup form
+Fix the flaky test in auth_spec. Also, remember that ⟦we freeze time with timecop⟧.
+⟦We deploy with Kamal.⟧ Remember that. Now update the Dockerfile.
+Make a note that ⟦Stripe webhooks arrive out of order⟧. After that, look into the duplicate charge.
+remember that ⟦i use neovim⟧. sort the imports in main.py
+From now on, ⟦use named exports⟧. Convert Button.tsx first.
+Remember that ⟦billing is in EUR⟧. Center the logo on the invoice.
+from now on ⟦keep answers short⟧. so what broke the build
+remember that ⟦staging is eu-west-2⟧; deploy the branch there
+For future reference, ⟦support uses Zammad⟧. Upgrade eslint and push.
+two things to remember\n⟦1. I work in UTC+9\n2. I review in the morning⟧\n\nnow finish the PR
+Some notes for future sessions:\n⟦• CI is Buildkite\n• secrets come from Vault⟧
+Keep these in mind for future sessions:\n⟦- I use zsh\n- I hate semicolons⟧\n\nthanks!
+"""
+QUESTIONS = r"""
+Do you still remember which port the mock server uses
+remember that weird timezone issue? it's back
+you remember that we moved to pnpm, right?
+Remember that script you wrote for the backfill. Run it again.
+Remember that time the deploy wiped the cache lol
+For future reference, where are the logs kept?
+hey remember that we had a script for this? where is it
+if I remember correctly, the cache TTL was 60s. verify that
+I vaguely remember that there was a config for this
+Good to know, I'll make a note of that
+wish I could remember that regex
+"""
+REFUSALS = r"""
+don't bother remembering this, but the wifi is down again
+For future reference, don't save this anywhere.
+you shouldn't remember this, it's a temp token
+I'd rather you didn't remember this
+Please don't keep this for future reference, but the audit went badly.
+Not for future reference, just this once: skip the hooks
+DO NOT remember: my salary is in that sheet
+"""
+ONE_OFFS = r"""
+remember to bump the version in this PR
+Implement pagination, but remember the frontend expects a total count in this response
+update the schema and remember that the types have to be regenerated too
+keep in mind this is a throwaway script, no need for tests
+Don't forget the tests need updating as well
+for the rest of this session remember that I'm on the hotfix branch
+make a note in the PR description that this needs a migration
+keep in mind I only want the diff, not the whole file
+remember that you need to restart the server after that edit
+Don't forget that I want a summary at the end
+don't forget we changed the signature a minute ago
+don't forget the edge case where the list is empty
+Keep in mind we only have a few minutes before standup
+keep in mind my battery is about to die so be quick
+Add caching to getUser. Keep in mind that it can return null.
+"""
+SHOWN_TEXT = r"""
+def load():\n    # remember that the file may be missing\n    pass\n\nadd error handling
+<!-- remember: keep in sync with nav.html -->\n<ul></ul>\nmake this accessible
+remember { mutableStateOf(0) } resets on rotation
+My manager wrote: From now on, all PRs need two approvals. Is that reasonable?
+Is this sentence ok? Please remember that your trial ends soon.
+rewrite for clarity\nFrom now on, employees must badge in at reception.
+From the README:\nKeep in mind that the CLI needs Python 3.9.\nIs that still true?
+My colleague said, remember that prod is frozen, but I doubt it
+terraform printed this\nNote for the future: the -target flag is deprecated\nError: cycle
+$ brew install foo\n==> Caveats\nRemember that you have to link it manually.\n$ foo\nnot found
+build output:\nCompiling app v0.1.0\nRemember to add target/ to .gitignore\nFinished in 3s
+Cloning into 'app'...\nremote: Remember: force pushes are disabled\nfatal: early EOF
+"""
+FEATURES = r"""
+remember me doesn't persist after closing the browser
+Remember password option needs a tooltip
+Remember tokens are not being cleared on logout, investigate
+Set the banner to: From now on, shipping is free.
+Don't forget your password link goes to a 404
+From now on the modal closes on escape, implement that
+Remember scroll position when navigating back
+Keep in mind section on the pricing page has a typo
+Remember my email switch overlaps the label on mobile
+Make the wizard remember: current step, form values, and scroll offset
+test that saying remember that creates a memo
+"""
+BARE_CUES = r"""
+thanks! make a note of it
+Remember that, ok?
+Thanks, that works. Keep it in mind.
+Note for future sessions:
+Remember that for me, will you
+From now on.
+"""
+
+
+def table(lines: str) -> list[str]:
+    return [line.replace(r"\n", "\n") for line in lines.strip().splitlines()]
+
 
 def cases(name: str) -> list[dict[str, Any]]:
     lines = (Path(__file__).parents[1] / "cases" / name).read_text(encoding="utf-8").splitlines()
@@ -21,6 +172,11 @@ def captured(prompt: str) -> Request:
     request = capture(prompt)
     assert request is not None
     return request
+
+
+def assert_stores_the_marked_words(marked: str) -> None:
+    before, words, after = re.split("[⟦⟧]", marked)
+    assert captured(before + words + after).text.rstrip(".!?") == words.rstrip(".!?")
 
 
 LABELLED = cases("capture.jsonl")
@@ -37,6 +193,51 @@ def test_a_labelled_request_keeps_the_fact_and_drops_the_rest(case: dict[str, An
 @pytest.mark.parametrize("case", [c for c in LABELLED if not c["store"]], ids=lambda c: c["kind"])
 def test_a_labelled_lookalike_stores_nothing(case: dict[str, Any]) -> None:
     assert capture(case["prompt"]) is None
+
+
+@pytest.mark.parametrize("marked", table(REQUESTS))
+def test_a_request_is_stored_without_its_cue(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+@pytest.mark.parametrize("marked", table(POINTING_BACK))
+def test_a_closing_cue_stores_what_came_before_it(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+@pytest.mark.parametrize("marked", table(BESIDE_A_TASK))
+def test_the_task_beside_a_request_is_left_out(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+@pytest.mark.parametrize("prompt", table(QUESTIONS))
+def test_asking_and_reminiscing_store_nothing(prompt: str) -> None:
+    assert capture(prompt) is None
+
+
+@pytest.mark.parametrize("prompt", table(REFUSALS))
+def test_declining_to_have_it_remembered_stores_nothing(prompt: str) -> None:
+    assert capture(prompt) is None
+
+
+@pytest.mark.parametrize("prompt", table(ONE_OFFS))
+def test_a_reminder_for_the_task_at_hand_stores_nothing(prompt: str) -> None:
+    assert capture(prompt) is None
+
+
+@pytest.mark.parametrize("prompt", table(SHOWN_TEXT))
+def test_pasted_quoted_and_reported_words_store_nothing(prompt: str) -> None:
+    assert capture(prompt) is None
+
+
+@pytest.mark.parametrize("prompt", table(FEATURES))
+def test_talk_about_features_that_remember_stores_nothing(prompt: str) -> None:
+    assert capture(prompt) is None
+
+
+@pytest.mark.parametrize("prompt", table(BARE_CUES))
+def test_a_cue_with_nothing_to_point_at_stores_nothing(prompt: str) -> None:
+    assert capture(prompt) is None
 
 
 def test_everyday_prompts_store_nothing() -> None:

@@ -8,12 +8,13 @@ from memokeep.rules.prompt import typed_text
 
 __all__ = ["Request", "capture"]
 
-# Every cue in `cues.py` holds one of these. Most prompts hold none, and compile no regex.
+# A cue in `cues.py` counts only with one of these. Most prompts hold none, and compile no regex.
 _CUE_FRAGMENTS = (
     *("reme", "remb", "remm", "rmem"),
-    *("memor", "forget", "mind", "note", "future", "forward", "record"),
+    *("memor", "forget", "mind", "note", "noting", "future", "forward", "record"),
     *("now on", "here on", "point on", "today on", "hencefor", "next time"),
     *("this down", "that down", "it down", "jot down", "standing "),
+    *("memokeep", "later ref", "later session", "later conversation", "later chat"),
 )
 
 

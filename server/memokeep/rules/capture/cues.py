@@ -39,16 +39,19 @@ class Cue(NamedTuple):
     asks: bool  # Opens with "can you", so a question mark is only manners.
 
 
-_REMEMBER = any_of("""
-    remember, rememebr, remeber, rember, remmeber, remmember, rememeber, rememer, rememver, rmember,
-    remembr, remebmer, rememner, remembe, rememberr, remembre, rememmber, remembber, rememder,
-    rembember
-""")
+# With its usual typos: letters swapped, doubled or dropped, and a neighbouring key for the "b".
+_REMEMBER = r"\b(?:r(?:eme|emb|emm|mem)[embr]{2,6}|remem[vnd]?er)\b"
 _IT = r"(?:(?:all (?:of )?)?(?:this|that|these|those)|it|the following|the above)"
-_THING = "(?:things?|points?|rules?|facts?|notes?|steps|conventions?|preferences?|gotchas?|one)"
-_OBJECT = rf"{_IT}(?: (?:two |three |few )?{_THING})?"
+_THING = any_of("""
+    things?, points?, rules?, facts?, notes?, steps, conventions?, preferences?, gotchas?, one,
+    (?:snippet|command|recipe|list|detail)s?$
+""")
+# Any noun will do when a colon shows that the thing itself follows: "this command: ...".
+_NAMED = rf"th(?:is|ese|e following)(?: (?!for|device|browser)\w++){{1,2}}(?=(?: {FOR_LATER})?:)"
+_OBJECT = rf"(?:{_NAMED}|{_IT}(?: (?:two |three |few )?{_THING})?)"
 _MEMORY = r"(?:(?:your |the )?(?:long[ -]term |project |global |permanent )?memory|memokeep)"
-_NOTE = r"(?:a |an )?(?:quick |mental |permanent )?note"
+_NOTE = r"(?:a |one |some |a few )?(?:quick |mental |permanent |small )?note"
+_MAKE_A_NOTE = rf"(?:make|take) {_NOTE}(?: (?:to|for) yourself| somewhere)?"
 _SOMETHING = (
     r"(?:here(?:'?s| is| are) )?(?:something|stuff|(?:(?:a|an|one|two|three|some|another|few|couple"
     rf"|of|more|last|other|important|key|quick) ){{0,4}}{_THING})(?: else)?"
@@ -56,7 +59,10 @@ _SOMETHING = (
 )
 
 _CUES = (
-    (Force.SAVE, rf"(?:save|add|commit|write|put|store)(?: {_OBJECT})? (?:in)?to {_MEMORY}"),
+    (
+        Force.SAVE,
+        rf"(?:save|add|commit|write|put|store)(?: {_OBJECT}| {_NOTE})? (?:in)?to {_MEMORY}",
+    ),
     (
         Force.SAVE,
         rf"(?:save|put|store|keep)(?: {_OBJECT})? in (?:(?=your|memok)|(?=memory:)){_MEMORY}",
@@ -67,16 +73,22 @@ _CUES = (
         Force.SAVE,
         r"for (?:your )?(?:future|later) (?:reference|ref|sessions?|conversations?|chats?)",
     ),
-    (Force.SAVE, rf"{_NOTE}s?(?= {FOR_LATER})|note to (?:your )?future (?:self|you)"),
+    (Force.SAVE, rf"(?:{_NOTE}s?|worth noting|{_SOMETHING}(?: to note)?)(?= {FOR_LATER})"),
+    (Force.SAVE, r"note to (?:your )?future (?:self|you)|future (?:note|reference)(?=:)"),
     (Force.SAVE, r"for (?:the future|next time|your memory|future you)(?= ?[:,—–-])"),
-    (Force.REMEMBER, rf"(?:make|take) {_NOTE}(?: to yourself)?(?: of {_OBJECT})?"),
+    (Force.REMEMBER, rf"{_MAKE_A_NOTE}(?: of (?:the fact|{_OBJECT}))?"),
     (Force.REMEMBER, rf"(?:note|jot|write) {_OBJECT} down|(?:note|jot) down"),
     (
         Force.REMEMBER,
-        rf"{_SOMETHING} (?:to (?:{_REMEMBER}|(?:keep|bear) in mind)|worth remembering)",
+        rf"{_SOMETHING} to (?:always )?(?:{_REMEMBER}|(?:keep|bear) in mind)",
+    ),
+    (
+        Force.REMEMBER,
+        rf"(?:{_SOMETHING} |(?:that'?s|this is) )?worth (?:remembering|keeping in mind)",
     ),
     (Force.REMEMBER, rf"(?:always |do )?{_REMEMBER}(?: {_OBJECT})?|never forget(?: {_OBJECT})?"),
-    (Force.CAUTION, rf"(?:don'?t|do not)(?: ever| you)? forget(?: {_OBJECT})?"),
+    (Force.REMEMBER, rf"(?:would|do) you mind remembering(?: {_OBJECT})?"),
+    (Force.CAUTION, rf"(?:don'?t|do not|let'?s not)(?: ever| you)? forget(?: {_OBJECT})?"),
     (Force.CAUTION, rf"(?:always )?(?:keep|bear|bare)(?: {_OBJECT})? in mind(?: {_OBJECT})?"),
     (Force.REMARK, r"for the record|note to self"),
     (Force.RULE, rf"{FROM_NOW_ON}|standing (?:rule|instruction|order)(?=:)"),
@@ -90,11 +102,14 @@ _URGE = any_of("""
 """)
 _SCOPE = rf"(?:{EVERY_PROJECT}|{THIS_PROJECT}|globally|everywhere)"
 _LEAD_IN = (
-    rf"(?:(?:{ASIDE}|{FILLER}|{PLEASE}|{THANKS}|{_ASK}|{_URGE}|{_SCOPE})[ ,:.!*—–-]++){{0,6}}"
+    rf"(?:(?:{ASIDE}|{FILLER}|{PLEASE}|{THANKS}|{_ASK}|{_URGE}|{_SCOPE}"
+    rf"|(?:{FOR_LATER}|{FROM_NOW_ON})(?=,? (?:please )?(?:remember|keep in|bear in)))"
+    r"[ ,:.!*—–-]++){0,6}"
 )
 _TRIMMING = (
     rf"(?:,? \(?(?:{FOR_LATER}|{FROM_NOW_ON}|{_SCOPE}|{PLEASE}|about (?:me|us)|for me|too|as well"
-    r"|also|though|always(?= ?[:.]|$))\)?){0,4}"
+    r"|also|though|ok(?:ay)?(?=\?)|(?:it'?s|this is) (?:\w++ )?important"
+    r"|(?:because|since|so)\b[^:.]{1,60}(?=: )|always(?= ?[:.]|$))\)?){0,4}"
 )
 _LINK = (
     r"(?:\*\*)?(?P<link>,? that\b[:,]?| to\b| ?(?:[:,;]|[—–]|-+>?(?!\S)|\.{3}|…)(?:\*\*| that\b)?|)"
@@ -102,16 +117,26 @@ _LINK = (
 _CUE = re.compile(
     rf"[(*]*+{_LEAD_IN}(?:"
     + "|".join(f"(?P<cue{number}>{source})" for number, (_, source) in enumerate(_CUES))
-    + rf")\b(?!['/(=]|[.-]\w){_TRIMMING}{_LINK} *+"
+    + rf")\b(?!['/(]| ?[={{]|[.-]\w){_TRIMMING}{_LINK} *+"
 )
 # "Remember this repo uses tabs" and "remember that we use tabs" point at nothing.
 _TRAILING_PRONOUN = re.compile(rf" {_OBJECT}$")
 _POINTER = re.compile(rf"\b{_IT}\b")
-_ASKS = re.compile(_ASK)
+_NO_VERB = re.compile(any_of("for, from, in, going, moving"))
+_ASKS = re.compile(rf"{_ASK}|\byou mind\b")
 _CLAUSE_BREAK = re.compile(r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:and|so|but|please|pls|btw) |\()")
 _CLOSING_CUE = re.compile(
     rf",? (?:(?P<rule>{FROM_NOW_ON})|for future reference|{_REMEMBER} (?:that|this)){_TRIMMING}"
     rf"(?:,? (?:{THANKS}|ok|okay))?(?=[.!?)]*+$|[,;] | (?:instead|not|rather|because|unless)\b)"
+)
+# After one of these words, "remember that" is no order: "you shouldn't remember that".
+_GOVERNS_VERB = re.compile(
+    any_of("""
+        \\w+n't, (?:do|did|wo|ca|should|need)nt, cannot, not, never, to, i, we, you, u, they,
+        \\w+'(?:ll|d), will, would, can, could, should, might, must, do, even, ever, really,
+        vaguely, still, bother
+    """)
+    + "$"
 )
 
 
@@ -125,7 +150,7 @@ def find(words: str) -> Iterator[Cue]:
 def find_closing(words: str) -> Cue | None:
     """A cue with no pause before it, as in "use tabs from now on"."""
     match = _CLOSING_CUE.search(words)
-    if not match:
+    if not match or (not match["rule"] and _GOVERNS_VERB.search(words, 0, match.start())):
         return None
     force = Force.RULE if match["rule"] else Force.REMARK
     return Cue(force, *match.span(), match[0], "", True, bool(_ASKS.search(words)))
@@ -142,7 +167,10 @@ def _cue(match: re.Match[str]) -> Cue:
         link, points = "", False
         if pronoun[0].startswith(" that"):
             link, end = "that", end + len("that ")
-    if "that" in link:
+    if link.endswith("that") and link != "that" and (link[0] != "," or _NO_VERB.match(core)):
+        # In "for future reference, that error is harmless", the word belongs to the fact.
+        link, end = link[0], match.end("link") - len("that")
+    elif "that" in link:
         link = "that"
     words = match.string[match.start() : end]
     return Cue(_CUES[number][0], match.start(), end, words, link, points, bool(_ASKS.search(words)))

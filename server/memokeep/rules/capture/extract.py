@@ -12,6 +12,7 @@ from memokeep.rules.capture.sentences import Form, Sentence, split
 _LONGEST_PROMPT = 16_000
 _LONGEST_SENTENCE = 1_000
 _MOST_CUES = 12
+_PASTE = "> …"
 
 
 class _Reading(NamedTuple):
@@ -45,7 +46,7 @@ def _around_paste(text: str) -> str:
     )
     opening = first[0] if first[1] and not first[0].rstrip().endswith(":") else ""
     closing = last[2] if last[0].rstrip(" \r").endswith(("\n", "```")) else ""
-    return f"{opening}\n\n> …\n\n{closing}"
+    return f"{opening}\n\n{_PASTE}\n\n{closing}"
 
 
 def _requests(sentences: list[Sentence]) -> Iterator[_Reading]:
@@ -55,12 +56,15 @@ def _requests(sentences: list[Sentence]) -> Iterator[_Reading]:
         sentence = sentences[number]
         if sentence.start < taken or len(sentence.words) > _LONGEST_SENTENCE:
             continue
+        if not (any(cues.find(sentence.words)) or cues.find_closing(sentence.words)):
+            continue
         earlier = [each for each in sentences[:number] if each.start >= taken]
-        for reading in _readings(sentence, earlier, sentences[number + 1 :]):
+        later = sentences[number + 1 :]
+        for reading in _readings(sentence, earlier, later):
             tried += 1
             if tried > _MOST_CUES:
                 return
-            if _holds(reading, sentence, earlier):
+            if _holds(reading, sentence, earlier, later):
                 taken = max(reading.fact[-1].end, sentence.end)
                 yield reading
                 break
@@ -70,10 +74,9 @@ def _readings(
     sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
 ) -> Iterator[_Reading]:
     for cue in cues.find(sentence.words):
-        before, after = sentence.part(0, cue.start), sentence.part(cue.end)
-        if pasted.frames_cue(before.words, cue):
+        if pasted.frames_cue(sentence.words[: cue.start], cue):
             break
-        yield from _sides(cue, _clause(before), after, earlier, later)
+        yield from _sides(cue, sentence, earlier, later)
         if not cue.start:
             return
     closing = cues.find_closing(sentence.words)
@@ -88,24 +91,18 @@ def _readings(
 
 
 def _sides(
-    cue: Cue, before: Sentence, after: Sentence, earlier: list[Sentence], later: list[Sentence]
+    cue: Cue, sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
 ) -> Iterator[_Reading]:
+    before = sentence.part(0, len(sentence.words[: cue.start].rstrip(" ,;—–-")))
+    after = sentence.part(cue.end)
     says_more = not speech.is_chat(after.words)
     if says_more and not (cue.points and cue.link != ":" and _turns_away(cue, after.words)):
         fact = reach.forwards(reach.without_reaction(after), later)
-        if before.words and after.words.startswith(("it ", "it's ", "its ", "they ")):
-            fact[:1] = (
-                [
-                    before._replace(
-                        words=f"{before.words} {after.words}".rjust(fact[0].end - before.start)
-                    )
-                ]
-                if not speech.is_task(before.words)
-                else fact[:1]
-            )
+        if fact and _names_subject(before.words, after.words):
+            fact[0] = sentence.part(0, fact[0].end - sentence.start)
         yield _Reading(cue, fact, False)
         return
-    if "?" in after.words and not (cue.asks or says_more or "ok" in after.words):
+    if "?" in after.words and not (cue.asks or says_more or "ok" in cue.words + after.words):
         return
     announces = cue.link not in ("", ",") or "following" in cue.words
     if not announces and (cue.points or before.words or cue.force is Force.REMEMBER):
@@ -121,13 +118,20 @@ def _turns_away(cue: Cue, after: str) -> bool:
     return speech.is_task(after) and (cue.link == "," or after.startswith("and "))
 
 
-def _clause(before: Sentence) -> Sentence:
-    return before.part(0, len(before.words.rstrip(" ,;—–-")))
+def _names_subject(before: str, after: str) -> bool:
+    """In "/srv is the deploy dir, remember that it is read-only", the fact needs both halves."""
+    leans_back = after.startswith(("it ", "it's ", "its ", "they "))
+    return leans_back and bool(before) and not speech.is_task(before)
 
 
-def _holds(reading: _Reading, sentence: Sentence, earlier: list[Sentence]) -> bool:
+def _holds(
+    reading: _Reading, sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
+) -> bool:
     cue, fact, backwards = reading
-    if not fact or fact[0].words == "> …" or sum(len(each.words) for each in fact) < 4:
+    if not fact or fact[0].words == _PASTE or sum(len(each.words) for each in fact) < 4:
+        return False
+    after = " ".join([sentence.words[cue.end :], *(each.words for each in later[:1])])
+    if intent.is_overruled(cue, sentence.words[: cue.start], after):
         return False
     context = [each.words for each in earlier if each.form is Form.PROSE]
     after_task = any(map(speech.is_task, [*context, sentence.words[: cue.start]]))

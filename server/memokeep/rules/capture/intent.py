@@ -4,7 +4,7 @@ import re
 
 from memokeep.rules.capture import speech
 from memokeep.rules.capture.cues import Cue, Force
-from memokeep.rules.capture.phrases import AUXILIARY, any_of
+from memokeep.rules.capture.phrases import AUXILIARY, FOR_LATER, THIS_PROJECT, any_of
 
 # "Remember that bug we fixed" and "remember how it used to look" call up a shared past.
 _REMINISCES = re.compile(
@@ -20,14 +20,20 @@ _SHARED_THING = re.compile(
     r"(?:\w+ed|had|did|wrote|saw|made|were|found|hit|built|got|ran)\b"
     r"|from (?:yesterday|earlier|before|last|this morning|the other))"
 )
+_NOUN_WITH_CLAUSE = re.compile(
+    rf"the (?:(?!{AUXILIARY})[\w-]++ )??[\w-]*[^\Ws] (?:where|when|that|which) "
+)
+_SHARED_MOMENT = re.compile(r"(?:one )?(?:time|day|night|week) (?:when|the|we|you|i|it)\b")
 _THIS_SUBJECT = re.compile(
     r"(?:this|these) (?:is|are|repo\w*|project|codebase|app|service|machine|laptop|team|monorepo"
     r"|package|library|server|box|company|client|api|site|cluster)\b"
 )
 _INTERFACE = re.compile(
-    r"(?:[\w-]++ ){0,3}"
+    r"(?:password|token|device|login|cookie)s? (?:\w++ )?(?:not|isn'?t|aren'?t|doesn'?t)\b|"
+    r"(?:section|heading|box|card|panel) |"
+    r"(?:my|your) (?:\w++ ){1,2}(?:checkbox|toggle|switch|button)\b|(?:[\w-]++ ){0,3}"
     + any_of("checkbox, toggle, button, option, feature, link, label, banner, hook, tooltip")
-    + r" (?:is|isn'?t|does\w*|should|on|in)\b"
+    + r" (?:is|isn'?t|does\w*|should|needs|goes|on|in)\b"
 )
 _FEATURE = re.compile(
     r"(?:the|this|that|it|users?|clicking|when (?:the|a) user)\b.{0,60}?"
@@ -46,7 +52,21 @@ _OPINION = re.compile(any_of("i(?! (?:use|prefer|always|work)), you, your, that,
 _STANDING_WISH = re.compile(
     any_of("i(?: want| prefer| need|'?d like|'?d prefer| would like), we, let'?s, you, all, every")
 )
-_CONDITION = re.compile(any_of("if, when, whenever, before, after, any, each"))
+_HOUSE_STYLE = re.compile(rf"(?:use|prefer|avoid) .*{THIS_PROJECT}")
+_LOOSE_END = re.compile(
+    r"\bneeds? (?:\w+ing|to be \w+ed)\b|\b(?:need|have|has) to .* (?:too|as well)\W*$"
+)
+_WITHDRAWN = re.compile(
+    r"\b(?:don'?t|do not|no need to) (?:save|store|keep|remember|note|record) (?:this|that|it)"
+    rf"(?: anywhere| though| down| in mind| {FOR_LATER})?(?:[.,:!]|$)"
+    r"|\b(?:jk|just kidding|scratch that)\b"
+)
+_QUALIFIES = re.compile(any_of("but, just, and(?! also)"))
+_ORDERS_IT_BUILT = re.compile(
+    any_of(
+        "(?:implement|code|build) (?:that|this|it), make (?:that|the|this) change, update the code"
+    )
+)
 _NOTE_IN_A_FILE = re.compile(r"(?:in|on|at|of|about|under|above|below|next to|inside|for|with)\b")
 _PAUSES = (":", ",", ";", "-", "—", "–", ".", "…")
 
@@ -65,13 +85,26 @@ def is_lasting(cue: Cue, fact: str, *, backwards: bool, after_task: bool) -> boo
         return True
     if cue.force is Force.REMARK and not backwards:
         return speech.is_statement(fact) and not (_OPINION.match(fact) or _is_fleeting(fact))
-    if speech.is_habit(fact):
+    if speech.is_habit(fact) or _HOUSE_STYLE.match(fact):
         return True
-    if cue.link == "to" or _is_fleeting(fact):
+    if cue.link == "to" or fact.startswith("not to ") or _is_fleeting(fact):
         return False
     if cue.force is Force.CAUTION:
-        return speech.is_ours(fact) or not (after_task or speech.is_order(fact))
+        is_general = speech.is_ours(fact) or not (after_task or speech.is_order(fact))
+        return is_general and not _LOOSE_END.search(fact)
     return not (cue.link == "," and speech.is_task(fact))
+
+
+def is_overruled(cue: Cue, before: str, after: str) -> bool:
+    """Whether the words around a cue take it back, or make it part of a task."""
+    if _WITHDRAWN.search(before + cue.words + after):
+        return True
+    if cue.force is Force.RULE and _ORDERS_IT_BUILT.search(after):
+        return True
+    # In "add paging, but remember the list is cached", the fact is a condition of the task.
+    qualifies = cue.force is not Force.SAVE and bool(_QUALIFIES.match(cue.words))
+    is_general = speech.is_habit(cue.words + after) or speech.is_ours(after)
+    return qualifies and speech.is_task(before) and not is_general
 
 
 def _is_fleeting(fact: str) -> bool:
@@ -81,14 +114,18 @@ def _is_fleeting(fact: str) -> bool:
 def _is_fact(cue: Cue, fact: str) -> bool:
     """Whether what follows the cue is a claim, and not the object of the verb."""
     if cue.link.startswith(_PAUSES) or cue.link == "to" or cue.points:
-        return not (cue.link == "," and _REMINISCES.match(fact) and not _CONDITION.match(fact))
+        return not (cue.link == "," and _REMINISCES.match(fact) and not speech.is_conditional(fact))
     if cue.link == "that":
+        if _SHARED_MOMENT.match(fact):
+            return False
         if _SHARED_THING.match(fact) and not re.match(r"(?:the|when|if|in|on|last) ", fact):
             return False
         return speech.is_statement(fact) or not (
             cue.asks or (len(fact.split()) < 3 and fact.isascii())
         )
-    if _REMINISCES.match(fact) or _SHARED_THING.match(fact) or _INTERFACE.match(fact):
+    if _REMINISCES.match(fact) or _SHARED_THING.match(fact):
+        return False
+    if cue.force is not Force.SAVE and (_INTERFACE.match(fact) or _NOUN_WITH_CLAUSE.match(fact)):
         return False
     if _NOTE_IN_A_FILE.match(fact) and "remem" not in cue.words:
         return False
@@ -96,7 +133,7 @@ def _is_fact(cue: Cue, fact: str) -> bool:
         return bool(_THIS_SUBJECT.match(fact))
     return (
         speech.is_statement(fact)
-        or (speech.is_habit(fact) and speech.is_order(fact))
+        or (speech.is_habit(fact) and (speech.is_order(fact) or fact.startswith("not to ")))
         or (cue.force is Force.SAVE and speech.is_order(fact))
     )
 
@@ -107,8 +144,8 @@ def _is_rule(cue: Cue, fact: str) -> bool:
     if speech.is_order(fact):
         return True
     if cue.force is Force.WISH:
-        return bool(_CONDITION.match(fact))
-    if _STANDING_WISH.match(fact) or _CONDITION.match(fact):
+        return speech.is_conditional(fact)
+    if _STANDING_WISH.match(fact) or speech.is_conditional(fact):
         return True
     # "Going forward in the history breaks the router" uses the words in their plain sense.
     if "forward" in cue.words and not cue.link:

@@ -25,8 +25,8 @@ _TYPES = (
         MemoType.PREFERENCE,
         r"(?:^|[,;] )(?:always|never|don'?t|do not|use|prefer|avoid|no)\b|"
         + any_of("""
-            (?:i|we)(?:'d| would| really| don'?t| do not)? (?:prefer|like|love|hate|dislike|want|rather),
-            (?:i|we|you|should|must) (?:always|never), my preferences?
+            (?:i|we)(?:'d| would| really| don'?t| do not)? (?:prefer|like|love|hate|want|rather),
+            (?:i|we) dislike, (?:i|we|you|should|must) (?:always|never), my preferences?
         """),
     ),
 )

@@ -8,7 +8,8 @@ from memokeep.rules.capture.sentences import Form, Gap, Sentence
 
 _EDITING = any_of("""
     translate, proof-?read, summari[sz]e, rephrase, reword, paraphrase, shorten, spell-?check,
-    tl;?dr, grammar, grammatical(?:ly)?, typos, wording, tone
+    tl;?dr, grammar, grammatical(?:ly)?, typos, wording, tone, clarity, friendlier,
+    more (?:polite|formal|concise|professional)
 """)
 _TEXT = any_of("""
     e-?mails?, messages?, comments?, paragraphs?, sentences?, text, copy, readme, docs?, page, post,
@@ -20,9 +21,11 @@ _REPORTING = any_of("""
     prints?, printed, reads, shows, displays?, left, got, pasted, asked, mention(?:ing|ed)?, types?
 """)
 _INTRODUCES = re.compile(
-    rf"^{_EDITING}|\b(?:this|these|following|below)\b.{{0,30}}{_EDITING}"
+    rf"^(?:(?:re)?write |edit |fix |check )?(?:for |the )?{_EDITING}"
+    rf"|\b(?:this|these|following|below)\b.{{0,30}}{_EDITING}"
     rf"|{_EDITING}.{{0,30}}\b(?:this|these|following|below)\b"
     rf"|\b(?:this|following|here'?s|here is|below is)(?: \w++){{0,3}} {_TEXT}\W*$"
+    rf"|^(?:is|does) (?:this|the following) (?:{_TEXT}|(?:\w++ )?(?:sound|read)\b)"
     rf"|{_REPORTING}(?: this| the following)?(?: (?:in|on|from) [^,]{{1,30}})?\W*$"
     r"|^(?:hi|hello|hey|dear) (?!claude|there)\w+,|^(?:from|subject|to|user|assistant|human): "
 )
@@ -56,6 +59,7 @@ def own_sentences(sentences: list[Sentence]) -> set[int]:
             showing = after_output = False
         elif sentence.form is Form.OUTPUT:
             showing = after_output = True
+            own -= _above_in_paste(sentences, number)
         elif sentence.form is Form.PROSE:
             # A paste can hold blank lines, so only the end of the prompt can be the person again.
             if showing and number >= last_paragraph and _resumes(sentence, after_output):
@@ -71,7 +75,22 @@ def own_sentences(sentences: list[Sentence]) -> set[int]:
 
 def frames_cue(before: str, cue: cues.Cue) -> bool:
     """Whether the start of a sentence makes its cue reported speech or a feature."""
+    if before.endswith(":"):
+        return True
     return bool((_SOFT_FRAMES if cue.points else _FRAMES_CLAUSE).search(before))
+
+
+def _above_in_paste(sentences: list[Sentence], number: int) -> set[int]:
+    """The prose that runs straight into a line of output, short of its paragraph's first line."""
+    lines: set[int] = set()
+    line: set[int] = set()
+    while sentences[number].gap is not Gap.PARAGRAPH and sentences[number - 1].form is Form.PROSE:
+        number -= 1
+        line.add(number)
+        if sentences[number].gap is Gap.LINE:
+            lines |= line
+            line.clear()
+    return lines
 
 
 def _introduces(sentence: Sentence) -> bool:

@@ -21,8 +21,8 @@ FILLER = any_of("""
     ahh, hm+, um+, ugh, argh, yes, yeah, yep, yup, no, nope, sure, cool, great, good, nice, perfect,
     awesome, lgtm, sorry, actually, just, now, then, again, anyway, anyways, lastly, finally, first,
     fyi, (?:just )?so you know, heads[ -]up, (?:very )?important(?:ly)?, quick (?:one|thing|note),
-    one thing, seriously, wait, note, nb, correction, update, for the (?:last|\\w+th|third) time,
-    in general, as a rule, dude, man, lol
+    one thing, seriously, wait, note, nb, correction, update(?=:),
+    for the (?:last|\\w+th|third) time, after that, in general, as a rule, dude, man, lol
 """)
 
 _PROJECT = "(?:projects?|repos?|repositor(?:y|ies)|codebases?|workspaces?)"

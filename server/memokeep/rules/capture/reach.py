@@ -3,11 +3,13 @@
 import re
 
 from memokeep.rules.capture import cues, speech
-from memokeep.rules.capture.phrases import ASIDE, PLEASE, TASK_VERB, THANKS, any_of
+from memokeep.rules.capture.phrases import ASIDE, AUXILIARY, PLEASE, TASK_VERB, THANKS, any_of
 from memokeep.rules.capture.sentences import Form, Gap, Sentence
 
 _PAUSE = re.compile(
-    r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:(?:and|so|ok) )?(?:now|anyway|can you|could you)\b)"
+    r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:(?:and|so|ok) )?(?:anyway|can you|could you)\b)"
+    # A bare "now" is more often part of the fact, as in "we now use pnpm".
+    rf"| (?=(?:and|so|ok) now (?:{TASK_VERB}|please|let|can))|(?<=\w{{5}}) (?=now {TASK_VERB} the)"
     rf"| (?=(?:and|so) (?:then |please )?{TASK_VERB})"
 )
 # After a rule, a second verb is more of the rule unless one of these words turns to the task.
@@ -17,13 +19,34 @@ _TURN = re.compile(
 )
 _CONDITION = re.compile(any_of("if, when, whenever, before, after, to, for, in, on, once, every"))
 _TASK_OBJECT = re.compile(r" (?:the|an?|this|that|these|it|them|me|my|our|up|again|ahead)\b")
+_OBJECT_AT_HAND = re.compile(rf".{{0,20}}?{TASK_VERB}{_TASK_OBJECT.pattern}")
+_CONSEQUENCE = re.compile(r"so \w++ me (?!the\b|an?\b|wh|how)")
 _SIGN_OFF = re.compile(
     rf"(?:[ ,]++(?:{PLEASE}|{THANKS}|:\)|[🙏🙂👍😊]|that'?s permanent)|, (?:ok|okay|got it|yeah)"
     r"| ok(?:ay)?(?=\?))[.!?]*+$"
 )
 _LONGEST_SIGN_OFF = 30
-_COURTESY = re.compile(rf"(?:{PLEASE}|(?:can|could|would|will) (?:you|u)\b)[ ,]*+")
-_NEW_TOPIC = re.compile(any_of("btw, by the way, unrelated, separately, anyways?"))
+_COURTESY = re.compile(
+    rf"(?:{PLEASE}|(?:can|could|would|will) (?:you|u)\b"
+    r"|i(?: want|'?d like) you to\b)[ ,]*+"
+)
+_NEW_TOPIC = re.compile(
+    any_of("btw, by the way, unrelated, separately, anyways?, ok(?:ay)?, alright")
+)
+_PRAISE = re.compile(
+    any_of("ok(?:ay)?, thanks, thx, nice, great, cool, perfect, awesome, good, yep")
+)
+# No table holds every verb, but little else stands between the start of a sentence and "the".
+_UNLISTED_ORDER = re.compile(
+    "(?!"
+    + any_of("""
+        \\w+(?:[^s]s|ing|ly|ed), in, on, at, for, from, to, of, by, with(?:out)?, inside, under,
+        after, before, during, if, when(?:ever)?, unless, until, once, since, because, while,
+        otherwise, and, but, so, or, also, then, only, all, both, not, just, even, hence, always,
+        never, use, prefer, avoid, keep, ask, assume, treat, ignore, leave, follow
+    """)
+    + rf")[a-z]++ (?:the|this|these|my)\b(?!.*{AUXILIARY})"
+)
 _CONTINUES = re.compile(any_of("it, its, they, that, otherwise, because, so, which, but, then, if"))
 _REACTION = re.compile(
     rf"(?:(?:{ASIDE}|{THANKS}|{PLEASE}|"
@@ -64,17 +87,14 @@ def backwards(earlier: list[Sentence]) -> list[Sentence]:
     for sentence in reversed(earlier):
         if fact and fact[0].gap is Gap.PARAGRAPH and fact[0].form is Form.PROSE:
             break
-        if sentence.form is Form.PROSE:
-            if not _stands_alone(sentence.words) and not (fact and sentence.words.endswith(":")):
-                break
-        elif sentence.form is Form.OUTPUT:
+        if sentence.form is Form.OUTPUT:
             return []
+        if sentence.form is Form.PROSE and not _leads_up(sentence.words, nearest=not fact):
+            break
         fact.insert(0, sentence)
         if _NEW_TOPIC.match(sentence.words):
             break
-    if not fact or (fact[0].form is Form.PROSE and speech.is_task(fact[0].words)):
-        return []
-    return [without_reaction(fact[0]), *fact[1:]]
+    return [without_reaction(fact[0]), *fact[1:]] if fact else []
 
 
 def until_task(sentence: Sentence) -> Sentence:
@@ -83,7 +103,7 @@ def until_task(sentence: Sentence) -> Sentence:
     is_rule = speech.is_order(words) or _CONDITION.match(words) or speech.is_habit(words)
     for pause in _PAUSE.finditer(words):
         rest = words[pause.end() :]
-        if not pause.start() or not speech.is_task(rest.rstrip("?")):
+        if not pause.start() or speech.is_chat(rest) or not speech.is_task(rest.rstrip("?")):
             continue
         if _TURN.match(rest) or (not (is_rule or speech.is_advice(rest)) and _has_object(rest)):
             return sentence.part(0, pause.start())
@@ -109,7 +129,8 @@ def without_reaction(sentence: Sentence) -> Sentence:
 
 def _has_object(clause: str) -> bool:
     """Tells "fix the footer" from the tail of "the stages are lint, test and deploy"."""
-    return bool(_TASK_OBJECT.search(clause[:30]))
+    # "I'm on Windows so give me PowerShell" draws a lasting consequence.
+    return bool(_TASK_OBJECT.search(clause[:30])) and not _CONSEQUENCE.match(clause)
 
 
 def _attached(previous: Sentence, block: Sentence) -> bool:
@@ -129,9 +150,30 @@ def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:
         return (
             fact[-1].form is Form.FENCE and bool(_CONTINUES.match(words)) and _stands_alone(words)
         )
-    if fact and words.startswith("then ") and speech.is_order(fact[-1].words.split(", ")[-1]):
+    if (
+        fact
+        and words.startswith(("then ", "after that"))
+        and speech.is_order(fact[-1].words.split(", ")[-1])
+    ):
         return True
+    if (
+        fact
+        and _UNLISTED_ORDER.match(words)
+        and not (speech.is_habit(words) or speech.is_advice(words))
+    ):
+        return False
     return _stands_alone(words) and until_task(sentence) == sentence
+
+
+def _leads_up(words: str, *, nearest: bool) -> bool:
+    if not nearest:
+        is_part = _stands_alone(words) or words.endswith(":")
+        return is_part and not (_PRAISE.match(words) or speech.is_task(words))
+    # "Run migrations with bin/migrate" is a way of working, and "run the migration" is a task.
+    is_general = (
+        speech.is_order(words) and len(words.split()) > 3 and not _OBJECT_AT_HAND.match(words)
+    )
+    return _stands_alone(words) or (is_general and not speech.is_question(words))
 
 
 def _stands_alone(words: str) -> bool:

@@ -31,7 +31,8 @@ _PIVOT = re.compile(any_of("now, anyways?, unrelated, separately, after that"))
 _QUESTION = re.compile(
     any_of("""
         (?:why|how|what|where|which|who)(?:'?s| is| are| do| does| did| can| should| would),
-        (?:do|did|have|are) (?:you|u|we), should (?:i|we), is (?:it|there|this|that), does, why
+        (?:do|did|have|are) (?:you|u|we), what \\w+ (?:the|my|this|it)(?!.* is\\b), should (?:i|we),
+        is (?:it|there|this|that), does, why
     """)
 )
 _TASK = re.compile(rf"{TASK_VERB}(?![-_./:=(])")
@@ -62,7 +63,7 @@ _NEWS = re.compile(
     any_of("""
         (?:is|are|'s) (?:still |now )?(?:broken|failing|crashing|throwing|green|red|passing|fixed),
         (?:works?|pass(?:es)?|fails?|failed|broke) (?:now|again), (?:is|'s|its) back,
-        i(?:'m)? get(?:ting)?, here(?:'?s| is| are),
+        i(?:'?m| am) getting, i get (?:an?|this|the), here(?:'?s| is| are),
         (?:i|we) just (?:pushed|merged|ran|tried|got|saw)
     """)
 )
@@ -81,14 +82,18 @@ _HABIT = re.compile(
     rf"{FROM_NOW_ON}|{FOR_LATER}|{EVERY_PROJECT}|"
     + any_of("""
         always, never, whenever, (?:every|each|any) ?time, by default, as a rule, ever,
-        (?:before|after|on|for|with|in) (?:every|each|any), when \\w+ing, that'?s permanent
+        (?:before|after|on|for|with|in) (?:every|each|any), when \\w+ing, that'?s permanent,
+        on (?:weekend|(?:week|mon|tues|wednes|thurs|fri|satur|sun)day)s
     """)
 )
+_CONDITION = re.compile(any_of("if, when, whenever, before, after, any, each"))
 _OURS = re.compile(
     rf"{THIS_PROJECT}|"
     + any_of("we, our, my, i (?:use|prefer|like|hate|work|am), i'?m, (?:this|the) (?:repo|project)")
 )
-_HOW_TO = re.compile(any_of("instead, first, otherwise, or else, if, unless, when, before, after"))
+_HOW_TO = re.compile(
+    any_of("instead, first(?= [a-z]| ?,), otherwise, or else, if, unless, when, before, after")
+)
 _NEW_WORK = re.compile(any_of("fix, implement, refactor, rewrite, add, write, create, check, see"))
 _PURPOSE = re.compile(r"\bto (?!the\b)[a-z]+ (?:it|them|one)\b")
 _WORK = any_of("""
@@ -102,7 +107,7 @@ _THIS_TASK = re.compile(
         (?:when|once) (?:you|u)(?:'?re| are)? (?:done|finish(?:ed)?) (?:here|with this), after this,
         (?:you|u) just, (?:i|we) just (?:added|made|changed|pushed|wrote|pasted), right now,
         while (?:you(?:'?re| are)? )?(?:do|doing|fix|fixing|work on|working on) (?:this|that|it),
-        until i say, remind me
+        (?:after|before) (?:that|these) (?:edit|change|fix)s?, until i say, remind me
     """)
 )
 _PASSING = re.compile(
@@ -111,12 +116,13 @@ _PASSING = re.compile(
         in a hurry, in (?:\\d+|an?|a few|five|ten|half an) ?(?:min\\w*|hours?|hrs?|sec\\w*),
         temporar(?:y|ily), (?:when|once) (?:you|u)(?:'?re| are)? (?:done|finish(?:ed)?), as you go,
         afterwards, (?:i|we|you) (?:still )?(?:haven'?t|have not|didn'?t),
-        (?:i|we|you) still (?:need|have), (?:is|are) still (?:running|open|up|failing), uncommitted,
-        unsaved, half[ -]\\w+, this (?:is|was) (?:just|only),
+        (?:i|we) still (?:need|have) to, you still, (?:is|are) still (?:running|open|up|failing),
+        uncommitted, unsaved, half[ -]\\w+, this (?:is|was) (?:just|only), throw-?away, one-off,
         this (?:function|method|file|pr|change|branch|diff|fix|test),
         (?:i|we)(?:'?m|'?re| am| are) (?:still|only|just|in the middle|about to|debugging), so far,
-        i (?:only )?have \\d+ min\\w*, i (?:have|need) to (?:leave|go), the goal,
-        (?:i|we|you) already
+        (?:i|we)(?: only)? have (?:\\w+ )?\\w+ min\\w*, i (?:have|need) to (?:leave|go), the goal,
+        is about to, be quick, at the end(?! of), (?:minutes?|moments?|sec(?:ond)?s?) ago, just now,
+        so (?:just|only) \\w+ the, i (?:only|just) (?:want|need), (?:i|we|you) already
     """)
 )
 
@@ -160,7 +166,11 @@ def is_chat(words: str) -> bool:
 
 def is_news(words: str) -> bool:
     """How the work stands at this moment."""
-    return bool(_NEWS.search(words))
+    return bool(_NEWS.search(words)) and not (is_conditional(words) or is_habit(words))
+
+
+def is_conditional(words: str) -> bool:
+    return bool(_CONDITION.match(words))
 
 
 def is_statement(words: str) -> bool:
