@@ -73,6 +73,11 @@ class State(NamedTuple):
     pinned: bool = False
     replaced_by: str | None = None
 
+    def ended(self, status: Status, at: int) -> "State":
+        """Out of use from `at`, or from when it had run out anyway."""
+        end = at if self.valid_to is None else min(at, self.valid_to)
+        return self._replace(status=status, valid_to=max(end, self.valid_from))
+
 
 class Memo(NamedTuple):
     """One version of something said. Its text is never edited."""
@@ -92,6 +97,9 @@ class Memo(NamedTuple):
         status, end = self.state.status, self.state.valid_to
         ran_out = status is Status.CURRENT and end is not None and end <= now
         return Status.EXPIRED if ran_out else status
+
+    def is_current(self, now: int) -> bool:
+        return self.status_at(now) is Status.CURRENT
 
 
 class Change(NamedTuple):
@@ -158,3 +166,9 @@ def is_id(text: str) -> bool:
     return len(text) == len(_ID_ALPHABETS) and all(
         char in abc for char, abc in zip(text, _ID_ALPHABETS, strict=True)
     )
+
+
+def as_id(typed: str) -> str | None:
+    """The id in text copied from a reply, with its brackets or in another case."""
+    text = typed.strip().strip("[]`'\"").lower()
+    return text if is_id(text) else None

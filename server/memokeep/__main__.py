@@ -1,0 +1,46 @@
+"""The entry of every process, run by path so that it needs no installed package.
+
+It picks a door before importing one, because a hook cannot afford the command line's imports.
+"""
+
+import os
+import sys
+
+_ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+if _ROOT not in sys.path:
+    sys.path.insert(0, _ROOT)
+
+
+def _build_environment(folder: str) -> None:
+    from memokeep.environment import build
+    from memokeep.errors import MemokeepError
+
+    try:
+        build(folder)
+    except MemokeepError as error:
+        from memokeep.rules.credentials import mask_credentials
+
+        sys.exit(mask_credentials(str(error)))  # An installer may echo a mirror's password.
+    except OSError as error:
+        sys.exit(f"Set-up failed: {error}. Set MEMOKEEP_CACHE to a folder you can write to.")
+
+
+match sys.argv[1:]:
+    case ["--hook", event]:
+        from memokeep.doors import relay
+
+        relay.main(event)
+    case ["--worker", listener]:
+        from memokeep.doors import worker
+
+        worker.main(int(listener))
+    case ["--fetch-model"]:
+        from memokeep.doors import worker
+
+        worker.fetch_model()
+    case ["--build-environment", folder]:
+        _build_environment(folder)
+    case _:
+        from memokeep.doors import cli
+
+        cli.main()

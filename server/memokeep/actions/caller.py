@@ -1,0 +1,54 @@
+"""Who is asking, from where. Every action takes a `Caller`, and every door makes one."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.errors import Refused
+from memokeep.memo import Action, Change, Filter, Memo, Origin, State, Step, as_id, new_id
+from memokeep.project import Project
+from memokeep.rules import display
+from memokeep.search.query import Finder
+from memokeep.store import Store
+
+
+class Caller(NamedTuple):
+    store: Store
+    home: str
+    namespace: str
+    project: Project
+    origin: Origin
+    find: Finder
+
+    @property
+    def here(self) -> Filter:
+        """What is true now, in this project and everywhere."""
+        return Filter(self.namespace, self.project.id)
+
+    def require_enabled(self) -> None:
+        if not self.project.enabled:
+            raise Refused(
+                f"Memokeep is switched off for {display.one_line(self.project.name, 80)}. "
+                "The person can switch it on by running `memokeep on` there."
+            )
+
+    def memo(self, memo_id: str) -> Memo:
+        """Any version by its id, from any project of this namespace."""
+        memo_id = as_id(memo_id) or memo_id[:100].encode(errors="replace").decode()
+        found = self.store.memos.get([memo_id]).get(memo_id)
+        if found and found.namespace == self.namespace:
+            return found
+        if self.store.memos.was_erased(self.namespace, memo_id):
+            raise Refused(f"The memo {memo_id} was erased, and cannot be brought back.")
+        raise Refused(
+            f"No memo has the id {display.one_line(memo_id, 40)!r}. Search to find the right one."
+        )
+
+    def change(self, action: Action, undoes: str | None = None) -> Change:
+        return Change(new_id(), action, clock.now(), self.origin, undoes)
+
+    def record(self, change: Change, states: Iterable[tuple[str, State]]) -> None:
+        """Log a change with the states it leaves. Call inside a write."""
+        self.store.memos.log(change, self.namespace, self.project.id)
+        for memo_id, state in states:
+            self.store.memos.set_state(memo_id, Step(change, state))

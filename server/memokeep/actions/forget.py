@@ -1,0 +1,65 @@
+"""Taking a memo out of use: forgetting hides it and can be undone, erasing destroys it."""
+
+import os
+from glob import glob
+from typing import NamedTuple
+
+from memokeep.actions import reference, spool
+from memokeep.actions.caller import Caller
+from memokeep.actions.reference import Meant
+from memokeep.errors import Refused, StoreUnavailable
+from memokeep.memo import Action, Memo, Status
+
+
+class Erasure(NamedTuple):
+    ids: list[str]
+    scrubbed: bool  # False if the text is still in the file's unused bytes.
+
+
+def candidates(caller: Caller, what: str) -> Meant:
+    """What forgetting by an id, a description or "that" would hide."""
+    meant = reference.resolve(caller, what)
+    return meant._replace(memos=[_forgettable(caller, memo.id) for memo in meant.memos])
+
+
+def _forgettable(caller: Caller, memo_id: str) -> Memo:
+    memo = caller.memo(memo_id)
+    if memo.state.status is Status.REPLACED:
+        raise Refused(
+            f"{memo.id} is already out of use: {memo.state.replaced_by} replaced it. "
+            "Forget that one, or erase both."
+        )
+    if memo.state.status is not Status.CURRENT:
+        raise Refused(f"{memo.id} is already {memo.state.status}. Erase it to destroy its text.")
+    return memo
+
+
+def forget(caller: Caller, memo_id: str) -> Memo:
+    with caller.store.writing():
+        memo = _forgettable(caller, memo_id)
+        change = caller.change(Action.FORGET)
+        state = memo.state.ended(Status.FORGOTTEN, change.at)
+        caller.record(change, [(memo.id, state)])
+    return memo._replace(state=state)
+
+
+def erasable(caller: Caller, memo_id: str) -> list[Memo]:
+    """All that erasing this memo destroys: every version of it."""
+    return caller.store.memos.lineage(caller.memo(memo_id).id)
+
+
+def erase(caller: Caller, memo_id: str) -> Erasure:
+    """The door must have the person's approval."""
+    spool.drain(caller)  # A copy still waiting there would bring the text back.
+    with caller.store.writing():
+        ids = [memo.id for memo in erasable(caller, memo_id)]
+        change = caller.change(Action.ERASE)
+        caller.record(change, [])
+        caller.store.index.remove(ids)
+        caller.store.memos.erase(ids, change)
+    for backup in glob(os.path.join("backups", "format-*"), root_dir=caller.home):
+        os.remove(os.path.join(caller.home, backup))
+    try:
+        return Erasure(ids, caller.store.scrub())
+    except StoreUnavailable:
+        return Erasure(ids, scrubbed=False)

@@ -1,0 +1,55 @@
+"""What changed and when: the versions of one memo, and the timeline of a project."""
+
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions import recall, reference
+from memokeep.actions.caller import Caller
+from memokeep.memo import Change, Filter, Memo
+
+
+class Event(NamedTuple):
+    """A change, with each memo in the state it left it in. An erasure has no memos."""
+
+    change: Change
+    memos: list[Memo]
+
+
+class History(NamedTuple):
+    versions: list[Memo]
+    events: list[Event]
+    others: list[Memo]  # What else the description might have meant.
+
+
+def history(caller: Caller, what: str) -> History:
+    caller.require_enabled()
+    first, *rest = reference.resolve(caller, what, retired=True).memos
+    memos = caller.store.memos
+    with caller.store.reading():
+        versions = memos.lineage(first.id)
+        changes = {step.change for memo in versions for step in memos.steps(memo.id)}
+        events = [_event(caller, change) for change in sorted(changes, key=lambda each: each.at)]
+    ids = {memo.id for memo in versions}
+    return History(versions, events, [memo for memo in rest if memo.id not in ids])
+
+
+def timeline(caller: Caller, wanted: Filter, limit: int) -> list[Event]:
+    """The latest changes, newest first."""
+    caller.require_enabled()
+    recall.check_limit(limit)
+    with caller.store.reading():
+        changes = caller.store.memos.changes(wanted, clock.now(), limit)
+        return [_event(caller, change) for change in changes]
+
+
+def _event(caller: Caller, change: Change) -> Event:
+    memos = caller.store.memos
+    return Event(
+        change,
+        [
+            memo._replace(state=step.state)
+            for memo in memos.touched_by(change.id)
+            for step in memos.steps(memo.id)
+            if step.change.id == change.id
+        ],
+    )

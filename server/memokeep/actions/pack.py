@@ -1,0 +1,78 @@
+"""Memos for a reader with a token budget: a context pack, and what a prompt is offered."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions import recall
+from memokeep.actions.caller import Caller
+from memokeep.actions.recall import Hit
+from memokeep.errors import Refused
+from memokeep.memo import STANDING, Filter
+from memokeep.rules import display, gist, lines
+from memokeep.search import relevance
+from memokeep.search.query import Query
+
+SMALLEST_BUDGET = 100
+_CONSIDERED = 40
+_FRAME_TOKENS = 45  # The fence, its caption, and the line that counts what was left out.
+_WORTH_CUTTING_TOKENS = 45
+_OFFERED = 3
+_OFFERED_TOKENS = 200
+_WAS_CHARS = 120
+
+
+class Pack(NamedTuple):
+    lines: list[str]
+    ids: list[str]
+    left_out: int
+    notice: str
+
+
+def pack(caller: Caller, task: str, wanted: Filter, budget: int) -> Pack:
+    """The memos that bear on a task, best first, within `budget` tokens all told."""
+    if not SMALLEST_BUDGET <= budget <= limits.PACK_TOKENS:
+        raise Refused(f"Choose a budget from {SMALLEST_BUDGET} to {limits.PACK_TOKENS:,} tokens.")
+    found, _, notice = recall.search(caller, Query(task, wanted, _CONSIDERED))
+    relevant = [hit for hit in found if relevance.worth_packing(hit.match)]
+    notice = notice if display.tokens(notice) <= budget // 4 else notice.partition(":")[0][:40]
+    left = budget - _FRAME_TOKENS - display.tokens(notice)
+    taken: dict[str, str] = {}
+    for hit in relevant:
+        line = _line(hit, budget)
+        if display.tokens(line) > left >= _WORTH_CUTTING_TOKENS:
+            line = _line(hit._replace(replaced=()), left - _WORTH_CUTTING_TOKENS + 15)
+        if (cost := display.tokens(line) + 1) <= left:
+            taken[hit.memo.id] = line
+            left -= cost
+    return Pack(list(taken.values()), list(taken), len(relevant) - len(taken), notice)
+
+
+def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, str]:
+    """Lines by id for the few memos that a prompt should meet and its conversation has not."""
+    text = gist.gist(typed)
+    if not text:
+        return {}
+    query = Query(text, caller.here._replace(types=STANDING), _OFFERED)
+    # The bar comes before the check for repeats, so that asking again does not dredge deeper.
+    matches = relevance.worth_offering(caller.find(caller.store, query).matches)
+    shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}
+    fresh = recall.hits(caller, [match for match in matches if match.span.memo not in shown])
+    return {hit.memo.id: _line(hit._replace(replaced=()), _OFFERED_TOKENS) for hit in fresh}
+
+
+def mark_shown(caller: Caller, ids: Sequence[str]) -> None:
+    if ids and caller.origin.conversation:
+        caller.store.conversations.mark_shown(caller.origin.conversation, ids, clock.now())
+
+
+def _line(hit: Hit, budget: int) -> str:
+    memo, span = hit.memo, hit.match.span
+    labels = [memo.type.value, *lines.provenance(memo), *filter(None, [hit.project])]
+    passage = memo.content[span.start : span.stop]
+    if passage != memo.content and (hit.is_passage or display.tokens(memo.content) > budget):
+        memo, labels = memo._replace(content=passage), [*labels, "a passage"]
+    text = lines.clipped(memo, budget)
+    if hit.replaced:
+        text += f" (replaced: {display.one_line(hit.replaced[0].content, _WAS_CHARS)})"
+    return lines.line(memo, labels, text)

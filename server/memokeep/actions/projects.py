@@ -1,0 +1,81 @@
+"""Deciding which project a folder is, and learning its aliases as they appear."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from memokeep import project
+from memokeep.errors import StoreUnavailable
+from memokeep.project import CLONE, FOLDER, REMOTE, ROOT, Project
+from memokeep.store import Store
+
+# Marks a clone whose first commit has been looked for, so that git runs once and not per prompt.
+_ROOTED = "rooted:"
+
+
+def project_of(store: Store, folder: str) -> Project:
+    checkout = project.checkout_of(folder)
+    aliases = {checkout.folder, checkout.clone, checkout.remote} - {""}
+    rooted = _ROOTED + (checkout.clone or checkout.folder)
+    if project.has_history(checkout):
+        aliases.add(rooted)
+    # A folder that was reused belongs to several projects, and the latest has it now.
+    for known, its in reversed(store.projects.known_as(aliases).items()):
+        if aliases <= its and not _contradicts(its, aliases):
+            return known
+    if rooted in aliases:
+        aliases |= {project.root_of(checkout)} - {""}
+    return adopt(store, checkout.name, aliases)
+
+
+def adopt(store: Store, name: str, aliases: set[str]) -> Project:
+    """The project with these aliases, which is made if it is new."""
+    found = _matching(store, aliases) or [Project(_id_from(aliases), name)]
+    # Reading must work on a locked or read-only store. The id comes out the same next time.
+    with suppress(StoreUnavailable), store.writing():
+        found = _matching(store, aliases) or found
+        kept, *others = found
+        store.projects.learn(kept, aliases)
+        for other in others:
+            its = set(store.projects.aliases(other.id))
+            if not _of(REMOTE, its) or _of(ROOT, its & aliases):
+                store.projects.merge(other, kept)
+                found[0] = found[0]._replace(enabled=found[0].enabled and other.enabled)
+    return found[0]
+
+
+def switch(store: Store, folder: str, *, enabled: bool) -> Project:
+    found = project_of(store, folder)
+    with store.writing():
+        store.projects.switch(found.id, enabled=enabled)
+    return found._replace(enabled=enabled)
+
+
+def _matching(store: Store, aliases: set[str]) -> list[Project]:
+    """The known projects that these aliases mean, on the strongest evidence first."""
+    known = store.projects.known_as(aliases)
+
+    def sharing(kind: str) -> list[Project]:
+        return [found for found, its in known.items() if _of(kind, its & aliases)]
+
+    # Forks and copies of one template share a first commit. Their remotes tell them apart.
+    by_root = [p for p in sharing(ROOT) if not (_of(REMOTE, known[p]) and _of(REMOTE, aliases))]
+    by_folder = [p for p in sharing(FOLDER) if not _contradicts(known[p], aliases)]
+    return list(dict.fromkeys([*sharing(REMOTE), *sharing(CLONE), *by_root[:1], *by_folder[-1:]]))
+
+
+def _contradicts(its: set[str], aliases: set[str]) -> bool:
+    """Whether another repository now stands in a project's folder."""
+    lasting = (REMOTE, ROOT)
+    is_repository = bool(_of((*lasting, CLONE), aliases))
+    return is_repository and bool(_of(lasting, its)) and not _of((*lasting, CLONE), its & aliases)
+
+
+def _of(kind: str | tuple[str, ...], aliases: Iterable[str]) -> list[str]:
+    return sorted(alias for alias in aliases if alias.startswith(kind))
+
+
+def _id_from(aliases: set[str]) -> str:
+    from hashlib import sha256
+
+    strongest = [alias for kind in (REMOTE, ROOT, CLONE, "") for alias in _of(kind, aliases)]
+    return sha256(ascii(strongest[0]).encode()).hexdigest()[:12]

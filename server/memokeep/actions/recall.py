@@ -1,0 +1,111 @@
+"""The one road for reads: a filter, a ranking, then the stored text of what ranked."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions.caller import Caller
+from memokeep.errors import Refused
+from memokeep.memo import Filter, Memo, MemoType
+from memokeep.rules import dates
+from memokeep.search import relevance
+from memokeep.search.query import Match, Query
+
+# Anything longer comes back as the passage that matched, so ten results fit in one reply.
+WHOLE_CHARS = 4000
+
+
+class Hit(NamedTuple):
+    memo: Memo
+    match: Match
+    replaced: Sequence[Memo]
+    project: str  # The name of the memo's project, if it is another than the caller's.
+
+    @property
+    def is_passage(self) -> bool:
+        return len(self.memo.content) > WHOLE_CHARS
+
+    @property
+    def text(self) -> str:
+        span = self.match.span
+        return self.memo.content[span.start : span.stop] if self.is_passage else self.memo.content
+
+
+class Results(NamedTuple):
+    hits: list[Hit]
+    by_meaning: bool
+    notice: str
+
+
+def narrowed(
+    caller: Caller,
+    *,
+    all_projects: bool = False,
+    types: Sequence[MemoType] = (),
+    tags: Sequence[str] = (),
+    times: Mapping[str, str | None] = {},
+) -> Filter:
+    """A filter from a door's arguments. `times` has `as_of`, `known_at`, `since` or `until`."""
+    now = clock.now()
+    named = {name: dates.period(text, now) for name, text in times.items() if text}
+    moments = {name: when.first if name == "since" else when.last for name, when in named.items()}
+    if moments.keys() >= {"since", "until"} and moments["since"] > moments["until"]:
+        raise Refused("The period ends before it begins. Swap `since` and `until`.")
+    project = None if all_projects else caller.project.id
+    as_of, known_at, since, until = map(moments.get, ("as_of", "known_at", "since", "until"))
+    return Filter(
+        caller.namespace, project, tuple(types), tuple(tags), as_of, known_at, since, until
+    )
+
+
+def search(caller: Caller, query: Query) -> Results:
+    caller.require_enabled()
+    if not query.text.strip():
+        raise Refused("The query is empty. Say what to look for.")
+    if len(query.text) > limits.QUERY_CHARS:
+        raise Refused(f"A query takes at most {limits.QUERY_CHARS:,} characters. Shorten it.")
+    check_limit(query.limit)
+    text = query.text.encode(errors="replace").decode()
+    matches, by_meaning, notice = caller.find(caller.store, query._replace(text=text))
+    listed = [match for match in matches if relevance.worth_listing(match)]
+    return Results(hits(caller, listed), by_meaning, notice)
+
+
+def hits(caller: Caller, matches: Sequence[Match]) -> list[Hit]:
+    ids = [match.span.memo for match in matches]
+    with caller.store.reading():
+        memos = caller.store.memos.get(ids)
+        older = caller.store.memos.predecessors(ids)
+        others = {memo.state.project for memo in memos.values()} - {None, caller.project.id}
+        projects = caller.store.projects.all() if others else {}
+    names: dict[str | None, str] = {
+        key: each.name for key, each in projects.items() if key in others
+    }
+    return [
+        Hit(
+            memo,
+            match,
+            [old for old in older if old.state.replaced_by == memo.id],
+            names.get(memo.state.project, ""),
+        )
+        for match in matches
+        if (memo := memos.get(match.span.memo))  # It may have been erased since it was ranked.
+    ]
+
+
+def retrieve(caller: Caller, memo_id: str) -> tuple[Memo, list[Memo]]:
+    """Any version by its id, and what it replaced."""
+    caller.require_enabled()
+    memo = caller.memo(memo_id)
+    return memo, caller.store.memos.predecessors([memo.id])
+
+
+def newest(caller: Caller, wanted: Filter, limit: int) -> list[Memo]:
+    caller.require_enabled()
+    check_limit(limit)
+    return caller.store.memos.newest(wanted, clock.now(), limit)
+
+
+def check_limit(limit: int) -> None:
+    if not 1 <= limit <= limits.RESULTS:
+        raise Refused(f"The limit is {limit}. Choose one from 1 to {limits.RESULTS}.")

@@ -1,0 +1,90 @@
+"""Working out which memo someone means by an id, a description, or "that"."""
+
+import re
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from memokeep import clock
+from memokeep.actions import recall
+from memokeep.actions.caller import Caller
+from memokeep.errors import Refused
+from memokeep.memo import STANDING, Filter, Memo, as_id
+from memokeep.rules import words
+from memokeep.search import relevance
+from memokeep.search.query import Query
+
+_LATEST = (
+    r"(?:the |my |your )?(?:that|this|it|last|latest|previous|most recent|what (?:i|you) just \w+)"
+    r"(?: last)?(?: (?:one|thing|memo|memory|change|fact|note))?(?: (?:i|you|we)(?: just)? [\w ]+)?"
+)
+_FRAMING = (
+    r"^(?:(?:what|whatever|everything|all|that|this|the|my)\b[\w ']{0,40}? )?"
+    r"(?:about|regarding|concerning) "
+)
+_SEARCHED = 20
+_RECENT = 300  # Read whole, so that a typo in every word still finds what was said lately.
+_CHOICES = 5
+_SAME_WORD = 80  # rapidfuzz's ratio: one slip in five letters.
+
+
+class Meant(NamedTuple):
+    """Candidates, likeliest first. `sure` means the first is the only one that fits."""
+
+    memos: list[Memo]
+    sure: bool
+
+
+def means_latest(what: str) -> bool:
+    text = " ".join(what.lower().split()).strip("\"'.!")
+    return not text or (bool(re.fullmatch(_LATEST, text[:100])) and " about " not in text)
+
+
+def resolve(caller: Caller, what: str, *, retired: bool = False) -> Meant:
+    """With `retired`, replaced and forgotten memos can be meant too."""
+    if memo_id := as_id(what):
+        return Meant([caller.memo(memo_id)], sure=True)
+    wanted = caller.here._replace(retired=retired)
+    if means_latest(what):
+        return Meant([_latest(caller, wanted._replace(types=STANDING))], sure=True)
+    subject = re.sub(_FRAMING, "", what.strip(), flags=re.IGNORECASE)
+    meant = _described(caller, subject, wanted)
+    if not meant.memos:
+        raise Refused("No memo matches that description. Search for it, then give its id.")
+    return meant
+
+
+def _latest(caller: Caller, wanted: Filter) -> Memo:
+    """The memo most lately touched from this project, whatever date it carries."""
+    memos, now = caller.store.memos, clock.now()
+    for change in memos.changes(wanted, now, _RECENT, made_in=caller.project.id):
+        touched = memos.touched_by(change.id)
+        current = [memo for memo in touched if memo.is_current(now)]
+        if found := current or (touched if wanted.retired else []):
+            return found[-1]
+    raise Refused("Nothing has been remembered in this project yet. Describe the memo you mean.")
+
+
+def _described(caller: Caller, subject: str, wanted: Filter) -> Meant:
+    hits = recall.search(caller, Query(subject, wanted, _SEARCHED)).hits
+    related = {hit.memo.id for hit in hits if relevance.worth_packing(hit.match)}
+    recent = caller.store.memos.newest(wanted._replace(types=STANDING), clock.now(), _RECENT)
+    memos = {memo.id: memo for memo in (*(hit.memo for hit in hits), *recent)}
+    terms = words.query_terms(subject)
+    share = {memo_id: _share_held(terms, memo) for memo_id, memo in memos.items()}
+    whole = [memo for memo_id, memo in memos.items() if share[memo_id] == 1]
+    partly = [memo for key, memo in memos.items() if key in related or share[key] >= 0.5]
+    partly.sort(key=lambda memo: -share[memo.id])
+    return Meant((whole or partly)[:_CHOICES], sure=len(whole) == 1)
+
+
+def _share_held(terms: list[str], memo: Memo) -> float:
+    """How many of the terms the memo holds, allowing for typos in words but not in numbers."""
+    held = set(words.terms(" ".join([memo.content[: recall.WHOLE_CHARS], *memo.tags])))
+
+    def holds(term: str) -> bool:
+        if term in held or not term.isalpha():
+            return term in held
+        return bool(process.extractOne(term, held, scorer=fuzz.ratio, score_cutoff=_SAME_WORD))
+
+    return sum(map(holds, terms)) / max(len(terms), 1)

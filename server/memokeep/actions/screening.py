@@ -1,0 +1,68 @@
+"""What every draft passes before it is stored or spooled: the limits, then credentials."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from memokeep import clock, limits
+from memokeep.errors import Refused
+from memokeep.memo import Draft
+from memokeep.rules import dates
+from memokeep.rules.credentials import find_credential
+
+
+def screened(draft: Draft) -> Draft:
+    """The draft, with its tags tidied and its time read, or a refusal that quotes none of it."""
+    tags = tuple(dict.fromkeys(filter(None, (tag.strip() for tag in draft.tags))))
+    if not draft.content.strip():
+        raise Refused("There is nothing to remember: the text is empty. Give the fact itself.")
+    if len(tags) > limits.TAGS:
+        raise Refused(f"A memo takes at most {limits.TAGS} tags. Leave some out.")
+    check_text("text", draft.content, limits.CONTENT_CHARS)
+    check_text("context", draft.context, limits.CONTEXT_CHARS)
+    for tag in tags:
+        check_text("tag", tag, limits.NAME_CHARS)
+    if draft.metadata:
+        pairs = list(_pairs("", draft.metadata, limits.METADATA_DEPTH))
+        check_text("metadata", _as_json(draft.metadata), limits.METADATA_CHARS)
+        for pair in pairs:
+            check_text("metadata", pair, limits.METADATA_CHARS)
+    stamp = draft.metadata.get("timestamp")
+    if draft.said_at is None and stamp not in (None, ""):
+        draft = draft._replace(said_at=dates.period(str(stamp), clock.now()).first)
+    return draft._replace(tags=tags)
+
+
+def check_text(field: str, text: str, most: int) -> None:
+    if len(text) > most:
+        raise Refused(
+            f"The {field} has {len(text):,} characters, and the limit is {most:,}. "
+            "Shorten it, or split it up."
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise Refused(f"The {field} is not valid Unicode. Save it as UTF-8.") from None
+    if found := find_credential(text):
+        raise Refused(
+            f"The {field} holds what looks like {found.kind}, and Memokeep never stores "
+            "credentials. Say where the secret is kept instead, such as a variable's name."
+        )
+
+
+def _as_json(metadata: Mapping[str, object]) -> str:
+    try:
+        return json.dumps(metadata, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError):
+        raise Refused("The metadata holds NaN or another value JSON lacks. Use text.") from None
+
+
+def _pairs(name: str, value: object, depth: int) -> Iterator[str]:
+    """Each value under its own key, since only the key shows that `hunter2x` is a password."""
+    if not isinstance(value, Mapping | list):
+        yield f"{name}: {value}"
+        return
+    if not depth:
+        raise Refused(f"The metadata nests deeper than {limits.METADATA_DEPTH} levels. Flatten it.")
+    inner = value.items() if isinstance(value, Mapping) else ((name, item) for item in value)
+    for key, item in inner:
+        yield from _pairs(key, item, depth - 1)

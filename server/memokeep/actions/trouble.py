@@ -1,0 +1,79 @@
+"""Telling the person about failures once, and keeping a short log of them, without credentials."""
+
+import os
+import time
+from contextlib import suppress
+from hashlib import sha256
+
+from memokeep import clock, files
+from memokeep.rules.credentials import mask_credentials
+
+_LOG_BYTES = 64_000
+_LINE_CHARS = 1000
+_MARK_SECONDS = 7 * 86_400
+
+
+def log(home: str, message: str) -> None:
+    path = os.path.join(home, "memokeep.log")
+    line = f"{clock.minute(clock.now())} {_safe(message)}\n"
+    with suppress(OSError):
+        with open(files.open_private(path, os.O_APPEND), "a", encoding="utf-8") as out:
+            out.write(line)
+        if os.path.getsize(path) > _LOG_BYTES:
+            os.replace(path, path + ".old")
+
+
+def unexpected(error: BaseException) -> str:
+    """Where a bug struck. Its message is left out, since it could quote what the person wrote."""
+    from traceback import extract_tb
+
+    frames = extract_tb(error.__traceback__)[-1:]
+    places = "".join(f" at {os.path.basename(frame.filename)}:{frame.lineno}" for frame in frames)
+    return f"It met an unexpected {type(error).__name__}{places}. Run `memokeep doctor`."
+
+
+def recent(home: str, count: int) -> list[str]:
+    try:
+        return files.read_text(os.path.join(home, "memokeep.log")).splitlines()[-count:]
+    except OSError:
+        return []
+
+
+def is_news(home: str, conversation: str, message: str) -> bool:
+    """True the first time a conversation meets this message."""
+    with suppress(OSError):
+        os.close(files.open_private(_mark(home, conversation, message), os.O_EXCL))
+        return True
+    return False
+
+
+def leave_for_next_start(home: str, message: str) -> None:
+    with suppress(OSError):
+        files.write_whole(_mark(home, "next start"), _safe(message))
+
+
+def left_for_this_start(home: str) -> str:
+    with suppress(OSError):
+        path = _mark(home, "next start")
+        message = files.read_text(path)
+        os.remove(path)
+        return message
+    return ""
+
+
+def prune() -> None:
+    with suppress(OSError), os.scandir(files.scratch_folder()) as entries:
+        for entry in entries:
+            if entry.name.endswith(".told") and entry.stat().st_mtime < time.time() - _MARK_SECONDS:
+                os.remove(entry)
+
+
+def _mark(*about: str) -> str:
+    # Not in the home, because the trouble may be that nothing can be written there.
+    name = sha256(ascii(about).encode()).hexdigest()[:24]
+    return os.path.join(files.scratch_folder(), f"{name}.told")
+
+
+def _safe(message: str) -> str:
+    text = " ".join(mask_credentials(message[: 100 * _LINE_CHARS]).split())[:_LINE_CHARS]
+    return text.encode(errors="replace").decode()

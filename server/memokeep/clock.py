@@ -1,0 +1,35 @@
+"""Time as Memokeep stores it: whole microseconds since the epoch."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def moment(when: datetime) -> int:
+    """A datetime without a zone is local time."""
+    return (when.astimezone(UTC) - _EPOCH) // _TICK
+
+
+def local(at: int) -> datetime:
+    """The wall-clock time here, without a zone, so that day arithmetic follows daylight saving."""
+    return (_EPOCH + at * _TICK).astimezone().replace(tzinfo=None)
+
+
+def iso(at: int) -> str:
+    return (_EPOCH + at * _TICK).isoformat().replace("+00:00", "Z")
+
+
+def day(at: int) -> str:
+    return local(at).date().isoformat()
+
+
+def minute(at: int) -> str:
+    return local(at).isoformat(" ", "minutes")

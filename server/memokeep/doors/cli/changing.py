@@ -1,0 +1,126 @@
+"""Commands that change memory."""
+
+import io
+import json
+import sys
+from typing import Any, cast
+
+import click
+
+from memokeep import files, limits
+from memokeep.actions import forget, remember, revise
+from memokeep.doors import records
+from memokeep.doors.cli.terminal import TYPES, calling, command, confirmed, say, show, text, words
+from memokeep.errors import Refused
+from memokeep.memo import Draft, MemoType
+from memokeep.rules import dates
+
+_yes = click.option("--yes", is_flag=True, help="Do not ask first.")
+_context = click.option("--context", default="", help="Why it holds, or where it came up.")
+
+
+@command("add")
+@words("content")
+@click.option("--type", "kind", type=TYPES, default="fact", show_default=True)
+@click.option("--global", "everywhere", is_flag=True, help="For every project.")
+@click.option("--tag", "tags", multiple=True, help="Repeat it for more.")
+@_context
+@click.option("--metadata", default="{}", metavar="JSON", help="An object to keep with it.")
+@click.option("--ttl", help="Expire after this long, like 12h or 7d.")
+@click.option("--pin", "pinned", is_flag=True, help="Show it first in every conversation.")
+def add(content: str, kind: str, metadata: str, ttl: str | None, pinned: bool, **more: Any) -> None:
+    """Remember CONTENT word for word. With -, read it from stdin."""
+    draft = Draft(
+        _or_stdin(content),
+        MemoType(kind),
+        metadata=_object(metadata),
+        ttl=None if ttl is None else dates.duration(ttl),
+        pinned=pinned or None,
+        **more,
+    )
+    with calling() as caller:
+        receipt = remember.remember(caller, draft)
+    show(records.receipt(receipt), "receipt", receipt=receipt)
+
+
+@command("replace")
+@click.argument("memo_id", metavar="ID")
+@words("content")
+@_context
+def replace(memo_id: str, content: str, context: str) -> None:
+    """Replace a memo with CONTENT. The old text stays in its history."""
+    with calling() as caller:
+        receipt = remember.replace(caller, memo_id, _or_stdin(content), context)
+    show(records.receipt(receipt), "receipt", receipt=receipt)
+
+
+@command("forget")
+@words("what")
+@_yes
+def forget_memo(what: str, yes: bool) -> None:
+    """Hide a memo. WHAT is an id, a description, or "that"."""
+    with calling() as caller:
+        meant = forget.candidates(caller, what)
+        preview = text("preview", meant=meant, tool="")
+        ids = [memo.id for memo in meant.memos]
+        memo = forget.forget(caller, confirmed(ids, preview, sure=meant.sure, yes=yes))
+    show(records.memo(memo), "forgotten", memo=memo)
+
+
+@command("erase")
+@click.argument("memo_id", metavar="ID")
+@_yes
+def erase(memo_id: str, yes: bool) -> None:
+    """Destroy a memo and all its versions for good."""
+    with calling() as caller:
+        preview = text("erasure", versions=forget.erasable(caller, memo_id))
+        erasure = forget.erase(caller, confirmed([memo_id], preview, sure=True, yes=yes))
+    show({"erased": erasure.ids, "scrubbed": erasure.scrubbed}, "erasure", erasure=erasure)
+
+
+@command("revert")
+@words("what")
+@_yes
+def revert(what: str, yes: bool) -> None:
+    """Undo the last change to a memo. WHAT is an id, a description, or "that"."""
+    with calling() as caller:
+        plans, sure = revise.candidates(caller, what)
+        preview = text("reversal", reversals=plans, done=False, tool="")
+        target = confirmed([plan.target for plan in plans], preview, sure=sure, yes=yes)
+        done = revise.revert(caller, target)
+    show(records.reversal(done), "reversal", reversals=[done], done=True, tool="")
+
+
+@command("pin")
+@click.argument("memo_id", metavar="ID")
+def pin(memo_id: str) -> None:
+    """Show a memo first in every conversation."""
+    with calling() as caller:
+        memo = revise.pin(caller, memo_id, pinned=True)
+    say(records.memo(memo), f"Pinned {memo.id}.")
+
+
+@command("unpin")
+@click.argument("memo_id", metavar="ID")
+def unpin(memo_id: str) -> None:
+    """Let a pinned memo take its turn with the others."""
+    with calling() as caller:
+        memo = revise.pin(caller, memo_id, pinned=False)
+    say(records.memo(memo), f"Unpinned {memo.id}.")
+
+
+def _or_stdin(content: str) -> str:
+    if content != "-":
+        return content
+    stream = files.as_text(cast(io.BufferedReader, sys.stdin.buffer))
+    return stream.read(2 * limits.CONTENT_CHARS).strip("\n")
+
+
+def _object(metadata: str) -> dict[str, Any]:
+    try:
+        parsed = json.loads(metadata)
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, dict):
+        raise Refused("""--metadata must be a JSON object, like '{"speaker": "Ana"}'.""")
+    return parsed

@@ -1,0 +1,133 @@
+"""Commands that read memory."""
+
+from typing import Any
+
+import click
+
+from memokeep.actions import history, pack, recall
+from memokeep.actions.brief import PROFILE_TOKENS, Brief, brief
+from memokeep.actions.caller import Caller
+from memokeep.doors import records, replies
+from memokeep.doors.cli.terminal import (
+    TYPES,
+    Command,
+    calling,
+    chosen_settings,
+    command,
+    say,
+    show,
+    words,
+)
+from memokeep.memo import Filter, MemoType
+from memokeep.search.query import Query
+
+_all_projects = click.option("--all-projects", is_flag=True, help="Not just this one.")
+
+
+def _filters(function: Command) -> Command:
+    for option in (
+        click.option("--until", metavar="TIME", help="Said at or before."),
+        click.option("--since", metavar="TIME", help="Said at or after."),
+        click.option("--known-at", metavar="TIME", help="Going by what was known then."),
+        click.option("--as-of", metavar="TIME", help="What was true then."),
+        click.option("--tag", "tags", multiple=True, help="Only memos with this tag."),
+        click.option("--type", "types", type=TYPES, multiple=True),
+        _all_projects,
+    ):
+        function = option(function)
+    return function
+
+
+def _narrowed(
+    caller: Caller, all_projects: bool, types: tuple[str, ...], tags: tuple[str, ...], **times: str
+) -> Filter:
+    kinds = [MemoType(name) for name in types]
+    return recall.narrowed(caller, all_projects=all_projects, types=kinds, tags=tags, times=times)
+
+
+@command("search")
+@words("query")
+@click.option("--limit", default=10, show_default=True)
+@_filters
+@click.option("--explain", is_flag=True, help="Say why each result ranked where it did.")
+def search(query: str, limit: int, explain: bool, **filters: Any) -> None:
+    """Find memos by meaning and keyword. A TIME is like 2026-03-01, yesterday or "last week"."""
+    with calling() as caller:
+        results = recall.search(caller, Query(query, _narrowed(caller, **filters), limit))
+    values = {"results": results, "explain": explain, "all_projects": filters["all_projects"]}
+    show(records.results(results, explain=explain), "results", **values)
+
+
+@command("list")
+@click.option("--limit", default=20, show_default=True)
+@_filters
+def list_memos(limit: int, **filters: Any) -> None:
+    """List memos, newest first."""
+    with calling() as caller:
+        memos = recall.newest(caller, _narrowed(caller, **filters), limit)
+    show({"results": records.memos(memos)}, "memos", memos=memos)
+
+
+@command("pack")
+@words("task")
+@click.option("--budget", default=800, show_default=True, help="Most tokens to print.")
+@_all_projects
+def context_pack(task: str, budget: int, all_projects: bool) -> None:
+    """Print the memos that bear on TASK, within a token budget."""
+    with calling() as caller:
+        found = pack.pack(caller, task, recall.narrowed(caller, all_projects=all_projects), budget)
+    said = replies.render("pack", pack=found)
+    say({"ids": found.ids, "left_out": found.left_out, "text": said}, said)
+
+
+@command("show")
+@click.argument("memo_id", metavar="ID")
+def show_memo(memo_id: str) -> None:
+    """Print one memo whole, with its context and origin."""
+    with calling() as caller:
+        memo, replaced = recall.retrieve(caller, memo_id)
+    show(records.memo(memo), "memo", memo=memo, replaced=replaced)
+
+
+@command("history")
+@words("what")
+def memo_history(what: str) -> None:
+    """Show every version of a memo. WHAT is an id, a description, or "that"."""
+    with calling() as caller:
+        found = history.history(caller, what)
+    record = {"versions": records.memos(found.versions), "changes": records.events(found.events)}
+    show(record, "history", history=found)
+
+
+@command("timeline")
+@click.option("--limit", default=20, show_default=True)
+@_all_projects
+def timeline(limit: int, all_projects: bool) -> None:
+    """List the latest changes, newest first."""
+    with calling() as caller:
+        events = history.timeline(caller, recall.narrowed(caller, all_projects=all_projects), limit)
+    show({"changes": records.events(events)}, "events", events=events)
+
+
+@command("profile")
+def profile() -> None:
+    """Summarise what is known about you and this project."""
+    with calling() as caller:
+        found = brief(caller, PROFILE_TOKENS)
+    show(_brief_record(found), "brief", brief=found)
+
+
+@command("brief")
+def next_brief() -> None:
+    """Print exactly what the next conversation here will be told."""
+    with calling() as caller:
+        found = brief(caller, chosen_settings().choices.brief_tokens)
+    say(_brief_record(found), replies.render("brief", brief=found))
+
+
+def _brief_record(found: Brief) -> records.Record:
+    return {
+        "project": found.project,
+        "memos": records.memos(found.memos),
+        "left_out": found.left_out,
+    }

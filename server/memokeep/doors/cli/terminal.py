@@ -1,0 +1,119 @@
+"""What commands share: their common options, their caller, and printing."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from memokeep import limits, settings
+from memokeep.actions import spool
+from memokeep.actions.caller import Caller
+from memokeep.actions.screening import check_text
+from memokeep.doors import replies
+from memokeep.doors.session import Session
+from memokeep.errors import Refused, StoreUnavailable
+from memokeep.memo import MemoType, Origin, Source
+from memokeep.search import remote
+from memokeep.search.engine import Engine
+from memokeep.settings import Settings
+from memokeep.sources import jsonl
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+TYPES = click.Choice([kind.value for kind in MemoType], case_sensitive=False)
+_CATCH_UP = 1000  # A few seconds of embedding. `memokeep warmup` does any more.
+
+
+def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """A command with --json and --namespace, whose text argument may begin with a dash."""
+
+    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+        context.meta[str(option.name)] = value
+
+    def make(function: Callable[..., Any]) -> click.Command:
+        made = click.command(name, context_settings={"ignore_unknown_options": True})(function)
+        shared: dict[str, Any] = {"callback": keep, "expose_value": False}
+        made.params += [
+            click.Option(["--json"], is_flag=True, help="Print JSON.", **shared),
+            click.Option(["--namespace"], help="Use a separate memory.", **shared),
+        ]
+        return made
+
+    return make
+
+
+def words(name: str, *, required: bool = True) -> Callable[[Command], Command]:
+    """Text, quoted or not. Beside other words, one that begins with -- is a misspelt option."""
+
+    def joined(_: click.Context, __: click.Parameter, parts: tuple[str, ...]) -> str:
+        if len(parts) > 1 and (odd := [part for part in parts if part.startswith("--")]):
+            raise click.UsageError(
+                f"No such option: {odd[0][:40]}. If it is text, quote the whole."
+            )
+        return " ".join(parts)
+
+    return click.argument(name, nargs=-1, required=required, callback=joined)
+
+
+def chosen_settings() -> Settings:
+    chosen = settings.load(os.environ)
+    if namespace := click.get_current_context().meta.get("namespace"):
+        check_text("namespace", namespace, limits.NAME_CHARS)
+        return chosen._replace(namespace=namespace)
+    return chosen
+
+
+@contextmanager
+def calling(source: Source = Source.USER) -> Iterator[Caller]:
+    chosen = chosen_settings()
+    find = remote.through_worker(chosen.home, Engine(chosen, catch_up=_CATCH_UP).find)
+    with closing(Session(find)) as session:
+        caller = session.caller(chosen, os.curdir, Origin(source, "cli"))
+        with suppress(StoreUnavailable):
+            spool.drain(caller)
+        yield caller
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def text(template: str, **values: Any) -> str:
+    return replies.render(template, replies.COMMANDS, **values)
+
+
+def show(record: object, template: str, **values: Any) -> None:
+    """Print the record with --json, and otherwise the template."""
+    print(jsonl.dumps(record) if wants_json() else text(template, **values))
+
+
+def say(record: object, sentence: str) -> None:
+    print(jsonl.dumps(record) if wants_json() else sentence)
+
+
+def confirmed(ids: list[str], preview: str, *, sure: bool, yes: bool) -> str:
+    """The id that the person agrees to act on. With --yes there must be no doubt which."""
+    if yes and sure:
+        return ids[0]
+    if yes or not sys.stdin.isatty():
+        step = "Add --yes to go ahead." if sure else "Run it again with the id you mean."
+        raise Refused(f"{preview}\n{step}")
+    click.echo(preview, err=True)
+    if len(ids) > 1:
+        return str(click.prompt("Which one", type=click.Choice(ids), err=True))
+    click.confirm("Go ahead?", abort=True, err=True)
+    return ids[0]
+
+
+def progress(doing: str, unit: str, total: int | None = None) -> "tqdm[Any]":
+    """A bar on stderr for work that takes a while. In a log it is redrawn seldom."""
+    from tqdm import tqdm
+
+    every = 0.1 if sys.stderr.isatty() else 5
+    return tqdm(desc=doing, unit=f" {unit}", total=total, delay=1, mininterval=every, leave=False)

@@ -1,0 +1,132 @@
+"""Commands that set Memokeep up, check it, and choose how it behaves."""
+
+import os
+import sys
+import tempfile
+from contextlib import closing
+
+import click
+
+from memokeep import settings, wire
+from memokeep.actions import projects, recall, remember
+from memokeep.actions.diagnose import diagnose
+from memokeep.doors.cli.terminal import calling, chosen_settings, command, progress, say, show, text
+from memokeep.doors.session import Session
+from memokeep.errors import ModelUnavailable, Refused
+from memokeep.memo import Draft, Origin, Source
+from memokeep.rules import display
+from memokeep.rules.credentials import find_credential
+from memokeep.search.engine import Engine
+from memokeep.search.query import Query
+from memokeep.settings import Settings
+from memokeep.sources.jsonl import dumps
+from memokeep.store import Store
+
+_DEMO_MEMOS = (
+    "Staging uses port 6543",
+    "We chose pnpm because npm kept breaking the lockfile",
+    "Never deploy on Fridays",
+)
+_DEMO_QUESTION = "which package manager should I use?"
+
+
+def embed_all(chosen: Settings, store: Store) -> None:
+    """Fetch the model if need be, and return once every passage has its vectors."""
+    engine = _loaded(chosen)
+    waiting = engine.waiting(store)
+    with progress("Embedding", "passages", len(waiting)) as bar:
+        for count in engine.embed(store, waiting):
+            bar.update(count)
+
+
+def _loaded(chosen: Settings) -> Engine:
+    engine = Engine(chosen, catch_up=len(_DEMO_MEMOS))
+    try:
+        engine.load()
+    except ModelUnavailable:
+        print(f"Fetching the model {chosen.choices.model}. This happens once.", file=sys.stderr)
+        engine.load(download=True)
+    return engine
+
+
+@click.command("warmup")
+def warmup() -> None:
+    """Install all that is missing, fetch the model, and index what waits."""
+    chosen = chosen_settings()
+    try:
+        with Store(chosen.database) as store:
+            embed_all(chosen, store)
+    except ModelUnavailable as error:
+        raise Refused(f"Keyword search only: {error}") from error
+    print("Memokeep is ready.")
+
+
+@click.command("demo")
+def demo() -> None:
+    """Store a few memos in a throwaway home, and recall one by meaning."""
+    with tempfile.TemporaryDirectory() as home:
+        chosen = settings.load({**os.environ, "MEMOKEEP_HOME": home})
+        with closing(Session(_loaded(chosen).find)) as session:
+            caller = session.caller(chosen, home, Origin(Source.USER, "cli"))
+            for content in _DEMO_MEMOS:
+                receipt = remember.remember(caller, Draft(content))
+                print(f'$ memokeep add "{content}"', text("receipt", receipt=receipt), sep="\n")
+            results = recall.search(caller, Query(_DEMO_QUESTION, caller.here, 1))
+            print(f'$ memokeep search "{_DEMO_QUESTION}" --limit 1')
+            print(text("results", results=results, explain=False, all_projects=False))
+
+
+@command("doctor")
+@click.option("--scrub", is_flag=True, help="First clear erased text from the file's unused bytes.")
+def doctor(scrub: bool) -> None:
+    """Check that memory works. Exits 1 if a check fails."""
+    with calling() as caller:
+        if scrub and not caller.store.scrub():
+            raise Refused("Another process is reading the store. Try again when it has finished.")
+        checks = diagnose(caller, chosen_settings())
+    show({"checks": [check._asdict() for check in checks]}, "checks", checks=checks)
+    if failed := [check for check in checks if check.level == "fail"]:
+        raise Refused(f"The {failed[0].name} check failed. {failed[0].detail}")
+
+
+@command("config")
+@click.argument("name", required=False)
+@click.argument("value", required=False)
+@click.option("--reset", is_flag=True, help="Put NAME back to its default.")
+def config(name: str | None, value: str | None, reset: bool) -> None:
+    """Show the settings, or set NAME to VALUE."""
+    if value and find_credential(value):
+        raise Refused("That value holds a credential, and Memokeep never stores one.")
+    if name and (reset or value is not None):
+        settings.choose(wire.home_folder(os.environ), name, None if reset else value)
+    choices = settings.load(os.environ).choices._asdict()
+    listed = {settings.known(name): choices[name]} if name else choices
+    say(listed, "\n".join(f"{key} = {dumps(each)}" for key, each in listed.items()))
+
+
+@command("on")
+def on() -> None:
+    """Switch memory on for this project. It is on unless switched off."""
+    _switch(enabled=True)
+
+
+@command("off")
+def off() -> None:
+    """Switch memory off for this project. Its memos are kept."""
+    _switch(enabled=False)
+
+
+def _switch(*, enabled: bool) -> None:
+    with calling() as caller:
+        project = projects.switch(caller.store, os.curdir, enabled=enabled)
+    state = "on" if enabled else "off: nothing is stored or recalled"
+    sentence = f"Memokeep in {display.one_line(project.name, 80)} is {state}."
+    say({"project": project.name, "enabled": enabled}, sentence)
+
+
+@click.command("mcp")
+def mcp() -> None:
+    """Run the MCP server on stdio."""
+    from memokeep.doors.mcp import serve
+
+    serve()

@@ -1,0 +1,75 @@
+"""Claude Code's hooks: JSON in, JSON out, and never an error that could block a prompt."""
+
+import json
+import os
+from collections.abc import Mapping
+
+from memokeep import wire
+from memokeep.doors.hooks.event import Event, Reply
+from memokeep.doors.session import Session
+from memokeep.errors import MemokeepError
+from memokeep.search import keyword
+from memokeep.templates import notices
+
+PATIENCE = 1.0  # Seconds to wait for a lock. After that a capture goes to the spool.
+_NAMES = {"prompt": "UserPromptSubmit", "start": "SessionStart", "subagent": "SubagentStart"}
+
+
+def answer_here(name: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
+    return answer(name, payload, environ, Session(keyword.find, patience=PATIENCE))
+
+
+def answer(
+    name: str,
+    payload: bytes,
+    environ: Mapping[str, str],
+    session: Session,
+    deadline: float = float("inf"),
+    cwd: str = os.curdir,
+) -> bytes:
+    try:
+        fields = json.loads(
+            payload if b"\0" in payload[:4] else payload.decode("utf-8-sig", "replace")
+        )
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        return b"{}"
+    texts = {key: value for key, value in fields.items() if isinstance(value, str)}
+    # The payload's folder follows the agent's `cd`; the server and the CLI stay at the launch.
+    folder = environ.get("CLAUDE_PROJECT_DIR") or texts.get("cwd") or cwd
+    event, reply = Event(texts, folder, environ, session, deadline), Reply([], [])
+    try:
+        _handle(name, event, reply)
+    except Exception as error:
+        _report(name, event, reply, error)
+    output: dict[str, object] = {}
+    if reply.person:
+        output["systemMessage"] = " ".join(reply.person)
+    if reply.agent:
+        context = "\n".join(reply.agent)
+        output["hookSpecificOutput"] = {"hookEventName": _NAMES[name], "additionalContext": context}
+    return json.dumps(output).encode()
+
+
+def _handle(name: str, event: Event, reply: Reply) -> None:
+    if name == "prompt":
+        from memokeep.doors.hooks import prompt
+
+        prompt.submitted(event, reply)
+    else:
+        from memokeep.doors.hooks import conversation
+
+        conversation.HANDLERS[name](event, reply)
+
+
+def _report(name: str, event: Event, reply: Reply, error: Exception) -> None:
+    from memokeep.actions import trouble
+
+    home = wire.home_folder(event.environ)
+    # The message of an error that is not ours could quote the prompt.
+    cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
+    if trouble.is_news(home, event.conversation, cause):
+        trouble.log(home, f"{name} hook: {cause}")
+        if not reply.person:
+            reply.person.append(notices.NOT_WORKING.format(cause=cause))

@@ -1,0 +1,77 @@
+"""Storing a captured request, and telling the person and the agent truly how that went."""
+
+from memokeep import clock, wire
+from memokeep.actions import spool, trouble
+from memokeep.actions.remember import Outcome, remember
+from memokeep.actions.screening import screened
+from memokeep.doors.hooks.event import Event, Reply
+from memokeep.errors import Refused, StoreUnavailable
+from memokeep.memo import Draft
+from memokeep.rules import display
+from memokeep.rules.capture import Request
+from memokeep.settings import Settings
+from memokeep.templates import notices
+
+_RECEIPT_CHARS = 100
+_AGENT_CHARS = 600
+
+
+def fulfil(event: Event, request: Request, reply: Reply) -> list[str]:
+    """The id of the memo that now holds the request, if one does."""
+    draft = Draft(request.text, request.type, everywhere=request.everywhere)
+    try:
+        chosen = event.settings()
+        if not chosen.choices.capture:
+            return []
+        try:
+            return _store(event, chosen, draft, reply)
+        except StoreUnavailable as error:
+            _set_aside(event, chosen, screened(draft), reply, str(error))
+    except Refused as error:
+        _say(reply, notices.REFUSED, cause=str(error))
+    except Exception as error:
+        _lost(event, reply, trouble.unexpected(error))
+    return []
+
+
+def _store(event: Event, chosen: Settings, draft: Draft, reply: Reply) -> list[str]:
+    caller = event.caller(chosen)
+    if not caller.project.enabled:
+        return []
+    spool.drain(caller)  # What was said earlier goes in first.
+    outcome, memo, *_ = remember(caller, draft)
+    is_new = outcome is not Outcome.UNCHANGED
+    where = notices.HERE if memo.state.project else notices.EVERYWHERE
+    _say(
+        reply,
+        notices.STORED if is_new else notices.UNCHANGED,
+        memo.content,
+        id=memo.id,
+        where=where,
+    )
+    return [memo.id]
+
+
+def _set_aside(event: Event, chosen: Settings, draft: Draft, reply: Reply, cause: str) -> None:
+    try:
+        spool.keep(chosen.home, event.folder, chosen.namespace, event.origin, draft)
+    except OSError:
+        _lost(event, reply, cause)
+    else:
+        _say(reply, notices.SPOOLED, draft.content, cause=cause)
+
+
+def _lost(event: Event, reply: Reply, cause: str) -> None:
+    home = wire.home_folder(event.environ)
+    message = notices.WAS_LOST.format(when=clock.minute(clock.now()), cause=cause)
+    trouble.log(home, message)
+    trouble.leave_for_next_start(home, message)
+    _say(reply, notices.LOST, cause=cause)
+
+
+def _say(reply: Reply, wording: tuple[str, str], text: str = "", **parts: str) -> None:
+    person, agent = wording
+    reply.person.append(person.format(text=display.one_line(text, _RECEIPT_CHARS), **parts))
+    reply.agent.append(
+        agent.format(text=display.inert(display.one_line(text, _AGENT_CHARS)), **parts)
+    )

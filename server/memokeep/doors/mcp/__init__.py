@@ -1,0 +1,19 @@
+"""The MCP server, over stdio."""
+
+import os
+import signal
+
+from memokeep import wire
+from memokeep.doors import supervisor
+
+
+def serve() -> None:
+    supervisor.start(wire.home_folder(os.environ))
+    from memokeep.doors.mcp import changing, reading
+    from memokeep.doors.mcp.server import server
+
+    reading.register(server)
+    changing.register(server)
+    # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    server.run()

@@ -1,0 +1,147 @@
+"""The tools that read memory. A docstring here is what the agent chooses a tool by."""
+
+import os
+from typing import Annotated
+
+from pydantic import Field
+
+from memokeep import settings
+from memokeep.actions import history, pack, recall
+from memokeep.actions.brief import PROFILE_TOKENS, brief
+from memokeep.actions.diagnose import diagnose
+from memokeep.doors import records
+from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
+from memokeep.doors.replies import render
+from memokeep.errors import Refused
+from memokeep.search.query import Query
+from memokeep.sources.fields import Kinds, Tags
+from memokeep.sources.jsonl import dumps
+
+What = Annotated[Text, Field(description='A memo id, a description of the memo, or "that".')]
+
+_PAGE_CHARS = 30_000  # The client turns a reply of over 45,000 characters into a file.
+
+
+def register(server: Server) -> None:
+    for tool in (memos_search, memos_context_pack):
+        server.add(tool, reads=True, alwaysLoad=True)
+    server.add(memos_retrieve, reads=True)
+    server.add(memos_search_temporal, reads=True)
+    server.add(memos_history, reads=True)
+    server.add(memos_timeline, reads=True)
+    server.add(memos_profile, reads=True)
+    server.add(memos_diagnostics, reads=True)
+
+
+def memos_search(
+    call: Call,
+    query: Text,
+    limit: int = 10,
+    tags: Annotated[Tags, Field(description="Only memos with all of these.")] = (),
+    types: Kinds = (),
+    all_projects: bool = False,
+    namespace: Namespace = "",
+    format: Format = "text",
+) -> str:
+    """Search long-term memory by meaning and keyword. Use it before asking the user something they
+    may have said before. Returns current memos of this project and global ones, word for word."""
+    with calling(call, namespace) as caller:
+        wanted = recall.narrowed(caller, all_projects=all_projects, types=types, tags=tags)
+        results = recall.search(caller, Query(query, wanted, limit))
+    return _results(results, format, all_projects)
+
+
+def memos_context_pack(
+    call: Call,
+    query: Annotated[Text, Field(description="The task you are about to do.")],
+    budget: Annotated[int, Field(description="Most tokens to return.")] = 800,
+    all_projects: bool = False,
+    namespace: Namespace = "",
+) -> str:
+    """Get the memos that bear on a task, within a token budget. Use it when starting non-trivial
+    work. Unlike memos_search it leaves out weak matches, and says when nothing is relevant."""
+    with calling(call, namespace) as caller:
+        wanted = recall.narrowed(caller, all_projects=all_projects)
+        return render("pack", pack=pack.pack(caller, query, wanted, budget))
+
+
+def memos_retrieve(
+    call: Call,
+    id: str,
+    offset: Annotated[int, Field(ge=0, description="Where to go on in a very long memo.")] = 0,
+    namespace: Namespace = "",
+    format: Format = "text",
+) -> str:
+    """Fetch one memo by id: its whole text, context, tags and origin."""
+    with calling(call, namespace) as caller:
+        memo, replaced = recall.retrieve(caller, id)
+    if format == "json":
+        return dumps(records.memo(memo))
+    stop = offset + _PAGE_CHARS
+    page = render("memo", memo=memo._replace(content=memo.content[offset:stop]), replaced=replaced)
+    return page + (f"\nIt goes on: call again with offset={stop}." * (stop < len(memo.content)))
+
+
+def memos_search_temporal(
+    call: Call,
+    query: Annotated[Text, Field(description="Leave out to list by date.")] = "",
+    as_of: Annotated[Text, Field(description="What was true at this time.")] = "",
+    known_at: Annotated[Text, Field(description="Going by what was known at this time.")] = "",
+    since: Annotated[Text, Field(description="Said at or after.")] = "",
+    until: Annotated[Text, Field(description="Said at or before.")] = "",
+    limit: int = 10,
+    all_projects: bool = False,
+    namespace: Namespace = "",
+    format: Format = "text",
+) -> str:
+    """Search memory as it stood at a past time, or within a period. Times are local and look like
+    2026-03-01, 2026-03-01T14:30, yesterday or "last week"."""
+    times = {"as_of": as_of, "known_at": known_at, "since": since, "until": until}
+    if not any(times.values()):
+        raise Refused("Give `as_of`, `known_at`, `since` or `until`, or use memos_search.")
+    with calling(call, namespace) as caller:
+        wanted = recall.narrowed(caller, all_projects=all_projects, times=times)
+        if query.strip():
+            return _results(
+                recall.search(caller, Query(query, wanted, limit)), format, all_projects
+            )
+        memos = recall.newest(caller, wanted, limit)
+    return (
+        dumps({"results": records.memos(memos)})
+        if format == "json"
+        else render("memos", memos=memos)
+    )
+
+
+def memos_history(call: Call, what: What, namespace: Namespace = "") -> str:
+    """Show every version of one memo, and who changed it when."""
+    with calling(call, namespace) as caller:
+        return render("history", history=history.history(caller, what))
+
+
+def memos_timeline(
+    call: Call, limit: int = 20, all_projects: bool = False, namespace: Namespace = ""
+) -> str:
+    """List the latest changes to memory, newest first: what was stored, replaced or forgotten."""
+    with calling(call, namespace) as caller:
+        wanted = recall.narrowed(caller, all_projects=all_projects)
+        return render("events", events=history.timeline(caller, wanted, limit))
+
+
+def memos_profile(call: Call, namespace: Namespace = "") -> str:
+    """Summarise what is known of the user and this project: pinned memos, preferences, decisions,
+    lessons and facts. Use it for "what do you know about me?"."""
+    with calling(call, namespace) as caller:
+        return render("brief", brief=brief(caller, PROFILE_TOKENS))
+
+
+def memos_diagnostics(call: Call) -> str:
+    """Check that memory works: the store, the model, and recent failures, each with its remedy."""
+    with calling(call) as caller:
+        return render("checks", checks=diagnose(caller, settings.load(os.environ)))
+
+
+def _results(results: recall.Results, format: Format, all_projects: bool) -> str:
+    if format == "json":
+        return dumps(records.results(results))
+    return render("results", results=results, all_projects=all_projects, explain=False)

@@ -1,0 +1,36 @@
+"""A hook's process. A prompt goes to the worker if one runs, which spares every import here."""
+
+import os
+import sys
+import time
+
+from memokeep import limits, wire
+
+# A worker that has been idle takes about a second to load its model again.
+_SECONDS = 3
+PASSED_ON = ("CLAUDE_PROJECT_DIR", "MEMOKEEP_NAMESPACE", "MEMOKEEP_DB")
+
+
+def main(event: str) -> None:
+    payload = sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES)
+    while sys.stdin.buffer.read(1 << 20):  # The client reports a pipe closed early as an error.
+        pass
+    reply = _relayed(payload) if event == "prompt" else None
+    if reply is None:
+        from memokeep.doors import hooks
+
+        reply = hooks.answer_here(event, payload, os.environ)
+    if reply != b"{}":
+        sys.stdout.buffer.write(reply)
+        sys.stdout.buffer.flush()
+    os._exit(0)  # All is committed, and tearing the interpreter down takes milliseconds.
+
+
+def _relayed(payload: bytes) -> bytes | None:
+    try:
+        header = [str(time.time() + _SECONDS), os.getcwd()]
+        header += [os.environ.get(name, "") for name in PASSED_ON]
+        body = b"\0".join([*map(os.fsencode, header), payload])
+        return wire.ask(wire.home_folder(os.environ), "prompt", body, _SECONDS)
+    except OSError:
+        return None

@@ -1,0 +1,34 @@
+"""What every door does first: open the store and work out who is calling."""
+
+from memokeep.actions.caller import Caller
+from memokeep.actions.projects import project_of
+from memokeep.memo import Origin
+from memokeep.search.query import Finder
+from memokeep.settings import Settings
+from memokeep.store import Store
+
+
+class Session:
+    """A store that opens on first use, and again if its file is replaced."""
+
+    def __init__(self, find: Finder, *, patience: float = 30.0) -> None:
+        self._find = find
+        self._patience = patience
+        self._store: Store | None = None
+
+    def store(self, settings: Settings) -> Store:
+        if self._store and self._store.is_replaced():
+            self.close()
+        if not self._store:
+            self._store = Store(settings.database, patience=self._patience)
+        return self._store
+
+    def caller(self, settings: Settings, folder: str, origin: Origin) -> Caller:
+        store = self.store(settings)
+        project = project_of(store, folder)
+        return Caller(store, settings.home, settings.namespace, project, origin, self._find)
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+            self._store = None

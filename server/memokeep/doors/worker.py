@@ -1,0 +1,115 @@
+"""The server's child that holds the model. It answers searches and prompts, and exits when idle."""
+
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from memokeep import settings, wire
+from memokeep.actions import trouble
+from memokeep.doors import hooks, relay
+from memokeep.doors.session import Session
+from memokeep.doors.supervisor import ENTRY
+from memokeep.errors import MemokeepError, ModelUnavailable
+from memokeep.search import remote
+from memokeep.search.engine import Engine
+from memokeep.search.query import Query, Ranking
+from memokeep.store import Store
+
+_CATCH_UP = 32  # About a tenth of a second of embedding before a search.
+_CALLER_SECONDS = 2
+_FETCH_POLL_SECONDS = 0.25
+_SETTLE_SECONDS = 0.02  # Calls come in bursts, and a chore should not delay the next of them.
+
+
+def main(descriptor: int) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with socket.socket(fileno=descriptor) as listener:
+        Worker(listener).run()
+
+
+def fetch_model() -> None:
+    chosen = settings.load(os.environ)
+    try:
+        Engine(chosen, catch_up=_CATCH_UP).load(download=True)
+    except ModelUnavailable as error:
+        trouble.log(chosen.home, f"Keyword search only: {error}")
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)  # Our own group: this process and any installer it started.
+
+
+class Worker:
+    def __init__(self, listener: socket.socket) -> None:
+        self._listener = listener
+        self._settings = settings.load(os.environ)
+        self._engine = Engine(self._settings, catch_up=_CATCH_UP)
+        self._session = Session(self._find, patience=hooks.PATIENCE)
+        self._fetch: subprocess.Popen[bytes] | None = None
+
+    def run(self) -> None:
+        """Callers come first. Chores are done a step at a time in between."""
+        chores: Iterator[float] | None = self._chores()
+        pause = 0.0
+        while True:
+            wait = pause if chores else self._settings.choices.idle_seconds
+            if select.select([self._listener], [], [], wait)[0]:
+                self._answer()
+                chores, pause = chores or self._chores(), _SETTLE_SECONDS
+            elif chores is None:
+                return
+            elif (step := next(chores, None)) is None:
+                chores = None
+            else:
+                pause = step
+
+    def _chores(self) -> Iterator[float]:
+        """Fetch the model once, then embed what waits. Yields how long the next step can wait."""
+        try:
+            self._engine.load()
+        except ModelUnavailable:
+            self._fetch = self._fetch or subprocess.Popen(
+                [sys.executable, "-I", ENTRY, "--fetch-model"], stdin=subprocess.DEVNULL
+            )
+            while self._fetch.poll() is None:
+                yield _FETCH_POLL_SECONDS
+        with suppress(MemokeepError):  # A search meets the same failure, and reports it.
+            store = self._session.store(self._settings)
+            for _ in self._engine.embed(store, self._engine.waiting(store)):
+                yield 0
+
+    def _answer(self) -> None:
+        line, _ = self._listener.accept()
+        # A caller that gets no reply does the work itself, and so meets any error first hand.
+        with line, suppress(OSError, MemokeepError):
+            line.settimeout(_CALLER_SECONDS)
+            operation, _, body = wire.receive(line).partition(b"\n")
+            self._follow_settings()
+            if operation == b"search":
+                line.sendall(remote.answer(self._session.store(self._settings), self._find, body))
+            elif operation == b"prompt":
+                line.sendall(self._prompt(body))
+
+    def _prompt(self, body: bytes) -> bytes:
+        *header, payload = body.split(b"\0", 2 + len(relay.PASSED_ON))
+        deadline, cwd, *values = map(os.fsdecode, header)
+        if time.time() > float(deadline):
+            return b""
+        environ = {**os.environ, **dict(zip(relay.PASSED_ON, values, strict=True))}
+        return hooks.answer("prompt", payload, environ, self._session, float(deadline), cwd)
+
+    def _find(self, store: Store, query: Query) -> Ranking:
+        return self._engine.find(store, query)
+
+    def _follow_settings(self) -> None:
+        before, self._settings = self._settings, settings.load(os.environ)
+        if before.choices.model != self._settings.choices.model:
+            self._engine, self._fetch = Engine(self._settings, catch_up=_CATCH_UP), None

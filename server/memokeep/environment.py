@@ -1,0 +1,111 @@
+"""The launcher's private Python environment, built in two stages with the standard library alone.
+
+The first stage is what the server needs to answer its handshake. The second, fastembed and all
+it brings, is several times larger and is installed in the background.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+from memokeep import files
+from memokeep.errors import MemokeepError, ModelUnavailable
+
+_REQUIREMENTS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "requirements")
+_READY = "memokeep-ready"  # server/locate.sh looks for it too.
+_MODEL_PACKAGES = "model-packages"
+# A conversation that began before an update may still be running on the older environment.
+_KEEP_OLD_SECONDS = 14 * 86_400
+
+
+def build(folder: str) -> None:
+    """Make the first stage in `folder`, unless another process has by the time it is our turn."""
+    python = os.path.join(folder, "bin", "python")
+    with files.lock(folder + ".lock"):
+        if os.path.exists(os.path.join(folder, _READY)) and os.path.exists(python):
+            return
+        print("Memokeep is setting itself up. This happens once.", file=sys.stderr)
+        shutil.rmtree(folder, ignore_errors=True)
+        _run([sys.executable, "-I", "-m", "venv", "--without-pip", folder])
+        _install(python, "serve.txt", [])
+        files.write_whole(os.path.join(folder, _READY), "")
+    _remove_old(folder)
+
+
+def use_model_packages(*, install: bool) -> None:
+    """Make the second stage importable. An installed wheel has its dependencies already."""
+    if not os.path.exists(os.path.join(sys.prefix, _READY)):
+        return
+    folder = os.path.join(sys.prefix, _MODEL_PACKAGES)
+    if not os.path.isdir(folder):
+        if not install:
+            raise ModelUnavailable("the model has not arrived yet. `memokeep warmup` fetches it.")
+        try:
+            _add_model_packages(folder)
+        except (MemokeepError, OSError) as error:
+            raise ModelUnavailable(f"fastembed could not be installed. {error}") from error
+    if folder not in sys.path:
+        sys.path.append(folder)
+
+
+def _add_model_packages(folder: str) -> None:
+    with files.lock(folder + ".lock"):
+        if not os.path.isdir(folder):
+            partial = folder + ".partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            _install(sys.executable, "embed.txt", ["--target", partial])
+            os.rename(partial, folder)
+
+
+def _install(python: str, pins: str, where: list[str]) -> None:
+    what = ["--quiet", "--no-deps", *where, "-r", os.path.join(_REQUIREMENTS, pins)]
+    if uv := shutil.which("uv"):
+        try:
+            return _run([uv, "pip", "install", "--python", python, *what])
+        except MemokeepError:
+            pass  # pip may have a mirror or a certificate set up that uv lacks.
+    return _run([*_pip(python), "install", "--no-compile", "--disable-pip-version-check", *what])
+
+
+def _pip(python: str) -> list[str]:
+    """A pip that installs for `python`. Running the bundled wheel spares installing pip first."""
+    import sysconfig
+    from glob import glob
+
+    bundled = os.path.join(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")
+    for folder in (sysconfig.get_config_var("WHEEL_PKG_DIR") or bundled, bundled):
+        if wheels := sorted(glob("pip-*.whl", root_dir=folder)):
+            return [python, "-I", os.path.join(folder, wheels[-1], "pip")]
+    # Debian's Python comes without the bundled wheel, but may have a pip of its own.
+    system = os.path.realpath(sys.executable)
+    try:
+        _run([system, "-I", "-m", "pip", "--version"])
+    except MemokeepError:
+        raise MemokeepError(f"{system} has no pip. Install uv, or python3-venv.") from None
+    return [system, "-I", "-m", "pip", "--python", python]
+
+
+def _run(command: list[str]) -> None:
+    # Run from the root, so that no project's pyproject.toml, uv.toml or .python-version is read.
+    done = subprocess.run(
+        command,
+        cwd="/",
+        env={**os.environ, "PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        said = " ".join(done.stdout.strip().splitlines()[-2:])
+        raise MemokeepError(f"Set-up failed: {said} Check the network, then run `memokeep warmup`.")
+
+
+def _remove_old(kept: str) -> None:
+    for entry in os.scandir(os.path.dirname(kept)):
+        if entry.is_dir() and entry.stat().st_mtime < time.time() - _KEEP_OLD_SECONDS:
+            shutil.rmtree(entry.path, ignore_errors=True)

@@ -1,0 +1,78 @@
+"""Reading files as people save them, and writing files that only their owner can read."""
+
+import codecs
+import io
+import os
+import stat
+
+# UTF-32 comes first because its little-endian mark begins like that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
+    """Decode by the byte order mark, with any line ending.
+
+    Bytes that are not UTF-8 become lone surrogates, so a reader can name the line they are on.
+    """
+    head = stream.peek(4)[:4]
+    encoding = next((name for mark, name in _MARKS if head.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and b"\0" in head[:2]:
+        encoding = "utf-16-le" if head[0] else "utf-16-be"
+    return io.TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
+
+
+def read_text(path: str) -> str:
+    with open(path, "rb") as stream, as_text(stream) as text:
+        return text.read()
+
+
+def private_folder(path: str) -> str:
+    if not os.path.isdir(path):
+        if parent := os.path.dirname(path):
+            private_folder(parent)
+        os.makedirs(path, mode=0o700, exist_ok=True)
+    return path
+
+
+def scratch_folder() -> str:
+    """A private folder for small things that must work when the home does not."""
+    path = private_folder(f"/tmp/memokeep-{os.getuid()}")
+    found = os.lstat(path)
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise PermissionError(f"{path} is not a private folder of this user")
+    return path
+
+
+def open_private(path: str, flags: int = 0) -> int:
+    """Open for writing, creating the file and its folders owner-only."""
+    private_folder(os.path.dirname(path))
+    return os.open(path, os.O_WRONLY | os.O_CREAT | flags, 0o600)
+
+
+def write_whole(path: str, text: str) -> None:
+    """Replace a file so that a crash leaves either the old text or the new."""
+    partial = f"{path}.{os.getpid()}.partial"
+    with open(open_private(partial, os.O_TRUNC), "w", encoding="utf-8") as out:
+        out.write(text)
+        out.flush()
+        os.fsync(out.fileno())
+    os.replace(partial, path)
+    folder = os.open(os.path.dirname(path), os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def lock(path: str) -> io.FileIO:
+    """Wait for an exclusive lock. Closing the result releases it, as does the process's death."""
+    import fcntl
+
+    held = io.FileIO(open_private(path), "w")
+    fcntl.flock(held, fcntl.LOCK_EX)
+    return held

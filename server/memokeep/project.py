@@ -1,0 +1,124 @@
+"""What identifies the project a folder belongs to.
+
+Git's files are read directly: this runs on every prompt, and starting `git` costs as much as
+the rest of the hook.
+"""
+
+import os
+from typing import NamedTuple
+
+REMOTE, ROOT, CLONE, FOLDER = "remote:", "root:", "clone:", "folder:"
+_GIT_SECONDS = 3
+
+
+class Project(NamedTuple):
+    id: str
+    name: str
+    enabled: bool = True
+
+
+class Checkout(NamedTuple):
+    """A folder's aliases. Each is empty where it does not apply."""
+
+    name: str
+    top: str
+    folder: str
+    git: str = ""
+    clone: str = ""  # This very .git folder, wherever it is moved to.
+    remote: str = ""  # Where it was cloned from: a host and path, or another local clone.
+
+
+def checkout_of(folder: str) -> Checkout:
+    folder = os.path.realpath(folder)
+    top, git = _repository(folder)
+    if not git:
+        return Checkout(os.path.basename(folder) or folder, folder, FOLDER + folder)
+    main = os.path.dirname(git) if os.path.basename(git) == ".git" else git
+    name = os.path.basename(main).removesuffix(".git")
+    return Checkout(name, top, FOLDER + main, git, _clone(git), _remote(git, top))
+
+
+def has_history(checkout: Checkout) -> bool:
+    """Whether there is a first commit to find. A shallow clone's oldest commit is not it."""
+    git = checkout.git
+    if not git or os.path.exists(os.path.join(git, "shallow")):
+        return False
+    branches = (names for _, _, names in os.walk(os.path.join(git, "refs", "heads")))
+    return os.path.exists(os.path.join(git, "packed-refs")) or any(branches)
+
+
+def root_of(checkout: Checkout) -> str:
+    """The alias of the first commit, or empty if git cannot say."""
+    import subprocess
+
+    command = ["git", "--git-dir", checkout.git, "rev-list", "--first-parent", "--max-parents=0"]
+    try:
+        found = subprocess.run(
+            [*command, "HEAD", "--"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_GIT_SECONDS,
+            check=True,
+        ).stdout.split()
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return ROOT + found[0].decode() if found else ""
+
+
+def _repository(folder: str) -> tuple[str, str]:
+    """The top of the work tree and git's common folder, which all worktrees share."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    top = folder
+    # A dotfiles repository at the home folder does not make everything below it one project.
+    while top == folder or top != home:
+        git = os.path.join(top, ".git")
+        if os.path.isfile(git):
+            git = os.path.join(top, _read(git).removeprefix("gitdir:").strip())
+        if os.path.isfile(os.path.join(git, "HEAD")):
+            common = _read(os.path.join(git, "commondir")).strip()
+            return top, os.path.realpath(os.path.join(git, common))
+        if top == os.path.dirname(top):
+            break
+        top = os.path.dirname(top)
+    return "", ""
+
+
+def _clone(git: str) -> str:
+    # Git writes `description` once, so it survives a rename but not a new clone at the same path.
+    try:
+        mark = os.stat(os.path.join(git, "description"))
+    except OSError:
+        return ""
+    return f"{CLONE}{mark.st_ino}:{mark.st_mtime_ns}"
+
+
+def _remote(git: str, top: str) -> str:
+    urls: dict[str, str] = {}
+    section = ""
+    for line in _read(os.path.join(git, "config")).splitlines():
+        key, _, value = (part.strip() for part in line.partition("="))
+        if key.startswith("["):
+            section = key
+        elif key.lower() == "url" and section.startswith("[remote "):
+            urls.setdefault(section, value.strip('"'))
+    url = urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+    if url.startswith("file://") or ":" not in url.partition("/")[0]:
+        source = os.path.join(top, url.removeprefix("file://"))
+        return url and (_clone(os.path.join(source, ".git")) or _clone(source))
+    return REMOTE + _host_and_path(url)
+
+
+def _host_and_path(url: str) -> str:
+    """The part that SSH and HTTPS forms share. Users, passwords and tokens are left behind."""
+    _, scheme, rest = url.partition("://")
+    place = (rest if scheme else url).rpartition("@")[2].partition("?")[0]
+    host, _, path = place.partition("/" if scheme else ":")
+    return f"{host.partition(':')[0]}/{path.strip('/').removesuffix('.git')}".lower()
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""

@@ -1,0 +1,49 @@
+"""The part of a prompt that is worth searching by."""
+
+import re
+
+from memokeep.rules import words
+
+_MOST_CHARS = 600
+_ENDS_READ = 20_000
+
+# What people say to keep an agent going. A prompt made only of these is about nothing.
+_SMALL_TALK = frozenset(
+    """agreed ahead alright anyway awesome bye carry cheers continue cool correct exactly fine go
+    going good got great hello hey hi hmm keep lgtm like look looks makes morning nah never
+    nevermind next nice nope oh one perfect proceed retry right sense sorry sounds stop sure thank
+    thx try undo wait well work worked works wow yeah yep yup""".split()  # noqa: SIM905
+)
+# Stack frames and the lines that only introduce them. The error's own line is not among them.
+_FRAME = (
+    r'\s+(?:at \S|File "|from \S+:\d|\.\.\. \d+ more|[~^]+\s*$|/\S+:\d+|\d+: \S)'
+    r"|Traceback \(most|During handling of|The above exception|goroutine \d|stack backtrace|```"
+)
+_ERROR = r"(?i)error|exception|fail|fatal|panic|denied|refused|timeout|timed out|cannot|not found"
+
+
+def gist(typed: str) -> str:
+    """The person's words and a paste's error lines. Empty for "ok", "thanks" and the like."""
+    text = typed.strip()
+    if text.count("\n") > 2 or len(text) > _MOST_CHARS:
+        text = _without_noise(text)
+    return text if any(term not in _SMALL_TALK for term in words.query_terms(text)) else ""
+
+
+def _without_noise(text: str) -> str:
+    if len(text) > 2 * _ENDS_READ:
+        text = f"{text[:_ENDS_READ]}\n{text[-_ENDS_READ:]}"
+    kept: list[str] = []
+    in_frame = False
+    for line in text.splitlines():
+        # Python prints a line of source, indented further, under each frame.
+        in_frame = bool(re.match(_FRAME, line)) or (in_frame and line.startswith("    "))
+        if line.strip() and not in_frame:
+            kept.append(line.strip())
+    kept = list(dict.fromkeys(kept))
+    if sum(map(len, kept)) > _MOST_CHARS:
+        # People put their question above or below what they paste.
+        errors = [line for line in kept if re.search(_ERROR, line[:_MOST_CHARS])]
+        kept = list(dict.fromkeys([kept[0], *errors[:1], *errors[-1:], kept[-1]]))
+        kept = [line[: _MOST_CHARS // len(kept)] for line in kept]
+    return "\n".join(kept)

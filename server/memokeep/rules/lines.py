@@ -1,0 +1,41 @@
+"""A memo as one line of text, the same wherever an agent or a person meets it."""
+
+from collections.abc import Iterable
+
+from memokeep import clock
+from memokeep.memo import Memo, Source, Status
+from memokeep.rules import display
+
+
+def line(memo: Memo, labels: Iterable[str] = (), text: str | None = None) -> str:
+    """`[id] date, labels: text`. `text` stands in for a memo that is too long to show whole."""
+    heading = ", ".join([clock.day(memo.said_at), *labels])
+    shown = memo.content if text is None else text
+    return f"[{memo.id}] {display.inert(heading)}: {display.inert(shown)}"
+
+
+def clipped(memo: Memo, budget: int) -> str:
+    """The memo's text in about `budget` tokens, marked if that is not all of it."""
+    start = display.clip(memo.content, budget)
+    if start == memo.content:
+        return start
+    return f"{start.rstrip()}… (cut; {len(memo.content):,} characters in all)"
+
+
+def labels(memo: Memo, now: int) -> list[str]:
+    """Type, status, and whatever else sets this memo apart."""
+    state, status = memo.state, memo.status_at(now)
+    found = [memo.type.value, status.value]
+    if status is Status.REPLACED:
+        found[-1] += f" by {state.replaced_by}"
+    if status is Status.CURRENT and state.valid_to is not None:
+        found[-1] += f" until {clock.minute(state.valid_to)}"
+    marks = {"pinned": state.pinned, "global": state.project is None}
+    return [*found, *(mark for mark, applies in marks.items() if applies), *provenance(memo)]
+
+
+def provenance(memo: Memo) -> list[str]:
+    """Whose words these are, unless they are the person's own."""
+    if speaker := memo.metadata.get("speaker"):
+        return [f"said by {display.one_line(str(speaker), 40)}"]
+    return [] if memo.origin.source is Source.USER else [f"from {memo.origin.source}"]

@@ -1,0 +1,42 @@
+"""When two texts say the same. Fingerprints are stored, so a change here needs a migration."""
+
+import re
+import unicodedata
+from hashlib import sha256
+
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_CONTRACTIONS = {
+    "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not",
+    "dont": "do not", "doesnt": "does not", "isnt": "is not", "it's": "it is", "let's": "let us",
+}  # fmt: skip
+_ENDINGS = {"n't": " not", "'re": " are", "'m": " am", "'ve": " have", "'ll": " will"}
+_PROSE = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a text without case, spacing, contractions or punctuation around them.
+
+    What looks like code keeps its case and signs: `-v` is not `-V`, and `C` is not `C++`.
+    """
+    words: list[str] = []
+    for token in unicodedata.normalize("NFKC", text).translate(_QUOTES).split():
+        word = token.rstrip(".,;:!?。、").strip("\"'`").rstrip(".,;:!?") or token
+        words += _spelled_out(word.casefold()).split() if _PROSE.fullmatch(word) else [word]
+    return words
+
+
+def fingerprint(text: str, setting: str = "") -> str:
+    """A digest that texts saying the same share. `setting` must match exactly."""
+    words = [word for word in plain_words(text) if word != "the"]
+    if "prefer" in words or "prefers" in words:
+        words = ["over" if word == "to" else word for word in words]
+    return sha256(f"{' '.join(words)}\n{setting}".encode()).hexdigest()[:20]
+
+
+def _spelled_out(word: str) -> str:
+    if word in _CONTRACTIONS:
+        return _CONTRACTIONS[word]
+    for ending, spelled in _ENDINGS.items():
+        if word.endswith(ending):
+            return word.removesuffix(ending) + spelled
+    return word.replace("-", " ")

@@ -1,0 +1,79 @@
+"""Text as search terms. Memos and queries go through the same steps, so they meet."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but
+    by can could d did didn do does doesn doing don done each for from had has have having he her
+    here hers him his how i if im in into is isn it its just let lets ll m may me might more most
+    much must my no nor not now of off ok okay on once only or other our ours out over own please
+    pls re s same shall she should so some such t than thanks that thats the their theirs them then
+    there these they this those through to too until up us ve very was wasn we were what whats when
+    where which while who whom whose why will with would yes you your yours""".split()  # noqa: SIM905
+)
+
+# Letters that Unicode does not decompose into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"đ": "d", "Đ": "D", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "ı": "i", "ß": "ss"}
+    | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+)
+# Thai, Hangul, kana and Han are written without spaces, or glue their particles on.
+_UNSPACED = "([\u0e01-\u0e4e\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
+_COMPOUND = re.compile(r"[^\W_]+(?:[-_./:]+[^\W_]+)*(?:\+\+|#)?")
+_RUN = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SIGNS = {"+": "plusplus", "#": "sharp"}
+_LONGEST_TERM = 64
+
+
+def terms(text: str) -> list[str]:
+    """Every term of a text, in order.
+
+    An identifier yields its parts and their join, so `fetch_with_retry` meets `fetchWithRetry`.
+    Unspaced scripts yield each character and each adjacent pair.
+    """
+    if text.isascii():
+        return list(_spaced_terms(text))
+    found: list[str] = []
+    for position, piece in enumerate(re.split(_UNSPACED, unicodedata.normalize("NFKC", text))):
+        if position % 2:
+            found += [*piece, *(piece[i : i + 2] for i in range(len(piece) - 1))]
+        else:
+            found += _spaced_terms(_without_accents(piece))
+    return found
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms that tell texts apart. Empty if the text is all stop words."""
+    found = dict.fromkeys(term for term in terms(text) if term not in STOP_WORDS)
+    paired = {char for term in found if len(term) == 2 and term >= "\u0e01" for char in term}
+    return [term for term in found if term not in paired]
+
+
+def _spaced_terms(text: str) -> Iterator[str]:
+    for compound in _COMPOUND.findall(text):
+        if compound.isalnum() and compound[1:].islower():
+            yield compound[:_LONGEST_TERM].lower()
+            continue
+        parts = [part.lower() for run in _RUN.findall(compound) for part in _HUMP.split(run)]
+        yield from (part[:_LONGEST_TERM] for part in parts)
+        if compound[-1] in _SIGNS:
+            yield parts[-1] + _SIGNS[compound[-1]]
+        elif len(parts) > 1:
+            yield from _joins(compound, parts)
+
+
+def _joins(compound: str, parts: list[str]) -> Iterator[str]:
+    """The whole compound as one term, and each name inside a path or a dotted name."""
+    names = compound.replace("/", " ").replace(".", " ").replace(":", " ").split()
+    inner = ("".join(_RUN.findall(name)).lower() for name in names)
+    joins = dict.fromkeys([*inner, "".join(parts)])
+    alone = set(parts)
+    yield from (join[:_LONGEST_TERM] for join in joins if join not in alone)
+
+
+def _without_accents(text: str) -> str:
+    split = unicodedata.normalize("NFD", text.translate(_PLAIN_LETTERS))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", split))

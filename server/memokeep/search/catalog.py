@@ -1,0 +1,141 @@
+"""What ranking needs of every passage, held in arrays and kept in step with the store.
+
+Arrays are indexed by passage id. Each refresh reads only what is new, so a write by another
+process shows at the next search without a reload.
+"""
+
+from collections import OrderedDict
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memokeep.memo import Filter
+from memokeep.store.index import Index, Marks
+
+Ids = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+
+_PAGE = 5000
+_FILTERS_KEPT = 8
+_TERMS_KEPT = 2000
+_COLUMNS = ("memo", "length", "said_at", "conversation", "speaker", "before", "after", "embedded")
+
+
+class View(NamedTuple):
+    """What one filter lets through, as of a revision and a time."""
+
+    mask: Mask
+    revision: int
+    at: int
+
+
+class Catalog:
+    """Passage 0 does not exist, so 0 also means "no neighbour", "no speaker", "no conversation"."""
+
+    def __init__(self, index: Index, model: str) -> None:
+        self.index = index
+        self.model = model
+        self._clear()
+
+    def _clear(self) -> None:
+        self.memo, self.length, self.conversation, self.speaker, self.before, self.after = (
+            np.zeros(1, np.int32) for _ in range(6)
+        )
+        self.said_at = np.zeros(1, np.int64)
+        self.embedded = np.zeros(1, np.bool_)
+        self.sketches = np.zeros((0, 1), np.uint64)  # One row per word of the sign bits.
+        self.speakers: dict[str, int] = {}
+        self._conversations: dict[str, int] = {}
+        self._last_turn: dict[int, int] = {}
+        self._marks = Marks(0, 0, 0)
+        self._views: OrderedDict[Filter, View] = OrderedDict()
+        self._postings: OrderedDict[str, tuple[Ids, int]] = OrderedDict()
+
+    @property
+    def size(self) -> int:
+        return len(self.memo)
+
+    def refresh(self) -> None:
+        """Call inside one read transaction with the reads that follow."""
+        marks = self.index.marks()
+        if marks.generation != self._marks.generation:
+            self._clear()
+        if marks.revision != self._marks.revision:
+            while rows := self.index.traits(self.size - 1, _PAGE):
+                self._add_passages(rows)
+        last = self._marks.vector
+        while last != marks.vector and (vectors := self.index.sketches(self.model, last, _PAGE)):
+            last = vectors[-1][0]
+            self._add_sketches(vectors)
+        self._marks = marks
+
+    def waiting(self) -> list[int]:
+        """The passages that lack a vector, oldest first."""
+        found: list[int] = np.flatnonzero((self.memo > 0) & ~self.embedded).tolist()
+        return found
+
+    def visible(self, wanted: Filter, now: int) -> Mask:
+        view = self._views.pop(wanted, None)
+        if view is None or now < view.at:
+            mask = np.zeros(self.size, np.bool_)
+            mask[_ids(self.index.visible_passages(wanted, now))] = True
+        else:
+            mask = _grown(view.mask, self.size)
+            for passage, shown in self.index.recheck(wanted, now, view.revision, view.at):
+                mask[passage] = shown
+        _keep(self._views, wanted, View(mask, self._marks.revision, now), _FILTERS_KEPT)
+        return mask
+
+    def holding(self, term: str) -> Ids:
+        """The passages that hold a term or another form of it, in order."""
+        ids, seen = self._postings.pop(term, (_ids(""), 1))
+        if seen < self.size:
+            ids = np.concatenate([ids, _ids(self.index.postings(term, seen - 1))])
+        _keep(self._postings, term, (ids, self.size), _TERMS_KEPT)
+        return ids
+
+    def _add_passages(self, rows: list[tuple[int, int, int, int, str | None, str | None]]) -> None:
+        size = rows[-1][0] + 1
+        for name in _COLUMNS:
+            setattr(self, name, _grown(getattr(self, name), size))
+        self.sketches = _grown(self.sketches, size)
+        passages, memos, lengths, times, conversations, speakers = map(
+            list, zip(*rows, strict=True)
+        )
+        self.memo[passages], self.length[passages], self.said_at[passages] = memos, lengths, times
+        for passage, conversation, speaker in zip(passages, conversations, speakers, strict=True):
+            if speaker:
+                self.speaker[passage] = self.speakers.setdefault(speaker, len(self.speakers) + 1)
+            if conversation:
+                number = self._conversations.setdefault(conversation, len(self._conversations) + 1)
+                self.conversation[passage] = number
+                if previous := self._last_turn.get(number):
+                    self.before[passage], self.after[previous] = previous, passage
+                self._last_turn[number] = passage
+
+    def _add_sketches(self, rows: list[tuple[int, int, bytes]]) -> None:
+        passages = [passage for _, passage, _ in rows]
+        bits = np.frombuffer(b"".join(row[2] for row in rows), np.uint64).reshape(len(rows), -1)
+        if not len(self.sketches):
+            self.sketches = np.zeros((bits.shape[1], self.size), np.uint64)
+        self.sketches[:, passages] = bits.T
+        self.embedded[passages] = True
+
+
+def _ids(listed: str) -> Ids:
+    return np.fromstring(listed, np.int32, sep=",") if listed else np.zeros(0, np.int32)
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    if array.shape[-1] == size:
+        return array
+    grown = np.zeros((*array.shape[:-1], size), array.dtype)
+    grown[..., : array.shape[-1]] = array
+    return grown
+
+
+def _keep(cache: OrderedDict[Any, Any], key: object, value: object, most: int) -> None:
+    cache[key] = value
+    if len(cache) > most:
+        cache.popitem(last=False)

@@ -1,0 +1,27 @@
+"""Search by words alone. It needs only SQLite, so it works before any model has arrived."""
+
+from memokeep import clock
+from memokeep.rules import words
+from memokeep.search.query import Match, Query, Ranking, best_per_memo
+from memokeep.store import Store
+
+MOST_TERMS = 48
+_PASSAGES_PER_MEMO = 3
+
+
+def search_terms(text: str) -> list[str]:
+    """Stop words count only where a query has nothing else, as in `NOT` or `the who`."""
+    return (words.query_terms(text) or list(dict.fromkeys(words.terms(text))))[:MOST_TERMS]
+
+
+def find(store: Store, query: Query, why: str = "no model is loaded") -> Ranking:
+    notice = f"Keyword search only: {why}"
+    terms = search_terms(query.text)
+    if not terms:
+        return Ranking([], False, notice)
+    most = query.limit * _PASSAGES_PER_MEMO
+    matches = [
+        Match(span, score, None, len(matched) / len(terms), len(matched), {"keywords": score})
+        for span, score, matched in store.index.best_matches(terms, query.wanted, clock.now(), most)
+    ]
+    return Ranking(best_per_memo(matches, query.limit), False, notice)

@@ -1,0 +1,31 @@
+"""Both ends of a search that crosses the worker's socket."""
+
+import json
+
+from memokeep import wire
+from memokeep.memo import Filter
+from memokeep.search.query import Finder, Match, Query, Ranking
+from memokeep.store import Store
+from memokeep.store.index import Span
+
+# Long enough for a cold worker to load its model on a busy machine.
+_SECONDS = 10
+
+
+def through_worker(home: str, otherwise: Finder) -> Finder:
+    """Ask the running worker, so that one model serves every process."""
+
+    def find(store: Store, query: Query) -> Ranking:
+        reply = wire.ask(home, "search", json.dumps(query).encode(), _SECONDS)
+        if reply is None:
+            return otherwise(store, query)
+        matches, *rest = json.loads(reply)
+        return Ranking([Match(Span(*span), *more) for span, *more in matches], *rest)
+
+    return find
+
+
+def answer(store: Store, find: Finder, request: bytes) -> bytes:
+    text, wanted, *rest = json.loads(request)
+    fields = (tuple(field) if isinstance(field, list) else field for field in wanted)
+    return json.dumps(find(store, Query(text, Filter._make(fields), *rest))).encode()

@@ -1,0 +1,104 @@
+"""Where Memokeep keeps things, and the choices in `settings.json`. Read at each entry point."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from memokeep import files, wire
+from memokeep.errors import Refused
+from memokeep.memo import DEFAULT_NAMESPACE
+
+
+class Choices(NamedTuple):
+    """What `memokeep config` can set. Each value has the type of its default."""
+
+    capture: bool = True
+    recall: bool = True
+    brief_tokens: int = 800
+    idle_seconds: int = 300
+    model: str = "Xenova/all-MiniLM-L6-v2"
+
+
+# The client drops hook output over 10,000 characters, which bounds the brief.
+_RANGES = {"brief_tokens": range(2501), "idle_seconds": range(1, 86_401)}
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+class Settings(NamedTuple):
+    home: str
+    cache: str
+    namespace: str
+    choices: Choices
+
+    @property
+    def database(self) -> str:
+        return os.path.join(self.home, "memokeep.db")
+
+
+def load(environ: Mapping[str, str]) -> Settings:
+    if environ.get("MEMOKEEP_DB"):
+        raise Refused("MEMOKEEP_DB is set, but this version stores in SQLite only. Unset it.")
+    home = wire.home_folder(environ)
+    stored = _stored(home)
+    # Names from a newer version are passed over, so two versions can share a home.
+    chosen = {
+        name: _parse(name, value) for name, value in stored.items() if name in Choices._fields
+    }
+    namespace = environ.get("MEMOKEEP_NAMESPACE") or DEFAULT_NAMESPACE
+    return Settings(home, cache_folder(environ), namespace, Choices(**chosen))
+
+
+def cache_folder(environ: Mapping[str, str]) -> str:
+    """Keep in step with `server/locate.sh`, which must find it before any Python runs."""
+    if chosen := environ.get("MEMOKEEP_CACHE"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return os.path.join(environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "memokeep")
+
+
+def known(name: str) -> str:
+    if name not in Choices._fields:
+        raise Refused(f"There is no setting {name!r}. There are: {', '.join(Choices._fields)}.")
+    return name
+
+
+def choose(home: str, name: str, value: str | None) -> None:
+    """Set one choice, or put it back to its default with None."""
+    stored = _stored(home)
+    stored.pop(known(name), None)
+    if value is not None:
+        stored[name] = _parse(name, value)
+    files.write_whole(_path(home), json.dumps(stored, indent=2) + "\n")
+
+
+def _path(home: str) -> str:
+    return os.path.join(home, "settings.json")
+
+
+def _stored(home: str) -> dict[str, Any]:
+    try:
+        stored = json.loads(files.read_text(_path(home)).strip() or "{}")
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise Refused(f"Cannot read {_path(home)}: {error}. Correct or delete it.") from error
+    if not isinstance(stored, dict):
+        raise Refused(f"{_path(home)} must hold one JSON object. Correct or delete it.")
+    return stored
+
+
+def _parse(name: str, value: object) -> Any:
+    text = str(value).strip()
+    kind = type(Choices._field_defaults[name])
+    if kind is str and isinstance(value, str):
+        return text
+    if kind is bool and text.lower() in _SWITCHES:
+        return _SWITCHES[text.lower()]
+    if kind is int and text.isdecimal() and int(text) in _RANGES[name]:
+        return int(text)
+    wanted = "true or false" if kind is bool else "text"
+    if name in _RANGES:
+        wanted = f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
+    raise Refused(f"The setting {name} must be {wanted}. Run `memokeep config {name} VALUE`.")

@@ -1,0 +1,197 @@
+"""Memokeep's JSON Lines, read and written.
+
+A row needs only `content`. A row that also has `history`, as an export's do, is restored as it
+was: its id, project, origin and every state it has been in.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import IO, Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from memokeep import clock, limits
+from memokeep.actions.transfer import Place, Version
+from memokeep.errors import Refused
+from memokeep.memo import Action, Change, Draft, Memo, MemoType, Origin, State, Status, Step, is_id
+from memokeep.rules import dates
+from memokeep.sources.fields import Kind, Tags, explain
+
+# Terminals obey these, or readers take them for line ends, and JSON leaves them as they are.
+_UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _id(text: str) -> str:
+    if not is_id(text):
+        raise ValueError("is not a Memokeep id")
+    return text
+
+
+def _moment(text: object) -> int:
+    return clock.moment(datetime.fromisoformat(str(text)))
+
+
+Id = Annotated[str, AfterValidator(_id)]
+Moment = Annotated[int, BeforeValidator(_moment)]
+
+
+class _Row(BaseModel):
+    content: str
+    type: Kind = MemoType.FACT
+    context: str = ""
+    tags: Tags = ()
+    metadata: dict[str, Any] = {}
+    pinned: bool | None = None
+    everywhere: bool = Field(False, validation_alias=AliasChoices("global"))
+    said_at: str | None = None
+    ttl: str | float | None = None
+    current: bool = True
+
+
+class _Step(BaseModel):
+    change: Id
+    action: Action
+    at: Moment
+    origin: Origin
+    undoes: Id | None = None
+    status: Status
+    valid_from: Moment
+    valid_to: Moment | None = None
+    trust: float = Field(ge=0, le=1)
+    pinned: bool = False
+    replaced_by: Id | None = None
+
+
+class _Past(BaseModel):
+    id: Id
+    namespace: str = Field(min_length=1)
+    said_at: Moment
+    origin: Origin
+    project: Place | None = None
+    history: list[_Step] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _can_be_placed(self) -> Self:
+        if self.project and not self.project.aliases:
+            raise ValueError("its project has no aliases")
+        return self
+
+
+def read(text: IO[str]) -> Iterator[tuple[int, Draft | Version | Refused]]:
+    """Each row with its line number. A bad row is yielded, so that it does not lose the others."""
+    number = 0
+    while line := text.readline(limits.IMPORT_LINE_CHARS):
+        number += 1
+        if len(line) == limits.IMPORT_LINE_CHARS and not line.endswith("\n"):
+            while line and not line.endswith("\n"):
+                line = text.readline(limits.IMPORT_LINE_CHARS)
+            yield number, Refused(f"It is over {limits.IMPORT_LINE_CHARS:,} characters. Split it.")
+        elif line := line.strip().strip("\ufeff\x1a"):  # Joined files keep their marks.
+            try:
+                yield number, _item(line)
+            except Refused as error:
+                yield number, error
+
+
+def _item(line: str) -> Draft | Version:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too large or too deep")
+        raise Refused(f"It is not JSON ({cause}). Put one object on each line.") from None
+    if not isinstance(fields, dict):
+        raise Refused('It is not a JSON object. Put one like {"content": "..."} on each line.')
+    fields = {name: value for name, value in fields.items() if value is not None}
+    try:
+        row = _Row.model_validate(fields)
+        return _version(row, _Past.model_validate(fields)) if "history" in fields else _draft(row)
+    except ValidationError as error:
+        raise Refused(explain(error)) from None
+
+
+def _draft(row: _Row) -> Draft:
+    if not row.current:
+        raise Refused("It is no longer current, and has no `history`. Import the whole export.")
+    return Draft(
+        *(row.content, row.type, row.context, row.tags, row.metadata, row.everywhere, row.pinned),
+        said_at=dates.period(row.said_at, clock.now()).first if row.said_at else None,
+        ttl=None if row.ttl is None else dates.duration(row.ttl),
+    )
+
+
+def _version(row: _Row, past: _Past) -> Version:
+    steps = [
+        Step(
+            Change(s.change, s.action, s.at, s.origin, s.undoes),
+            State(s.status, s.valid_from, s.valid_to, None, s.trust, s.pinned, s.replaced_by),
+        )
+        for s in past.history
+    ]
+    described = (row.type, row.content, row.context, row.tags, row.metadata)
+    memo = Memo(past.id, past.namespace, *described, past.origin, past.said_at, steps[-1].state)
+    return Version(memo, steps, past.project)
+
+
+def line(version: Version, now: int) -> str:
+    memo, steps, place = version
+    past = {"project": place and place._asdict(), "history": list(map(_step_record, steps))}
+    return dumps(record(memo, now) | past)
+
+
+def dumps(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() else _UNSAFE.sub(lambda char: json.dumps(char[0])[1:-1], text)
+
+
+def record(memo: Memo, now: int) -> dict[str, Any]:
+    """A memo as JSON, the same in an export and in every door's replies."""
+    return {
+        "id": memo.id,
+        "type": memo.type,
+        "content": memo.content,
+        "current": memo.is_current(now),
+        "context": memo.context,
+        "tags": memo.tags,
+        "metadata": memo.metadata,
+        "said_at": clock.iso(memo.said_at),
+        "global": memo.state.project is None,
+        "namespace": memo.namespace,
+        "origin": memo.origin._asdict(),
+        **_state_record(memo.state),
+        "status": memo.status_at(now),
+    }
+
+
+def change_record(change: Change) -> dict[str, Any]:
+    return {
+        "change": change.id,
+        "action": change.action,
+        "at": clock.iso(change.at),
+        "origin": change.origin._asdict(),
+        "undoes": change.undoes,
+    }
+
+
+def _step_record(step: Step) -> dict[str, Any]:
+    return change_record(step.change) | _state_record(step.state)
+
+
+def _state_record(state: State) -> dict[str, Any]:
+    return {
+        "status": state.status,
+        "valid_from": clock.iso(state.valid_from),
+        "valid_to": None if state.valid_to is None else clock.iso(state.valid_to),
+        "trust": state.trust,
+        "pinned": state.pinned,
+        "replaced_by": state.replaced_by,
+    }

@@ -1,0 +1,33 @@
+"""All SQL. `Store` is the only way in, and each of its parts owns a few tables."""
+
+from memokeep.store.connection import Connection
+from memokeep.store.conversations import Conversations
+from memokeep.store.index import Index
+from memokeep.store.memos import Memos
+from memokeep.store.projects import Projects
+
+__all__ = ["Store"]
+
+
+class Store:
+    """One connection to the SQLite file. Use it from one thread at a time."""
+
+    def __init__(self, path: str, *, patience: float = 30.0) -> None:
+        """Open the store, creating or upgrading it. A lock is awaited for `patience` seconds."""
+        db = Connection(path, patience)
+        self.memos: Memos = Memos(db)
+        self.index = Index(db)
+        self.projects = Projects(db)
+        self.conversations = Conversations(db)
+        self.writing = db.writing
+        self.reading = db.reading
+        self.scrub = db.scrub
+        self.faults = db.faults
+        self.is_replaced = db.is_replaced
+        self.close = db.close
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,46 @@
+"""A `Filter` as SQL. Every read path takes its idea of what is visible from here."""
+
+import json
+
+from memokeep.memo import Filter
+
+_CURRENT = """m.status = 'current' AND m.valid_from <= :now
+    AND (m.valid_to IS NULL OR m.valid_to > :now)"""
+
+# Of the states believed by `known_at`, the last that had begun by `as_of` says whether it held.
+_HELD_THEN = """(
+    SELECT s.valid_to IS NULL OR s.valid_to > :as_of FROM states s
+    WHERE s.memo = m.id AND s.valid_from <= :as_of AND s.believed_from <= :known_at
+    ORDER BY s.seq DESC LIMIT 1)"""
+
+_HAS_EVERY_TAG = """NOT EXISTS (
+    SELECT lower(value) FROM json_each(:tags) EXCEPT SELECT lower(value) FROM json_each(m.tags))"""
+
+_END_OF_TIME = 2**62
+
+
+def visible(wanted: Filter, now: int) -> tuple[str, dict[str, object]]:
+    """A condition on `memos m`, and its values."""
+    clauses = ["m.namespace = :namespace"]
+    if wanted.project is not None:
+        clauses.append("(m.project = :project OR m.project IS NULL)")
+    if wanted.as_of is not None or wanted.known_at is not None:
+        clauses.append(_HELD_THEN)
+    elif not wanted.retired:
+        clauses.append(_CURRENT)
+    if wanted.types:
+        clauses.append("m.type IN (SELECT value FROM json_each(:types))")
+    if wanted.tags:
+        clauses.append(_HAS_EVERY_TAG)
+    if wanted.since is not None:
+        clauses.append("m.said_at >= :since")
+    if wanted.until is not None:
+        clauses.append("m.said_at <= :until")
+    return " AND ".join(clauses), {
+        **wanted._asdict(),
+        "now": now,
+        "types": json.dumps(wanted.types),
+        "tags": json.dumps(wanted.tags),
+        "as_of": wanted.known_at if wanted.as_of is None else wanted.as_of,
+        "known_at": _END_OF_TIME if wanted.known_at is None else wanted.known_at,
+    }

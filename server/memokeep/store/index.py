@@ -1,0 +1,189 @@
+"""What search reads: passages, their full-text rows and their vectors. All of it is derived."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memokeep.memo import Filter
+from memokeep.store.connection import Connection
+from memokeep.store.filters import visible
+
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
+_SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
+_UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.passage = p.id AND v.model = :model)"
+
+
+class Marks(NamedTuple):
+    """How far the store has got. A reader compares these to learn what is new."""
+
+    generation: int
+    revision: int
+    vector: int
+
+
+class Span(NamedTuple):
+    """A passage: a slice of one memo's text."""
+
+    memo: str
+    start: int
+    stop: int
+
+
+class KeywordMatch(NamedTuple):
+    span: Span
+    score: float
+    matched: frozenset[str]
+
+
+class Index:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, span: Span, terms: Sequence[str]) -> None:
+        passage = self._db.run(
+            "INSERT INTO passages SELECT NULL, seq, ?, ?, ? FROM memos WHERE id = ?",
+            (span.start, span.stop, len(terms), span.memo),
+        )
+        self._db.run(
+            "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)", (passage, " ".join(terms))
+        )
+
+    def remove(self, ids: Sequence[str]) -> None:
+        theirs = f"IN (SELECT p.id FROM {_PASSAGES} WHERE m.id {_LISTED})"
+        for rows in ("vectors WHERE passage", "passage_terms WHERE rowid", "passages WHERE id"):
+            self._db.run(f"DELETE FROM {rows} {theirs}", (json.dumps(ids),))
+        # Until its segments are merged, FTS5 keeps a deleted row's words.
+        self._db.run("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+        self._db.run("UPDATE index_state SET generation = generation + 1")
+
+    def marks(self) -> Marks:
+        (row,) = self._db.rows(
+            """SELECT generation, (SELECT coalesce(max(revision), 0) FROM memos),
+                      (SELECT coalesce(max(seq), 0) FROM vectors) FROM index_state"""
+        )
+        return Marks(*row)
+
+    def best_matches(
+        self, terms: Sequence[str], wanted: Filter, now: int, limit: int
+    ) -> list[KeywordMatch]:
+        """BM25 over the visible passages that hold any of the terms."""
+        condition, values = visible(wanted, now)
+        values |= {"query": " OR ".join(map(_quoted, terms)), "limit": limit}
+        rows = self._db.rows(
+            f"""SELECT p.id, m.id, p.start, p.stop, -bm25(passage_terms) AS score
+                FROM passage_terms CROSS JOIN passages p ON p.id = passage_terms.rowid
+                CROSS JOIN memos m ON m.seq = p.memo
+                WHERE passage_terms MATCH :query AND {condition}
+                ORDER BY score DESC, m.trust DESC, m.said_at DESC LIMIT :limit""",
+            values,
+        )
+        found = [row[0] for row in rows]
+        holders = {term: self._holders(term, found) for term in terms} if found else {}
+        return [
+            KeywordMatch(Span(*span), score, frozenset(t for t in terms if passage in holders[t]))
+            for passage, *span, score in rows
+        ]
+
+    def _holders(self, term: str, passages: Sequence[int]) -> set[int]:
+        sql = f"SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? AND +rowid {_LISTED}"
+        return {row[0] for row in self._db.rows(sql, (_quoted(term), json.dumps(passages)))}
+
+    def postings(self, term: str, after: int) -> str:
+        """The passages past `after` that hold a term, joined by commas to cross in one value."""
+        sql = "SELECT group_concat(rowid) FROM passage_terms(?) WHERE rowid > ?"
+        return self._db.value(sql, (_quoted(term), after)) or ""
+
+    def visible_passages(self, wanted: Filter, now: int) -> str:
+        """Every passage the filter lets through, joined by commas."""
+        condition, values = visible(wanted, now)
+        sql = f"SELECT group_concat(p.id) FROM {_PASSAGES} WHERE {condition}"
+        return self._db.value(sql, values) or ""
+
+    def recheck(self, wanted: Filter, now: int, revision: int, then: int) -> list[tuple[int, bool]]:
+        """Whether each passage is visible, for those that a write or time has since affected."""
+        condition, values = visible(wanted, now)
+        return self._db.rows(
+            f"""SELECT p.id, coalesce({condition}, 0) FROM {_PASSAGES} WHERE m.seq IN (
+                    SELECT seq FROM memos WHERE revision > :revision
+                    UNION ALL SELECT seq FROM memos WHERE valid_from BETWEEN :then AND :now
+                    UNION ALL SELECT seq FROM memos WHERE valid_to BETWEEN :then AND :now)""",
+            {**values, "revision": revision, "then": then},
+        )
+
+    def traits(
+        self, after: int, limit: int
+    ) -> list[tuple[int, int, int, int, str | None, str | None]]:
+        """Passages past `after`: id, memo, length, time said, conversation and speaker."""
+        return self._db.rows(
+            f"""SELECT p.id, m.seq, p.length, m.said_at,
+                   iif(m.type = 'turn', m.namespace || ' ' || coalesce(m.project, '') || ' ' ||
+                       json_extract(m.metadata, '$.sessionId'), NULL),
+                   {_SPEAKER}
+               FROM passages p CROSS JOIN memos m ON m.seq = p.memo
+               WHERE p.id > ? ORDER BY p.id LIMIT ?""",
+            (after, limit),
+        )
+
+    def sketches(self, model: str, after: int, limit: int) -> list[tuple[int, int, bytes]]:
+        """Vectors past number `after`: number, passage and the pooled vector's sign bits."""
+        return self._db.rows(
+            """SELECT seq, passage, sketch FROM vectors
+               WHERE seq > ? AND +model = ? ORDER BY seq LIMIT ?""",
+            (after, model, limit),
+        )
+
+    def candidates(
+        self, model: str, passages: Sequence[int]
+    ) -> list[tuple[int, str, int, int, float, bytes | None, bytes | None]]:
+        """For each passage, in order of id: id, its span, trust, pooled vector and token bits."""
+        return self._db.rows(
+            f"""SELECT p.id, m.id, p.start, p.stop, m.trust, v.pooled, v.tokens
+                FROM passages p CROSS JOIN memos m ON m.seq = p.memo
+                LEFT JOIN vectors v ON v.passage = p.id AND v.model = ?
+                WHERE p.id {_LISTED} ORDER BY p.id""",
+            (model, json.dumps(passages)),
+        )
+
+    def spans(self, passages: Sequence[int]) -> dict[int, Span]:
+        rows = self._db.rows(
+            f"SELECT p.id, m.id, p.start, p.stop FROM {_PASSAGES} WHERE p.id {_LISTED}",
+            (json.dumps(passages),),
+        )
+        return {passage: Span(*span) for passage, *span in rows}
+
+    def texts(self, model: str, passages: Sequence[int]) -> list[tuple[int, str, str | None]]:
+        """For each of the passages that still lacks a vector: id, text and speaker."""
+        rows = self._db.rows(
+            f"""SELECT p.id, m.content, p.start, p.stop, {_SPEAKER}
+                FROM {_PASSAGES}
+                WHERE p.id IN (SELECT value FROM json_each(:ids)) AND {_UNEMBEDDED}""",
+            {"ids": json.dumps(passages), "model": model},
+        )
+        return [(row, text[start:stop], speaker) for row, text, start, stop, speaker in rows]
+
+    def words_from(self, prefix: str, limit: int) -> list[str]:
+        """Indexed terms, as stems, that begin with the prefix."""
+        sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? LIMIT ?"
+        return [term for (term,) in self._db.rows(sql, (prefix, prefix + "\U0010ffff", limit))]
+
+    def coverage(self, model: str) -> tuple[int, int]:
+        """How many passages there are, and how many of them wait for a vector."""
+        sql = f"SELECT count(*), coalesce(sum({_UNEMBEDDED}), 0) FROM passages p"
+        ((total, waiting),) = self._db.rows(sql, {"model": model})
+        return total, waiting
+
+    def put_vectors(self, model: str, rows: Iterable[tuple[int, bytes, bytes, bytes]]) -> None:
+        """Store sketch, pooled vector and token bits per passage, in place of another model's."""
+        with self._db.writing(durable=False):
+            for passage, *vectors in rows:
+                self._db.run("DELETE FROM vectors WHERE passage = ?", (passage,))
+                # A passage may have been erased while it was being embedded.
+                self._db.run(
+                    "INSERT INTO vectors SELECT NULL, ?, id, ?, ?, ? FROM passages WHERE id = ?",
+                    (model, *vectors, passage),
+                )
+
+
+def _quoted(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'

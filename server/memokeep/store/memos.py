@@ -1,0 +1,225 @@
+"""Memos, the changes made to them, and the states those changes left."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from memokeep.memo import (
+    Action,
+    Change,
+    Filter,
+    Memo,
+    MemoType,
+    Origin,
+    Source,
+    State,
+    Status,
+    Step,
+)
+from memokeep.store.connection import Connection, Values
+from memokeep.store.filters import visible
+
+
+def _columns(table: str, names: Iterable[str]) -> str:
+    return ", ".join(f"{table}.{name}" for name in names)
+
+
+_STATE = ", ".join(State._fields)
+_ORIGIN = ", ".join(Origin._fields)
+_MEMO = f"""m.id, m.namespace, m.type, m.content, m.context, m.tags, m.metadata, m.said_at,
+    {_columns("m", Origin._fields)}, {_columns("m", State._fields)}"""
+_CHANGE = f"c.id, c.action, c.at, c.undoes, {_columns('c', Origin._fields)}"
+_STEP = f"{_CHANGE}, {_columns('s', State._fields)}"
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_PAGE = 1000
+
+
+class Memos:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, memo: Memo, fingerprint: str) -> None:
+        """Insert the text. The caller records its first state in the same transaction."""
+        tags, metadata = (
+            json.dumps(part, ensure_ascii=False) for part in (memo.tags, memo.metadata)
+        )
+        values = (memo.id, memo.namespace, memo.type, memo.content, memo.context, tags, metadata)
+        self._insert(
+            f"""INTO memos (id, namespace, type, content, context, tags, metadata, said_at,
+                fingerprint, revision, {_ORIGIN}, {_STATE})""",
+            (*values, memo.said_at, fingerprint, 0, *memo.origin, *memo.state),
+        )
+
+    def log(self, change: Change, namespace: str, made_in: str | None) -> None:
+        self._insert(
+            f"OR IGNORE INTO changes (id, action, at, undoes, namespace, made_in, {_ORIGIN})",
+            (
+                change.id,
+                change.action,
+                change.at,
+                change.undoes,
+                namespace,
+                made_in,
+                *change.origin,
+            ),
+        )
+
+    def set_state(self, memo_id: str, step: Step) -> None:
+        revision = self._insert(
+            f"INTO states (memo, change, believed_from, {_STATE})",
+            (memo_id, step.change.id, step.change.at, *step.state),
+        )
+        marks = ", ".join("?" * len(step.state))
+        self._db.run(
+            f"UPDATE memos SET (revision, {_STATE}) = (?, {marks}) WHERE id = ?",
+            (revision, *step.state, memo_id),
+        )
+
+    def erase(self, ids: Sequence[str], change: Change) -> None:
+        listed = json.dumps(ids)
+        self._db.run(
+            f"""INSERT OR REPLACE INTO erasures
+                SELECT id, namespace, fingerprint, ? FROM memos WHERE id {_LISTED}""",
+            (change.id, listed),
+        )
+        for table, column in (("states", "memo"), ("shown", "memo"), ("memos", "id")):
+            self._db.run(f"DELETE FROM {table} WHERE {column} {_LISTED}", (listed,))
+
+    def was_erased(self, namespace: str, memo_id: str, fingerprint: str = "") -> bool:
+        sql = "SELECT 1 FROM erasures WHERE (memo = ? OR fingerprint = ?) AND +namespace = ?"
+        return bool(self._db.value(sql, (memo_id, fingerprint, namespace)))
+
+    def get(self, ids: Sequence[str]) -> dict[str, Memo]:
+        return {memo.id: memo for memo in self._select(f"m.id {_LISTED}", (json.dumps(ids),))}
+
+    def twins(self, fingerprint: str, wanted: Filter, now: int) -> list[Memo]:
+        """Memos that say the same, newest first."""
+        condition, values = visible(wanted, now)
+        rows = self._db.rows(
+            f"""SELECT {_MEMO} FROM memos m INDEXED BY memos_by_fingerprint
+                WHERE m.fingerprint = :fingerprint AND {condition} ORDER BY m.seq DESC""",
+            {**values, "fingerprint": fingerprint},
+        )
+        return [_memo(row) for row in rows]
+
+    def predecessors(self, ids: Sequence[str]) -> list[Memo]:
+        """The memos that these replaced, newest first."""
+        return self._select(f"m.replaced_by {_LISTED} ORDER BY m.seq DESC", (json.dumps(ids),))
+
+    def lineage(self, memo_id: str) -> list[Memo]:
+        """Every version linked to this one by a replacement, even an undone one, oldest first."""
+        return self._select(
+            """m.id IN (WITH RECURSIVE line(id) AS (
+                   SELECT ?
+                   UNION SELECT s.replaced_by FROM states s JOIN line ON s.memo = line.id
+                   UNION SELECT s.memo FROM states s JOIN line ON s.replaced_by = line.id
+               ) SELECT id FROM line) ORDER BY m.seq""",
+            (memo_id,),
+        )
+
+    def newest(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+        condition, values = visible(wanted, now)
+        return self._select(
+            f"{condition} ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit",
+            {**values, "limit": limit},
+        )
+
+    def foremost(self, wanted: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
+        """The most trusted, then the newest. Each scope and type is one walk down an index."""
+        condition, values = visible(wanted._replace(project=None, types=()), now)
+        found = [
+            memo
+            for project in {wanted.project, None}
+            for kind in wanted.types
+            for memo in self._select(
+                f"""m.project IS :project AND m.pinned = :pinned AND m.type = :type AND {condition}
+                    ORDER BY m.trust DESC, m.said_at DESC LIMIT :limit""",
+                {**values, "project": project, "pinned": pinned, "type": kind, "limit": limit},
+            )
+        ]
+        return sorted(found, key=lambda memo: (-memo.state.trust, -memo.said_at, memo.id))[:limit]
+
+    def count(self, wanted: Filter, now: int) -> dict[MemoType, int]:
+        condition, values = visible(wanted, now)
+        rows = self._db.rows(
+            f"""SELECT m.type, count(*) FROM memos m INDEXED BY memos_by_standing
+                WHERE {condition} GROUP BY m.pinned, m.type""",
+            values,
+        )
+        counts = {kind: sum(n for name, n in rows if name == kind) for kind in MemoType}
+        return {kind: n for kind, n in counts.items() if n}
+
+    def everything(self) -> Iterator[Memo]:
+        """Every version in every namespace, in the order stored."""
+        last = 0
+        sql = f"SELECT {_MEMO}, m.seq FROM memos m WHERE m.seq > ? ORDER BY m.seq LIMIT {_PAGE}"
+        while rows := self._db.rows(sql, (last,)):
+            yield from (_memo(row[:-1]) for row in rows)
+            last = rows[-1][-1]
+
+    def steps(self, memo_id: str) -> list[Step]:
+        rows = self._db.rows(
+            f"""SELECT {_STEP} FROM states s JOIN changes c ON c.id = s.change
+                WHERE s.memo = ? ORDER BY s.seq""",
+            (memo_id,),
+        )
+        return [Step(_change(row[:8]), _state(row[8:])) for row in rows]
+
+    def touched_by(self, change_id: str) -> list[Memo]:
+        """The memos a change was about, oldest first."""
+        return self._select(
+            "m.id IN (SELECT memo FROM states WHERE change = ?) ORDER BY m.seq", (change_id,)
+        )
+
+    def changes(
+        self, wanted: Filter, now: int, limit: int, *, made_in: str | None = None
+    ) -> list[Change]:
+        """The latest changes to memos the filter lets through, newest first."""
+        condition, values = visible(wanted._replace(retired=True), now)
+        rows = self._db.rows(
+            f"""SELECT {_CHANGE} FROM changes c INDEXED BY changes_by_time
+                WHERE (:made_in IS NULL OR c.made_in = :made_in) AND (
+                    EXISTS (SELECT 1 FROM states t CROSS JOIN memos m ON m.id = t.memo
+                            WHERE t.change = c.id AND {condition})
+                    OR c.action = 'erase' AND c.namespace = :namespace
+                        AND (:project IS NULL OR c.made_in = :project))
+                ORDER BY c.at DESC, c.rowid DESC LIMIT :limit""",
+            {**values, "made_in": made_in, "limit": limit},
+        )
+        return [_change(row) for row in rows]
+
+    def _select(self, rest: str, values: Values) -> list[Memo]:
+        rows = self._db.rows(f"SELECT {_MEMO} FROM memos m WHERE {rest}", values)
+        return [_memo(row) for row in rows]
+
+    def _insert(self, into: str, values: Sequence[object]) -> int:
+        return self._db.run(f"INSERT {into} VALUES ({', '.join('?' * len(values))})", values)
+
+
+def _memo(row: Sequence[Any]) -> Memo:
+    memo_id, namespace, kind, content, context, tags, metadata, said_at = row[:8]
+    return Memo(
+        id=memo_id,
+        namespace=namespace,
+        type=MemoType(kind),
+        content=content,
+        context=context,
+        tags=tuple(json.loads(tags)),
+        metadata=json.loads(metadata),
+        origin=_origin(row[8:12]),
+        said_at=said_at,
+        state=_state(row[12:]),
+    )
+
+
+def _change(row: Sequence[Any]) -> Change:
+    return Change(row[0], Action(row[1]), row[2], _origin(row[4:]), row[3])
+
+
+def _origin(row: Sequence[Any]) -> Origin:
+    return Origin(Source(row[0]), *row[1:])
+
+
+def _state(row: Sequence[Any]) -> State:
+    status, valid_from, valid_to, project, trust, pinned, replaced_by = row
+    return State(Status(status), valid_from, valid_to, project, trust, bool(pinned), replaced_by)

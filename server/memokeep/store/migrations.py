@@ -1,0 +1,152 @@
+"""The schema, as the steps that build it. A released step is never edited; add another."""
+
+import os
+import sqlite3
+from contextlib import closing
+
+from sqlite_utils import Database, Migrations
+
+from memokeep import files
+from memokeep.store.connection import FORMAT
+
+migrations = Migrations("memokeep")
+
+
+def upgrade(connection: sqlite3.Connection, path: str) -> None:
+    """Bring the file to the current format: backed up first, and all steps or none."""
+    with files.lock(path + ".upgrade"):
+        (found,) = connection.execute("PRAGMA user_version").fetchone()
+        if found >= FORMAT:
+            return
+        if found:
+            _back_up(connection, path, found)
+        connection.execute("PRAGMA journal_mode = WAL")
+        db = Database(connection, execute_plugins=False, recursive_triggers=False)
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            migrations.apply(db)
+            connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _back_up(connection: sqlite3.Connection, path: str, found: int) -> None:
+    target = os.path.join(os.path.dirname(path), "backups", f"format-{found}.db")
+    os.close(files.open_private(target, os.O_TRUNC))
+    with closing(sqlite3.connect(target)) as copy:
+        connection.backup(copy)
+
+
+@migrations()
+def first_format(db: Database) -> None:
+    # `executescript` would commit, so the statements go one by one.
+    for statement in _FIRST_FORMAT.split(";\n"):
+        db.execute(statement)
+
+
+_FIRST_FORMAT = """
+CREATE TABLE projects (id TEXT PRIMARY KEY, name TEXT NOT NULL, enabled INTEGER NOT NULL);
+CREATE TABLE project_aliases (
+    alias TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (alias, project)
+) WITHOUT ROWID;
+CREATE INDEX aliases_of_project ON project_aliases (project);
+
+-- The columns from `status` to `replaced_by` repeat the memo's last row in `states`, and
+-- `revision` is that row's number.
+CREATE TABLE memos (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    namespace TEXT NOT NULL,
+    type TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    said_at INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    valid_from INTEGER NOT NULL,
+    valid_to INTEGER,
+    project TEXT,
+    trust REAL NOT NULL,
+    pinned INTEGER NOT NULL,
+    replaced_by TEXT,
+    revision INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    door TEXT NOT NULL,
+    client TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    metadata TEXT NOT NULL,
+    context TEXT NOT NULL,
+    content TEXT NOT NULL
+);
+CREATE INDEX memos_by_fingerprint ON memos (fingerprint);
+CREATE INDEX memos_by_revision ON memos (revision);
+CREATE INDEX memos_by_start ON memos (valid_from);
+CREATE INDEX memos_by_end ON memos (valid_to) WHERE valid_to IS NOT NULL;
+CREATE INDEX memos_by_successor ON memos (replaced_by) WHERE replaced_by IS NOT NULL;
+CREATE INDEX memos_by_standing
+    ON memos (namespace, project, status, pinned, type, trust, said_at, valid_from, valid_to);
+
+-- Both tables only grow, short of an erasure. A change holds no memo text.
+CREATE TABLE changes (
+    id TEXT PRIMARY KEY,
+    action TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    door TEXT NOT NULL,
+    client TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    undoes TEXT,
+    namespace TEXT NOT NULL,
+    made_in TEXT
+);
+CREATE INDEX changes_by_time ON changes (at);
+CREATE INDEX changes_by_undone ON changes (undoes) WHERE undoes IS NOT NULL;
+CREATE TABLE states (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    memo TEXT NOT NULL,
+    change TEXT NOT NULL,
+    believed_from INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    valid_from INTEGER NOT NULL,
+    valid_to INTEGER,
+    project TEXT,
+    trust REAL NOT NULL,
+    pinned INTEGER NOT NULL,
+    replaced_by TEXT
+);
+CREATE INDEX states_of_memo ON states (memo);
+CREATE INDEX states_of_change ON states (change);
+CREATE INDEX states_by_successor ON states (replaced_by) WHERE replaced_by IS NOT NULL;
+
+CREATE TABLE erasures (
+    memo TEXT PRIMARY KEY, namespace TEXT NOT NULL, fingerprint TEXT NOT NULL, change TEXT NOT NULL
+);
+CREATE INDEX erasures_by_fingerprint ON erasures (fingerprint);
+
+CREATE TABLE shown (
+    conversation TEXT NOT NULL, memo TEXT NOT NULL, at INTEGER NOT NULL,
+    PRIMARY KEY (conversation, memo)
+) WITHOUT ROWID;
+
+-- Everything below is derived from `memos` and can be rebuilt. `generation` moves when rows
+-- vanish or change without a new revision, which tells running searches to start afresh.
+CREATE TABLE index_state (generation INTEGER NOT NULL);
+INSERT INTO index_state VALUES (1);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    memo INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    stop INTEGER NOT NULL,
+    length INTEGER NOT NULL
+);
+CREATE INDEX passages_of_memo ON passages (memo);
+CREATE VIRTUAL TABLE passage_terms
+    USING fts5(terms, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(passage_terms, 'row');
+CREATE TABLE vectors (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    model TEXT NOT NULL,
+    passage INTEGER NOT NULL,
+    sketch BLOB NOT NULL,
+    pooled BLOB NOT NULL,
+    tokens BLOB NOT NULL,
+    UNIQUE (passage, model)
+)
+"""

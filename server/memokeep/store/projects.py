@@ -1,0 +1,55 @@
+"""Projects and the aliases they are known by."""
+
+import json
+from collections.abc import Iterable
+
+from memokeep.project import Project
+from memokeep.store.connection import Connection
+
+
+class Projects:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def all(self) -> dict[str, Project]:
+        rows = self._db.rows("SELECT id, name, enabled FROM projects")
+        return {row[0]: Project(row[0], row[1], bool(row[2])) for row in rows}
+
+    def known_as(self, aliases: Iterable[str]) -> dict[Project, set[str]]:
+        """Each project that has any of these aliases, oldest first, with all of its aliases."""
+        rows = self._db.rows(
+            """SELECT p.id, p.name, p.enabled, a.alias
+               FROM projects p JOIN project_aliases a ON a.project = p.id
+               WHERE p.id IN (SELECT project FROM project_aliases
+                              WHERE alias IN (SELECT value FROM json_each(?)))
+               ORDER BY p.rowid""",
+            (json.dumps(list(aliases)),),
+        )
+        found: dict[Project, set[str]] = {}
+        for project_id, name, enabled, alias in rows:
+            found.setdefault(Project(project_id, name, bool(enabled)), set()).add(alias)
+        return found
+
+    def aliases(self, project_id: str) -> list[str]:
+        sql = "SELECT alias FROM project_aliases WHERE project = ? ORDER BY alias"
+        return [alias for (alias,) in self._db.rows(sql, (project_id,))]
+
+    def learn(self, project: Project, aliases: Iterable[str]) -> None:
+        self._db.run(
+            "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING", tuple(project)
+        )
+        for alias in aliases:
+            self._db.run("INSERT OR IGNORE INTO project_aliases VALUES (?, ?)", (alias, project.id))
+
+    def switch(self, project_id: str, *, enabled: bool) -> None:
+        self._db.run("UPDATE projects SET enabled = ? WHERE id = ?", (enabled, project_id))
+
+    def merge(self, gone: Project, kept: Project) -> None:
+        """Two projects have turned out to be one."""
+        self.learn(kept, self.aliases(gone.id))
+        self.switch(kept.id, enabled=kept.enabled and gone.enabled)
+        for table, column in (("memos", "project"), ("states", "project"), ("changes", "made_in")):
+            self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (kept.id, gone.id))
+        self._db.run("DELETE FROM project_aliases WHERE project = ?", (gone.id,))
+        self._db.run("DELETE FROM projects WHERE id = ?", (gone.id,))
+        self._db.run("UPDATE index_state SET generation = generation + 1")

@@ -1,0 +1,54 @@
+"""The owner-only local socket on which a running server's worker answers.
+
+A request is an operation name, a newline and a body; the reply is the bytes up to the close.
+A hook imports this module before anything else, so it imports next to nothing: `socket`, the
+wrapper of `_socket`, would cost half as much again as starting Python.
+"""
+
+from __future__ import annotations
+
+import _socket
+import os
+
+from memokeep import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+_LONGEST_ADDRESS = 100  # macOS allows 103 bytes.
+
+
+def home_folder(environ: Mapping[str, str]) -> str:
+    return os.path.abspath(os.path.expanduser(environ.get("MEMOKEEP_HOME") or "~/.memokeep"))
+
+
+def address(home: str) -> str:
+    """Named by version, so that a conversation left open across an update serves only its own."""
+    path = os.path.join(home, "run", f"{__version__}.sock")
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        return path
+    from hashlib import sha256
+
+    from memokeep.files import scratch_folder
+
+    return os.path.join(scratch_folder(), sha256(os.fsencode(path)).hexdigest()[:24] + ".sock")
+
+
+def ask(home: str, operation: str, body: bytes, seconds: float) -> bytes | None:
+    """The worker's reply, or None if no server runs or it does not answer in time."""
+    line = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    try:
+        line.settimeout(seconds)
+        line.connect(address(home))
+        line.sendall(operation.encode() + b"\n" + body)
+        line.shutdown(_socket.SHUT_WR)
+        return receive(line) or None
+    except OSError:
+        return None
+    finally:
+        line.close()
+
+
+def receive(line: _socket.socket) -> bytes:
+    return b"".join(iter(lambda: line.recv(1 << 16), b""))
