@@ -1,0 +1,106 @@
+"""Which folders are one project, with real git."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from memokeep.actions.projects import project_of
+from support.person import bare_environment
+
+
+@pytest.fixture
+def git(tmp_path):
+    def run(folder, *arguments):
+        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        command = ["git", *identity, *map(str, arguments)]
+        env = bare_environment(tmp_path / "nobody")
+        subprocess.run(command, cwd=tmp_path / folder, env=env, check=True, capture_output=True)
+
+    return run
+
+
+@pytest.fixture
+def repository(git):
+    def make(folder, remote=None):
+        git(folder, "init")
+        git(folder, "commit", "--allow-empty", "-m", f"{folder} {remote}")
+        if remote:
+            git(folder, "remote", "add", "origin", remote)
+
+    return make
+
+
+@pytest.fixture
+def project(caller, tmp_path):
+    return lambda folder: project_of(caller.store, str(tmp_path / folder)).id
+
+
+def test_folders_of_one_name_never_mix(repository, project, tmp_path):
+    repository("a/api")
+    repository("b/api")
+    (tmp_path / "c/api").mkdir(parents=True)
+    assert len({project("a/api"), project("b/api"), project("c/api")}) == 3
+
+
+def test_a_subfolder_symlink_worktree_clone_and_rename_are_one_project(git, repository, project, tmp_path):
+    repository("api")
+    first = project("api")
+    (tmp_path / "api/src").mkdir()
+    (tmp_path / "link").symlink_to("api")
+    git("api", "worktree", "add", "../tree")
+    git(".", "clone", "api", "copy")
+    assert {project(name) for name in ("api/src", "link", "tree", "copy")} == {first}
+    (tmp_path / "api").rename(tmp_path / "renamed")
+    assert project("renamed") == first
+
+
+def test_ssh_and_https_remotes_are_one_project_and_a_password_is_not_kept(repository, project, tmp_path):
+    repository("one", "git@example.com:Team/api.git")
+    repository("two", "https://ana:opensesame@example.com/team/api")
+    assert project("one") == project("two")
+    assert not any(b"opensesame" in path.read_bytes() for path in (tmp_path / "home").iterdir())
+
+
+def test_a_project_stays_itself_through_init_first_commit_and_remote(git, project, tmp_path):
+    (tmp_path / "api").mkdir()
+    seen = {project("api")}
+    for step in (["init"], ["commit", "--allow-empty", "-m", "x"], ["remote", "add", "origin", "git@example.com:t/api"]):
+        git("api", *step)
+        seen.add(project("api"))
+    assert len(seen) == 1
+
+
+def test_another_repository_in_a_reused_folder_starts_afresh(repository, project, tmp_path):
+    repository("work", "git@example.com:t/one")
+    first = project("work")
+    shutil.rmtree(tmp_path / "work")
+    repository("work", "git@example.com:t/two")
+    assert project("work") != first
+
+
+def test_two_copies_of_a_template_with_their_own_remotes_stay_apart(git, repository, project):
+    repository("template")
+    for name in ("one", "two"):
+        git(".", "clone", "template", name)
+        git(name, "remote", "set-url", "origin", f"git@example.com:t/{name}")
+    assert project("one") != project("two")
+
+
+def test_memos_meet_when_two_projects_turn_out_to_be_one(git, repository, without_model, tmp_path):
+    repository("one", "git@example.com:t/api")
+    git("two", "init")
+    one, two = without_model.at(tmp_path / "one"), without_model.at(tmp_path / "two")
+    one.add("port one")
+    two.add("port two")
+    git("two", "remote", "add", "origin", "https://example.com/t/api.git")
+    assert sorted(two.finds("port")) == sorted(one.finds("port")) == ["port one", "port two"]
+
+
+def test_hook_server_and_command_line_agree(repository, person, tmp_path):
+    repository("api")
+    person.at(tmp_path / "api/web").types("remember that the web port is 3000")
+    with person.at(tmp_path / "api/db").agent() as agent:
+        agent.store("the db port is 5432")
+    assert len(person.at(tmp_path / "api").finds("port")) == 2

@@ -1,0 +1,130 @@
+"""Storing, replacing, forgetting and reverting, and what each leaves true at any moment."""
+
+import pytest
+
+from memokeep import clock
+from memokeep.actions import forget, history, recall, reference, revise
+from memokeep.actions.remember import Outcome, remember, replace
+from memokeep.errors import Refused
+from memokeep.memo import Draft, MemoType
+
+
+def store(caller, text, **fields):
+    return remember(caller, Draft(text, **fields)).memo.id
+
+
+def true(caller, **when):
+    return sorted(memo.content for memo in recall.newest(caller, caller.here._replace(**when), 50))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("Don't push to main.", "do not  push to main", True),
+        ("use the -v flag", "use the -V flag", False),
+        ("we use C", "we use C++", False),
+        ("port 6543", "port 6544", False),
+    ],
+)
+def test_saying_the_same_again_changes_nothing(caller, first, second, same):
+    store(caller, first)
+    assert (remember(caller, Draft(second)).outcome is Outcome.UNCHANGED) is same
+    assert len(history.timeline(caller, caller.here, 10)) == (1 if same else 2)
+
+
+def test_a_new_version_keeps_the_type_tags_scope_and_pin(caller):
+    old = store(caller, "tabs", type=MemoType.PREFERENCE, tags=("style",), everywhere=True, pinned=True)
+    new = replace(caller, old, "spaces").memo
+    assert (new.type, new.tags) == (MemoType.PREFERENCE, ("style",))
+    assert (new.state.project, new.state.pinned) == (None, True)
+    with pytest.raises(Refused, match=f"already replaced by {new.id}"):
+        replace(caller, old, "both")
+
+
+def test_replacing_with_what_is_already_stored_makes_no_copy(caller):
+    old, new = store(caller, "port 5433"), store(caller, "port 6543")
+    assert replace(caller, old, "port 6543").memo.id == new
+    assert true(caller) == ["port 6543"]
+    revise.revert(caller, old)
+    assert true(caller) == ["port 5433", "port 6543"]
+
+
+def test_every_past_moment_can_be_read_even_after_a_revert(caller):
+    moments = [clock.now()]
+    old = store(caller, "5433")
+    moments.append(clock.now())
+    new = replace(caller, old, "6543").memo.id
+    moments.append(clock.now())
+    revise.revert(caller, new)
+    moments.append(clock.now())
+    forget.forget(caller, old)
+    moments.append(clock.now())
+    assert [true(caller, as_of=at) for at in moments] == [[], ["5433"], ["6543"], ["5433"], []]
+
+
+def test_when_it_was_true_differs_from_when_it_was_known(caller):
+    before = clock.now()
+    store(caller, "lived in Lisbon", metadata={"timestamp": "2020-01-01"})
+    year_later = clock.now() - 365 * clock.DAY
+    assert true(caller, as_of=year_later) == ["lived in Lisbon"]
+    assert true(caller, as_of=year_later, known_at=before) == []
+
+
+def test_reverting_that_walks_back_through_the_changes(caller):
+    first = store(caller, "a")
+    second = replace(caller, first, "b").memo.id
+    revise.pin(caller, second, pinned=True)
+    forget.forget(caller, second)
+    seen = []
+    for _ in range(4):
+        (plan,), sure = revise.candidates(caller, "the last thing")
+        assert sure
+        revise.revert(caller, plan.target)
+        seen.append([(m.content, m.state.pinned) for m in recall.newest(caller, caller.here, 9)])
+    assert seen == [[("b", True)], [("b", False)], [("a", False)], []]
+    with pytest.raises(Refused, match="no change to revert"):
+        revise.candidates(caller, "that")
+
+
+def test_a_revert_can_itself_be_reverted(caller):
+    new = replace(caller, store(caller, "a"), "b").memo.id
+    revise.revert(caller, new)
+    revise.revert(caller, new)
+    assert true(caller) == ["b"]
+
+
+def test_a_revert_never_leaves_two_versions_current(caller):
+    first = store(caller, "a")
+    second = replace(caller, first, "b").memo.id
+    replace(caller, second, "c")
+    with pytest.raises(Refused, match=f"Revert {second} first"):
+        revise.revert(caller, first)
+
+    forgotten = forget.forget(caller, store(caller, "x")).id
+    store(caller, "x")
+    with pytest.raises(Refused, match="says the same"):
+        revise.revert(caller, forgotten)
+
+
+def test_a_description_of_any_version_reverts_the_latest_change(caller):
+    old = store(caller, "staging port is 5433")
+    replace(caller, old, "staging port is 6543")
+    (plan,), sure = revise.candidates(caller, "what I said about the port")
+    revise.revert(caller, plan.target)
+    assert (sure, true(caller)) == (True, ["staging port is 5433"])
+
+
+@pytest.mark.parametrize("what", ["that", "", "the last thing", "what I just said", "last memo"])
+def test_that_is_the_latest_memo_whatever_date_it_carries(caller, what):
+    store(caller, "that last thing")
+    latest = store(caller, "backdated", metadata={"timestamp": "2020-01-01"})
+    assert [memo.id for memo in reference.resolve(caller, what).memos] == [latest]
+
+
+def test_a_description_is_matched_by_typo_or_by_meaning_but_not_by_chance(seeker):
+    pnpm = store(seeker, "We chose pnpm because npm kept breaking the lockfile")
+    store(seeker, "staging uses port 6543")
+    assert reference.resolve(seeker, "the thing about the lokfile") == ([seeker.memo(pnpm)], True)
+    assert reference.resolve(seeker, "node package manager") == ([seeker.memo(pnpm)], False)
+    with pytest.raises(Refused, match="No memo matches"):
+        reference.resolve(seeker, "my cat's birthday")

@@ -1,0 +1,77 @@
+"""Every test gets a scratch home. One launcher environment and one model serve them all."""
+
+import os
+from contextlib import closing
+
+import pytest
+
+from memokeep import settings
+from memokeep.doors.session import Session
+from memokeep.memo import Origin, Source
+from memokeep.search import keyword
+from memokeep.search.engine import Engine
+from support.person import ROOT, Person, bare_environment
+
+
+def _person(base, cache):
+    env = bare_environment(base) | {"MEMOKEEP_HOME": str(base / "home"), "MEMOKEEP_CACHE": str(cache)}
+    return Person(base, env).at(base / "project")
+
+
+@pytest.fixture(autouse=True)
+def _never_the_real_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMOKEEP_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    """Kept between runs, because making it needs the network."""
+    folder = ROOT / ".pytest_cache" / "memokeep"
+    _person(tmp_path_factory.mktemp("warmup"), folder).run("warmup")
+    return folder
+
+
+@pytest.fixture
+def person(tmp_path, cache):
+    return _person(tmp_path, cache)
+
+
+@pytest.fixture
+def newcomer(tmp_path):
+    """Someone with nothing set up yet."""
+    return _person(tmp_path, tmp_path / "cache")
+
+
+@pytest.fixture
+def without_model(tmp_path, cache):
+    """Someone offline, whose environment is there and whose model is not."""
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/env").symlink_to(cache / "env")
+    return _person(tmp_path, tmp_path / "cache").with_env(HF_HUB_OFFLINE=1)
+
+
+@pytest.fixture
+def caller(tmp_path):
+    """The actions in this process, searching by keyword."""
+    with closing(Session(keyword.find)) as session:
+        yield session.caller(settings.load(os.environ), str(tmp_path), Origin(Source.USER, "test"))
+
+
+@pytest.fixture(scope="session")
+def engine(cache):
+    return Engine(settings.load({"MEMOKEEP_CACHE": str(cache)}), catch_up=10_000)
+
+
+@pytest.fixture
+def seeker(caller, engine):
+    """The actions in this process, searching with the real model."""
+    return caller._replace(find=engine.find)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """`.ci/run` installs all that any test needs, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("MEMOKEEP_TESTS_MUST_RUN"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report

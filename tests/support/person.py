@@ -1,0 +1,176 @@
+"""Memokeep as someone uses it: real commands, hooks and MCP, in an environment built from nothing."""
+
+import json
+import os
+import re
+import subprocess
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+ROOT = Path(__file__).resolve().parents[2]
+# How this machine reaches package indexes and the model hub. Nothing else is inherited.
+_NETWORK = re.compile(
+    r"PATH|(PIP|UV|HF_HUB|PYENV)_.*|HF_ENDPOINT|SSL_CERT_.*|.*_CA_BUNDLE|NODE_EXTRA_CA_CERTS"
+    r"|(HTTPS?|NO)_PROXY",
+    re.IGNORECASE,
+)
+
+
+def bare_environment(home):
+    inherited = {name: value for name, value in os.environ.items() if _NETWORK.fullmatch(name)}
+    return {**inherited, "HOME": str(home), "TMPDIR": str(home)}
+
+
+def eventually(condition, seconds=60):
+    """The condition's first true value. For what another process does in its own time."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return value
+
+
+def cases(name):
+    lines = (ROOT / "tests/cases" / name).read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A hook's output: what the person sees, and what the agent is told."""
+
+    person: str
+    agent: str
+    raw: dict
+
+
+class ToolFailed(Exception):
+    pass
+
+
+class Agent:
+    """A real MCP client, without the `await`."""
+
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+
+    def tools(self):
+        return self._portal.call(self._client.list_tools).tools
+
+    def call(self, tool, **arguments):
+        result = self._portal.call(self._client.call_tool, f"memos_{tool}", arguments)
+        if result.is_error:
+            raise ToolFailed(result.content[0].text)
+        return result.content[0].text
+
+    def store(self, content, **arguments):
+        return json.loads(self.call("store", content=content, format="json", **arguments))["id"]
+
+    def search(self, query, **arguments):
+        return json.loads(self.call("search", query=query, format="json", **arguments))["results"]
+
+    def finds(self, query, **arguments):
+        return [result["content"] for result in self.search(query, **arguments)]
+
+
+@dataclass(frozen=True)
+class Person:
+    folder: Path
+    env: dict
+    plugin: Path = ROOT
+
+    @property
+    def home(self):
+        return Path(self.env["MEMOKEEP_HOME"])
+
+    def at(self, folder):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        return replace(self, folder=Path(folder))
+
+    def with_env(self, **env):
+        return replace(self, env=self.env | {name: str(value) for name, value in env.items()})
+
+    def command(self, *arguments):
+        return [str(self.plugin / "server/launch"), *map(str, arguments)]
+
+    def attempt(self, *arguments, stdin=""):
+        return subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            env=self.env,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+
+    def run(self, *arguments, stdin=""):
+        done = self.attempt(*arguments, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def refused(self, *arguments, stdin=""):
+        done = self.attempt(*arguments, stdin=stdin)
+        assert done.returncode == 1, done.stdout
+        assert "Traceback" not in done.stderr
+        return done.stderr
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json"))
+
+    def add(self, content, *options):
+        return self.json("add", content, *options)["id"]
+
+    def finds(self, query, *options):
+        return [result["content"] for result in self.json("search", query, *options)["results"]]
+
+    def load(self, rows, *options):
+        return self.run("import", "-", *options, stdin="".join(f"{json.dumps(r)}\n" for r in rows))
+
+    def exported(self):
+        return [json.loads(line) for line in self.run("export").splitlines()]
+
+    def stored_bytes(self):
+        return b"".join(path.read_bytes() for path in self.home.rglob("*") if path.is_file())
+
+    def hook(self, event, *, stdin=None, session="one", **fields):
+        """Run the command that hooks.json gives for the event, as the client would."""
+        manifest = json.loads((ROOT / "hooks/hooks.json").read_text(encoding="utf-8"))
+        tool = fields.get("tool_name", "")
+        groups = [g for g in manifest["hooks"][event] if re.search(g.get("matcher", ""), tool)]
+        payload = {"session_id": session, "cwd": str(self.folder), "hook_event_name": event}
+        output = {}
+        for group in groups:
+            done = subprocess.run(
+                ["sh", "-c", group["hooks"][0]["command"]],
+                cwd=self.folder,
+                env=self.env | {"CLAUDE_PLUGIN_ROOT": str(self.plugin)},
+                input=json.dumps(payload | fields).encode() if stdin is None else stdin,
+                capture_output=True,
+                timeout=120,
+            )
+            assert (done.returncode, done.stderr) == (0, b"")
+            output |= json.loads(done.stdout or "{}")
+        context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
+        return Heard(output.get("systemMessage", ""), context, output)
+
+    def types(self, prompt, session="one"):
+        return self.hook("UserPromptSubmit", prompt=prompt, session=session)
+
+    def starts(self, source="startup", session="one"):
+        return self.hook("SessionStart", source=source, session=session)
+
+    @contextmanager
+    def agent(self, **client_options):
+        program, *arguments = self.command("mcp")
+        server = StdioServerParameters(command=program, args=arguments, env=self.env, cwd=self.folder)
+        with (
+            start_blocking_portal() as portal,
+            portal.wrap_async_context_manager(Client(server, **client_options)) as client,
+        ):
+            yield Agent(portal, client)
