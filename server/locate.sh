@@ -12,7 +12,7 @@ else
 fi
 case $cache in
     /*) ;;
-    \~/*) cache=${HOME:-}/${cache#??} ;;
+    \~ | \~/*) cache=${HOME:-}${cache#?} ;;
     *) cache=$PWD/$cache ;;
 esac
 
@@ -25,14 +25,21 @@ is_ready() {
     [ -f "$environment/memokeep-ready" ] && [ -x "$python" ]
 }
 
-# Prints a Python of 3.11 or later. Looks from the root, where no .python-version applies.
+# Prints a Python of 3.11 or later. Looks from the root, where no .python-version applies, and
+# along the whole PATH, where an old Python may hide a newer. -S keeps an active virtualenv's
+# start-up code from running.
 system_python() (
     cd / || exit
     unset VIRTUAL_ENV
     probe='import os, sys, sqlite3; assert sys.version_info >= (3, 11)
 print(os.path.realpath(sys.executable))'
-    for name in python3 python3.13 python3.12 python3.11 python3.14 python /usr/bin/python3; do
-        "$name" -I -c "$probe" 2>/dev/null </dev/null && exit
+    set -f
+    IFS=:
+    for name in python3 python3.13 python3.12 python3.11 python3.14 python; do
+        for folder in $PATH; do
+            [ -x "$folder/$name" ] || continue
+            "$folder/$name" -I -S -c "$probe" 2>/dev/null </dev/null && exit
+        done
     done
-    uv python find --no-project '>=3.11' 2>/dev/null </dev/null
+    uv python find --no-project --system '>=3.11' 2>/dev/null </dev/null
 )

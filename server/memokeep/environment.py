@@ -89,10 +89,12 @@ def _pip(python: str) -> list[str]:
 
 def _run(command: list[str]) -> None:
     # Run from the root, so that no project's pyproject.toml, uv.toml or .python-version is read.
+    # A pip that could see PYTHONPATH would take the packages there as already installed.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(
         command,
         cwd="/",
-        env={**os.environ, "PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"},
+        env={**env, "PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -106,6 +108,7 @@ def _run(command: list[str]) -> None:
 
 
 def _remove_old(kept: str) -> None:
+    """Ours are named by a checksum. MEMOKEEP_CACHE may be a folder with an `env` of its own."""
     for entry in os.scandir(os.path.dirname(kept)):
-        if entry.is_dir() and entry.stat().st_mtime < time.time() - _KEEP_OLD_SECONDS:
+        if entry.name.isdecimal() and entry.stat().st_mtime < time.time() - _KEEP_OLD_SECONDS:
             shutil.rmtree(entry.path, ignore_errors=True)

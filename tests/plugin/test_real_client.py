@@ -1,0 +1,201 @@
+"""The plugin inside the real Claude Code. Only the model is scripted."""
+
+import json
+import shutil
+import subprocess
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from support.drive_claude import converse, isolated_env, stand_in_api
+from support.machine import clean_copy, run
+from support.person import Person
+
+CLAUDE = shutil.which("claude")
+PORT = "staging uses port 6543"
+TOOLS = "mcp__plugin_memokeep_memokeep"
+# A headless client gives a server two seconds and then goes on without it, unless a hook needs it.
+WAIT_FOR_THE_SERVER = {
+    "type": "mcp_tool",
+    "server": "plugin:memokeep:memokeep",
+    "tool": "memos_timeline",
+    "input": {"namespace": "empty"},
+    "timeout": 60,
+}
+
+pytestmark = pytest.mark.skipif(
+    not CLAUDE, reason="needs `claude` on the PATH: npm install -g @anthropic-ai/claude-code"
+)
+
+
+@dataclass(frozen=True)
+class Client:
+    person: Person
+    home: Path
+
+    def plugin(self, *arguments):
+        with stand_in_api() as (url, _):
+            env = isolated_env(self.home, url, self.person.env)
+            return run(CLAUDE, "plugin", *arguments, cwd=self.person.folder, env=env)
+
+    def says(self, prompt, *script, allow=(), **hooks):
+        conversation = converse(
+            Path(CLAUDE),
+            prompt,
+            home=self.home,
+            cwd=self.person.folder,
+            env=self.person.env,
+            script=script,
+            client_args=options(allow, **hooks),
+        )
+        assert conversation.returncode == 0, conversation.stderr
+        return conversation
+
+    def says_and_approves(self, prompt, *script):
+        """Host the client as an editor does, with a person who says yes. Returns what was asked."""
+        hosted = "-p --verbose --input-format stream-json --output-format stream-json"
+        command = [CLAUDE, *hosted.split(), "--permission-prompt-tool", "stdio", *options()]
+        asked = []
+        with (
+            stand_in_api(script) as (url, _),
+            subprocess.Popen(
+                command,
+                cwd=self.person.folder,
+                env=isolated_env(self.home, url, self.person.env),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                encoding="utf-8",
+            ) as client,
+        ):
+
+            def send(**message):
+                print(json.dumps(message), file=client.stdin, flush=True)
+
+            deadline = threading.Timer(120, client.kill)
+            deadline.daemon = True
+            deadline.start()
+            send(type="user", message={"role": "user", "content": prompt})
+            for event in map(json.loads, client.stdout):
+                if event["type"] == "control_request":
+                    asked.append(event["request"]["tool_name"])
+                    yes = {"behavior": "allow", "updatedInput": event["request"]["input"]}
+                    to = {"subtype": "success", "request_id": event["request_id"]}
+                    send(type="control_response", response=to | {"response": yes})
+                elif event["type"] == "result":
+                    client.stdin.close()
+            deadline.cancel()
+        return asked
+
+
+def options(allow=(), **hooks):
+    hooks["UserPromptSubmit"] = WAIT_FOR_THE_SERVER
+    chosen = {
+        "permissions": {"allow": allow},
+        "hooks": {event: [{"hooks": [hook]}] for event, hook in hooks.items()},
+    }
+    return ["--permission-mode", "default", "--settings", json.dumps(chosen)]
+
+
+@pytest.fixture(scope="module")
+def marketplace(tmp_path_factory):
+    return clean_copy(tmp_path_factory.mktemp("marketplace"))
+
+
+@pytest.fixture
+def client(person, marketplace, tmp_path):
+    installed = Client(person, tmp_path)
+    installed.plugin("marketplace", "add", marketplace)
+    installed.plugin("install", "memokeep@memokeep")
+    return installed
+
+
+def calls(tool, **arguments):
+    return {"tool": f"{TOOLS}__memos_{tool}", "input": arguments}
+
+
+def sent(request):
+    return json.dumps(request["messages"], ensure_ascii=False)
+
+
+def denied(conversation):
+    """A headless client denies whatever it would have asked the person about."""
+    results = [event for event in conversation.events if event["type"] == "result"]
+    return [each["tool_name"] for result in results for each in result["permission_denials"]]
+
+
+def replies(conversation):
+    assert denied(conversation) == []
+    results = conversation.tool_results()
+    assert [result for result in results if result.get("is_error")] == []
+    return [json.dumps(result["content"]) for result in results]
+
+
+def test_the_plugin_and_its_marketplace_are_valid(newcomer, marketplace, tmp_path):
+    for manifest in (marketplace, marketplace / ".claude-plugin/plugin.json"):
+        Client(newcomer, tmp_path).plugin("validate", "--strict", manifest)
+
+
+def test_a_fact_said_in_one_conversation_reaches_the_next_and_its_subagent(client):
+    first = client.says(f"remember that {PORT}")
+    assert "Do not store it again" in sent(first.requests[0])
+    assert "Memokeep remembered" in json.dumps(first.events)
+
+    task = {"description": "Look", "prompt": "Survey the code", "subagent_type": "general-purpose"}
+    second = client.says("good morning", {"tool": "Agent", "input": task})
+    assert PORT in sent(second.requests[0])
+    subagent = [each for each in second.requests if "good morning" not in sent(each)]
+    assert task["prompt"] in sent(subagent[0])
+    assert PORT in sent(subagent[0])
+
+    client.plugin("uninstall", "memokeep@memokeep")
+    assert client.person.finds("staging") == [PORT]
+
+
+def test_each_command_expands_when_typed_bare_and_its_tool_runs_unasked(client):
+    for typed, expanded, step in [
+        (f"/memos {PORT}", f"<fact>{PORT}</fact>", calls("store", content=PORT)),
+        ("/recall $staging", "<query>$staging</query>", calls("search", query="staging")),
+        ("/forget the port", "<what>the port</what>", calls("forget", what="the port")),
+        ("/revert that", "<what>that</what>", calls("revert", what="that")),
+        ("/timeline 5", "<limit>5</limit>", calls("timeline", limit=5)),
+    ]:
+        conversation = client.says(typed, step)
+        assert expanded in sent(conversation.requests[0])
+        (reply,) = replies(conversation)
+        assert PORT in reply
+    assert [(memo["content"], memo["current"]) for memo in client.person.exported()] == [
+        (PORT, True)
+    ]
+
+
+def test_the_agent_changes_the_store_without_asking(client):
+    person = client.person
+    old, unwanted, mistaken = map(person.add, (PORT, "we indent with tabs", "logs go to syslog"))
+    conversation = client.says(
+        "tidy up",
+        calls("store", content="we use pnpm"),
+        calls("supersede", id=old, content="staging uses port 7000"),
+        calls("forget", what=unwanted, confirm=True),
+        calls("revert", what=mistaken, confirm=True),
+    )
+    assert len(replies(conversation)) == 4
+    current = {memo["content"]: memo for memo in person.exported() if memo["current"]}
+    assert current.keys() == {"we use pnpm", "staging uses port 7000"}
+    # By this name the server knows that the client has asked before an erasure.
+    assert current["we use pnpm"]["origin"]["client"] == "claude-code"
+
+
+def test_erasing_takes_the_persons_approval_and_no_rule_or_hook_can_stand_in(client):
+    person = client.person
+    erase = calls("erase", id=person.add("the codename is zanzibar"))
+    decision = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+    yes = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': decision})}'"}
+
+    unapproved = client.says("erase it", erase, allow=[TOOLS, erase["tool"]], PermissionRequest=yes)
+    assert denied(unapproved) == [erase["tool"]]
+    assert b"zanzibar" in person.stored_bytes()
+
+    assert client.says_and_approves("erase it", erase) == [erase["tool"]]
+    assert b"zanzibar" not in person.stored_bytes()
