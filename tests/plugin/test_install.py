@@ -174,6 +174,12 @@ def test_with_neither_python_nor_uv_the_person_is_told_once(visitor, tmp_path):
     assert "Python 3.11 or later, or uv" in person.refused("mcp")
 
 
+def test_with_a_uv_that_cannot_fetch_python_the_person_is_not_told_to_get_uv(visitor, tmp_path):
+    person = visitor.with_env(PATH=programs(tmp_path / "bin", uv=UV), UV_OFFLINE=1)
+    told_once(person, "waiting for uv")
+    assert "uv could not fetch Python" in person.refused("mcp")
+
+
 @pytest.mark.parametrize("missing", ["server/memokeep", "server/memokeep/doors", "server"])
 def test_with_the_package_missing_the_person_is_told_once(visitor, cache, missing):
     shutil.rmtree(visitor.plugin / missing)
