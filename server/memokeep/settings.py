@@ -19,6 +19,8 @@ class Choices(NamedTuple):
     brief_tokens: int = 800
     idle_seconds: int = 300
     model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_url: str = ""
+    reranker: str = ""
 
 
 # The client drops hook output over 10,000 characters, which bounds the brief.
@@ -92,13 +94,22 @@ def _stored(home: str) -> dict[str, Any]:
 def _parse(name: str, value: object) -> Any:
     text = str(value).strip()
     kind = type(Choices._field_defaults[name])
-    if kind is str and isinstance(value, str):
-        return text
+    if kind is str and isinstance(value, str) and _is_sound(name, text):
+        # A folder named from one project must be the same folder from every other.
+        return os.path.abspath(text) if text.startswith(".") else text
     if kind is bool and text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
     if kind is int and text.isdecimal() and int(text) in _RANGES[name]:
         return int(text)
-    wanted = "true or false" if kind is bool else "text"
+    wanted = "true or false" if kind is bool else "a model's name or folder"
+    if name == "embedding_url":
+        wanted = "an http:// or https:// address without a password"
     if name in _RANGES:
         wanted = f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
     raise Refused(f"The setting {name} must be {wanted}. Run `memokeep config {name} VALUE`.")
+
+
+def _is_sound(name: str, text: str) -> bool:
+    if name == "embedding_url":
+        return not text or (text.startswith(("http://", "https://")) and "@" not in text)
+    return bool(text) or name != "model"

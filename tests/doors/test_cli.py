@@ -37,7 +37,15 @@ def test_add_and_search_speak_the_documented_json(person):
 
 def test_every_reading_command_prints_text_and_json(without_model):
     memo = without_model.add(PORT)
-    for command in (["list"], ["pack", "port"], ["show", memo], ["history", "that"], ["timeline"], ["profile"], ["brief"]):
+    for command in (
+        ["list"],
+        ["pack", "port"],
+        ["show", memo],
+        ["history", "that"],
+        ["timeline"],
+        ["profile"],
+        ["brief"],
+    ):
         assert PORT in without_model.run(*command)
         assert PORT in json.dumps(without_model.json(*command))
 
@@ -83,7 +91,12 @@ def test_a_refusal_exits_1_and_names_its_cause(without_model, arguments, cause):
 
 
 def test_a_credential_is_not_echoed_by_any_error(without_model):
-    for arguments in (["add", token()], ["add", "x", "--type", token()], ["show", f"x {token()}"], ["add", "x", "--ttl", token()]):
+    for arguments in (
+        ["add", token()],
+        ["add", "x", "--type", token()],
+        ["show", f"x {token()}"],
+        ["add", "x", "--ttl", token()],
+    ):
         assert token()[4:20].lower() not in without_model.refused(*arguments).lower()
 
 

@@ -37,7 +37,12 @@ def test_a_fact_said_today_is_in_the_next_brief(typist):
 
     (memo,) = typist.exported()
     assert memo["content"].rstrip(".") == PORT
-    assert memo["origin"] | {"door": ""} == {"source": "user", "door": "", "client": "claude-code", "conversation": "one"}
+    assert memo["origin"] | {"door": ""} == {
+        "source": "user",
+        "door": "",
+        "client": "claude-code",
+        "conversation": "one",
+    }
     assert PORT in heard.person
     assert f"/revert {memo['id']}" in heard.person
     assert "\n" not in heard.person

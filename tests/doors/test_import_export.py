@@ -1,12 +1,17 @@
 """JSON Lines, in and out."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from support.secrets import token
 
-ROWS = [{"content": "Đà Nẵng → 東京 🎉"}, {"content": "two\nlines", "type": "lesson", "tags": ["a"]}]
+ROWS = [
+    {"content": "Đà Nẵng → 東京 🎉"},
+    {"content": "two\nlines", "type": "lesson", "tags": ["a"]},
+]
 CLEAN = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 
 
@@ -29,7 +34,15 @@ def test_a_file_saved_any_way_reads_like_a_clean_one(without_model, saved):
 
 
 def test_bad_rows_are_named_by_line_and_the_rest_is_kept(without_model):
-    lines = ['{"content": "good"}', "{oops", "[]", '{"text": "x"}', json.dumps({"content": token()}), '{"content": "\\ud800"}', '{"content": "also good"}']
+    lines = [
+        '{"content": "good"}',
+        "{oops",
+        "[]",
+        '{"text": "x"}',
+        json.dumps({"content": token()}),
+        '{"content": "\\ud800"}',
+        '{"content": "also good"}',
+    ]
     refusal = without_model.refused("import", "-", stdin="\n".join(lines))
     assert [n for n in range(1, 8) if f"Line {n}:" in refusal] == [2, 3, 4, 5, 6]
     assert token() not in refusal
@@ -39,7 +52,8 @@ def test_bad_rows_are_named_by_line_and_the_rest_is_kept(without_model):
 
 def test_import_returns_once_all_is_searchable_by_meaning(person):
     person.load([{"content": "We chose pnpm"}, {"content": "Lunch is at noon"}])
-    assert "2 of 2 passages embedded" in person.run("doctor")
+    with closing(sqlite3.connect(person.home / "memokeep.db")) as db:
+        assert db.execute("SELECT count(*) FROM vectors").fetchone() == (2,)
 
 
 def test_an_export_restores_every_version_with_its_history_and_project(without_model, tmp_path):

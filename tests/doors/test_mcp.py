@@ -27,7 +27,12 @@ def test_a_stored_memo_is_found_by_meaning_on_either_protocol(person, mode):
         agent.store("The office closes at six")
         reply = json.loads(agent.call("search", query="javascript package manager", format="json"))
     first = reply["results"][0]
-    assert (reply["mode"], first["id"], first["type"], first["stale"]) == ("hybrid", memo, "fact", False)
+    assert (reply["mode"], first["id"], first["type"], first["stale"]) == (
+        "hybrid",
+        memo,
+        "fact",
+        False,
+    )
 
 
 def test_the_tool_list_is_small_and_only_three_tools_are_always_loaded(agent):
@@ -61,7 +66,9 @@ def test_arguments_sent_as_strings_are_coerced_and_content_stays_text(agent):
     for number, tags in enumerate(['["a", "b"]', "a,b", ["a", "b"]]):
         agent.store(json.dumps({"port": number}), tags=tags, metadata='{"k": 1}', ttl=3600)
     agent.store("port without tags", tags=None, metadata=None, type=None)
-    assert sorted(agent.finds("port", tags="a, b", limit="5")) == [f'{{"port": {n}}}' for n in range(3)]
+    assert sorted(agent.finds("port", tags="a, b", limit="5")) == [
+        f'{{"port": {n}}}' for n in range(3)
+    ]
     assert len(agent.finds("port", tags=None, limit="2")) == 2
 
 
@@ -82,7 +89,10 @@ def test_a_credential_in_any_field_is_refused_and_never_repeated(person, agent):
     secret = token()
     for arguments in [
         {"content": f"use {secret}"},
-        *({"content": "x", name: secret} for name in ("context", "tags", "namespace", "type", "ttl")),
+        *(
+            {"content": "x", name: secret}
+            for name in ("context", "tags", "namespace", "type", "ttl")
+        ),
         {"content": "x", "metadata": {"deep": [{"er": secret}]}},
         {"content": "x", "metadata": {secret: 1}},
         {"content": "x", "metadata": {"password": secret[4:20]}},
@@ -155,7 +165,9 @@ def test_erase_is_refused_where_the_person_cannot_be_asked(agent):
 
 
 def test_a_pack_fits_its_budget_cites_ids_and_admits_to_knowing_nothing(agent):
-    ids = [agent.store(f"Deploy step {n}: " + "check the release dashboard. " * 9) for n in range(12)]
+    ids = [
+        agent.store(f"Deploy step {n}: " + "check the release dashboard. " * 9) for n in range(12)
+    ]
     for budget in (100, 250, 600):
         pack = agent.call("context_pack", query="deploy a release", budget=budget)
         assert display.tokens(pack) <= budget

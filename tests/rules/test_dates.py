@@ -58,7 +58,9 @@ def test_what_is_no_time_is_refused(text):
 
 
 def test_lengths_of_time():
-    lengths = [dates.duration(text) // clock.SECOND for text in (90, "90s", "1.5h", "7d", "2 weeks")]
+    lengths = [
+        dates.duration(text) // clock.SECOND for text in (90, "90s", "1.5h", "7d", "2 weeks")
+    ]
     assert lengths == [90, 90, 5400, 604_800, 1_209_600]
     for text in ("0", "-1", "soon", "5 parsecs", "5ms", "9" * 30):
         with pytest.raises(Refused):

@@ -1,4 +1,4 @@
-"""Memokeep as someone uses it: real commands, hooks and MCP, in an environment built from nothing."""
+"""Memokeep as someone uses it: real commands, hooks and MCP, in a bare environment."""
 
 import json
 import os
@@ -168,7 +168,9 @@ class Person:
     @contextmanager
     def agent(self, **client_options):
         program, *arguments = self.command("mcp")
-        server = StdioServerParameters(command=program, args=arguments, env=self.env, cwd=self.folder)
+        server = StdioServerParameters(
+            command=program, args=arguments, env=self.env, cwd=self.folder
+        )
         with (
             start_blocking_portal() as portal,
             portal.wrap_async_context_manager(Client(server, **client_options)) as client,

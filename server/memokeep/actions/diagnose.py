@@ -67,11 +67,9 @@ def _round_trip(caller: Caller, _: Settings) -> tuple[str, str]:
 
 def _model(caller: Caller, settings: Settings) -> tuple[str, str]:
     ranking = caller.find(caller.store, Query("trial", caller.here, 1))
-    if not ranking.by_meaning:
+    if ranking.notice:
         return "note", ranking.notice
-    total, waiting = caller.store.index.coverage(settings.choices.model)
-    detail = f"{settings.choices.model}, {total - waiting:,} of {total:,} passages embedded"
-    return ("note", f"{detail}. `memokeep warmup` embeds the rest.") if waiting else ("ok", detail)
+    return "ok", f"{settings.choices.model} is loaded, and every passage is indexed"
 
 
 def _permissions(_: Caller, settings: Settings) -> tuple[str, str]:

@@ -95,9 +95,9 @@ def _last_changed(caller: Caller) -> Memo:
         caller.here, clock.now(), _CHANGES_LOOKED_BACK, made_in=caller.project.id
     )
     for change in recent:
-        for memo in reversed(memos.touched_by(change.id)):
-            if change.action is not Action.REVERT and _to_undo(memos.steps(memo.id)) == change:
-                return memo
+        touched = [] if change.action is Action.REVERT else memos.touched_by(change.id)
+        if standing := [memo for memo in touched if _to_undo(memos.steps(memo.id)) == change]:
+            return standing[-1]
     raise Refused("There is no change to revert in this project. Name a memo by its id.")
 
 

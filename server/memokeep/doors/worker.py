@@ -42,6 +42,10 @@ def fetch_model() -> None:
         trouble.log(chosen.home, f"Keyword search only: {error}")
 
 
+def _models(chosen: settings.Settings) -> tuple[str, ...]:
+    return chosen.choices.model, chosen.choices.embedding_url, chosen.choices.reranker
+
+
 def _end_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
     os.killpg(0, signal.SIGKILL)  # Our own group: this process and any installer it started.
@@ -111,5 +115,5 @@ class Worker:
 
     def _follow_settings(self) -> None:
         before, self._settings = self._settings, settings.load(os.environ)
-        if before.choices.model != self._settings.choices.model:
+        if _models(before) != _models(self._settings):
             self._engine, self._fetch = Engine(self._settings, catch_up=_CATCH_UP), None

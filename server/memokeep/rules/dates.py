@@ -104,7 +104,8 @@ def _named(text: str, now: int) -> Period | None:
     elif ":" in text:
         at = clock.moment(_time_of_day(text))
     else:
-        return period_in(text, now) or _whole("day", _time_of_day(text))
+        # dateutil would read a lone "5" as a day of this month.
+        return period_in(text, now) or (_whole("day", _time_of_day(text)) if text[4:] else None)
     return Period(at, at)
 
 

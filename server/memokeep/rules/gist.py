@@ -23,14 +23,15 @@ _ERROR = r"(?i)error|exception|fail|fatal|panic|denied|refused|timeout|timed out
 
 
 def gist(typed: str) -> str:
-    """The person's words and a paste's error lines. Empty for "ok", "thanks" and the like."""
-    text = typed.strip()
-    if text.count("\n") > 2 or len(text) > _MOST_CHARS:
-        text = _without_noise(text)
+    """What to search a prompt by. Empty for "ok", "thanks" and the like."""
+    text = essentials(typed)
     return text if any(term not in _SMALL_TALK for term in words.query_terms(text)) else ""
 
 
-def _without_noise(text: str) -> str:
+def essentials(text: str) -> str:
+    """A short text as it is. Of a long one, the words around a paste and its error lines."""
+    if text.count("\n") <= 2 and len(text) <= _MOST_CHARS:
+        return text.strip()
     if len(text) > 2 * _ENDS_READ:
         text = f"{text[:_ENDS_READ]}\n{text[-_ENDS_READ:]}"
     kept: list[str] = []

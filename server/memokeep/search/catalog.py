@@ -5,21 +5,26 @@ process shows at the next search without a reload.
 """
 
 from collections import OrderedDict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memokeep.memo import Filter
+from memokeep.rules import words
 from memokeep.store.index import Index, Marks
 
-Ids = NDArray[np.int32]
+Ids = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 _PAGE = 5000
 _FILTERS_KEPT = 8
 _TERMS_KEPT = 2000
-_COLUMNS = ("memo", "length", "said_at", "conversation", "speaker", "before", "after", "embedded")
+_COLUMNS = (
+    *("memo", "length", "said_at", "conversation", "speaker", "before", "after"),
+    *("cues", "embedded", "sketches"),
+)
 
 
 class View(NamedTuple):
@@ -43,9 +48,13 @@ class Catalog:
             np.zeros(1, np.int32) for _ in range(6)
         )
         self.said_at = np.zeros(1, np.int64)
+        self.cues = np.zeros(1, np.int16)
         self.embedded = np.zeros(1, np.bool_)
         self.sketches = np.zeros((0, 1), np.uint64)  # One row per word of the sign bits.
-        self.speakers: dict[str, int] = {}
+        self._speakers: dict[str, int] = {}
+        self._names: dict[str, list[int]] = {}
+        self._words: dict[str, dict[str, None]] = {}
+        self._words_read = 0
         self._conversations: dict[str, int] = {}
         self._last_turn: dict[int, int] = {}
         self._marks = Marks(0, 0, 0)
@@ -55,6 +64,10 @@ class Catalog:
     @property
     def size(self) -> int:
         return len(self.memo)
+
+    @property
+    def conversations(self) -> int:
+        return len(self._conversations)
 
     def refresh(self) -> None:
         """Call inside one read transaction with the reads that follow."""
@@ -95,18 +108,38 @@ class Catalog:
         _keep(self._postings, term, (ids, self.size), _TERMS_KEPT)
         return ids
 
+    def speakers_named(self, term: str) -> list[int]:
+        return self._names.get(term, [])
+
+    def words_from(self, letter: str) -> Iterable[str]:
+        """The stored words that begin with a letter. They are read when first needed."""
+        while self._words_read < self.size - 1:
+            last = min(self._words_read + _PAGE, self.size - 1)
+            for word in dict.fromkeys(self.index.terms(self._words_read, last).split()):
+                if word.isalpha():
+                    self._words.setdefault(word[0], {})[word] = None
+            self._words_read = last
+        return self._words.get(letter, {}).keys()
+
+    def _speaker_number(self, speaker: str) -> int:
+        if speaker not in self._speakers:
+            self._speakers[speaker] = len(self._speakers) + 1
+            # "User" and "assistant" in a query about software seldom mean who was speaking.
+            for term in set(words.query_terms(speaker)) - {"user", "assistant"}:
+                self._names.setdefault(term, []).append(self._speakers[speaker])
+        return self._speakers[speaker]
+
     def _add_passages(self, rows: list[tuple[int, int, int, int, str | None, str | None]]) -> None:
         size = rows[-1][0] + 1
         for name in _COLUMNS:
             setattr(self, name, _grown(getattr(self, name), size))
-        self.sketches = _grown(self.sketches, size)
         passages, memos, lengths, times, conversations, speakers = map(
             list, zip(*rows, strict=True)
         )
         self.memo[passages], self.length[passages], self.said_at[passages] = memos, lengths, times
         for passage, conversation, speaker in zip(passages, conversations, speakers, strict=True):
             if speaker:
-                self.speaker[passage] = self.speakers.setdefault(speaker, len(self.speakers) + 1)
+                self.speaker[passage] = self._speaker_number(speaker)
             if conversation:
                 number = self._conversations.setdefault(conversation, len(self._conversations) + 1)
                 self.conversation[passage] = number
@@ -114,12 +147,13 @@ class Catalog:
                     self.before[passage], self.after[previous] = previous, passage
                 self._last_turn[number] = passage
 
-    def _add_sketches(self, rows: list[tuple[int, int, bytes]]) -> None:
-        passages = [passage for _, passage, _ in rows]
-        bits = np.frombuffer(b"".join(row[2] for row in rows), np.uint64).reshape(len(rows), -1)
+    def _add_sketches(self, rows: list[tuple[int, int, int, bytes]]) -> None:
+        passages = [row[1] for row in rows]
+        bits = np.frombuffer(b"".join(row[3] for row in rows), np.uint64).reshape(len(rows), -1)
         if not len(self.sketches):
             self.sketches = np.zeros((bits.shape[1], self.size), np.uint64)
         self.sketches[:, passages] = bits.T
+        self.cues[passages] = [row[2] for row in rows]
         self.embedded[passages] = True
 
 

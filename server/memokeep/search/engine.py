@@ -1,23 +1,24 @@
-"""Search by meaning in this process: the model, the catalog, and the vectors still to be made."""
+"""Search by meaning in this process: the models, the catalog, and the vectors still to be made."""
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from memokeep import clock, environment
 from memokeep.errors import ModelUnavailable, StoreUnavailable
-from memokeep.search import keyword
-from memokeep.search.query import Query, Ranking
+from memokeep.search import keyword, weights
+from memokeep.search.query import Match, Query, Ranking
 from memokeep.settings import Settings
 from memokeep.store import Store
 
 if TYPE_CHECKING:
     from memokeep.search.catalog import Catalog
-    from memokeep.search.embedder import Embedder
+    from memokeep.search.local_models import Reranker
+    from memokeep.search.vectors import Embedder, Model
 
-# A batch holds up the worker's next request, and its size sets the model's peak memory.
-_BATCH = 4
-_SORTED_TOGETHER = 256
+_PER_COMMIT = 128
+_RERANKED = 24
 _QUIET_AND_SMALL = {
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
@@ -27,70 +28,94 @@ _QUIET_AND_SMALL = {
 
 
 class Engine:
-    """Nothing heavy is imported until the model is first needed."""
+    """Nothing heavy is imported until a model is first needed."""
 
     def __init__(self, settings: Settings, *, catch_up: int) -> None:
         """A search first embeds up to `catch_up` waiting passages, newest first."""
-        self._settings = settings
+        self._choices, self._cache = settings.choices, settings.cache
         self._catch_up = catch_up
-        self._embedder: Embedder | None = None
+        self._model: Model | None = None
+        self._reranker: Reranker | None = None
         self._catalog: Catalog | None = None
 
-    def load(self, *, download: bool = False) -> "Embedder":
-        if self._embedder is None:
-            for name, value in _QUIET_AND_SMALL.items():
-                os.environ.setdefault(name, value)
-            environment.use_model_packages(install=download)
-            try:
-                from memokeep.search.embedder import LocalEmbedder
+    def load(self, *, download: bool = False) -> "Model":
+        if self._model is None:
+            with _model_packages(install=download):
+                from memokeep.search.vectors import Model
 
-                name, cache = self._settings.choices.model, self._settings.cache
-                self._embedder = LocalEmbedder(name, cache, download=download)
-            except (ImportError, OSError) as error:
-                raise ModelUnavailable(
-                    f"the model cannot be loaded ({error}). Run `memokeep warmup`."
-                ) from error
-        return self._embedder
+                self._model = Model(self._embedder(download))
+        return self._model
+
+    def load_reranker(self, *, download: bool = False) -> "Reranker":
+        if not self._choices.reranker:
+            raise ModelUnavailable("no reranker is set. Set one with `memokeep config reranker`.")
+        if self._reranker is None:
+            with _model_packages(install=download):
+                from memokeep.search.local_models import Reranker
+
+                self._reranker = Reranker(self._choices.reranker, self._cache, download=download)
+        return self._reranker
 
     def find(self, store: Store, query: Query) -> Ranking:
         try:
-            embedder = self.load()
-            waiting = self.waiting(store)
-            done = self._embed_if_writable(store, waiting[-self._catch_up :])
+            model = self.load()
             from memokeep.search.ranking import rank
 
+            waiting = self.waiting(store)
+            left = len(waiting) - self._embed_if_writable(store, waiting[-self._catch_up :])
+            wider = query._replace(limit=max(query.limit, _RERANKED)) if query.thorough else query
             with store.reading():
-                matches = rank(self._fresh_catalog(store), embedder, query, clock.now())
+                matches = rank(self.catalog(store), model, wider, clock.now())
         except ModelUnavailable as error:
             return keyword.find(store, query, str(error))
-        left = len(waiting) - done
-        notice = f"{left:,} passages are still being indexed, and are found by keyword until then."
-        return Ranking(matches, True, notice if left else "")
+        notices = [f"{left:,} passages are still being indexed, and are found by keyword only."]
+        notices = notices if left else []
+        try:
+            matches = self._reranked(store, query.text, matches) if query.thorough else matches
+        except ModelUnavailable as error:
+            notices.append(f"This is the default ranking, not the thorough one: {error}")
+        return Ranking(matches[: query.limit], True, " ".join(notices))
+
+    def catalog(self, store: Store) -> "Catalog":
+        """Up to date. Call it inside the read transaction that will use it."""
+        key = self.load().key
+        from memokeep.search.catalog import Catalog
+
+        if self._catalog is None or self._catalog.index is not store.index:
+            self._catalog = Catalog(store.index, key)
+        self._catalog.refresh()
+        return self._catalog
 
     def waiting(self, store: Store) -> list[int]:
         self.load()
         with store.reading():
-            return self._fresh_catalog(store).waiting()
+            return self.catalog(store).waiting()
 
     def embed(self, store: Store, passages: list[int]) -> Iterator[int]:
         """Make and store these passages' vectors, yielding the size of each batch as it is done."""
-        embedder, model = self.load(), self._settings.choices.model
-        from memokeep.search.embedder import signs
+        model = self.load()
+        from memokeep.rules import cues
+        from memokeep.search.vectors import packed
 
-        for start in range(0, len(passages), _SORTED_TOGETHER):
-            texts = store.index.texts(model, passages[start : start + _SORTED_TOGETHER])
-            texts.sort(key=lambda row: len(row[1]))
+        for start in range(0, len(passages), _PER_COMMIT):
+            texts = store.index.texts(model.key, passages[start : start + _PER_COMMIT])
             rows = []
-            for at in range(0, len(texts), _BATCH):
-                batch = texts[at : at + _BATCH]
-                said = [f"{speaker}: {text}" if speaker else text for _, text, speaker in batch]
-                for (passage, *_), (pooled, tokens) in zip(
-                    batch, embedder.encode(said), strict=True
-                ):
-                    vectors = signs(pooled).tobytes(), pooled.astype("float16").tobytes()
-                    rows.append((passage, *vectors, signs(tokens).tobytes()))
+            for at in range(0, len(texts), model.embedder.batch):
+                batch = texts[at : at + model.embedder.batch]
+                encodings = model.embedder.encode([_spoken(*row[1:]) for row in batch])
+                for (passage, text, _), encoding in zip(batch, encodings, strict=True):
+                    rows.append((passage, int(cues.held(text)), *packed(encoding)))
                 yield len(batch)
-            store.index.put_vectors(model, rows)
+            store.index.put_vectors(model.key, rows)
+
+    def _embedder(self, download: bool) -> "Embedder":
+        if self._choices.embedding_url:
+            from memokeep.search.endpoint import EndpointEmbedder
+
+            return EndpointEmbedder(self._choices.model, self._choices.embedding_url)
+        from memokeep.search.local_models import LocalEmbedder
+
+        return LocalEmbedder(self._choices.model, self._cache, download=download)
 
     def _embed_if_writable(self, store: Store, passages: list[int]) -> int:
         try:
@@ -98,10 +123,35 @@ class Engine:
         except StoreUnavailable:
             return 0
 
-    def _fresh_catalog(self, store: Store) -> "Catalog":
-        from memokeep.search.catalog import Catalog
+    def _reranked(self, store: Store, text: str, matches: list[Match]) -> list[Match]:
+        reranker = self.load_reranker()
+        memos = store.memos.get([match.span.memo for match in matches[:_RERANKED]])
+        head = [match for match in matches if match.span.memo in memos]
+        passages = [
+            _spoken(memos[memo].content[start:stop], memos[memo].metadata.get("speaker"))
+            for (memo, start, stop), *_ in head
+        ]
+        logits = reranker.scores(text, passages) if passages else []
+        # Counted from the lowest, so that no reranked match falls below one that was not.
+        gains = [(logit - min(logits)) * weights.CROSS_ENCODER / weights.SCALE for logit in logits]
+        head = [
+            match._replace(score=match.score + gain, reasons={**match.reasons, "reranker": gain})
+            for match, gain in zip(head, gains, strict=True)
+        ]
+        return sorted(head, key=lambda match: -match.score) + matches[_RERANKED:]
 
-        if self._catalog is None or self._catalog.index is not store.index:
-            self._catalog = Catalog(store.index, self._settings.choices.model)
-        self._catalog.refresh()
-        return self._catalog
+
+def _spoken(text: str, speaker: object) -> str:
+    return f"{speaker}: {text}" if speaker else text
+
+
+@contextmanager
+def _model_packages(*, install: bool) -> Iterator[None]:
+    for name, value in _QUIET_AND_SMALL.items():
+        os.environ.setdefault(name, value)
+    environment.use_model_packages(install=install)
+    try:
+        yield
+    except (ImportError, OSError) as error:
+        cause = f"the model cannot be loaded ({error}). Run `memokeep warmup`."
+        raise ModelUnavailable(cause) from error

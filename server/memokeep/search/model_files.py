@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from glob import glob
 from typing import Any
 
 from memokeep import files
@@ -12,22 +13,24 @@ from memokeep.errors import ModelUnavailable
 Register = Callable[[str, str], None]
 
 
-def load(
-    kind: Any, register: Register, layouts: Sequence[str], name: str, cache: str, download: bool
-) -> Any:
-    """An instance of the fastembed class `kind`. Without `download` the network is left alone.
+# Where the ONNX file may be, in a model that fastembed does not list.
+_LAYOUTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
-    `layouts` are the places an ONNX file may have in a model that fastembed does not list.
+
+def load(kind: Any, register: Register, name: str, cache: str, download: bool) -> tuple[Any, str]:
+    """An instance of the fastembed class `kind`, and what tells it from any other model.
+
+    Without `download` the network is left alone.
     """
     folder = os.path.join(cache, "models", re.sub(r"[^\w.-]+", "--", name).strip(".-"))
     local = os.path.expanduser(name) if name.startswith(("/", "~")) else None
-    aliases = _aliases(kind, register, layouts, name)
+    aliases = _aliases(kind, register, name)
 
-    def attempt(*, offline: bool) -> Any:
+    def attempt(*, offline: bool) -> tuple[Any, str]:
         failures = []
         for alias in aliases:
             try:
-                return _instance(kind, alias, folder, local, offline)
+                return _instance(kind, alias, folder, local, offline), alias + _stamp(local)
             except Exception as error:  # onnxruntime and the hub client share no base class.
                 failures.append(error)
         raise ModelUnavailable(f"the model {name} {_cause(failures[0], local, folder, offline)}")
@@ -41,17 +44,17 @@ def load(
         try:
             return attempt(offline=True)  # Another process may have fetched it meanwhile.
         except ModelUnavailable:
-            if _holds_model(folder):
+            if _onnx_files(folder):
                 shutil.rmtree(folder, ignore_errors=True)
             return attempt(offline=False)
 
 
-def _aliases(kind: Any, register: Register, layouts: Sequence[str], name: str) -> list[str]:
+def _aliases(kind: Any, register: Register, name: str) -> list[str]:
     known = {model["model"].lower() for model in kind.list_supported_models()}
     if name.lower() in known:
         return [name]
-    aliases = [f"{name}:{layout}" for layout in layouts]
-    for alias, layout in zip(aliases, layouts, strict=True):
+    aliases = [f"{name}:{layout}" for layout in _LAYOUTS]
+    for alias, layout in zip(aliases, _LAYOUTS, strict=True):
         if alias.lower() not in known:
             register(alias, layout)
     return aliases
@@ -72,8 +75,14 @@ def _instance(kind: Any, alias: str, folder: str, local: str | None, offline: bo
     )
 
 
-def _holds_model(folder: str) -> bool:
-    return any(name.endswith(".onnx") for _, _, names in os.walk(folder) for name in names)
+def _onnx_files(folder: str) -> list[str]:
+    return sorted(glob("**/*.onnx", root_dir=folder, recursive=True))
+
+
+def _stamp(local: str | None) -> str:
+    """A folder keeps its name when another model is put in it."""
+    found = [os.stat(os.path.join(local, path)) for path in _onnx_files(local)] if local else []
+    return "".join(f" {file.st_size}:{file.st_mtime_ns}" for file in found)
 
 
 def _cause(error: Exception, local: str | None, folder: str, offline: bool) -> str:
@@ -84,6 +93,6 @@ def _cause(error: Exception, local: str | None, folder: str, offline: bool) -> s
         return (
             "could not be downloaded. Check its name and the network, then run `memokeep warmup`."
         )
-    if _holds_model(folder):
+    if _onnx_files(folder):
         return "is damaged. `memokeep warmup` fetches it again."
     return "has not arrived yet. `memokeep warmup` fetches it."

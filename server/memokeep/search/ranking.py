@@ -1,59 +1,73 @@
-"""Ordering passages: candidates from keywords and sketches, then a weighted sum of signals."""
+"""Ordering passages: read the query, pick candidates, measure them, and add up the signals."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from memokeep.search import asking, signals, weights
+from memokeep.search.asking import Asked
+from memokeep.search.candidates import candidates
 from memokeep.search.catalog import Catalog
-from memokeep.search.embedder import Embedder, signs
-from memokeep.search.keyword import search_terms
-from memokeep.search.query import Match, Query, best_per_memo
-from memokeep.store.index import Span
-
-_CANDIDATES = 60
+from memokeep.search.query import Match, Query
+from memokeep.search.signals import Signals
+from memokeep.search.vectors import Floats, Model
 
 
-def rank(catalog: Catalog, embedder: Embedder, query: Query, now: int) -> list[Match]:
-    mask = catalog.visible(query.wanted, now)
-    total = int(mask.sum())
-    if not total:
+class Look(NamedTuple):
+    asked: Asked
+    signals: Signals
+
+
+def look(catalog: Catalog, model: Model, query: Query, now: int) -> Look | None:
+    visible = catalog.visible(query.wanted, now)
+    if not visible.any():
+        return None
+    asked = asking.read(query.text, catalog, visible, model.embedder, now)
+    found = candidates(catalog, visible, asked, query.limit)
+    return Look(asked, signals.measure(catalog, model, asked, found))
+
+
+def rank(catalog: Catalog, model: Model, query: Query, now: int) -> list[Match]:
+    """The best passage of each of the best memos."""
+    seen = look(catalog, model, query, now)
+    if seen is None:
         return []
-    keywords = np.zeros(catalog.size, np.float32)
-    shared = np.zeros(catalog.size, np.int32)
-    whole = 0.0
-    for term in search_terms(query.text):
-        ids = catalog.holding(term)
-        ids = ids[mask[ids]]
-        rarity = float(np.log(1 + (total - len(ids) + 0.5) / (len(ids) + 0.5)))
-        keywords[ids] += rarity
-        shared[ids] += 1
-        whole += rarity
-    keywords /= whole or 1
-    (encoding,) = embedder.encode([query.text])
-    near = (
-        -np.bitwise_count(catalog.sketches ^ signs(encoding.pooled)[:, None]).sum(0, np.int32)
-        if len(catalog.sketches)
-        else shared
-    )
-    seen = np.flatnonzero(mask)
-    most = max(_CANDIDATES, query.limit)
-    picked = {int(i) for by in (keywords, near) for i in seen[np.argsort(-by[seen])[:most]]}
-    matches = []
-    for passage, memo, start, stop, _, pooled, _ in catalog.index.candidates(
-        catalog.model, sorted(picked)
-    ):
-        close = (
-            float(np.frombuffer(pooled, np.float16).astype(np.float32) @ encoding.pooled)
-            if pooled
-            else None
+    asked, measured = seen
+    parts = _weighted(measured)
+    table = np.stack(list(parts.values()), axis=1) / weights.SCALE
+    scores = table.sum(1)
+    ids = measured.passages
+    order = np.lexsort((-ids, -catalog.said_at[ids], -scores.round(5)))
+    firsts = np.unique(catalog.memo[ids[order]], return_index=True)[1]
+    order = order[np.sort(firsts)][: query.limit]
+    shared = np.zeros(len(order), np.int32)
+    for holders in (term.holders for term in asked.terms if len(term.holders)):
+        shared += holders.take(np.searchsorted(holders, ids[order]), mode="clip") == ids[order]
+    return [
+        Match(
+            measured.spans[at],
+            float(scores[at]),
+            float(measured.values["meaning"][at]) if measured.embedded[at] else None,
+            float(measured.values["keywords"][at]),
+            int(count),
+            {name: part for name, part in zip(parts, table[at].tolist(), strict=True) if part},
         )
-        reasons = {"keywords": float(keywords[passage]), "meaning": close or 0.0}
-        matches.append(
-            Match(
-                Span(memo, start, stop),
-                sum(reasons.values()),
-                close,
-                float(keywords[passage]),
-                int(shared[passage]),
-                reasons,
-            )
-        )
-    return best_per_memo(sorted(matches, key=lambda match: -match.score), query.limit)
+        for at, count in zip(order, shared, strict=True)
+    ]
+
+
+def _weighted(measured: Signals) -> dict[str, Floats]:
+    values, is_turn = measured.values, measured.is_turn
+    as_memo = weights.MEMO | weights.MEMO_UNFITTED
+    parts = {name: values[name] * np.float32(weight) for name, weight in as_memo.items()}
+    if not is_turn.any():
+        return parts
+    # Context orders turns among themselves. The best of them then stands where the best would as
+    # a memo, so that context never lifts a turn over a memo that matches better.
+    in_context = {name: values[name] * np.float32(weight) for name, weight in weights.TURN.items()}
+    shift = np.sum(list(parts.values()), 0)[is_turn].max()
+    in_context["being a turn"] = shift - np.sum(list(in_context.values()), 0)[is_turn].max()
+    return {
+        name: np.where(is_turn, in_context.get(name, 0), parts.get(name, 0)).astype(np.float32)
+        for name in parts | in_context
+    }

@@ -125,10 +125,10 @@ class Index:
             (after, limit),
         )
 
-    def sketches(self, model: str, after: int, limit: int) -> list[tuple[int, int, bytes]]:
-        """Vectors past number `after`: number, passage and the pooled vector's sign bits."""
+    def sketches(self, model: str, after: int, limit: int) -> list[tuple[int, int, int, bytes]]:
+        """Vectors past number `after`: number, passage, cues and the pooled vector's sign bits."""
         return self._db.rows(
-            """SELECT seq, passage, sketch FROM vectors
+            """SELECT seq, passage, cues, sketch FROM vectors
                WHERE seq > ? AND +model = ? ORDER BY seq LIMIT ?""",
             (after, model, limit),
         )
@@ -145,13 +145,6 @@ class Index:
             (model, json.dumps(passages)),
         )
 
-    def spans(self, passages: Sequence[int]) -> dict[int, Span]:
-        rows = self._db.rows(
-            f"SELECT p.id, m.id, p.start, p.stop FROM {_PASSAGES} WHERE p.id {_LISTED}",
-            (json.dumps(passages),),
-        )
-        return {passage: Span(*span) for passage, *span in rows}
-
     def texts(self, model: str, passages: Sequence[int]) -> list[tuple[int, str, str | None]]:
         """For each of the passages that still lacks a vector: id, text and speaker."""
         rows = self._db.rows(
@@ -162,25 +155,19 @@ class Index:
         )
         return [(row, text[start:stop], speaker) for row, text, start, stop, speaker in rows]
 
-    def words_from(self, prefix: str, limit: int) -> list[str]:
-        """Indexed terms, as stems, that begin with the prefix."""
-        sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? LIMIT ?"
-        return [term for (term,) in self._db.rows(sql, (prefix, prefix + "\U0010ffff", limit))]
+    def terms(self, after: int, last: int) -> str:
+        """All terms of a range of passages, joined by spaces."""
+        sql = "SELECT group_concat(terms, ' ') FROM passage_terms WHERE rowid > ? AND rowid <= ?"
+        return self._db.value(sql, (after, last)) or ""
 
-    def coverage(self, model: str) -> tuple[int, int]:
-        """How many passages there are, and how many of them wait for a vector."""
-        sql = f"SELECT count(*), coalesce(sum({_UNEMBEDDED}), 0) FROM passages p"
-        ((total, waiting),) = self._db.rows(sql, {"model": model})
-        return total, waiting
-
-    def put_vectors(self, model: str, rows: Iterable[tuple[int, bytes, bytes, bytes]]) -> None:
-        """Store sketch, pooled vector and token bits per passage, in place of another model's."""
+    def put_vectors(self, model: str, rows: Iterable[tuple[int, int, bytes, bytes, bytes]]) -> None:
+        """Store cues, sketch, pooled vector and token bits, in place of another model's."""
         with self._db.writing(durable=False):
             for passage, *vectors in rows:
                 self._db.run("DELETE FROM vectors WHERE passage = ?", (passage,))
                 # A passage may have been erased while it was being embedded.
                 self._db.run(
-                    "INSERT INTO vectors SELECT NULL, ?, id, ?, ?, ? FROM passages WHERE id = ?",
+                    "INSERT INTO vectors SELECT NULL, ?, id, ?, ?, ?, ? FROM passages WHERE id = ?",
                     (model, *vectors, passage),
                 )
 

@@ -139,11 +139,11 @@ CREATE TABLE passages (
 CREATE INDEX passages_of_memo ON passages (memo);
 CREATE VIRTUAL TABLE passage_terms
     USING fts5(terms, tokenize = 'porter unicode61 remove_diacritics 2');
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab(passage_terms, 'row');
 CREATE TABLE vectors (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     model TEXT NOT NULL,
     passage INTEGER NOT NULL,
+    cues INTEGER NOT NULL,
     sketch BLOB NOT NULL,
     pooled BLOB NOT NULL,
     tokens BLOB NOT NULL,

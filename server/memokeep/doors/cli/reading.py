@@ -49,11 +49,15 @@ def _narrowed(
 @words("query")
 @click.option("--limit", default=10, show_default=True)
 @_filters
+@click.option(
+    "--mode", type=click.Choice(["default", "thorough"]), help="Thorough adds a reranker."
+)
 @click.option("--explain", is_flag=True, help="Say why each result ranked where it did.")
-def search(query: str, limit: int, explain: bool, **filters: Any) -> None:
+def search(query: str, limit: int, mode: str | None, explain: bool, **filters: Any) -> None:
     """Find memos by meaning and keyword. A TIME is like 2026-03-01, yesterday or "last week"."""
     with calling() as caller:
-        results = recall.search(caller, Query(query, _narrowed(caller, **filters), limit))
+        wanted = _narrowed(caller, **filters)
+        results = recall.search(caller, Query(query, wanted, limit, mode == "thorough"))
     values = {"results": results, "explain": explain, "all_projects": filters["all_projects"]}
     show(records.results(results, explain=explain), "results", **values)
 

@@ -58,6 +58,11 @@ def warmup() -> None:
             embed_all(chosen, store)
     except ModelUnavailable as error:
         raise Refused(f"Keyword search only: {error}") from error
+    try:
+        if chosen.choices.reranker:
+            Engine(chosen, catch_up=1).load_reranker(download=True)
+    except ModelUnavailable as error:
+        raise Refused(f"No thorough search: {error}") from error
     print("Memokeep is ready.")
 
 

@@ -1,7 +1,7 @@
 """The tools that read memory. A docstring here is what the agent chooses a tool by."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -40,6 +40,9 @@ def memos_search(
     tags: Annotated[Tags, Field(description="Only memos with all of these.")] = (),
     types: Kinds = (),
     all_projects: bool = False,
+    mode: Annotated[
+        Literal["default", "thorough"], Field(description="thorough is slow.")
+    ] = "default",
     namespace: Namespace = "",
     format: Format = "text",
 ) -> str:
@@ -47,7 +50,7 @@ def memos_search(
     may have said before. Returns current memos of this project and global ones, word for word."""
     with calling(call, namespace) as caller:
         wanted = recall.narrowed(caller, all_projects=all_projects, types=types, tags=tags)
-        results = recall.search(caller, Query(query, wanted, limit))
+        results = recall.search(caller, Query(query, wanted, limit, mode == "thorough"))
     return _results(results, format, all_projects)
 
 

@@ -1,0 +1,115 @@
+"""Fit the ranking weights, and check them by leaving one conversation out.
+
+Unlike the other benchmarks this reaches inside the package, for each candidate's signals.
+"""
+
+import argparse
+import os
+import tempfile
+from contextlib import closing
+
+import numpy as np
+
+import corpora
+from memokeep import clock, settings
+from memokeep.actions.remember import remember
+from memokeep.doors.session import Session
+from memokeep.memo import Draft, MemoType, Origin, Source
+from memokeep.search import ranking, weights
+from memokeep.search.engine import Engine
+from memokeep.search.query import Query
+
+RIDGE = 1e-4
+
+
+def examples(corpus):
+    """For each question: its candidates' signals, which of them answer it, and how many do."""
+    with tempfile.TemporaryDirectory() as home:
+        chosen = settings.load({**os.environ, "MEMOKEEP_HOME": home})
+        engine = Engine(chosen, catch_up=1)
+        with closing(Session(engine.find)) as session:
+            caller = session.caller(chosen, home, Origin(Source.IMPORT, "bench"))
+            refs = {}
+            for row in corpus.rows:
+                draft = Draft(**row)._replace(type=MemoType(row.get("type", "fact")))
+                refs[remember(caller, draft).memo.id] = row["metadata"]["ref"]
+            model = engine.load(download=True)
+            sum(engine.embed(caller.store, engine.waiting(caller.store)))
+            catalog, found = engine.catalog(caller.store), []
+            for question in (each for each in corpus.questions if each.answers):
+                query = Query(question.text, caller.here, 10)
+                seen = ranking.look(catalog, model, query, clock.now()).signals
+                right = np.array([refs[span.memo] in question.answers for span in seen.spans])
+                found.append((seen.values, right, len(question.answers)))
+            return found
+
+
+def fit(cases, names):
+    """Newton's method on the softmax likelihood of the right answers."""
+    tables = [
+        (_table(values, names), right / right.sum()) for values, right, _ in cases if right.any()
+    ]
+    found = np.zeros(len(names))
+    for _ in range(12):
+        slope = 2 * RIDGE * len(tables) * found
+        curve = 2 * RIDGE * len(tables) * np.eye(len(names))
+        for table, wanted in tables:
+            scores = table @ found
+            chances = np.exp(scores - scores.max())
+            chances /= chances.sum()
+            centred = table - chances @ table
+            slope += (chances - wanted) @ table
+            curve += centred.T @ (centred * chances[:, None])
+        step = np.linalg.solve(curve, slope)
+        found -= step * min(1, 3 / np.abs(step).max())
+    return dict(zip(names, found.round(1).tolist(), strict=True))
+
+
+def outcomes(cases, chosen):
+    """Hit@10, All@10 and Hit@1 of each case."""
+    rows = []
+    for values, right, answers in cases:
+        best = right[np.argsort(-(_table(values, chosen) @ list(chosen.values())))[:10]]
+        rows.append((best.any(), best.sum() == answers, best[0]))
+    return rows
+
+
+def left_out(groups, names):
+    def others(group):
+        return [case for other in groups if other is not group for case in other]
+
+    return [row for group in groups for row in outcomes(group, fit(others(group), names))]
+
+
+def _table(values, names):
+    return np.stack([values[name] for name in names], axis=1).astype(float)
+
+
+def _figures(rows):
+    return " / ".join(f"{share:.1%}" for share in np.mean(rows, axis=0))
+
+
+def report(title, groups, shipped, ablate):
+    cases, names = [case for group in groups for case in group], list(shipped)
+    print(f"{title}: Hit@10 / All@10 / Hit@1\n  fitted: {fit(cases, names)}")
+    print(f"  an answer is among the candidates: {np.mean([case[1].any() for case in cases]):.1%}")
+    print(f"  shipped weights: {_figures(outcomes(cases, shipped))}")
+    print(f"  each corpus left out in turn: {_figures(left_out(groups, names))}")
+    for name in names if ablate else ():
+        print(f"    without {name}: {_figures(left_out(groups, [n for n in names if n != name]))}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--locomo", required=True)
+    parser.add_argument("--knowl", required=True)
+    parser.add_argument("--ablate", action="store_true", help="also drop each signal in turn")
+    arguments = parser.parse_args()
+    talks = [examples(corpus) for corpus in corpora.locomo(arguments.locomo)]
+    report("Turns", talks, weights.TURN, arguments.ablate)
+    notes = [*corpora.knowl(arguments.knowl), corpora.prompts(*corpora.PROJECT_CASES)]
+    report("Memos", [examples(corpus) for corpus in notes], weights.MEMO, arguments.ablate)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""The cheap pass over every visible passage, which picks the few that are worth a close look."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from memokeep import clock
+from memokeep.rules.dates import Period
+from memokeep.search.asking import Asked
+from memokeep.search.catalog import Catalog, Ids, Mask
+from memokeep.search.vectors import Floats, signs
+
+_POOL = 600
+_PICKED = 60
+_BY_ONE_SIGNAL = 8
+_WITH_NEIGHBOURS = 25
+# Rough weights on the scale of a cosine. They only have to keep the right passage in the running.
+_KEYWORDS, _NEIGHBOUR, _SPEAKER, _DATE, _LENGTH, _CUE = 0.8, 0.4, 0.3, 0.4, 0.15, 0.1
+_USUAL_LENGTH = 20  # Terms in a turn.
+_DATE_FADES = 7 * clock.DAY
+_EARLY_FADES_FASTER = 3  # People tell of a thing after it happened, seldom before.
+
+
+class Candidates(NamedTuple):
+    passages: Ids  # In order of id.
+    keywords: Floats  # For every passage in the catalog: its share of the query's rarity.
+
+
+def candidates(catalog: Catalog, visible: Mask, asked: Asked, limit: int) -> Candidates:
+    keywords = np.zeros(catalog.size, np.float32)
+    whole = sum(term.rarity for term in asked.terms)
+    for holders, rarity in asked.terms:
+        keywords[holders] += rarity / whole
+    near = _estimated_cosines(catalog, asked.encoding.pooled)
+    text = (_KEYWORDS * keywords + near) * visible
+    rough = text - 10 * ~visible
+    if asked.period:
+        rough += _DATE * nearness(catalog.said_at, asked.period)
+    if asked.speakers:
+        rough += _SPEAKER * (catalog.speaker == asked.speakers[0])
+
+    most = max(_PICKED, 2 * limit)
+    pool = _best(np.arange(catalog.size), rough, max(_POOL, most))
+    pool = _with_neighbours(catalog, visible, pool[visible[pool]])
+    in_context = rough[pool] + _from_context(catalog, asked, pool, text)
+    order = np.argsort(-in_context)
+    firsts = order[np.unique(catalog.memo[pool[order]], return_index=True)[1]]
+    picked = (
+        _best(pool, in_context, most),
+        # One long note may match in passage after passage, and is still only one result.
+        _best(pool[firsts], in_context[firsts], limit),
+        _with_neighbours(catalog, visible, _best(pool, in_context, _WITH_NEIGHBOURS)),
+        *(_best(pool, signal[pool], _BY_ONE_SIGNAL) for signal in (keywords, near)),
+    )
+    return Candidates(np.unique(np.concatenate(picked)), keywords)
+
+
+def _from_context(catalog: Catalog, asked: Asked, pool: Ids, text: Floats) -> Floats:
+    beside = np.maximum(text[catalog.before[pool]], text[catalog.after[pool]])
+    length = np.log1p(catalog.length[pool]) - np.log(_USUAL_LENGTH)
+    as_turn = (
+        _NEIGHBOUR * beside + _LENGTH * length + _CUE * np.sign(catalog.cues[pool] & asked.cues)
+    )
+    # A memo has no neighbours, and must not lose its place to turns for that.
+    return np.where(catalog.conversation[pool], as_turn, _NEIGHBOUR * text[pool])
+
+
+def nearness(said_at: Ids, period: Period) -> Floats:
+    """1 within the period, fading outside it."""
+    away = np.maximum((period.first - said_at) * _EARLY_FADES_FASTER, said_at - period.last)
+    faded: Floats = np.exp(np.clip(away.astype(np.float32) / np.float32(-_DATE_FADES), -30, 0))
+    return faded
+
+
+def _estimated_cosines(catalog: Catalog, pooled: Floats) -> Floats:
+    """The share of signs that differ gives the angle, whose cosine is about linear here."""
+    differing = np.zeros(catalog.size, np.uint16)
+    for stored, word in zip(catalog.sketches, signs(pooled), strict=False):
+        differing += np.bitwise_count(stored ^ word)
+    angle = differing.astype(np.float32) * np.float32(np.pi / len(pooled))
+    return np.asarray((np.float32(np.pi / 2) - angle) * catalog.embedded, np.float32)
+
+
+def _best(passages: Ids, scores: Floats, count: int) -> Ids:
+    if len(passages) <= count:
+        return passages
+    return passages[np.argpartition(scores, -count)[-count:]]
+
+
+def _with_neighbours(catalog: Catalog, visible: Mask, passages: Ids) -> Ids:
+    around = np.unique(
+        np.concatenate([passages, catalog.before[passages], catalog.after[passages]])
+    )
+    return np.compress(visible[around], around)

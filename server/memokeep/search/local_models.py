@@ -1,0 +1,60 @@
+"""Models that run here: the embedder and the reranker. The one reach into fastembed's insides."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from memokeep.search import model_files
+from memokeep.search.vectors import Encoding, unit
+
+_MOST_TOKENS = 256
+
+
+class LocalEmbedder:
+    """A model that fastembed lists, an ONNX export on the Hugging Face hub, or a folder."""
+
+    # One text at a time is as fast on a CPU, holds the least memory, and keeps a quantized
+    # model's vectors from depending on what else was in the batch.
+    batch = 1
+
+    def __init__(self, name: str, cache: str, *, download: bool) -> None:
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        def register(alias: str, file: str) -> None:
+            # The size given here is only a label; vectors have the size the model makes.
+            source = ModelSource(hf=name)
+            TextEmbedding.add_custom_model(alias, PoolingType.MEAN, True, source, 1, file)
+
+        loaded, self.identity = model_files.load(TextEmbedding, register, name, cache, download)
+        self._model: Any = loaded.model
+        self._model.tokenizer.enable_truncation(_MOST_TOKENS)
+
+    def encode(self, texts: Sequence[str]) -> list[Encoding]:
+        return [self._encode(text) for text in texts]
+
+    def offsets(self, text: str) -> list[tuple[int, int]]:
+        encoded = self._model.tokenizer.encode(text)
+        return list(encoded.offsets[1 : sum(encoded.attention_mask) - 1])
+
+    def _encode(self, text: str) -> Encoding:
+        output = self._model.onnx_embed([text])
+        (pooled,) = map(unit, self._model._post_process_onnx_output(output))
+        rows = output.model_output[0]
+        tokens = rows[output.attention_mask[0] == 1][1:-1] if rows.ndim == 2 else rows[:0]
+        return Encoding(pooled, tokens if len(tokens) else pooled[None])
+
+
+class Reranker:
+    """A cross-encoder, named in the same three ways."""
+
+    def __init__(self, name: str, cache: str, *, download: bool) -> None:
+        from fastembed.common.model_description import ModelSource
+        from fastembed.rerank.cross_encoder import TextCrossEncoder
+
+        def register(alias: str, file: str) -> None:
+            TextCrossEncoder.add_custom_model(alias, ModelSource(hf=name), file)
+
+        self._model, _ = model_files.load(TextCrossEncoder, register, name, cache, download)
+
+    def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        return list(self._model.rerank(query, texts, batch_size=1))

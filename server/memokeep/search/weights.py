@@ -1,0 +1,26 @@
+"""What each signal is worth. `bench/fit.py` fits these, and docs/benchmarks.md says on what."""
+
+MEMO = {"tokens": 13.0, "meaning": 8.0, "keywords": 4.5}
+# Notes with dates and speakers to fit on are lacking, so those two are taken from TURN. The last
+# two are set by hand, low enough that they decide only between near equals.
+MEMO_UNFITTED = {"speaker": 2.0, "date": 4.5, "recent": 0.6, "trust": 1.0}
+TURN = {
+    "tokens": 6.0,
+    "meaning": 0.5,
+    "keywords": 0.5,
+    "speaker": 2.0,
+    "date": 4.5,
+    "previous turn": 4.5,
+    "nearby turns": 9.5,
+    "answers": 3.5,
+    "conversation": 5.0,
+    "conversation's keywords": 1.0,
+    "tells when": 1.9,
+    "names something": 1.9,
+    "gives a number": 0.9,
+    "ends asking": -0.6,
+    "opens": 0.5,
+    "length": 1.7,
+}
+CROSS_ENCODER = 0.3  # Per unit of its logit.
+SCALE = sum(MEMO.values())  # A memo that matches perfectly scores about 1.
