@@ -41,7 +41,9 @@ def use_model_packages(*, install: bool) -> None:
     folder = os.path.join(sys.prefix, _MODEL_PACKAGES)
     if not os.path.isdir(folder):
         if not install:
-            raise ModelUnavailable("the model has not arrived yet. `memokeep warmup` fetches it.")
+            raise ModelUnavailable(
+                "the model has not arrived yet. The server fetches it, as does `memokeep warmup`."
+            )
         try:
             _add_model_packages(folder)
         except (MemokeepError, OSError) as error:

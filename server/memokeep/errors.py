@@ -1,8 +1,26 @@
 """Failures a person can act on. Every message names its cause and the next step."""
 
+import os
+
+_LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "launch")
+
+
+def runnable(message: str) -> str:
+    """The message, with commands that work as written. A plugin puts nothing on the PATH."""
+    if "`memokeep " not in message or not os.path.isfile(_LAUNCHER):
+        return message
+    import shlex
+    import shutil
+
+    program = "memokeep" if shutil.which("memokeep") else shlex.quote(_LAUNCHER)
+    return message.replace("`memokeep ", f"`{program} ")
+
 
 class MemokeepError(Exception):
     """The base of all errors that a door shows as they are."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(runnable(message))
 
 
 class Refused(MemokeepError):
@@ -11,6 +29,10 @@ class Refused(MemokeepError):
 
 class StoreUnavailable(MemokeepError):
     """The store cannot be read or written now. The same request may work later."""
+
+
+class SettingUp(StoreUnavailable):
+    """The launcher has not yet installed what this needs. Nothing is wrong."""
 
 
 class ModelUnavailable(MemokeepError):

@@ -57,7 +57,8 @@ def cache_folder(environ: Mapping[str, str]) -> str:
     if chosen := environ.get("MEMOKEEP_CACHE"):
         return os.path.abspath(os.path.expanduser(chosen))
     usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    return os.path.join(environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "memokeep")
+    caches = os.path.expanduser(environ.get("XDG_CACHE_HOME") or usual)
+    return os.path.abspath(os.path.join(caches, "memokeep"))
 
 
 def known(name: str) -> str:

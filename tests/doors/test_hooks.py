@@ -212,7 +212,7 @@ def test_a_project_that_is_switched_off_neither_stores_nor_recalls(person):
     person.run("off")
     assert person.starts().raw == {}
     assert person.types(f"remember that we love tabs. {PORT_QUESTION}").raw == {}
-    assert "memokeep on" in person.refused("add", "anything")
+    assert " on`" in person.refused("add", "anything")
     assert PORT in person.at(person.folder.parent / "other").starts().agent
     person.run("on")
     assert PORT in person.starts().agent

@@ -159,7 +159,7 @@ def test_erase_asks_the_person(person, mode, answer, erased):
 
 def test_erase_is_refused_where_the_person_cannot_be_asked(agent):
     memo = agent.store(PORT)
-    with pytest.raises(ToolFailed, match=f"memokeep erase {memo}"):
+    with pytest.raises(ToolFailed, match=f" erase {memo}`"):
         agent.call("erase", id=memo)
     assert agent.finds("port") == [PORT]
 

@@ -17,7 +17,6 @@ SMALLEST_BUDGET = 100
 _CONSIDERED = 40
 _FRAME_TOKENS = 45  # The fence, its caption, and the line that counts what was left out.
 _WORTH_CUTTING_TOKENS = 45
-_OFFERED = 3
 _OFFERED_TOKENS = 200
 _WAS_CHARS = 120
 
@@ -53,7 +52,7 @@ def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, 
     text = gist.gist(typed)
     if not text:
         return {}
-    query = Query(text, caller.here._replace(types=STANDING), _OFFERED)
+    query = Query(text, caller.here._replace(types=STANDING), relevance.CONSULTED)
     # The bar comes before the check for repeats, so that asking again does not dredge deeper.
     matches = relevance.worth_offering(caller.find(caller.store, query).matches)
     shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}

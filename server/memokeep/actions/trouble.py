@@ -6,6 +6,7 @@ from contextlib import suppress
 from hashlib import sha256
 
 from memokeep import clock, files
+from memokeep.errors import runnable
 from memokeep.rules.credentials import mask_credentials
 
 _LOG_BYTES = 64_000
@@ -29,7 +30,7 @@ def unexpected(error: BaseException) -> str:
 
     frames = extract_tb(error.__traceback__)[-1:]
     places = "".join(f" at {os.path.basename(frame.filename)}:{frame.lineno}" for frame in frames)
-    return f"It met an unexpected {type(error).__name__}{places}. Run `memokeep doctor`."
+    return runnable(f"It met an unexpected {type(error).__name__}{places}. Run `memokeep doctor`.")
 
 
 def recent(home: str, count: int) -> list[str]:

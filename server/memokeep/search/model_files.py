@@ -95,4 +95,4 @@ def _cause(error: Exception, local: str | None, folder: str, offline: bool) -> s
         )
     if _onnx_files(folder):
         return "is damaged. `memokeep warmup` fetches it again."
-    return "has not arrived yet. `memokeep warmup` fetches it."
+    return "has not arrived yet. The server fetches it, as does `memokeep warmup`."

@@ -2,15 +2,24 @@
 
 from memokeep.search.query import Match
 
-# Measured with all-MiniLM-L6-v2 on tests/cases/prompts.jsonl; see docs/benchmarks.md.
 _LISTED_CLOSENESS = 0.15
 _PACKED_CLOSENESS = 0.25
-_OFFERED_CLOSENESS = 0.3
+
+# A prompt about the project is somewhat close to many memos, and a chance hit to one alone. So a
+# memo's own closeness counts together with its support, the mean closeness of the best few. These
+# are fitted on tests/cases/prompts.jsonl; `bench/quality.py` measures them.
+CONSULTED = 8
+_OFFERED = 3
+_BAR = 0.485
+_BAR_ONCE_SPEAKING = 0.37
+# Without bounds, support would rise with the size of the store.
+_LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
 
 
 def worth_listing(match: Match) -> bool:
-    """For a search: anything but a plain stranger."""
-    return match.shared > 0 or (match.closeness or 0) >= _LISTED_CLOSENESS
+    """For a search: anything but a plain stranger. A turn may owe its place to its neighbours."""
+    in_context = "nearby turns" in match.reasons
+    return in_context or match.shared > 0 or (match.closeness or 0) >= _LISTED_CLOSENESS
 
 
 def worth_packing(match: Match) -> bool:
@@ -21,13 +30,23 @@ def worth_packing(match: Match) -> bool:
 
 
 def worth_offering(matches: list[Match]) -> list[Match]:
-    """For a prompt, where nobody asked."""
-    return [
-        match
-        for match in matches
-        if (
-            match.closeness >= _OFFERED_CLOSENESS
-            if match.closeness is not None
-            else match.shared >= 2 and match.coverage >= 0.3
-        )
-    ]
+    """For a prompt, where nobody asked. Give it the best `CONSULTED` matches."""
+    support = sum(match.closeness or 0 for match in matches) / CONSULTED
+    support = min(max(support, _LEAST_SUPPORT), _MOST_SUPPORT)
+
+    def clearing(bar: float) -> list[Match]:
+        return [
+            match
+            for match in matches[:_OFFERED]
+            if (
+                _shares_enough(match)
+                if match.closeness is None
+                else match.closeness + support >= bar
+            )
+        ]
+
+    return clearing(_BAR) and clearing(_BAR_ONCE_SPEAKING)
+
+
+def _shares_enough(match: Match) -> bool:
+    return match.coverage > 0.5 or (match.shared >= 2 and match.coverage >= 0.15)

@@ -31,7 +31,7 @@ def measure(catalog: Catalog, model: Model, asked: Asked, found: Candidates) -> 
     embedded = catalog.embedded[ids]
     keywords = found.keywords[ids]
     # Until it has vectors, a passage is taken to match in meaning about as well as in words.
-    meaning = keywords / 2
+    meaning = keywords / np.float32(2)
     tokens = np.repeat(meaning[:, None], len(asked.token_weights), axis=1)
     if stored := [(pooled, bits) for *_, pooled, bits in rows if pooled and bits]:
         pooled, bits = zip(*stored, strict=True)

@@ -1,6 +1,6 @@
 """What each signal is worth. `bench/fit.py` fits these, and docs/benchmarks.md says on what."""
 
-MEMO = {"tokens": 13.0, "meaning": 8.0, "keywords": 4.5}
+MEMO = {"tokens": 12.0, "meaning": 8.0, "keywords": 7.0}
 # Notes with dates and speakers to fit on are lacking, so those two are taken from TURN. The last
 # two are set by hand, low enough that they decide only between near equals.
 MEMO_UNFITTED = {"speaker": 2.0, "date": 4.5, "recent": 0.6, "trust": 1.0}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from memokeep import files
-from memokeep.errors import StoreUnavailable
+from memokeep.errors import SettingUp, StoreUnavailable
 
 FORMAT = 1  # The number of migrations, kept in the file's `user_version`.
 Values = Sequence[object] | Mapping[str, object]
@@ -127,9 +127,7 @@ class Connection:
         try:
             from memokeep.store.migrations import upgrade
         except ImportError as error:
-            raise StoreUnavailable(
-                "Memokeep is still setting itself up. Wait a moment, or run `memokeep warmup`."
-            ) from error
+            raise SettingUp("It is still setting itself up. Try again in a moment.") from error
         try:
             upgrade(self._db, self._path)
         except (OSError, sqlite3.Error) as error:

@@ -25,6 +25,10 @@ SPOOLED = (
     "Memokeep could not reach its store. It has set aside what the user asked to remember and will "
     "try again. Do not store it again, and do not say that it is saved.",
 )
+EARLY = (
+    'Memokeep will save "{text}" as soon as it has finished setting itself up.',
+    "Memokeep will store what the user asked to remember once it is set up. Do not store it again.",
+)
 LOST = (
     "Memokeep could not save that. {cause} Say it again once that is mended.",
     "Memokeep could not store what the user asked to remember. Tell them that it is not saved.",

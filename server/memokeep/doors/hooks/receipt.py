@@ -5,7 +5,7 @@ from memokeep.actions import spool, trouble
 from memokeep.actions.remember import Outcome, remember
 from memokeep.actions.screening import screened
 from memokeep.doors.hooks.event import Event, Reply
-from memokeep.errors import Refused, StoreUnavailable
+from memokeep.errors import Refused, SettingUp, StoreUnavailable
 from memokeep.memo import Draft
 from memokeep.rules import display
 from memokeep.rules.capture import Request
@@ -26,7 +26,7 @@ def fulfil(event: Event, request: Request, reply: Reply) -> list[str]:
         try:
             return _store(event, chosen, draft, reply)
         except StoreUnavailable as error:
-            _set_aside(event, chosen, screened(draft), reply, str(error))
+            _set_aside(event, chosen, screened(draft), reply, error)
     except Refused as error:
         _say(reply, notices.REFUSED, cause=str(error))
     except Exception as error:
@@ -52,13 +52,16 @@ def _store(event: Event, chosen: Settings, draft: Draft, reply: Reply) -> list[s
     return [memo.id]
 
 
-def _set_aside(event: Event, chosen: Settings, draft: Draft, reply: Reply, cause: str) -> None:
+def _set_aside(
+    event: Event, chosen: Settings, draft: Draft, reply: Reply, error: Exception
+) -> None:
     try:
         spool.keep(chosen.home, event.folder, chosen.namespace, event.origin, draft)
     except OSError:
-        _lost(event, reply, cause)
+        _lost(event, reply, str(error))
     else:
-        _say(reply, notices.SPOOLED, draft.content, cause=cause)
+        wording = notices.EARLY if isinstance(error, SettingUp) else notices.SPOOLED
+        _say(reply, wording, draft.content, cause=str(error))
 
 
 def _lost(event: Event, reply: Reply, cause: str) -> None:

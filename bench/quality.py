@@ -1,0 +1,130 @@
+"""How well the shipped product finds things, beside keyword-only and vector-only search."""
+
+import argparse
+import json
+import os
+from collections import defaultdict
+from statistics import mean
+
+import anyio
+import numpy as np
+
+import corpora
+from memokeep import settings
+from memokeep.search.engine import Engine
+from product import memokeep, print_table
+
+
+def vector_only(corpus):
+    """Pooled cosine with the same model. The product has no such mode, so it is computed here."""
+    embedder = Engine(settings.load({**os.environ}), catch_up=1).load(download=True).embedder
+    stored = np.stack(
+        [each.pooled for each in embedder.encode([r["content"] for r in corpus.rows])]
+    )
+    asked = embedder.encode([question.text for question in corpus.questions])
+    best = (np.argsort(-(stored @ encoding.pooled))[:10] for encoding in asked)
+    return [[corpus.rows[at]["metadata"]["ref"] for at in row] for row in best]
+
+
+async def over_mcp(product, corpus, expected, **more):
+    async with product.server() as search:
+        replies = [await search(question.text, **more) for question in corpus.questions]
+    for reply in replies:
+        if reply["mode"] != expected or (expected == "hybrid" and reply["notice"]):
+            raise SystemExit(f"Expected a full {expected} search: {reply['notice']}")
+    return [[result["metadata"]["ref"] for result in reply["results"]] for reply in replies]
+
+
+def rankings(corpus, reranker):
+    with memokeep(corpus.rows, reranker=reranker) as product:
+        found = {"Memokeep": anyio.run(over_mcp, product, corpus, "hybrid")}
+        if reranker:
+            found["Memokeep, thorough"] = anyio.run(
+                lambda: over_mcp(product, corpus, "hybrid", mode="thorough")
+            )
+        product.run("config", "model", str(product.folder / "no-model"))
+        keyword = anyio.run(over_mcp, product, corpus, "keyword")
+    return {"Keyword only": keyword, "Vector only": vector_only(corpus), **found}
+
+
+def search_figures(many, reranker):
+    """Hit@10, All@10 and Hit@1 by system."""
+    outcomes = defaultdict(list)
+    for corpus in many:
+        for system, ranked in rankings(corpus, reranker).items():
+            for question, refs in zip(corpus.questions, ranked, strict=True):
+                answers = question.answers
+                hits = (
+                    bool(answers & set(refs)),
+                    answers <= set(refs),
+                    bool(answers & set(refs[:1])),
+                )
+                outcomes[system].append(hits)
+    return {
+        name: [f"{mean(column):.1%}" for column in zip(*rows, strict=True)]
+        for name, rows in outcomes.items()
+    }
+
+
+async def prompt_figures(corpus):
+    """The share of prompts shown a right memo, and of those that need none left in silence."""
+    with memokeep(corpus.rows) as product:
+        exported = map(json.loads, product.run("export").splitlines())
+        ids = {row["metadata"]["ref"]: row["id"] for row in exported}
+
+        def figures(run):
+            shown, silent = [], []
+            for number, question in enumerate(corpus.questions):
+                said = product.hook(
+                    "UserPromptSubmit", prompt=question.text, session_id=f"{run} {number}"
+                )
+                if question.answers:
+                    shown.append(any(f"[{ids[ref]}]" in said for ref in question.answers))
+                else:
+                    silent.append(not said)
+            return [f"{mean(shown):.0%}", f"{mean(silent):.0%}"]
+
+        async with product.server():
+            found = {"Memokeep": figures("served")}
+        return found | {"Keyword only": figures("alone")}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--locomo", help="LoCoMo conversations, in the upstream format")
+    parser.add_argument("--knowl", help="knowl's retrieval suite, version 2")
+    parser.add_argument(
+        "--prompts", nargs=2, default=corpora.PROJECT_CASES, metavar=("MEMOS", "PROMPTS")
+    )
+    parser.add_argument("--reranker", default="", help="also measure thorough mode with this model")
+    arguments = parser.parse_args()
+
+    parts = []
+    for name, path, read in (
+        ("LoCoMo", arguments.locomo, corpora.locomo),
+        ("knowl", arguments.knowl, corpora.knowl),
+    ):
+        if path:
+            titles = [f"{name} Hit@10", "All@10", "Hit@1"]
+            parts.append((titles, search_figures(read(path), arguments.reranker)))
+    titles = ["Prompts: right memo", "silence"]
+    parts.append((titles, anyio.run(prompt_figures, corpora.prompts(*arguments.prompts))))
+    systems = dict.fromkeys(system for _, figures in parts for system in figures)
+    print_table(
+        ["", *(title for titles, _ in parts for title in titles)],
+        [
+            [
+                system,
+                *(
+                    cell
+                    for titles, figures in parts
+                    for cell in figures.get(system, [""] * len(titles))
+                ),
+            ]
+            for system in systems
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
