@@ -53,6 +53,50 @@ Remember that ⟦배포는 금요일에 하지 않는다⟧
 Remember：⟦日志保留三十天⟧
 Remember that ⟦João's café wifi blocks port 22⟧
 """
+MANNERS = r"""
+You mustn't forget that ⟦the `sku` column is padded with zeros⟧.
+try not to forget that ⟦our Grafana is behind the VPN⟧
+Would you mind making a note that ⟦our registry is Harbor⟧?
+do you mind keeping in mind that ⟦we pin Node with volta⟧?
+It'd be great if you could remember that ⟦the cron host runs in UTC⟧
+I'd appreciate it if you remembered that ⟦I review on a phone⟧
+you'll want to remember that ⟦the mock server is on 4010⟧
+It's important to remember that ⟦we never log card numbers⟧
+need you to remember that ⟦Ravi owns the ETL jobs⟧
+do me a favour and remember that ⟦the wiki is read-only⟧
+leave yourself a note that ⟦the linter is ruff⟧
+Do not forget, ever, that ⟦backups stay in Ireland⟧
+going forward I'd appreciate it if you ⟦ask before deleting files⟧
+⟦The VPN drops after 8 hours.⟧ You'll want to remember that.
+⟦The VPN drops after 8 hours.⟧ Remember that, it comes up a lot.
+⟦The VPN drops after 8 hours.⟧ Remember that and fix the retry loop.
+⟦The VPN drops after 8 hours.⟧ Don't forget.
+"""
+HEADINGS = r"""
+To remember: ⟦quotes from the Zurich office are in CHF⟧
+Memo: ⟦the staging bucket is wiped on Sundays⟧
+Reminder for future sessions: ⟦the api lives in services/core⟧
+Here's what I want you to remember: ⟦we squash on merge⟧
+Remember one thing: ⟦prod has no shell access⟧
+Note to future Claude: ⟦the fixtures are generated⟧
+New rule: ⟦never push to main⟧
+Starting today, ⟦use pnpm for installs⟧
+Remember this ⟦about the deploy: it takes ten minutes⟧
+Remember this command, ⟦it's how we warm the cache:\n```\nmake warm\n```⟧
+Remember ⟦our ports:\n- api on 8081\n- db on 6543⟧\n\nNow fix the footer.
+A few rules going forward:\n⟦- no default exports\n- no barrel files⟧
+"""
+TYPOS = r"""
+dont forgte that ⟦the kiosks are 32 bit⟧
+renember that ⟦the kiosks are 32 bit⟧
+for futrue refrence, ⟦the kiosks are 32 bit⟧
+keep in mnid that ⟦our kiosks are 32 bit⟧
+save to memroy: ⟦the kiosks are 32 bit⟧
+form now on ⟦use tabs⟧
+⟦use tabs⟧ going foward
+plese remembr that ⟦the futre flag is spelt refrence⟧. Now fix the footer.
+⟦The memroy tab is the futur⟧. dont foget it
+"""
 POINTING_BACK = r"""
 ⟦i hate nested ternaries⟧. remember it
 ⟦The gateway times out after 29 seconds.⟧ Worth remembering.
@@ -95,6 +139,13 @@ if I remember correctly, the cache TTL was 60s. verify that
 I vaguely remember that there was a config for this
 Good to know, I'll make a note of that
 wish I could remember that regex
+you might remember that we moved to pnpm
+will you remember that we use pnpm next session?
+if you remembered that we use pnpm this would not have failed
+Remember my last message:\n```\nmake seed\n```\nit is broken
+remember this function, it is the one we wrote earlier:\n```\nf()\n```\nmake it async
+good point, we should keep that in mind
+you'd better remember that
 """
 REFUSALS = r"""
 don't bother remembering this, but the wifi is down again
@@ -104,6 +155,8 @@ I'd rather you didn't remember this
 Please don't keep this for future reference, but the audit went badly.
 Not for future reference, just this once: skip the hooks
 DO NOT remember: my salary is in that sheet
+it's not important to remember that we use pnpm
+I'd appreciate it if you didn't remember that the demo failed
 """
 ONE_OFFS = r"""
 remember to bump the version in this PR
@@ -121,6 +174,13 @@ don't forget the edge case where the list is empty
 Keep in mind we only have a few minutes before standup
 keep in mind my battery is about to die so be quick
 Add caching to getUser. Keep in mind that it can return null.
+you mustn't forget to close the file in this function
+Implement paging. It's important to remember that the list can be empty.
+Fix the parser. Things to keep in mind:\n- don't touch the lexer\n- keep the diff small
+would you mind making a note in the README that we use pnpm
+the modal is too wide, make it smaller and keep that in mind
+starting now, run the benchmark
+note for later: fix the footer
 """
 SHOWN_TEXT = r"""
 def load():\n    # remember that the file may be missing\n    pass\n\nadd error handling
@@ -148,6 +208,14 @@ Keep in mind section on the pricing page has a typo
 Remember my email switch overlaps the label on mobile
 Make the wizard remember: current step, form values, and scroll offset
 test that saying remember that creates a memo
+To remember the user we set a cookie
+we need to remember that the user has dismissed the banner
+Memo: the component is re-rendering on every keystroke, why?
+New rule: don't allow port 22 from the internet
+notes for future releases are in the changelog
+make a node that has two children
+don't forge the token
+keep going.Forward the request to the proxy
 """
 BARE_CUES = r"""
 thanks! make a note of it
@@ -197,6 +265,21 @@ def test_a_labelled_lookalike_stores_nothing(case: dict[str, Any]) -> None:
 
 @pytest.mark.parametrize("marked", table(REQUESTS))
 def test_a_request_is_stored_without_its_cue(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+@pytest.mark.parametrize("marked", table(MANNERS))
+def test_a_polite_or_emphatic_request_is_still_a_request(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+@pytest.mark.parametrize("marked", table(HEADINGS))
+def test_a_heading_stores_what_it_heads(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+@pytest.mark.parametrize("marked", table(TYPOS))
+def test_a_slip_in_the_cue_is_forgiven_and_the_fact_stays_as_typed(marked: str) -> None:
     assert_stores_the_marked_words(marked)
 
 
@@ -310,6 +393,7 @@ def test_endless_repetition_is_read_to_the_end(unit: str, size: int) -> None:
 def test_any_mix_of_cues_and_odd_characters_gives_slices_of_the_prompt() -> None:
     pieces = [
         *("remember", "remember that", "from now on", "note for later", "it is", "we use x", "fix"),
+        *("remembr", "dont foget that", "for futurre reference"),
         *(" ", " ", " ", ". ", ", ", ": ", "\n", "\n\n", "\r\n", "- ", "```", '"', "?", "(", "—"),
         *("İ", "ß", "\ud800", "\x00", "\x1c", "\x85", "\u2028", "\u3000", "。", "🎉", "e\u0301"),
     ]

@@ -3,26 +3,32 @@
 A false capture is worse than a miss, because the agent can still save what these rules pass over.
 """
 
+from memokeep.rules.capture import typos
 from memokeep.rules.capture.request import Request
 from memokeep.rules.prompt import typed_text
 
 __all__ = ["Request", "capture"]
 
-# A cue in `cues.py` counts only with one of these. Most prompts hold none, and compile no regex.
+# A cue in `wording.py` counts only with one of these or a typo, so most prompts compile no regex.
 _CUE_FRAGMENTS = (
     *("reme", "remb", "remm", "rmem"),
-    *("memor", "forget", "mind", "note", "noting", "future", "forward", "record"),
-    *("now on", "here on", "point on", "today on", "hencefor", "next time"),
+    *("memo", "forget", "mind", "note", "noting", "future", "forward", "record"),
+    *("from now", "here on", "point on", "today on", "hencefor", "next time"),
     *("this down", "that down", "it down", "jot down", "standing "),
-    *("memokeep", "later ref", "later session", "later conversation", "later chat"),
+    *("later ref", "later session", "later conversation", "later chat"),
+    *("moment on", "day on", "starting now", "starting today", "starting from"),
+    *(" rule:", " rules:", "this away", "that away", "it away", "for later:"),
 )
+# Looking for typos goes word by word, so it leaves out the middle of a long paste.
+_TYPED_ENDS = 500
 
 
 def capture(prompt: str) -> Request | None:
     """What the prompt asks to have remembered, or None if it asks for no such thing."""
     text = typed_text(prompt)
     lowered = text.lower()
-    if not any(fragment in lowered for fragment in _CUE_FRAGMENTS):
+    ends = text if len(text) < 2 * _TYPED_ENDS else f"{text[:_TYPED_ENDS]} {text[-_TYPED_ENDS:]}"
+    if not (any(fragment in lowered for fragment in _CUE_FRAGMENTS) or any(typos.find(ends))):
         return None
     from memokeep.rules.capture.extract import extract
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memokeep.rules.capture import cues, intent, labels, pasted, reach, speech
-from memokeep.rules.capture.cues import Cue, Force
+from memokeep.rules.capture import cues, intent, labels, pasted, reach, speech, typos
+from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.request import Request
 from memokeep.rules.capture.sentences import Form, Sentence, split
+from memokeep.rules.capture.wording import Force
 
 # Nobody types more than this. The limits also bound the time that the rules can take.
 _LONGEST_PROMPT = 16_000
@@ -26,16 +27,22 @@ class _Reading(NamedTuple):
 def extract(text: str) -> Request | None:
     if len(text) > _LONGEST_PROMPT:
         text = _around_paste(text)
-    readings = list(_requests(split(text))) if text.strip() else []
+    slips = list(typos.find(text))
+    readings = list(_requests(split(typos.mend(text, slips)))) if text.strip() else []
     if not readings:
         return None
-    slices = [text[fact[0].start : fact[-1].end].strip().rstrip(",;") for _, fact, _ in readings]
+    slices = [_as_typed(fact, text, slips) for _, fact, _ in readings]
     said = [(cue, " ".join(each.words for each in fact)) for cue, fact, _ in readings]
     return Request(
         text="\n".join(slices),
         type=labels.memo_type(*said[0]),
         everywhere=all(labels.is_everywhere(*each) for each in said),
     )
+
+
+def _as_typed(fact: list[Sentence], text: str, slips: list[typos.Slip]) -> str:
+    start, end = (typos.typed_position(each, slips) for each in (fact[0].start, fact[-1].end))
+    return text[start:end].strip().rstrip(",;")
 
 
 def _around_paste(text: str) -> str:
@@ -84,7 +91,7 @@ def _readings(
         clause = reach.until_task(sentence)
         mid_clause = closing.end < len(clause.words.rstrip(".!?)"))
         fact = reach.without_reaction(clause if mid_clause else sentence.part(0, closing.start))
-        if closing.asks or not speech.is_question(clause.words):
+        if closing.asks or not speech.is_question(reach.trimmed(clause).words):
             more = reach.forwards(fact, later)[1:] if clause == sentence else []
             whole = [clause.part(fact.start - clause.start), *more] if more else [fact]
             yield _Reading(closing, whole, True)
@@ -93,7 +100,7 @@ def _readings(
 def _sides(
     cue: Cue, sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
 ) -> Iterator[_Reading]:
-    before = sentence.part(0, len(sentence.words[: cue.start].rstrip(" ,;—–-")))
+    before = sentence.part(0, len(sentence.words[: cue.start].rstrip(" ,;—–-<")))
     after = sentence.part(cue.end)
     says_more = not speech.is_chat(after.words)
     if says_more and not (cue.points and cue.link != ":" and _turns_away(cue, after.words)):
@@ -105,7 +112,9 @@ def _sides(
     if "?" in after.words and not (cue.asks or says_more or "ok" in cue.words + after.words):
         return
     announces = cue.link not in ("", ",") or "following" in cue.words
-    if not announces and (cue.points or before.words or cue.force is Force.REMEMBER):
+    # A bare "don't forget" or "for future reference" looks back only when nothing follows it.
+    closes = cue.force is Force.REMEMBER or (cue.force in (Force.CAUTION, Force.SAVE) and not later)
+    if not announces and (cue.points or before.words or closes):
         if before.words and cue.force is Force.RULE:
             yield _Reading(cue, [reach.without_reaction(before)], True)
         yield _Reading(cue, reach.backwards([*earlier, before] if before.words else earlier), True)
@@ -129,6 +138,10 @@ def _holds(
 ) -> bool:
     cue, fact, backwards = reading
     if not fact or fact[0].words == _PASTE or sum(len(each.words) for each in fact) < 4:
+        return False
+    if len(fact) == 1 and fact[0].words.endswith(":"):
+        return False
+    if backwards and cue.force is Force.CAUTION and reach.until_task(fact[-1]) != fact[-1]:
         return False
     after = " ".join([sentence.words[cue.end :], *(each.words for each in later[:1])])
     if intent.is_overruled(cue, sentence.words[: cue.start], after):

@@ -3,8 +3,9 @@
 import re
 
 from memokeep.rules.capture import speech
-from memokeep.rules.capture.cues import Cue, Force
+from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.phrases import AUXILIARY, FOR_LATER, THIS_PROJECT, any_of
+from memokeep.rules.capture.wording import RULES, Force
 
 # "Remember that bug we fixed" and "remember how it used to look" call up a shared past.
 _REMINISCES = re.compile(
@@ -61,6 +62,21 @@ _WITHDRAWN = re.compile(
     rf"(?: anywhere| though| down| in mind| {FOR_LATER})?(?:[.,:!]|$)"
     r"|\b(?:jk|just kidding|scratch that)\b"
 )
+# "We need to remember that the banner was dismissed" is a job for the product.
+_WE_OUGHT = re.compile(any_of("we (?:should|must|need to|have to) remember"))
+# Heads the list or command under it, in the present tense: "remember how we seed the database:".
+_HEADS_A_BLOCK = re.compile(r"(?:our|my|how (?:to|we|i)(?! \w*[^e]ed\b| did| used| had)) .*:$")
+# "Remember my last message:" shows something again.
+_RECALLS = re.compile(
+    any_of("last, previous, earlier, yesterday, discussion, conversation, wrote, happened")
+    + r"[^:]*+:$"
+)
+# These ask about a memo or about what the agent can do, and only look like requests.
+_REALLY_ASKS = re.compile(
+    r"(?:memo|new memory)\b.*\?|(?:will|would) you .*\b(?:next session|if i|tomorrow)\b.*\?"
+)
+# A "new rule" with one of these is for a firewall or a linter.
+_FIREWALL = re.compile(any_of("allow, deny, block"))
 _QUALIFIES = re.compile(any_of("but, just, and(?! also)"))
 _ORDERS_IT_BUILT = re.compile(
     any_of(
@@ -77,34 +93,44 @@ def is_lasting(cue: Cue, fact: str, *, backwards: bool, after_task: bool) -> boo
         return False
     if speech.is_question(fact.rstrip("?") if cue.asks else fact):
         return False
-    if cue.force in (Force.RULE, Force.WISH):
+    if cue.force in RULES:
         return _is_rule(cue, fact)
-    if not backwards and not _is_fact(cue, fact):
+    recalls = (cue.points or not cue.link) and _RECALLS.search(fact)
+    if not backwards and (recalls or not _is_fact(cue, fact)):
         return False
     if cue.force is Force.SAVE or speech.is_habit(cue.words):
-        return True
+        return not (cue.words.endswith("for later: ") and speech.is_task(fact))
     if cue.force is Force.REMARK and not backwards:
-        return speech.is_statement(fact) and not (_OPINION.match(fact) or _is_fleeting(fact))
+        is_claim = speech.is_statement(fact) or (speech.is_order(fact) and speech.is_habit(fact))
+        return is_claim and not (_OPINION.match(fact) or _is_fleeting(fact))
     if speech.is_habit(fact) or _HOUSE_STYLE.match(fact):
         return True
     if cue.link == "to" or fact.startswith("not to ") or _is_fleeting(fact):
         return False
-    if cue.force is Force.CAUTION:
-        is_general = speech.is_ours(fact) or not (after_task or speech.is_order(fact))
-        return is_general and not _LOOSE_END.search(fact)
-    return not (cue.link == "," and speech.is_task(fact))
+    return _is_general(cue, fact, after_task=after_task)
 
 
 def is_overruled(cue: Cue, before: str, after: str) -> bool:
     """Whether the words around a cue take it back, or make it part of a task."""
     if _WITHDRAWN.search(before + cue.words + after):
         return True
-    if cue.force is Force.RULE and _ORDERS_IT_BUILT.search(after):
+    if _REALLY_ASKS.match(cue.words + after):
+        return True
+    if cue.force in RULES and _ORDERS_IT_BUILT.search(after):
         return True
     # In "add paging, but remember the list is cached", the fact is a condition of the task.
     qualifies = cue.force is not Force.SAVE and bool(_QUALIFIES.match(cue.words))
     is_general = speech.is_habit(cue.words + after) or speech.is_ours(after)
     return qualifies and speech.is_task(before) and not is_general
+
+
+def _is_general(cue: Cue, fact: str, *, after_task: bool) -> bool:
+    """Whether a fact with no word on how long it holds is more than a caveat to the task."""
+    beside_task = after_task or "before you" in cue.words
+    if cue.force is Force.CAUTION or (beside_task and "in mind" in cue.words):
+        is_caveat = beside_task or speech.is_order(fact) or _WE_OUGHT.search(cue.words)
+        return (speech.is_ours(fact) or not is_caveat) and not _LOOSE_END.search(fact)
+    return not (cue.link == "," and speech.is_task(fact))
 
 
 def _is_fleeting(fact: str) -> bool:
@@ -123,6 +149,8 @@ def _is_fact(cue: Cue, fact: str) -> bool:
         return speech.is_statement(fact) or not (
             cue.asks or (len(fact.split()) < 3 and fact.isascii())
         )
+    if cue.force is not Force.CAUTION and _HEADS_A_BLOCK.match(fact):
+        return True
     if _REMINISCES.match(fact) or _SHARED_THING.match(fact):
         return False
     if cue.force is not Force.SAVE and (_INTERFACE.match(fact) or _NOUN_WITH_CLAUSE.match(fact)):
@@ -141,6 +169,8 @@ def _is_fact(cue: Cue, fact: str) -> bool:
 def _is_rule(cue: Cue, fact: str) -> bool:
     if _OWN_PLANS.match(fact) or _FEATURE.match(fact):
         return False
+    if cue.force is Force.HINT:
+        return speech.is_order(fact) and not (speech.is_task(fact) or _FIREWALL.search(fact))
     if speech.is_order(fact):
         return True
     if cue.force is Force.WISH:
@@ -148,6 +178,6 @@ def _is_rule(cue: Cue, fact: str) -> bool:
     if _STANDING_WISH.match(fact) or speech.is_conditional(fact):
         return True
     # "Going forward in the history breaks the router" uses the words in their plain sense.
-    if "forward" in cue.words and not cue.link:
+    if ("forward" in cue.words or cue.words.endswith("here on ")) and not cue.link:
         return False
     return speech.is_statement(fact) or not cue.points

@@ -3,8 +3,9 @@
 import re
 
 from memokeep.memo import MemoType
-from memokeep.rules.capture.cues import Cue, Force
+from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.phrases import EVERY_PROJECT, any_of
+from memokeep.rules.capture.wording import RULES
 
 # The first that matches wins.
 _TYPES = (
@@ -45,7 +46,7 @@ def memo_type(cue: Cue, fact: str) -> MemoType:
             kind is not MemoType.PREFERENCE and re.search(source, cue.words)
         ):
             return kind
-    is_rule = cue.force in (Force.RULE, Force.WISH) or cue.link == "to"
+    is_rule = cue.force in RULES or cue.link == "to"
     return MemoType.PREFERENCE if is_rule or "from now on" in cue.words + fact else MemoType.FACT
 
 

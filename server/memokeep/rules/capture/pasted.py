@@ -9,7 +9,7 @@ from memokeep.rules.capture.sentences import Form, Gap, Sentence
 _EDITING = any_of("""
     translate, proof-?read, summari[sz]e, rephrase, reword, paraphrase, shorten, spell-?check,
     tl;?dr, grammar, grammatical(?:ly)?, typos, wording, tone, clarity, friendlier,
-    more (?:polite|formal|concise|professional)
+    more (?:polite|formal|concise|professional), sound (?:nicer|better)
 """)
 _TEXT = any_of("""
     e-?mails?, messages?, comments?, paragraphs?, sentences?, text, copy, readme, docs?, page, post,

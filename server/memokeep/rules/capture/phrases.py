@@ -20,8 +20,8 @@ FILLER = any_of("""
     ok, okay, k, kk, alright, all right, right, so, and, but, well, hey, hi, hello, yo, claude, ah,
     ahh, hm+, um+, ugh, argh, yes, yeah, yep, yup, no, nope, sure, cool, great, good, nice, perfect,
     awesome, lgtm, sorry, actually, just, now, then, again, anyway, anyways, lastly, finally, first,
-    fyi, (?:just )?so you know, heads[ -]up, (?:very )?important(?:ly)?, quick (?:one|thing|note),
-    one thing, seriously, wait, note, nb, correction, update(?=:),
+    fyi, (?:just )?so you know(?! in (?:the )?future), heads[ -]up, (?:very )?important(?:ly)?,
+    quick (?:one|thing|note), one thing, seriously, wait, note, nb, correction, update(?=:),
     for the (?:last|\\w+th|third) time, after that, in general, as a rule, dude, man, lol
 """)
 
@@ -36,11 +36,14 @@ THIS_PROJECT = any_of(f"(?:in|for|about|on) (?:this|the|our) (?:{_PROJECT}|app|s
 
 FROM_NOW_ON = any_of("""
     from now on(?:wards?)?, from here on(?: out| in)?, from (?:this point|today) (?:on|forward),
+    from (?:now|here|this moment|this day) (?:on|forward(?=,)), from here onwards?,
     from (?:this point|today) onwards?, (?:going|moving) forwards?, henceforth
 """)
 _SESSION = "(?:sessions?|conversations?|chats?|work|tasks?)"
 FOR_LATER = any_of(f"""
     (?:for|in) (?:all |any |every |our |your )?(?:future|later|other|the next|next) {_SESSION},
+    (?:for|in) (?:upcoming|subsequent) sessions, for the long (?:term|run),
+    (?:for|in|on) (?:all|any|every) future \\w+,
     (?:for|in|across|between) (?:all |every )?{_SESSION},
     for (?:future|later) (?:reference|ref|use), (?:for|in) (?:the )?future(?: you)?,
     for (?:the )?next time, for later, for good, forever, permanently, long[ -]term

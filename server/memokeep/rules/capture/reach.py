@@ -5,6 +5,7 @@ import re
 from memokeep.rules.capture import cues, speech
 from memokeep.rules.capture.phrases import ASIDE, AUXILIARY, PLEASE, TASK_VERB, THANKS, any_of
 from memokeep.rules.capture.sentences import Form, Gap, Sentence
+from memokeep.rules.capture.wording import WOULD_LIKE
 
 _PAUSE = re.compile(
     r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:(?:and|so|ok) )?(?:anyway|can you|could you)\b)"
@@ -27,7 +28,7 @@ _SIGN_OFF = re.compile(
 )
 _LONGEST_SIGN_OFF = 30
 _COURTESY = re.compile(
-    rf"(?:{PLEASE}|(?:can|could|would|will) (?:you|u)\b"
+    rf"(?:{PLEASE}|{WOULD_LIKE}|(?:can|could|would|will) (?:you|u)\b"
     r"|i(?: want|'?d like) you to\b)[ ,]*+"
 )
 _NEW_TOPIC = re.compile(
@@ -47,6 +48,8 @@ _UNLISTED_ORDER = re.compile(
     """)
     + rf")[a-z]++ (?:the|this|these|my)\b(?!.*{AUXILIARY})"
 )
+# A sentence that stops on one of these is finished by the command under it.
+_DANGLES = re.compile(any_of("use, run, with, is, are, via, using, by, do, try, need, like") + "$")
 _CONTINUES = re.compile(any_of("it, its, they, that, otherwise, because, so, which, but, then, if"))
 _REACTION = re.compile(
     rf"(?:(?:{ASIDE}|{THANKS}|{PLEASE}|"
@@ -137,7 +140,9 @@ def _attached(previous: Sentence, block: Sentence) -> bool:
     if block.form is Form.ITEM:
         return previous.form is Form.ITEM or block.gap is Gap.LINE
     unfinished = not previous.words.endswith((".", "!"))
-    return block.form is Form.FENCE and (unfinished or previous.form is Form.ITEM)
+    if block.form is Form.OUTPUT:
+        return bool(_DANGLES.search(previous.words))
+    return unfinished or previous.form is Form.ITEM
 
 
 def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:

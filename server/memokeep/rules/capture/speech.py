@@ -22,6 +22,7 @@ _REQUEST = re.compile(
     any_of("""
         (?:can|could|would|will) (?:you|u|we), let'?s, lets, let us, i (?:need|want) you to,
         i(?:'?d| would) like, i need (?:an?|to|help|some), (?:we|i) (?:now|still) need,
+        i need the \\w+ \\w+ed,
         i want (?:an?|to), time to, your (?:task|job), (?:the )?(?:next )?task, todo, back to,
         with that (?:in mind|said), given that, that said, moving on, on ?to the, next(?![.\\w]),
         (?:for|right) now, today, meanwhile, in the meantime, any (?:idea|thought)s?
@@ -48,6 +49,9 @@ _CHAT = re.compile(
     rf"{THANKS}|"
     + any_of("""
         (?:good|great|nice) (?:job|work|catch|one|find|morning), well done, got it, my bad, sorry,
+        (?:that'?s an? )?(?:good|fair) point, (?:huh,? )?(?:interesting|neat(?: trick)?)$,
+        (?:(?:that|it) was |that'?s )?(?:my (?:fault|mistake)|on me|me$), oops, (?:found|got) it,
+        figured it out, turns out$,
         (?:that|it|this) (?:worked|works(?! (?:on|with|only|by|in))|fixed|did it|helped),
         never ?mind, (?:that |it |this )?looks? (?:good|great|fine|right),
         that'?s (?:all|it|better|wrong|great),
@@ -69,7 +73,7 @@ _NEWS = re.compile(
 )
 _FINITE = re.compile(
     rf"{AUXILIARY}|^(?:i|we|you|they|he|she|im|its|theres) \w|[=→]|->|[^\x00-\u024f\u2000-\u206f]"
-    r"|\S (?!(?:this|its|as|his|plus|tests|docs|changes)\b)[a-z]+[^s\W]s "
+    r"|\S (?!(?:this|its|as|his|plus|\w+ous|tests|docs|changes)\b)[a-z]+[^s\W]s "
     r"(?!(?:too|we|you|i|of)\b)\S"
     r"|\S "
     + any_of("""
@@ -83,6 +87,7 @@ _HABIT = re.compile(
     + any_of("""
         always, never, whenever, (?:every|each|any) ?time, by default, as a rule, ever,
         (?:before|after|on|for|with|in) (?:every|each|any), when \\w+ing, that'?s permanent,
+        (?:every|each) (?:new )?(?:commit|pr|pull request|release|deploy|merge|migration|branch),
         on (?:weekend|(?:week|mon|tues|wednes|thurs|fri|satur|sun)day)s
     """)
 )
@@ -161,7 +166,9 @@ def is_advice(words: str) -> bool:
 def is_chat(words: str) -> bool:
     """A pleasantry, or a remark about the conversation."""
     rest = after_openers(words).strip(" .!")
-    return not any(char.isalnum() or char == "_" for char in rest) or bool(_CHAT.match(rest))
+    is_empty = not any(char.isalnum() or char == "_" for char in rest)
+    # The "good" of "good point" is also an opener.
+    return is_empty or bool(_CHAT.match(rest) or (words.startswith("good ") and _CHAT.match(words)))
 
 
 def is_news(words: str) -> bool:
