@@ -18,10 +18,12 @@ from product import memokeep, print_table
 def vector_only(corpus):
     """Pooled cosine with the same model. The product has no such mode, so it is computed here."""
     embedder = Engine(settings.load({**os.environ}), catch_up=1).load(download=True).embedder
-    stored = np.stack(
-        [each.pooled for each in embedder.encode([r["content"] for r in corpus.rows])]
-    )
-    asked = embedder.encode([question.text for question in corpus.questions])
+
+    def encode(texts):
+        return [embedder.encode([text])[0] for text in texts]
+
+    stored = np.stack([each.pooled for each in encode(row["content"] for row in corpus.rows)])
+    asked = encode(question.text for question in corpus.questions)
     best = (np.argsort(-(stored @ encoding.pooled))[:10] for encoding in asked)
     return [[corpus.rows[at]["metadata"]["ref"] for at in row] for row in best]
 

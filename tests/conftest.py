@@ -14,7 +14,10 @@ from support.person import ROOT, Person, bare_environment
 
 
 def _person(base, cache):
-    env = bare_environment(base) | {"MEMOKEEP_HOME": str(base / "home"), "MEMOKEEP_CACHE": str(cache)}
+    env = bare_environment(base) | {
+        "MEMOKEEP_HOME": str(base / "home"),
+        "MEMOKEEP_CACHE": str(cache),
+    }
     return Person(base, env).at(base / "project")
 
 

@@ -44,7 +44,9 @@ def test_folders_of_one_name_never_mix(repository, project, tmp_path):
     assert len({project("a/api"), project("b/api"), project("c/api")}) == 3
 
 
-def test_a_subfolder_symlink_worktree_clone_and_rename_are_one_project(git, repository, project, tmp_path):
+def test_a_subfolder_symlink_worktree_clone_and_rename_are_one_project(
+    git, repository, project, tmp_path
+):
     repository("api")
     first = project("api")
     (tmp_path / "api/src").mkdir()
@@ -56,7 +58,9 @@ def test_a_subfolder_symlink_worktree_clone_and_rename_are_one_project(git, repo
     assert project("renamed") == first
 
 
-def test_ssh_and_https_remotes_are_one_project_and_a_password_is_not_kept(repository, project, tmp_path):
+def test_ssh_and_https_remotes_are_one_project_and_a_password_is_not_kept(
+    repository, project, tmp_path
+):
     repository("one", "git@example.com:Team/api.git")
     repository("two", "https://ana:opensesame@example.com/team/api")
     assert project("one") == project("two")
@@ -66,7 +70,11 @@ def test_ssh_and_https_remotes_are_one_project_and_a_password_is_not_kept(reposi
 def test_a_project_stays_itself_through_init_first_commit_and_remote(git, project, tmp_path):
     (tmp_path / "api").mkdir()
     seen = {project("api")}
-    for step in (["init"], ["commit", "--allow-empty", "-m", "x"], ["remote", "add", "origin", "git@example.com:t/api"]):
+    for step in (
+        ["init"],
+        ["commit", "--allow-empty", "-m", "x"],
+        ["remote", "add", "origin", "git@example.com:t/api"],
+    ):
         git("api", *step)
         seen.add(project("api"))
     assert len(seen) == 1

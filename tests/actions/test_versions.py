@@ -33,7 +33,9 @@ def test_saying_the_same_again_changes_nothing(caller, first, second, same):
 
 
 def test_a_new_version_keeps_the_type_tags_scope_and_pin(caller):
-    old = store(caller, "tabs", type=MemoType.PREFERENCE, tags=("style",), everywhere=True, pinned=True)
+    old = store(
+        caller, "tabs", type=MemoType.PREFERENCE, tags=("style",), everywhere=True, pinned=True
+    )
     new = replace(caller, old, "spaces").memo
     assert (new.type, new.tags) == (MemoType.PREFERENCE, ("style",))
     assert (new.state.project, new.state.pinned) == (None, True)

@@ -65,7 +65,9 @@ def test_filters_come_before_ranking_and_days_are_local(either, monkeypatch, req
 
 
 def test_a_fact_at_the_end_of_a_long_note_comes_back_as_its_passage(either):
-    note = "The meeting covered routine matters at some length. " * 625 + "The wifi is called Heron."
+    note = (
+        "The meeting covered routine matters at some length. " * 625 + "The wifi is called Heron."
+    )
     remember(either, Draft(note))
     (hit,) = recall.search(either, Query("what is the wifi called", either.here, 10)).hits
     assert hit.is_passage

@@ -79,10 +79,16 @@ def test_erased_text_is_gone_from_the_raw_bytes_while_a_server_runs(person):
 
 def dump(path):
     with closing(sqlite3.connect(path)) as db:
-        return [*db.execute("SELECT * FROM sqlite_schema"), *db.execute("SELECT * FROM memos"), *db.execute("PRAGMA user_version")]
+        return [
+            *db.execute("SELECT * FROM sqlite_schema"),
+            *db.execute("SELECT * FROM memos"),
+            *db.execute("PRAGMA user_version"),
+        ]
 
 
-def test_an_interrupted_upgrade_changes_nothing_and_was_backed_up_first(caller, tmp_path, monkeypatch):
+def test_an_interrupted_upgrade_changes_nothing_and_was_backed_up_first(
+    caller, tmp_path, monkeypatch
+):
     remember(caller, Draft("kept"))
     path = tmp_path / "home/memokeep.db"
     before, released = dump(path), connection.FORMAT

@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-
 from memokeep import clock
 from memokeep.actions import recall
 from memokeep.actions.caller import Caller
@@ -80,6 +78,8 @@ def _described(caller: Caller, subject: str, wanted: Filter) -> Meant:
 
 def _share_held(terms: list[str], memo: Memo) -> float:
     """How many of the terms the memo holds, allowing for typos in words but not in numbers."""
+    from rapidfuzz import fuzz, process
+
     held = set(words.terms(" ".join([memo.content[: recall.WHOLE_CHARS], *memo.tags])))
 
     def holds(term: str) -> bool:

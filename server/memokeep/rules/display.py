@@ -9,8 +9,8 @@ _FRAMING_TAG = (
     r"(?i)<(?=[\s/|]{0,20}(?:memokeep|system|assistant|human|user[\s>_-]|im_|task-notification"
     r"|function_|tool_|antml|command-|local-command))"
 )
-# Measured on notes, code and dates with a GPT-2 tokenizer, then rounded towards more tokens.
-_ASCII_CHARS_PER_TOKEN = 3.4
+# GPT-2's tokenizer took 3.2 to 3.7 characters a token on listed memos. This errs towards more.
+_ASCII_CHARS_PER_TOKEN = 3.1
 _OTHER_BYTES_PER_TOKEN = 2
 
 

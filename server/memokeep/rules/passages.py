@@ -18,3 +18,8 @@ def passages(text: str) -> list[tuple[int, int]]:
         found.append((start, stop))
         start = stop
     return [*found, (start, len(text))]
+
+
+def spoken(passage: str, speaker: object) -> str:
+    """What a model reads of a passage."""
+    return f"{speaker}: {passage}" if speaker else passage

@@ -18,7 +18,7 @@ _SECONDS = 8  # Under the wait of whoever asked the worker, so that they hear wh
 
 
 class EndpointEmbedder:
-    batch = 16
+    batch, gentle_batch = 16, 8
 
     def __init__(self, name: str, url: str) -> None:
         """A bare host is Ollama's. Any other base address is OpenAI's, like `https://host/v1`."""

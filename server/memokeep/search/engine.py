@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from memokeep import clock, environment
 from memokeep.errors import ModelUnavailable, StoreUnavailable
-from memokeep.search import keyword, weights
-from memokeep.search.query import Match, Query, Ranking
+from memokeep.search import keyword, thorough
+from memokeep.search.query import Query, Ranking
 from memokeep.settings import Settings
 from memokeep.store import Store
 
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from memokeep.search.local_models import Reranker
     from memokeep.search.vectors import Embedder, Model
 
-_PER_COMMIT = 128
-_RERANKED = 24
 _QUIET_AND_SMALL = {
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
@@ -44,6 +42,7 @@ class Engine:
                 from memokeep.search.vectors import Model
 
                 self._model = Model(self._embedder(download))
+            _give_back_memory()
         return self._model
 
     def load_reranker(self, *, download: bool = False) -> "Reranker":
@@ -63,7 +62,7 @@ class Engine:
 
             waiting = self.waiting(store)
             left = len(waiting) - self._embed_if_writable(store, waiting[-self._catch_up :])
-            wider = query._replace(limit=max(query.limit, _RERANKED)) if query.thorough else query
+            wider = thorough.widened(query) if query.thorough else query
             with store.reading():
                 matches = rank(self.catalog(store), model, wider, clock.now())
         except ModelUnavailable as error:
@@ -71,7 +70,8 @@ class Engine:
         notices = [f"{left:,} passages are still being indexed, and are found by keyword only."]
         notices = notices if left else []
         try:
-            matches = self._reranked(store, query.text, matches) if query.thorough else matches
+            if query.thorough:
+                matches = thorough.reranked(store, self.load_reranker(), query.text, matches)
         except ModelUnavailable as error:
             notices.append(f"This is the default ranking, not the thorough one: {error}")
         return Ranking(matches[: query.limit], True, " ".join(notices))
@@ -91,22 +91,11 @@ class Engine:
         with store.reading():
             return self.catalog(store).waiting()
 
-    def embed(self, store: Store, passages: list[int]) -> Iterator[int]:
-        """Make and store these passages' vectors, yielding the size of each batch as it is done."""
+    def embed(self, store: Store, passages: list[int], *, hurry: bool = False) -> Iterator[int]:
         model = self.load()
-        from memokeep.rules import cues
-        from memokeep.search.vectors import packed
+        from memokeep.search import backlog
 
-        for start in range(0, len(passages), _PER_COMMIT):
-            texts = store.index.texts(model.key, passages[start : start + _PER_COMMIT])
-            rows = []
-            for at in range(0, len(texts), model.embedder.batch):
-                batch = texts[at : at + model.embedder.batch]
-                encodings = model.embedder.encode([_spoken(*row[1:]) for row in batch])
-                for (passage, text, _), encoding in zip(batch, encodings, strict=True):
-                    rows.append((passage, int(cues.held(text)), *packed(encoding)))
-                yield len(batch)
-            store.index.put_vectors(model.key, rows)
+        return backlog.embed(store, model, passages, hurry=hurry)
 
     def _embedder(self, download: bool) -> "Embedder":
         if self._choices.embedding_url:
@@ -123,26 +112,13 @@ class Engine:
         except StoreUnavailable:
             return 0
 
-    def _reranked(self, store: Store, text: str, matches: list[Match]) -> list[Match]:
-        reranker = self.load_reranker()
-        memos = store.memos.get([match.span.memo for match in matches[:_RERANKED]])
-        head = [match for match in matches if match.span.memo in memos]
-        passages = [
-            _spoken(memos[memo].content[start:stop], memos[memo].metadata.get("speaker"))
-            for (memo, start, stop), *_ in head
-        ]
-        logits = reranker.scores(text, passages) if passages else []
-        # Counted from the lowest, so that no reranked match falls below one that was not.
-        gains = [(logit - min(logits)) * weights.CROSS_ENCODER / weights.SCALE for logit in logits]
-        head = [
-            match._replace(score=match.score + gain, reasons={**match.reasons, "reranker": gain})
-            for match, gain in zip(head, gains, strict=True)
-        ]
-        return sorted(head, key=lambda match: -match.score) + matches[_RERANKED:]
 
+def _give_back_memory() -> None:
+    """glibc keeps what loading a model has freed, some 6 MB, unless it is asked."""
+    import ctypes
 
-def _spoken(text: str, speaker: object) -> str:
-    return f"{speaker}: {text}" if speaker else text
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 @contextmanager

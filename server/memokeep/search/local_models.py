@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from memokeep.search import model_files
 from memokeep.search.vectors import Encoding, unit
 
@@ -12,9 +14,7 @@ _MOST_TOKENS = 256
 class LocalEmbedder:
     """A model that fastembed lists, an ONNX export on the Hugging Face hub, or a folder."""
 
-    # One text at a time is as fast on a CPU, holds the least memory, and keeps a quantized
-    # model's vectors from depending on what else was in the batch.
-    batch = 1
+    batch, gentle_batch = 4, 1
 
     def __init__(self, name: str, cache: str, *, download: bool) -> None:
         from fastembed import TextEmbedding
@@ -30,18 +30,19 @@ class LocalEmbedder:
         self._model.tokenizer.enable_truncation(_MOST_TOKENS)
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
-        return [self._encode(text) for text in texts]
+        output = self._model.onnx_embed(list(texts))
+        rows, mask = output.model_output, output.attention_mask == 1
+        pooled = unit(np.asarray(self._model._post_process_onnx_output(output)))
+        # The first and last tokens only mark where the text starts and ends.
+        tokens = [rows[i][mask[i]][1:-1] if rows.ndim == 3 else rows[:0] for i in range(len(rows))]
+        return [
+            Encoding(vector, its if len(its) else vector[None])
+            for vector, its in zip(pooled, tokens, strict=True)
+        ]
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         encoded = self._model.tokenizer.encode(text)
         return list(encoded.offsets[1 : sum(encoded.attention_mask) - 1])
-
-    def _encode(self, text: str) -> Encoding:
-        output = self._model.onnx_embed([text])
-        (pooled,) = map(unit, self._model._post_process_onnx_output(output))
-        rows = output.model_output[0]
-        tokens = rows[output.attention_mask[0] == 1][1:-1] if rows.ndim == 2 else rows[:0]
-        return Encoding(pooled, tokens if len(tokens) else pooled[None])
 
 
 class Reranker:

@@ -16,7 +16,8 @@ class Encoding(NamedTuple):
 
 class Embedder(Protocol):
     identity: str  # Vectors are compared only with those of the same identity.
-    batch: int
+    batch: int  # How many texts at a time is fastest.
+    gentle_batch: int  # How many to take where memory and waiting callers count for more.
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]: ...
 

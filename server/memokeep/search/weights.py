@@ -3,7 +3,7 @@
 MEMO = {"tokens": 12.0, "meaning": 8.0, "keywords": 7.0}
 # Notes with dates and speakers to fit on are lacking, so those two are taken from TURN. The last
 # two are set by hand, low enough that they decide only between near equals.
-MEMO_UNFITTED = {"speaker": 2.0, "date": 4.5, "recent": 0.6, "trust": 1.0}
+MEMO_UNFITTED = {"speaker": 2.0, "date": 4.5, "recent": 1.0, "trust": 2.0}
 TURN = {
     "tokens": 6.0,
     "meaning": 0.5,

@@ -1,7 +1,7 @@
 """What search reads: passages, their full-text rows and their vectors. All of it is derived."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memokeep.memo import Filter
@@ -160,8 +160,10 @@ class Index:
         sql = "SELECT group_concat(terms, ' ') FROM passage_terms WHERE rowid > ? AND rowid <= ?"
         return self._db.value(sql, (after, last)) or ""
 
-    def put_vectors(self, model: str, rows: Iterable[tuple[int, int, bytes, bytes, bytes]]) -> None:
+    def put_vectors(self, model: str, rows: Sequence[tuple[int, int, bytes, bytes, bytes]]) -> None:
         """Store cues, sketch, pooled vector and token bits, in place of another model's."""
+        if not rows:
+            return
         with self._db.writing(durable=False):
             for passage, *vectors in rows:
                 self._db.run("DELETE FROM vectors WHERE passage = ?", (passage,))

@@ -35,7 +35,7 @@ def embed_all(chosen: Settings, store: Store) -> None:
     engine = _loaded(chosen)
     waiting = engine.waiting(store)
     with progress("Embedding", "passages", len(waiting)) as bar:
-        for count in engine.embed(store, waiting):
+        for count in engine.embed(store, waiting, hurry=True):
             bar.update(count)
 
 

@@ -1,0 +1,138 @@
+"""Other models: a folder, an endpoint, a reranker, and changing from one to another."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from memokeep.actions.remember import remember
+from memokeep.memo import Draft
+from support.person import ROOT, eventually
+
+PNPM = "We chose pnpm because npm kept breaking the lockfile"
+QUESTION = "javascript package manager"
+ROWS = [{"content": PNPM}, {"content": "The office closes at six"}]
+
+
+def vectors(person):
+    with closing(sqlite3.connect(person.home / "memokeep.db")) as db:
+        return dict(db.execute("SELECT model, count(*) FROM vectors GROUP BY model"))
+
+
+@pytest.fixture
+def endpoint(engine):
+    """The real model behind Ollama's and OpenAI's routes, with its dimensions reversed."""
+    embedder = engine.load().embedder
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.server.keys.add(self.headers["Authorization"])
+            found = [each.pooled[::-1].tolist() for each in embedder.encode(request["input"])]
+            replies = {
+                "/api/embed": {"embeddings": found},
+                "/v1/embeddings": {"data": [{"embedding": vector} for vector in found]},
+            }
+            self.send_response(200 if self.path in replies else 404)
+            self.end_headers()
+            self.wfile.write(json.dumps(replies.get(self.path)).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.keys, server.url = set(), f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def reranker(cache):
+    folder = cache / "reranker"
+    if not folder.exists():
+        partial = cache / f"reranker-{os.getpid()}"
+        partial.mkdir()
+        script = ROOT / "tests/support/bert_to_onnx.py"
+        command = [sys.executable, script, "cross-encoder/ms-marco-MiniLM-L6-v2", partial]
+        subprocess.run(command, check=True)
+        partial.rename(folder)
+    return folder
+
+
+@pytest.mark.parametrize("path", ["", "/v1"], ids=["Ollama", "OpenAI"])
+def test_an_endpoint_can_embed_and_its_key_is_not_stored(without_model, endpoint, path):
+    person = without_model.with_env(MEMOKEEP_EMBEDDING_KEY="open-sesame")
+    person.run("config", "embedding_url", endpoint.url + path)
+    person.load(ROWS)
+    assert person.finds(QUESTION)[0] == PNPM
+    assert endpoint.keys == {"Bearer open-sesame"}
+    assert b"open-sesame" not in person.stored_bytes()
+
+
+def test_an_endpoint_that_fails_gives_keyword_search_and_says_why(without_model, endpoint):
+    without_model.add(PNPM)
+    without_model.run("config", "embedding_url", f"{endpoint.url}/wrong")
+    reply = without_model.json("search", "lockfile")
+    assert (reply["mode"], reply["results"][0]["content"]) == ("keyword", PNPM)
+    assert "answered 404" in reply["notice"]
+
+
+def test_a_model_can_be_a_folder(without_model, cache):
+    (snapshot,) = cache.glob("models/Xenova*/models--*/snapshots/*")
+    shutil.copytree(snapshot, without_model.folder / "my model")
+    without_model.run("config", "model", "./my model")
+    elsewhere = without_model.at(without_model.folder / "elsewhere")
+    elsewhere.load(ROWS)
+    assert elsewhere.finds(QUESTION)[0] == PNPM
+
+
+def test_another_model_of_the_same_size_takes_over_in_the_background(person, endpoint):
+    person.load([*ROWS, *({"content": f"filler memo number {n}"} for n in range(300))])
+    (before,) = vectors(person)
+    with person.agent() as agent:
+        assert agent.finds(QUESTION)[0] == PNPM
+        person.run("config", "embedding_url", endpoint.url)
+        assert "still being indexed" in agent.call("search", query="lockfile")
+        eventually(lambda: before not in vectors(person))
+        assert agent.finds(QUESTION)[0] == PNPM
+    assert list(vectors(person).values()) == [302]
+
+
+def test_embedding_resumes_where_it_stopped(seeker, engine):
+    with seeker.store.writing():
+        for number in range(300):
+            remember(seeker, Draft(f"memo {number}"))
+    for done, _ in enumerate(engine.embed(seeker.store, engine.waiting(seeker.store))):
+        if done == 280:
+            break
+    left = engine.waiting(seeker.store)
+    assert 0 < len(left) < 300
+    assert sum(engine.embed(seeker.store, left)) == len(left)
+    assert engine.waiting(seeker.store) == []
+
+
+def test_thorough_search_adds_the_cross_encoder_or_says_that_it_cannot(person, reranker):
+    answer = "Berlin has about 3.7 million inhabitants"
+    person.load([{"content": answer}, {"content": "Many people live in Berlin for its museums"}])
+    search = ("search", "how many people live in Berlin?", "--explain")
+    plain = person.json(*search)
+
+    for setting in ("", "./absent"):
+        person.run("config", "reranker", setting)
+        reply = person.json(*search, "--mode", "thorough")
+        assert reply["results"] == plain["results"]
+        assert "default ranking" in reply["notice"]
+
+    person.run("config", "reranker", reranker)
+    reply = person.json(*search, "--mode", "thorough")
+    gains = {result["content"]: result["reasons"]["reranker"] for result in reply["results"]}
+    assert (max(gains, key=gains.get), reply["notice"]) == (answer, "")
+    assert person.json(*search) == plain

@@ -1,0 +1,37 @@
+"""The manual names all that the product offers."""
+
+import re
+
+from memokeep import limits
+from memokeep.doors.cli import cli
+from memokeep.settings import Choices
+from support.person import ROOT
+
+REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+
+
+def test_every_tool_and_argument_is_in_the_reference(without_model):
+    with without_model.agent() as agent:
+        tools = agent.tools()
+    rows = dict(re.findall(r"^\| `(memos_\w+)`(.*)", REFERENCE, re.MULTILINE))
+    assert set(rows) == {tool.name for tool in tools}
+    for tool in tools:
+        arguments = set(tool.input_schema["properties"])
+        assert ("format" in arguments) == ("†" in rows[tool.name])
+        listed = set(re.findall(r"`(\w+)`", rows[tool.name].split("|")[1]))
+        assert listed == arguments - {"namespace", "format"}
+
+
+def test_every_command_has_help_and_is_in_the_reference():
+    for name in cli.list_commands(None):
+        assert cli.get_command(None, name).help
+        assert f"`memokeep {name}" in REFERENCE
+
+
+def test_every_setting_variable_and_limit_is_in_the_reference():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("server/**/*.py"))
+    for name in (*Choices._fields, *re.findall(r"MEMOKEEP_[A-Z_]+", source)):
+        assert f"`{name}`" in REFERENCE
+    table = REFERENCE.partition("## Limits")[2].replace("16 MB", "16,000,000")
+    numbers = {f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
+    assert numbers == set(re.findall(r"\d[\d,]*\d", table))
