@@ -18,7 +18,7 @@ from memokeep.doors.session import Session
 from memokeep.doors.supervisor import ENTRY
 from memokeep.errors import MemokeepError, ModelUnavailable
 from memokeep.search import remote
-from memokeep.search.engine import Engine
+from memokeep.search.engine import Engine, give_back_memory
 from memokeep.search.query import Query, Ranking
 from memokeep.store import Store
 
@@ -89,6 +89,7 @@ class Worker:
             store = self._session.store(self._settings)
             for _ in self._engine.embed(store, self._engine.waiting(store)):
                 yield 0
+        give_back_memory()
 
     def _answer(self) -> None:
         line, _ = self._listener.accept()

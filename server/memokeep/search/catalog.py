@@ -18,7 +18,7 @@ from memokeep.store.index import Index, Marks
 Ids = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
-_PAGE = 5000
+_PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
 _FILTERS_KEPT = 8
 _TERMS_KEPT = 2000
 _COLUMNS = (

@@ -42,7 +42,7 @@ class Engine:
                 from memokeep.search.vectors import Model
 
                 self._model = Model(self._embedder(download))
-            _give_back_memory()
+            give_back_memory()
         return self._model
 
     def load_reranker(self, *, download: bool = False) -> "Reranker":
@@ -113,8 +113,8 @@ class Engine:
             return 0
 
 
-def _give_back_memory() -> None:
-    """glibc keeps what loading a model has freed, some 6 MB, unless it is asked."""
+def give_back_memory() -> None:
+    """glibc keeps what loading a model or an index has freed, some 10 MB, unless it is asked."""
     import ctypes
 
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
