@@ -32,7 +32,7 @@ async def over_mcp(product, corpus, expected, **more):
     async with product.server() as search:
         replies = [await search(question.text, **more) for question in corpus.questions]
     for reply in replies:
-        if reply["mode"] != expected or (expected == "hybrid" and reply["notice"]):
+        if reply["ranking"] != expected or (expected == "hybrid" and reply["notice"]):
             raise SystemExit(f"Expected a full {expected} search: {reply['notice']}")
     return [[result["metadata"]["ref"] for result in reply["results"]] for reply in replies]
 

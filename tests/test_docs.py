@@ -35,3 +35,14 @@ def test_every_setting_variable_and_limit_is_in_the_reference():
     table = REFERENCE.partition("## Limits")[2].replace("16 MB", "16,000,000")
     numbers = {f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
     assert numbers == set(re.findall(r"\d[\d,]*\d", table))
+
+
+def test_every_link_between_pages_leads_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    links = [
+        page.parent / target
+        for page in pages
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []

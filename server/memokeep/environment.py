@@ -11,7 +11,7 @@ import sys
 import time
 
 from memokeep import files
-from memokeep.errors import MemokeepError, ModelUnavailable
+from memokeep.errors import NOT_ARRIVED, MemokeepError, ModelUnavailable
 
 _REQUIREMENTS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "requirements")
 _READY = "memokeep-ready"  # server/locate.sh looks for it too.
@@ -42,7 +42,7 @@ def use_model_packages(*, install: bool) -> None:
     if not os.path.isdir(folder):
         if not install:
             raise ModelUnavailable(
-                "the model has not arrived yet. The server fetches it, as does `memokeep warmup`."
+                f"the model {NOT_ARRIVED}. The server fetches it, as does `memokeep warmup`."
             )
         try:
             _add_model_packages(folder)

@@ -3,6 +3,7 @@
 import os
 
 _LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "launch")
+NOT_ARRIVED = "has not arrived yet"
 
 
 def runnable(message: str) -> str:

@@ -49,6 +49,8 @@ class Action(StrEnum):
     FORGET = "forget"
     REVERT = "revert"
     ERASE = "erase"
+    CONFIRM = "confirm"
+    MOVE = "move"
     PIN = "pin"
     UNPIN = "unpin"
 
@@ -72,6 +74,8 @@ class State(NamedTuple):
     trust: float
     pinned: bool = False
     replaced_by: str | None = None
+    # A restored memo holds for a second spell. Within one spell, a later state corrects an earlier.
+    spell: int = 0
 
     def ended(self, status: Status, at: int) -> "State":
         """Out of use from `at`, or from when it had run out anyway."""

@@ -107,7 +107,9 @@ def _parse(name: str, value: object) -> Any:
         wanted = "an http:// or https:// address without a password"
     if name in _RANGES:
         wanted = f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
-    raise Refused(f"The setting {name} must be {wanted}. Run `memokeep config {name} VALUE`.")
+    raise Refused(
+        f"The setting {name} must be {wanted}. Run `memokeep config {name} VALUE`, or with --reset."
+    )
 
 
 def _is_sound(name: str, text: str) -> bool:

@@ -92,7 +92,10 @@ def test_two_copies_of_a_template_with_their_own_remotes_stay_apart(git, reposit
     repository("template")
     for name in ("one", "two"):
         git(".", "clone", "template", name)
+        git(name, "remote", "set-url", "origin", "git@example.com:t/template")
+        as_cloned = project(name)
         git(name, "remote", "set-url", "origin", f"git@example.com:t/{name}")
+        assert project(name) == as_cloned
     assert project("one") != project("two")
 
 

@@ -44,10 +44,12 @@ def test_a_new_version_keeps_the_type_tags_scope_and_pin(caller):
 
 
 def test_replacing_with_what_is_already_stored_makes_no_copy(caller):
-    old, new = store(caller, "port 5433"), store(caller, "port 6543")
+    old = store(caller, "port 5433", pinned=True, everywhere=True)
+    new = store(caller, "port 6543")
     assert replace(caller, old, "port 6543").memo.id == new
     assert true(caller) == ["port 6543"]
-    revise.revert(caller, old)
+    assert (caller.memo(new).state.pinned, caller.memo(new).state.project) == (True, None)
+    revise.revert(caller, new)
     assert true(caller) == ["port 5433", "port 6543"]
 
 
@@ -81,17 +83,56 @@ def test_reverting_that_walks_back_through_the_changes(caller):
     for _ in range(4):
         (plan,), sure = revise.candidates(caller, "the last thing")
         assert sure
-        revise.revert(caller, plan.target)
+        revise.revert(caller, plan.undone.id)
         seen.append([(m.content, m.state.pinned) for m in recall.newest(caller, caller.here, 9)])
     assert seen == [[("b", True)], [("b", False)], [("a", False)], []]
     with pytest.raises(Refused, match="no change to revert"):
         revise.candidates(caller, "that")
 
 
-def test_a_revert_can_itself_be_reverted(caller):
-    new = replace(caller, store(caller, "a"), "b").memo.id
-    revise.revert(caller, new)
-    revise.revert(caller, new)
+@pytest.mark.parametrize("named", [0, 1])
+def test_a_revert_can_itself_be_reverted(caller, named):
+    old = store(caller, "a")
+    ids = (old, replace(caller, old, "b").memo.id)
+    revise.revert(caller, ids[named])
+    assert true(caller) == ["a"]
+    revise.revert(caller, ids[named])
+    assert true(caller) == ["b"]
+
+
+def test_confirming_a_preview_twice_undoes_one_change(caller):
+    replace(caller, store(caller, "a"), "b")
+    (plan,), _ = revise.candidates(caller, "that")
+    revise.revert(caller, plan.undone.id)
+    with pytest.raises(Refused, match="undone already"):
+        revise.revert(caller, plan.undone.id)
+    assert true(caller) == ["a"]
+
+
+def test_forget_that_we_use_pnpm_is_a_description(caller):
+    pnpm = store(caller, "We use pnpm")
+    store(caller, "Staging is on 6543")
+    assert [memo.id for memo in forget.candidates(caller, "that we use pnpm").memos] == [pnpm]
+
+
+def test_repeating_a_temporary_memo_without_a_limit_keeps_it(caller):
+    store(caller, "the VPN is down", ttl=clock.DAY)
+    assert remember(caller, Draft("the VPN is down")).memo.state.valid_to is None
+    assert remember(caller, Draft("the VPN is down", ttl=1)).memo.state.valid_to is None
+
+
+def test_a_replacement_may_change_only_the_spelling_and_keeps_the_speaker(caller):
+    old = store(caller, "Set LOG to DEBUG", metadata={"speaker": "Ana", "sessionId": 1})
+    assert replace(caller, old, "Set LOG to debug").memo.metadata == {"speaker": "Ana"}
+    assert true(caller) == ["Set LOG to debug"]
+
+
+def test_erase_takes_retired_copies_but_not_a_memo_that_stands_by_itself(caller):
+    copy = forget.forget(caller, store(caller, "a")).id
+    memo = store(caller, "a")
+    store(caller, "b", everywhere=True)
+    replace(caller, memo, "b")
+    assert set(forget.erase(caller, memo).ids) == {copy, memo}
     assert true(caller) == ["b"]
 
 
@@ -112,7 +153,7 @@ def test_a_description_of_any_version_reverts_the_latest_change(caller):
     old = store(caller, "staging port is 5433")
     replace(caller, old, "staging port is 6543")
     (plan,), sure = revise.candidates(caller, "what I said about the port")
-    revise.revert(caller, plan.target)
+    revise.revert(caller, plan.undone.id)
     assert (sure, true(caller)) == (True, ["staging port is 5433"])
 
 
@@ -126,7 +167,8 @@ def test_that_is_the_latest_memo_whatever_date_it_carries(caller, what):
 def test_a_description_is_matched_by_typo_or_by_meaning_but_not_by_chance(seeker):
     pnpm = store(seeker, "We chose pnpm because npm kept breaking the lockfile")
     store(seeker, "staging uses port 6543")
-    assert reference.resolve(seeker, "the thing about the lokfile") == ([seeker.memo(pnpm)], True)
+    assert reference.resolve(seeker, "the thing about the lockfile") == ([seeker.memo(pnpm)], True)
+    assert reference.resolve(seeker, "the lokfile") == ([seeker.memo(pnpm)], False)
     assert reference.resolve(seeker, "node package manager") == ([seeker.memo(pnpm)], False)
     with pytest.raises(Refused, match="No memo matches"):
         reference.resolve(seeker, "my cat's birthday")

@@ -76,6 +76,8 @@ def test_yes_does_not_guess_between_two_memos(without_model):
         (["revert", "that", "--yes"], "no change to revert"),
         (["add", ""], "empty"),
         (["add", "x", "--globl"], "No such option: --globl"),
+        (["add", "-g", "use tabs"], "No such option: -g"),
+        (["add", "--golbal"], "No such option"),
         (["add", "x", "--metadata", "[1]"], "JSON object"),
         (["add", "caf\udce9"], "UTF-8"),
         (["search", "x", "--limit", "0"], "from 1 to 200"),

@@ -209,14 +209,16 @@ def test_many_prompts_and_a_huge_paste_leave_the_store_small(person):
 
 def test_a_project_that_is_switched_off_neither_stores_nor_recalls(person):
     person.add(PORT, "--global")
+    person.add("a port that only this project knows")
     person.run("off")
     assert person.starts().raw == {}
     assert person.types(f"remember that we love tabs. {PORT_QUESTION}").raw == {}
     assert " on`" in person.refused("add", "anything")
-    assert PORT in person.at(person.folder.parent / "other").starts().agent
+    other = person.at(person.folder.parent / "other")
+    assert other.finds("port", "--all-projects") == [PORT]
     person.run("on")
     assert PORT in person.starts().agent
-    assert len(person.exported()) == 1
+    assert len(person.exported()) == 2
 
 
 def test_capture_and_recall_can_each_be_switched_off(person):

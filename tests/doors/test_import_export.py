@@ -77,6 +77,8 @@ def test_an_export_restores_every_version_with_its_history_and_project(without_m
 def test_here_moves_an_export_into_this_project(without_model, tmp_path):
     without_model.add("port 6543")
     moved = without_model.with_env(MEMOKEEP_HOME=tmp_path / "second").at(tmp_path / "moved")
+    assert "own projects (project)" in moved.load(without_model.exported())
+    assert moved.finds("port") == []
     moved.load(without_model.exported(), "--here")
     assert moved.finds("port") == ["port 6543"]
 
@@ -98,3 +100,13 @@ def test_the_same_words_in_two_turns_are_two_turns(without_model):
     rows = [{"content": "Thanks!", "type": "turn", "metadata": {"sessionId": n}} for n in (1, 2)]
     without_model.load(rows + rows)
     assert len(without_model.exported()) == 2
+
+
+def test_a_newer_export_brings_its_changes_but_cannot_pose_as_the_person(without_model, tmp_path):
+    other = without_model.with_env(MEMOKEEP_HOME=tmp_path / "second")
+    old = without_model.add("port 5433")
+    other.load(without_model.exported())
+    without_model.run("replace", old, "port 6543")
+    assert "1 brought up to date" in other.load(without_model.exported())
+    (found,) = other.json("search", "port")["results"]
+    assert (found["content"], found["origin"]["source"]) == ("port 6543", "import")

@@ -27,7 +27,7 @@ def test_a_stored_memo_is_found_by_meaning_on_either_protocol(person, mode):
         agent.store("The office closes at six")
         reply = json.loads(agent.call("search", query="javascript package manager", format="json"))
     first = reply["results"][0]
-    assert (reply["mode"], first["id"], first["type"], first["stale"]) == (
+    assert (reply["ranking"], first["id"], first["type"], first["stale"]) == (
         "hybrid",
         memo,
         "fact",
@@ -179,7 +179,8 @@ def test_a_pack_fits_its_budget_cites_ids_and_admits_to_knowing_nothing(agent):
 def test_projects_and_namespaces_are_walled_off(person, agent):
     other = person.at(person.folder.parent / "other")
     other.add("their port is 1111")
-    other.add("every port needs a ticket", "--global")
+    with other.agent() as theirs:
+        theirs.store("every port needs a ticket", **{"global": True})
     private = agent.store("her port is 2222", namespace="ana")
 
     assert agent.finds("port") == ["every port needs a ticket"]

@@ -25,6 +25,7 @@ def days(period):
         ("on May 8th 2023", "2023-05-08 2023-05-08"),
         ("June 2022 release", "2022-06-01 2022-06-30"),
         ("during 2021", "2021-01-01 2021-12-31"),
+        ("the day before yesterday", "2026-04-13 2026-04-13"),
         ("last Friday", "2026-04-10 2026-04-10"),
         ("two weeks ago", "2026-03-30 2026-04-05"),
         ("in the past 3 days", "2026-04-12 2026-04-15"),
@@ -51,7 +52,9 @@ def test_an_exact_time_is_a_period_of_no_length(text, expected):
     assert dates.period(text, NOW) == (clock.moment(expected),) * 2
 
 
-@pytest.mark.parametrize("text", ["teatime", "", "2026-13-45", "9" * 50, "0001-01-01T00:00", "5"])
+@pytest.mark.parametrize(
+    "text", ["teatime", "", "2026-13-45", "9" * 50, "0001-01-01T00:00", "5", "before 2026-01-10"]
+)
 def test_what_is_no_time_is_refused(text):
     with pytest.raises(Refused, match="not a time"):
         dates.period(text, NOW)

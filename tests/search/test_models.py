@@ -81,7 +81,7 @@ def test_an_endpoint_that_fails_gives_keyword_search_and_says_why(without_model,
     without_model.add(PNPM)
     without_model.run("config", "embedding_url", f"{endpoint.url}/wrong")
     reply = without_model.json("search", "lockfile")
-    assert (reply["mode"], reply["results"][0]["content"]) == ("keyword", PNPM)
+    assert (reply["ranking"], reply["results"][0]["content"]) == ("keyword", PNPM)
     assert "answered 404" in reply["notice"]
 
 

@@ -135,3 +135,31 @@ def test_a_write_shows_without_the_index_being_read_again(seeker, project, monke
     forget.forget(seeker, memo)
     assert memo not in [hit.memo.id for hit in hits(seeker, "wireless network name")]
     assert len(read) == 2
+
+
+def test_a_query_that_names_only_a_time_lists_that_time(seeker):
+    for days_ago, text in ((0, "tabs"), (1, "lunch is at noon"), (9, "what I said")):
+        store(seeker, text, days_ago=days_ago)
+    assert [hit.text for hit in hits(seeker, "what did I say yesterday?")] == ["lunch is at noon"]
+
+
+def test_a_word_in_the_context_or_a_tag_finds_its_memo(seeker, project):
+    store(seeker, "We went with the second option", context="Terraform or Pulumi", tags=("zuora",))
+    assert first(seeker, "Pulumi") == first(seeker, "zuora") == "We went with the second option"
+
+
+def test_sharing_a_script_is_not_sharing_a_subject(seeker):
+    store(
+        seeker,
+        "Сервер базы данных находится в Москве",
+        "الخادم في القاهرة",
+        "生产环境部署前先跑测试",
+    )
+    for prompt in ("Какая сегодня погода?", "Напиши стихотворение про кота", "今天天气怎么样"):
+        assert pack.offer(seeker, prompt) == {}
+    assert len(pack.offer(seeker, "где находится сервер базы данных?")) == 1
+
+
+def test_a_tight_pack_keeps_the_sentence_that_matches(seeker):
+    store(seeker, "Routine matters were covered at length. " * 150 + "Zebra keys rotate monthly.")
+    assert "Zebra keys rotate" in pack.pack(seeker, "zebra key rotation", seeker.here, 120).lines[0]

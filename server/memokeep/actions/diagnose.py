@@ -10,7 +10,7 @@ from memokeep import clock
 from memokeep.actions import spool, trouble
 from memokeep.actions.caller import Caller
 from memokeep.actions.remember import remember
-from memokeep.errors import MemokeepError
+from memokeep.errors import NOT_ARRIVED, MemokeepError
 from memokeep.memo import Draft, new_id
 from memokeep.search import keyword
 from memokeep.search.query import Query
@@ -68,7 +68,10 @@ def _round_trip(caller: Caller, _: Settings) -> tuple[str, str]:
 def _model(caller: Caller, settings: Settings) -> tuple[str, str]:
     ranking = caller.find(caller.store, Query("trial", caller.here, 1))
     if ranking.notice:
-        return "note", ranking.notice
+        return (
+            "note" if ranking.by_meaning or NOT_ARRIVED in ranking.notice else "fail",
+            ranking.notice,
+        )
     return "ok", f"{settings.choices.model} is loaded, and every passage is indexed"
 
 
@@ -80,6 +83,8 @@ def _permissions(_: Caller, settings: Settings) -> tuple[str, str]:
 
 def _spool(caller: Caller, _: Settings) -> tuple[str, str]:
     applied = spool.drain(caller)
+    if unread := spool.debris(caller.home):
+        return "fail", f"{unread[0]} cannot be read. Store its text by hand, then delete it."
     return "ok", f"stored {applied} that had been waiting" if applied else "nothing is waiting"
 
 

@@ -4,11 +4,14 @@ import os
 from glob import glob
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.actions import reference, spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.reference import Meant
+from memokeep.actions.remember import fingerprint
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import Action, Memo, Status
+from memokeep.rules.sameness import erasure_mark
 
 
 class Erasure(NamedTuple):
@@ -44,21 +47,31 @@ def forget(caller: Caller, memo_id: str) -> Memo:
 
 
 def erasable(caller: Caller, memo_id: str) -> list[Memo]:
-    """All that erasing this memo destroys: every version of it."""
-    return caller.store.memos.lineage(caller.memo(memo_id).id)
+    """All that erasing this memo destroys: every version, and retired copies of their text."""
+    memos, now = caller.store.memos, clock.now()
+    versions = memos.lineage(caller.memo(memo_id).id)
+    anywhere = caller.here._replace(project=None, retired=True)
+    twins = (twin for memo in versions for twin in memos.twins(fingerprint(memo), anywhere, now))
+    copies = [twin for twin in twins if not twin.is_current(now)]
+    return list({memo.id: memo for memo in (*copies, *versions)}.values())
 
 
 def erase(caller: Caller, memo_id: str) -> Erasure:
     """The door must have the person's approval."""
     spool.drain(caller)  # A copy still waiting there would bring the text back.
     with caller.store.writing():
-        ids = [memo.id for memo in erasable(caller, memo_id)]
+        marks = {memo.id: erasure_mark(memo.content) for memo in erasable(caller, memo_id)}
+        ids = list(marks)
         change = caller.change(Action.ERASE)
         caller.record(change, [])
         caller.store.index.remove(ids)
-        caller.store.memos.erase(ids, change)
-    for backup in glob(os.path.join("backups", "format-*"), root_dir=caller.home):
-        os.remove(os.path.join(caller.home, backup))
+        caller.store.memos.erase(marks, caller.namespace, change)
+    backups = glob(os.path.join("backups", "format-*"), root_dir=caller.home)
+    for path in (
+        *(os.path.join(caller.home, name) for name in backups),
+        *spool.debris(caller.home),
+    ):
+        os.remove(path)
     try:
         return Erasure(ids, caller.store.scrub())
     except StoreUnavailable:

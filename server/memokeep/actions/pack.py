@@ -17,8 +17,9 @@ SMALLEST_BUDGET = 100
 _CONSIDERED = 40
 _FRAME_TOKENS = 45  # The fence, its caption, and the line that counts what was left out.
 _WORTH_CUTTING_TOKENS = 45
+_HEADING_TOKENS = 28
 _OFFERED_TOKENS = 200
-_WAS_CHARS = 120
+_ASIDE_CHARS = 160
 
 
 class Pack(NamedTuple):
@@ -38,9 +39,10 @@ def pack(caller: Caller, task: str, wanted: Filter, budget: int) -> Pack:
     left = budget - _FRAME_TOKENS - display.tokens(notice)
     taken: dict[str, str] = {}
     for hit in relevant:
-        line = _line(hit, budget)
+        line = _line(hit, budget, task)
         if display.tokens(line) > left >= _WORTH_CUTTING_TOKENS:
-            line = _line(hit._replace(replaced=()), left - _WORTH_CUTTING_TOKENS + 15)
+            bare = hit._replace(memo=hit.memo._replace(context=""), replaced=())
+            line = _line(bare, left - _HEADING_TOKENS, task)
         if (cost := display.tokens(line) + 1) <= left:
             taken[hit.memo.id] = line
             left -= cost
@@ -57,7 +59,7 @@ def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, 
     matches = relevance.worth_offering(caller.find(caller.store, query).matches)
     shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}
     fresh = recall.hits(caller, [match for match in matches if match.span.memo not in shown])
-    return {hit.memo.id: _line(hit._replace(replaced=()), _OFFERED_TOKENS) for hit in fresh}
+    return {hit.memo.id: _line(hit._replace(replaced=()), _OFFERED_TOKENS, text) for hit in fresh}
 
 
 def mark_shown(caller: Caller, ids: Sequence[str]) -> None:
@@ -65,13 +67,15 @@ def mark_shown(caller: Caller, ids: Sequence[str]) -> None:
         caller.store.conversations.mark_shown(caller.origin.conversation, ids, clock.now())
 
 
-def _line(hit: Hit, budget: int) -> str:
+def _line(hit: Hit, budget: int, query: str) -> str:
     memo, span = hit.memo, hit.match.span
     labels = [memo.type.value, *lines.provenance(memo), *filter(None, [hit.project])]
-    passage = memo.content[span.start : span.stop]
-    if passage != memo.content and (hit.is_passage or display.tokens(memo.content) > budget):
-        memo, labels = memo._replace(content=passage), [*labels, "a passage"]
-    text = lines.clipped(memo, budget)
+    text = memo.content
+    if hit.is_passage or display.tokens(text) > budget:
+        text = gist.excerpt(text[span.start : span.stop], query, budget)
+        labels.append(f"part of {len(memo.content):,} characters")
+    if memo.context:
+        text += f" (context: {display.one_line(memo.context, _ASIDE_CHARS)})"
     if hit.replaced:
-        text += f" (replaced: {display.one_line(hit.replaced[0].content, _WAS_CHARS)})"
+        text += f" (replaced: {display.one_line(hit.replaced[0].content, _ASIDE_CHARS)})"
     return lines.line(memo, labels, text)

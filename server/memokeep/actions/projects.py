@@ -10,6 +10,8 @@ from memokeep.store import Store
 
 # Marks a clone whose first commit has been looked for, so that git runs once and not per prompt.
 _ROOTED = "rooted:"
+# Ties a remote to the clone that has it, so that it is let go when the last such clone moves on.
+_VIA = "via:"
 
 
 def project_of(store: Store, folder: str) -> Project:
@@ -18,13 +20,29 @@ def project_of(store: Store, folder: str) -> Project:
     rooted = _ROOTED + (checkout.clone or checkout.folder)
     if project.has_history(checkout):
         aliases.add(rooted)
+    via = f"{_VIA}{checkout.clone} "
+    if checkout.clone and checkout.remote:
+        aliases.add(via + checkout.remote)
     # A folder that was reused belongs to several projects, and the latest has it now.
     for known, its in reversed(store.projects.known_as(aliases).items()):
         if aliases <= its and not _contradicts(its, aliases):
             return known
     if rooted in aliases:
         aliases |= {project.root_of(checkout)} - {""}
-    return adopt(store, checkout.name, aliases)
+    found = adopt(store, checkout.name, aliases)
+    if checkout.clone and checkout.remote:
+        with suppress(StoreUnavailable), store.writing():
+            _drop_old_remotes(store, found, via, checkout.remote)
+    return found
+
+
+def _drop_old_remotes(store: Store, found: Project, via: str, remote: str) -> None:
+    """Or the next clone of a template would join the project that began as its last."""
+    ties = _of(_VIA, store.projects.aliases(found.id))
+    old = [tie for tie in _of(via, ties) if tie != via + remote]
+    held = {tie.partition(" ")[2] for tie in ties if tie not in old}
+    unheld = _of(REMOTE, {tie.partition(" ")[2] for tie in old} - held)
+    store.projects.unlearn(found.id, [*old, *unheld])
 
 
 def adopt(store: Store, name: str, aliases: set[str]) -> Project:
@@ -77,5 +95,7 @@ def _of(kind: str | tuple[str, ...], aliases: Iterable[str]) -> list[str]:
 def _id_from(aliases: set[str]) -> str:
     from hashlib import sha256
 
-    strongest = [alias for kind in (REMOTE, ROOT, CLONE, "") for alias in _of(kind, aliases)]
+    strongest = [
+        alias for kind in (_ROOTED, CLONE, REMOTE, ROOT, "") for alias in _of(kind, aliases)
+    ]
     return sha256(ascii(strongest[0]).encode()).hexdigest()[:12]

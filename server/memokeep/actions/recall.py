@@ -7,12 +7,18 @@ from memokeep import clock, limits
 from memokeep.actions.caller import Caller
 from memokeep.errors import Refused
 from memokeep.memo import Filter, Memo, MemoType
-from memokeep.rules import dates
+from memokeep.rules import dates, words
+from memokeep.rules.dates import Period
+from memokeep.rules.passages import passages
 from memokeep.search import relevance
 from memokeep.search.query import Match, Query
+from memokeep.store.index import Span
 
 # Anything longer comes back as the passage that matched, so ten results fit in one reply.
 WHOLE_CHARS = 4000
+_ABOUT_ANYTHING = frozenset(
+    ("say", "said", "tell", "told", "happen", "happened", "memo", "memos", "anything", "everything")
+)
 
 
 class Hit(NamedTuple):
@@ -66,9 +72,27 @@ def search(caller: Caller, query: Query) -> Results:
         raise Refused(f"A query takes at most {limits.QUERY_CHARS:,} characters. Shorten it.")
     check_limit(query.limit)
     text = query.text.encode(errors="replace").decode()
+    if (period := _only_a_time(text)) and (dated := _said_in(caller, query, period)):
+        return Results(hits(caller, dated), by_meaning=True, notice="")
     matches, by_meaning, notice = caller.find(caller.store, query._replace(text=text))
     listed = [match for match in matches if relevance.worth_listing(match)]
     return Results(hits(caller, listed), by_meaning, notice)
+
+
+def _only_a_time(text: str) -> Period | None:
+    """The period of a query like "what happened in March", which gives nothing else to match."""
+    period, rest = dates.split_period(text, clock.now())
+    return period if period and _ABOUT_ANYTHING.issuperset(words.query_terms(rest)) else None
+
+
+def _said_in(caller: Caller, query: Query, period: Period) -> list[Match]:
+    if query.wanted.since or query.wanted.until:
+        return []
+    wanted = query.wanted._replace(since=period.first, until=period.last)
+    return [
+        Match(Span(memo.id, *passages(memo.content)[0]), 1.0, None, 1.0, 1, {"date": 1.0})
+        for memo in caller.store.memos.newest(wanted, clock.now(), query.limit)
+    ]
 
 
 def hits(caller: Caller, matches: Sequence[Match]) -> list[Hit]:

@@ -12,13 +12,14 @@ from memokeep.rules import words
 from memokeep.search import relevance
 from memokeep.search.query import Query
 
+_JUST_SAID = r"(?:i|you|we)(?: just)? (?:said|told you|saved|stored|added|remembered|did|changed)"
 _LATEST = (
-    r"(?:the |my |your )?(?:that|this|it|last|latest|previous|most recent|what (?:i|you) just \w+)"
-    r"(?: last)?(?: (?:one|thing|memo|memory|change|fact|note))?(?: (?:i|you|we)(?: just)? [\w ]+)?"
+    r"(?:the |my |your )?(?:that|this|it|last|latest|previous|most recent)(?: last)?"
+    rf"(?: (?:one|thing|memo|memory|change|fact|note))?(?: {_JUST_SAID})?|what {_JUST_SAID}"
 )
 _FRAMING = (
     r"^(?:(?:what|whatever|everything|all|that|this|the|my)\b[\w ']{0,40}? )?"
-    r"(?:about|regarding|concerning) "
+    r"(?:about|regarding|concerning|(?<=said )on) "
 )
 _SEARCHED = 20
 _RECENT = 300  # Read whole, so that a typo in every word still finds what was said lately.
@@ -35,7 +36,7 @@ class Meant(NamedTuple):
 
 def means_latest(what: str) -> bool:
     text = " ".join(what.lower().split()).strip("\"'.!")
-    return not text or (bool(re.fullmatch(_LATEST, text[:100])) and " about " not in text)
+    return not text or bool(re.fullmatch(_LATEST, text))
 
 
 def resolve(caller: Caller, what: str, *, retired: bool = False) -> Meant:
@@ -73,14 +74,20 @@ def _described(caller: Caller, subject: str, wanted: Filter) -> Meant:
     whole = [memo for memo_id, memo in memos.items() if share[memo_id] == 1]
     partly = [memo for key, memo in memos.items() if key in related or share[key] >= 0.5]
     partly.sort(key=lambda memo: -share[memo.id])
-    return Meant((whole or partly)[:_CHOICES], sure=len(whole) == 1)
+    # "npm" is one slip from "pnpm", so only the very words make a match sure.
+    exact = [memo for memo in whole if _terms_of(memo) >= set(terms)]
+    return Meant((exact or whole or partly)[:_CHOICES], sure=len(exact) == 1)
+
+
+def _terms_of(memo: Memo) -> set[str]:
+    return set(words.terms(" ".join([memo.content[: recall.WHOLE_CHARS], *memo.tags])))
 
 
 def _share_held(terms: list[str], memo: Memo) -> float:
     """How many of the terms the memo holds, allowing for typos in words but not in numbers."""
     from rapidfuzz import fuzz, process
 
-    held = set(words.terms(" ".join([memo.content[: recall.WHOLE_CHARS], *memo.tags])))
+    held = _terms_of(memo)
 
     def holds(term: str) -> bool:
         if term in held or not term.isalpha():

@@ -9,13 +9,24 @@ from memokeep import limits
 from memokeep.actions.caller import Caller
 from memokeep.actions.screening import check_text, screened
 from memokeep.errors import Refused
-from memokeep.memo import HISTORY, Action, Change, Draft, Memo, Source, State, Status, new_id
+from memokeep.memo import (
+    HISTORY,
+    Action,
+    Draft,
+    Memo,
+    MemoType,
+    Source,
+    State,
+    Status,
+    new_id,
+)
 from memokeep.rules import sameness, words
 from memokeep.rules.passages import passages
 from memokeep.store import Store
 from memokeep.store.index import Span
 
 TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
+_OF_THE_MOMENT = ("timestamp", "sessionId")
 
 
 class Outcome(StrEnum):
@@ -43,23 +54,27 @@ def admit(caller: Caller, draft: Draft) -> Receipt:
         change = caller.change(Action.STORE)
         old = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
         memo = _drafted(caller, draft, old, change.at)
-        twin = _twin(caller, memo, change.at)
-        old = [each for each in old if not twin or each.id != twin.id]
+        twin = _twin(caller, memo, change.at, anywhere_here=bool(old))
+        if twin and twin in old and memo.content != twin.content:
+            twin = None  # Naming a memo replaces it even if only its spelling changes.
+        old = [each for each in old if each != twin]
         if twin and not old:
-            return Receipt(Outcome.UNCHANGED, _pinned_if_asked(caller, twin, draft))
-        if not twin:
-            insert(caller.store, memo)
+            return Receipt(Outcome.UNCHANGED, _repeated(caller, twin, memo, draft))
         start = change.at if twin else memo.state.valid_from
-        memo = twin or memo
+        if twin:
+            memo = _succeeding(twin, memo.state)
+        else:
+            insert(caller.store, memo)
         retired = [each._replace(state=_replaced(each.state, memo.id, start)) for each in old]
-        _record(caller, change, retired, None if twin else memo)
+        change = change._replace(action=Action.REPLACE) if old else change
+        caller.record(change, [(each.id, each.state) for each in (*retired, memo)])
     return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, retired)
 
 
-def replace(caller: Caller, memo_id: str, content: str, context: str = "") -> Receipt:
-    """A new version of a memo, with the old one's type, tags, scope and pin."""
-    old = caller.memo(memo_id)
-    return remember(caller, Draft(content, old.type, context, old.tags, replaces=(old.id,)))
+def replace(
+    caller: Caller, memo_id: str, content: str, context: str = "", ttl: int | None = None
+) -> Receipt:
+    return remember(caller, Draft(content, context=context, ttl=ttl, replaces=(memo_id,)))
 
 
 def insert(store: Store, memo: Memo) -> None:
@@ -74,11 +89,12 @@ def insert(store: Store, memo: Memo) -> None:
 def fingerprint(memo: Memo | Draft) -> str:
     # "Thanks!" said twice is two turns, so history is the same only in the same setting.
     if memo.type in HISTORY:
-        return sameness.fingerprint(memo.content, json.dumps(memo.metadata, sort_keys=True))
+        return sameness.fingerprint("", json.dumps([memo.content, memo.metadata], sort_keys=True))
     return sameness.fingerprint(memo.content, str(memo.metadata.get("speaker") or ""))
 
 
 def _drafted(caller: Caller, draft: Draft, old: Sequence[Memo], now: int) -> Memo:
+    draft = _inheriting(draft, old[0]) if old else draft
     said_at = now if draft.said_at is None else draft.said_at
     everywhere = draft.everywhere or any(each.state.project is None for each in old)
     project = old[0].state.project if old else caller.project.id
@@ -94,18 +110,42 @@ def _drafted(caller: Caller, draft: Draft, old: Sequence[Memo], now: int) -> Mem
     return Memo(draft.id or new_id(), caller.namespace, *described, caller.origin, said_at, state)
 
 
-def _twin(caller: Caller, memo: Memo, now: int) -> Memo | None:
+def _inheriting(draft: Draft, old: Memo) -> Draft:
+    """A new version keeps what it does not give anew, except when and where the old was said."""
+    lasting = {key: value for key, value in old.metadata.items() if key not in _OF_THE_MOMENT}
+    return draft._replace(
+        type=old.type if draft.type is MemoType.FACT else draft.type,
+        tags=draft.tags or old.tags,
+        metadata=lasting | dict(draft.metadata),
+    )
+
+
+def _twin(caller: Caller, memo: Memo, now: int, *, anywhere_here: bool) -> Memo | None:
     """A current memo that says the same, wherever the new one would be seen."""
-    project = memo.state.project
+    project = memo.state.project or (caller.project.id if anywhere_here else None)
     twins = caller.store.memos.twins(fingerprint(memo), caller.here._replace(project=project), now)
     return next((twin for twin in twins if twin.state.project in (project, None)), None)
 
 
-def _pinned_if_asked(caller: Caller, twin: Memo, draft: Draft) -> Memo:
-    if draft.pinned is None or draft.pinned == twin.state.pinned:
-        return twin
-    state = twin.state._replace(pinned=draft.pinned)
-    caller.record(caller.change(Action.PIN if draft.pinned else Action.UNPIN), [(twin.id, state)])
+def _succeeding(twin: Memo, wanted: State) -> Memo:
+    """A memo that already says the new text takes over the old one's pin and global scope."""
+    project = twin.state.project and wanted.project
+    state = twin.state._replace(pinned=twin.state.pinned or wanted.pinned, project=project)
+    return twin._replace(state=state)
+
+
+def _repeated(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Memo:
+    """A repeat adds no text, but it can pin a memo, make it last longer, or vouch for it."""
+    old, new = twin.state, again.state
+    state = old._replace(
+        pinned=old.pinned if draft.pinned is None else draft.pinned,
+        valid_to=max(old.valid_to, new.valid_to) if old.valid_to and new.valid_to else None,
+        trust=new.trust if caller.origin.source is Source.USER else old.trust,
+    )
+    if state != old:
+        pinning = Action.PIN if state.pinned else Action.UNPIN
+        action = Action.CONFIRM if state.pinned == old.pinned else pinning
+        caller.record(caller.change(action), [(twin.id, state)])
     return twin._replace(state=state)
 
 
@@ -122,9 +162,3 @@ def _replaceable(caller: Caller, memo_id: str) -> Memo:
 
 def _replaced(state: State, by: str, at: int) -> State:
     return state.ended(Status.REPLACED, at)._replace(replaced_by=by)
-
-
-def _record(caller: Caller, change: Change, retired: Sequence[Memo], new: Memo | None) -> None:
-    touched = [*retired, new] if new else retired
-    change = change._replace(action=Action.REPLACE) if retired else change
-    caller.record(change, [(memo.id, memo.state) for memo in touched])

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import reference
 from memokeep.actions.caller import Caller
-from memokeep.actions.reference import Meant
 from memokeep.actions.remember import fingerprint
 from memokeep.errors import Refused
 from memokeep.memo import Action, Change, Memo, State, Status, Step, as_id
@@ -16,7 +15,6 @@ _CHANGES_LOOKED_BACK = 200
 class Reversal(NamedTuple):
     """A change, and each memo it touched as it is before and after the revert."""
 
-    target: str
     undone: Change
     moves: list[tuple[Memo, Memo]]
 
@@ -37,37 +35,78 @@ def pin(caller: Caller, memo_id: str, *, pinned: bool) -> Memo:
 
 def candidates(caller: Caller, what: str) -> tuple[list[Reversal], bool]:
     """What reverting by an id, a description or "that" might do, and whether just one fits."""
-    meant, found = _revertible(caller, what), []
-    for memo in meant.memos:
+    changes, sure = _meant(caller, what)
+    found = []
+    for change in changes:
         try:
-            found.append(_plan(caller, memo.id, clock.now()))
+            found.append(_plan(caller, change, clock.now()))
         except Refused:
-            if not found and memo is meant.memos[-1]:
+            if not found and change is changes[-1]:
                 raise
-    return found, meant.sure
+    return found, sure
 
 
-def _revertible(caller: Caller, what: str) -> Meant:
-    """The memos whose last change might be meant. Versions of one memo count as one."""
-    memos = caller.store.memos
-    if reference.means_latest(what):
-        return Meant([_last_changed(caller)], sure=True)
-    meant = reference.resolve(caller, what, retired=True)
+def revert(caller: Caller, target: str) -> Reversal:
+    """Undo a memo's last change, or the very change that a preview named by its own id."""
+    with caller.store.writing():
+        change = caller.change(Action.REVERT)
+        reversal = _plan(caller, _named(caller, target), change.at)
+        states = [(after.id, after.state) for _, after in reversal.moves]
+        caller.record(change._replace(undoes=reversal.undone.id), states)
+    return reversal
+
+
+def _meant(caller: Caller, what: str) -> tuple[list[Change], bool]:
     if as_id(what):
-        return meant
-    heads: dict[str, Memo] = {}
-    for memo in meant.memos:
-        lineage = memos.lineage(memo.id)
-        last = {each.id: _to_undo(memos.steps(each.id)) for each in lineage}
-        head = max(reversed(lineage), key=lambda each: _precedence(last[each.id]))
-        heads.setdefault(head.id, head)
-    return Meant(list(heads.values()), meant.sure or (len(heads) == 1 < len(meant.memos)))
+        return [_named(caller, what)], True
+    if reference.means_latest(what):
+        return [_last_standing(caller)], True
+    memos, meant = caller.store.memos, reference.resolve(caller, what, retired=True)
+    latest = (
+        max(
+            (memos.steps(each.id)[-1].change for each in memos.lineage(memo.id)), key=lambda c: c.at
+        )
+        for memo in meant.memos
+    )
+    changes = list(dict.fromkeys(latest))  # Versions of one memo count as one.
+    return changes, meant.sure or len(changes) == 1 < len(meant.memos)
 
 
-def _plan(caller: Caller, memo_id: str, now: int) -> Reversal:
-    """What reverting the memo's last change would do."""
+def _named(caller: Caller, target: str) -> Change:
+    memos, change_id = caller.store.memos, as_id(target) or ""
+    touched = [memo for memo in memos.touched_by(change_id) if memo.namespace == caller.namespace]
+    if not touched:
+        return memos.steps(caller.memo(target).id)[-1].change
+    steps = memos.steps(touched[-1].id)
+    for change in (steps[-1].change, _standing(steps)):
+        if change and change.id == change_id:
+            return change
+    raise Refused("That change was undone already, or another came after it. Preview it again.")
+
+
+def _last_standing(caller: Caller) -> Change:
+    """Reverting "that" again and again walks back through this project's changes."""
+    memos, here = caller.store.memos, caller.project.id
+    for change in memos.changes(caller.here, clock.now(), _CHANGES_LOOKED_BACK, made_in=here):
+        touched = memos.touched_by(change.id)
+        if touched and _standing(memos.steps(touched[-1].id)) == change:
+            return change
+    raise Refused("There is no change to revert in this project. Name a memo by its id.")
+
+
+def _standing(steps: list[Step]) -> Change | None:
+    """The last change, other than a revert, that has not been undone."""
+    undone: set[str | None] = set()
+    for change, _ in reversed(steps):
+        if change.id not in undone:
+            if change.action is not Action.REVERT:
+                return change
+            undone.add(change.undoes)
+    return None
+
+
+def _plan(caller: Caller, change: Change, now: int) -> Reversal:
     memos = caller.store.memos
-    change = _to_undo(memos.steps(caller.memo(memo_id).id))
     touched = memos.touched_by(change.id)
     moves = [(memo, _undone(memo, memos.steps(memo.id), change, now)) for memo in touched]
     for before, after in moves:
@@ -76,44 +115,7 @@ def _plan(caller: Caller, memo_id: str, now: int) -> Reversal:
             for twin in memos.twins(fingerprint(after), wanted, now):
                 if twin.state.project == after.state.project and twin not in touched:
                     raise Refused(f"{twin.id} now says the same as {after.id}. Nothing to restore.")
-    return Reversal(memo_id, change, moves)
-
-
-def revert(caller: Caller, memo_id: str) -> Reversal:
-    with caller.store.writing():
-        change = caller.change(Action.REVERT)
-        reversal = _plan(caller, memo_id, change.at)
-        states = [(after.id, after.state) for _, after in reversal.moves]
-        caller.record(change._replace(undoes=reversal.undone.id), states)
-    return reversal
-
-
-def _last_changed(caller: Caller) -> Memo:
-    """Reverting "that" again and again walks back through this project's changes."""
-    memos = caller.store.memos
-    recent = memos.changes(
-        caller.here, clock.now(), _CHANGES_LOOKED_BACK, made_in=caller.project.id
-    )
-    for change in recent:
-        touched = [] if change.action is Action.REVERT else memos.touched_by(change.id)
-        if standing := [memo for memo in touched if _to_undo(memos.steps(memo.id)) == change]:
-            return standing[-1]
-    raise Refused("There is no change to revert in this project. Name a memo by its id.")
-
-
-def _to_undo(steps: list[Step]) -> Change:
-    """The last change that still stands. If all were undone, the revert that undid them."""
-    undone: set[str | None] = set()
-    for change, _ in reversed(steps):
-        if change.id not in undone:
-            if change.action is not Action.REVERT:
-                return change
-            undone.add(change.undoes)
-    return steps[-1].change
-
-
-def _precedence(change: Change) -> tuple[bool, int]:
-    return change.action is not Action.REVERT, change.at
+    return Reversal(change, moves)
 
 
 def _undone(memo: Memo, steps: list[Step], change: Change, now: int) -> Memo:
@@ -135,7 +137,12 @@ def _restored(state: State, earlier: State | None, now: int) -> State:
     if earlier is None:
         return state.ended(Status.REVERTED, now)
     if earlier.status is state.status:
-        return earlier._replace(valid_from=state.valid_from)
+        same_spell = earlier.spell == state.spell
+        return (
+            earlier
+            if same_spell
+            else earlier._replace(valid_from=state.valid_from, spell=state.spell)
+        )
     if earlier.status is Status.CURRENT:
-        return earlier._replace(valid_from=now)
+        return earlier._replace(valid_from=now, spell=state.spell + 1)
     return state.ended(earlier.status, now)._replace(replaced_by=earlier.replaced_by)

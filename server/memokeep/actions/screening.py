@@ -1,6 +1,7 @@
 """What every draft passes before it is stored or spooled: the limits, then credentials."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 
 from memokeep import clock, limits
@@ -21,6 +22,13 @@ def screened(draft: Draft) -> Draft:
     check_text("context", draft.context, limits.CONTEXT_CHARS)
     for tag in tags:
         check_text("tag", tag, limits.NAME_CHARS)
+    if len(draft.content.split(maxsplit=1)) == 1:  # A bare value may be named by its label.
+        for label in filter(None, (draft.context, *tags)):
+            check_text("text", f"{label}: {draft.content}", 2 * limits.CONTENT_CHARS)
+    if re.search(
+        r"(?is)<private>(?:(?!<private>).)*</private>", f"{draft.content} {draft.context}"
+    ):
+        raise Refused("Part of the text is marked <private>, which is never stored. Leave it out.")
     if draft.metadata:
         pairs = list(_pairs("", draft.metadata, limits.METADATA_DEPTH))
         check_text("metadata", _as_json(draft.metadata), limits.METADATA_CHARS)

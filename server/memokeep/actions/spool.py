@@ -3,13 +3,21 @@
 import json
 import os
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from memokeep import clock, files
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import project_of
 from memokeep.errors import Refused
 from memokeep.memo import Draft, MemoType, Origin, Source, new_id
+from memokeep.templates import notices
+
+
+class _Entry(NamedTuple):
+    folder: str
+    namespace: str
+    origin: Origin
+    draft: Draft
 
 
 def keep(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) -> None:
@@ -21,12 +29,12 @@ def keep(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) -
 
 
 def waiting(home: str) -> list[str]:
-    folder = os.path.join(home, "spool")
-    try:
-        names = sorted(os.listdir(folder))
-    except OSError:
-        return []
-    return [os.path.join(folder, name) for name in names if name.endswith(".json")]
+    return [path for path in _files(home) if path.endswith(".json")]
+
+
+def debris(home: str) -> list[str]:
+    """Entries that were cut off or cannot be read. They may hold a memo's text."""
+    return [path for path in _files(home) if not path.endswith(".json")]
 
 
 def drain(caller: Caller) -> int:
@@ -35,28 +43,48 @@ def drain(caller: Caller) -> int:
     for path in waiting(caller.home):
         with suppress(FileNotFoundError):  # Another process got there first.
             try:
-                applied += _apply(caller, json.loads(files.read_text(path)))
-            except (ValueError, KeyError, TypeError):
+                entry = _read(path)
+            except (ValueError, KeyError, TypeError, AttributeError):
                 os.replace(path, path + ".unreadable")
             else:
+                applied += _apply(caller, entry)
                 os.remove(path)
     return applied
 
 
-def _apply(caller: Caller, entry: Any) -> bool:
+def _files(home: str) -> list[str]:
+    folder = os.path.join(home, "spool")
+    try:
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+    except OSError:
+        return []
+
+
+def _read(path: str) -> _Entry:
+    fields = json.loads(files.read_text(path))
+    # A newer version sharing this home may have written fields that this one lacks.
+    draft = Draft(**{key: value for key, value in fields["draft"].items() if key in Draft._fields})
+    source, *way = fields["origin"][: len(Origin._fields)]
+    draft = draft._replace(type=MemoType(draft.type))
+    return _Entry(fields["folder"], fields["namespace"], Origin(Source(source), *way), draft)
+
+
+def _apply(caller: Caller, entry: _Entry) -> bool:
+    from memokeep.actions import trouble
     from memokeep.actions.remember import remember
 
-    store, namespace, (source, *way) = caller.store, entry["namespace"], entry["origin"]
-    draft = Draft(**entry["draft"])._replace(type=MemoType(entry["draft"]["type"]))
-    memo_id, origin = entry["draft"]["id"], Origin(Source(source), *way)
-    project = project_of(store, entry["folder"])
-    speaker = caller._replace(namespace=namespace, project=project, origin=origin)
+    store, (folder, namespace, origin, draft) = caller.store, entry
+    speaker = caller._replace(namespace=namespace, project=project_of(store, folder), origin=origin)
     with store.writing():
         # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
+        memo_id = draft.id or ""
         if store.memos.get([memo_id]) or store.memos.was_erased(namespace, memo_id):
             return False
         try:
             remember(speaker, draft)
-        except Refused:  # The project has turned out to be switched off.
+        except Refused as error:
+            message = notices.WAS_LOST.format(when=clock.minute(draft.said_at or 0), cause=error)
+            trouble.log(caller.home, message)
+            trouble.leave_for_next_start(caller.home, message)
             return False
     return True

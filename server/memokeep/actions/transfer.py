@@ -8,7 +8,8 @@ from memokeep import clock, limits
 from memokeep.actions import projects, remember
 from memokeep.actions.caller import Caller
 from memokeep.actions.screening import check_text, screened
-from memokeep.memo import Draft, Memo, Step
+from memokeep.memo import DEFAULT_NAMESPACE, Action, Draft, Filter, Memo, Source, Step
+from memokeep.rules.sameness import erasure_mark
 from memokeep.store import Store
 
 
@@ -29,6 +30,8 @@ class Version(NamedTuple):
 
 class Admission(StrEnum):
     STORED = "stored"
+    UPDATED = "brought up to date"
+    MOVED = "moved here"
     KNOWN = "already known"
     ERASED = "erased earlier"
 
@@ -47,11 +50,19 @@ class Intake:
     """One import. Nothing it does revives what the person has since forgotten or erased."""
 
     def __init__(self, caller: Caller, *, here: bool) -> None:
-        """With `here`, restored memos join the caller's project in place of their own."""
+        """With `here`, restored memos join the caller's project and namespace, not their own."""
         caller.require_enabled()
         self._caller = caller
         self._here = here
         self._projects: dict[Place, str] = {}
+        # Anyone can write a file, so its word on who said a memo counts only in a full restore.
+        self._is_restore = next(caller.store.memos.everything(), None) is None
+
+    @property
+    def elsewhere(self) -> list[str]:
+        """The names of the other projects that memos went to."""
+        here = self._caller.project.id
+        return [place.name for place, project in self._projects.items() if project != here]
 
     def admit(self, item: Draft | Version) -> Admission:
         with self._caller.store.writing():
@@ -60,38 +71,70 @@ class Intake:
     def _add(self, draft: Draft) -> Admission:
         caller, memos = self._caller, self._caller.store.memos
         draft = screened(draft)
-        fingerprint = remember.fingerprint(draft)
-        if memos.was_erased(caller.namespace, draft.id or "", fingerprint):
+        if memos.was_erased(caller.namespace, "", erasure_mark(draft.content)):
             return Admission.ERASED
-        if memos.twins(fingerprint, caller.here._replace(retired=True), clock.now()):
+        if memos.twins(
+            remember.fingerprint(draft), caller.here._replace(retired=True), clock.now()
+        ):
             return Admission.KNOWN
         remember.admit(caller, draft)
         return Admission.STORED
 
     def _restore(self, version: Version) -> Admission:
-        memo, store = version.memo, self._caller.store
-        screened(Draft(memo.content, memo.type, memo.context, memo.tags, memo.metadata))
-        origins = (memo.origin, *(step.change.origin for step in version.steps))
-        for name in {memo.namespace, *(name for origin in origins for name in origin)}:
-            check_text("origin", name, limits.NAME_CHARS)
-        if store.memos.get([memo.id]):
-            return Admission.KNOWN
-        if store.memos.was_erased(memo.namespace, memo.id, remember.fingerprint(memo)):
+        store, (memo, steps, place) = self._caller.store, self._vetted(version)
+        if store.memos.was_erased(memo.namespace, memo.id, erasure_mark(memo.content)):
             return Admission.ERASED
-        project = version.place and self._project(version.place)
-        if self._is_said_here(memo, project):
+        if known := store.memos.get([memo.id]).get(memo.id):
+            ours = known.namespace == memo.namespace
+            return self._catch_up(known, steps) if ours else Admission.KNOWN
+        project = place and self._project(place)
+        if len(steps) == 1 and steps[0].change.action is Action.STORE and self._said(memo, project):
             return Admission.KNOWN
         remember.insert(store, memo)
-        for change, state in version.steps:
-            store.memos.log(change, memo.namespace, project)
-            store.memos.set_state(memo.id, Step(change, state._replace(project=project)))
+        self._replay(memo, steps, project)
         return Admission.STORED
 
-    def _is_said_here(self, memo: Memo, project: str | None) -> bool:
-        now = clock.now()
-        wanted = self._caller.here._replace(namespace=memo.namespace, project=project)
-        twins = self._caller.store.memos.twins(remember.fingerprint(memo), wanted, now)
-        return memo.is_current(now) and any(twin.state.project == project for twin in twins)
+    def _vetted(self, version: Version) -> Version:
+        memo, steps, place = version
+        screened(Draft(memo.content, memo.type, memo.context, memo.tags, memo.metadata))
+        origins = (memo.origin, *(step.change.origin for step in steps))
+        for name in {memo.namespace, *(name for origin in origins for name in origin)}:
+            check_text("origin", name, limits.NAME_CHARS)
+        if self._here or self._caller.namespace != DEFAULT_NAMESPACE:
+            memo = memo._replace(namespace=self._caller.namespace)
+        if self._is_restore:
+            return Version(memo, steps, place)
+        origin, most = self._caller.origin, remember.TRUST[Source.IMPORT]
+        steps = [
+            Step(change._replace(origin=origin), state._replace(trust=min(state.trust, most)))
+            for change, state in steps
+        ]
+        return Version(memo._replace(origin=origin), steps, place)
+
+    def _catch_up(self, known: Memo, steps: Sequence[Step]) -> Admission:
+        """Apply the later changes of a newer export, unless the memo has changed here too."""
+        caller = self._caller
+        if self._here and known.state.project not in (None, caller.project.id):
+            moved = known.state._replace(project=caller.project.id)
+            caller.record(caller.change(Action.MOVE), [(known.id, moved)])
+            return Admission.MOVED
+        ours = [step.change.id for step in self._caller.store.memos.steps(known.id)]
+        if [step.change.id for step in steps[: len(ours)]] != ours or len(steps) == len(ours):
+            return Admission.KNOWN
+        self._replay(known, steps[len(ours) :], known.state.project)
+        return Admission.UPDATED
+
+    def _replay(self, memo: Memo, steps: Sequence[Step], project: str | None) -> None:
+        memos = self._caller.store.memos
+        for change, state in steps:
+            memos.log(change, memo.namespace, project)
+            memos.set_state(memo.id, Step(change, state._replace(project=project)))
+
+    def _said(self, memo: Memo, project: str | None) -> bool:
+        """Whether a store that was not empty already has this text there, under another id."""
+        wanted = Filter(memo.namespace, project, retired=True)
+        twins = self._caller.store.memos.twins(remember.fingerprint(memo), wanted, clock.now())
+        return not self._is_restore and any(twin.state.project == project for twin in twins)
 
     def _project(self, place: Place) -> str:
         if self._here:

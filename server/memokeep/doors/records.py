@@ -34,7 +34,7 @@ def receipt(given: Receipt) -> Record:
 def results(found: Results, *, explain: bool = False) -> Record:
     return {
         "results": [_hit(hit, explain) for hit in found.hits],
-        "mode": "hybrid" if found.by_meaning else "keyword",
+        "ranking": "hybrid" if found.by_meaning else "keyword",
         "notice": found.notice,
     }
 
@@ -45,7 +45,7 @@ def events(found: Iterable[Event]) -> list[Record]:
 
 def reversal(done: Reversal) -> Record:
     after = memos(memo for _, memo in done.moves)
-    return {"id": done.target, "undid": jsonl.change_record(done.undone), "memos": after}
+    return {"undid": jsonl.change_record(done.undone), "memos": after}
 
 
 def _hit(hit: Hit, explain: bool) -> Record:
@@ -56,7 +56,7 @@ def _hit(hit: Hit, explain: bool) -> Record:
         "score": round(hit.match.score, 4),
         "stale": False,
         "passage": passage if hit.is_passage else None,
-        "replaced": [{"id": old.id, "content": old.content} for old in hit.replaced],
+        "earlier": [{"id": old.id, "content": old.content} for old in hit.replaced],
         "other_project": hit.project or None,
         **({"reasons": dict(hit.match.reasons)} if explain else {}),
     }

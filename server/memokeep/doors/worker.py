@@ -31,7 +31,12 @@ _SETTLE_SECONDS = 0.02  # Calls come in bursts, and a chore should not delay the
 def main(descriptor: int) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with socket.socket(fileno=descriptor) as listener:
-        Worker(listener).run()
+        try:
+            Worker(listener).run()
+        except Exception as error:
+            cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
+            trouble.log(wire.home_folder(os.environ), f"worker: {cause}")
+            raise
 
 
 def fetch_model() -> None:
@@ -66,8 +71,10 @@ class Worker:
         while True:
             wait = pause if chores else self._settings.choices.idle_seconds
             if select.select([self._listener], [], [], wait)[0]:
+                engine = self._engine
                 self._answer()
-                chores, pause = chores or self._chores(), _SETTLE_SECONDS
+                chores = chores if chores and engine is self._engine else self._chores()
+                pause = _SETTLE_SECONDS
             elif chores is None:
                 return
             elif (step := next(chores, None)) is None:

@@ -39,9 +39,13 @@ _CALENDAR = (
     rf"(?:^(?=\w+$)|\b(?:in|during|last|of|early|late|mid) )(?P<month>{_MONTH})\b",
     rf"(?:^(?=....$)|\b(?:in|during|of) )(?P<year>{_YEAR})\b",
 )
+_DAYS_BACK = {
+    "today": 0, "this morning": 0, "yesterday": 1, "last night": 1,
+    "the day before yesterday": 2,
+}
 _UNIT = "day|week|month|year"
 _RELATIVE = (
-    r"\b(?:(?P<day>today|yesterday|last night|this morning)"
+    rf"\b(?:(?P<day>{'|'.join(_DAYS_BACK)})"
     rf"|(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)})"
     rf"|(?P<which>this|last|past) (?:(?P<span>\d{{1,3}}) )?(?P<unit>{_UNIT})s?"
     rf"|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<ago>{_UNIT})s? ago)\b"
@@ -72,15 +76,20 @@ def period(value: str | float, now: int) -> Period:
 
 def period_in(text: str, now: int) -> Period | None:
     """The past time that a sentence mentions, if it mentions one."""
+    return split_period(text, now)[0]
+
+
+def split_period(text: str, now: int) -> tuple[Period | None, str]:
+    """The same, and the rest of the sentence in lower case."""
     text, today = text.lower(), _start_of("day", clock.local(now))
-    try:
-        for pattern in _CALENDAR:
-            if found := re.search(pattern, text):
-                return _calendar(found.groupdict(), today)
-        found = re.search(_RELATIVE, text)
-        return _relative(found, today) if found else None
-    except (ValueError, OverflowError):  # 31 February
-        return None
+    for pattern in (*_CALENDAR, _RELATIVE):
+        if found := re.search(pattern, text):
+            read = _relative if pattern is _RELATIVE else _calendar
+            try:
+                return read(found, today), f"{text[: found.start()]} {text[found.end() :]}".strip()
+            except (ValueError, OverflowError):  # 31 February
+                break
+    return None, text
 
 
 def duration(value: str | float) -> int:
@@ -104,8 +113,11 @@ def _named(text: str, now: int) -> Period | None:
     elif ":" in text:
         at = clock.moment(_time_of_day(text))
     else:
-        # dateutil would read a lone "5" as a day of this month.
-        return period_in(text, now) or (_whole("day", _time_of_day(text)) if text[4:] else None)
+        found, rest = split_period(f"last {text}" if text.lower() in _WEEKDAYS else text, now)
+        if found:
+            return None if rest else found  # "Before March" is not March.
+        # dateutil would read a lone "5" as a day of this month, and "mon" as the coming one.
+        return _whole("day", _time_of_day(text)) if re.search(_YEAR, text) else None
     return Period(at, at)
 
 
@@ -118,8 +130,8 @@ def _time_of_day(text: str) -> datetime:
         return parser.parse(text)
 
 
-def _calendar(parts: dict[str, str | None], today: datetime) -> Period:
-    year, month, day = (parts.get(name) for name in ("year", "month", "day"))
+def _calendar(found: re.Match[str], today: datetime) -> Period:
+    year, month, day = (found.groupdict().get(name) for name in ("year", "month", "day"))
     number = 1 if not month else int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
     start = datetime(int(year or today.year), number, int(day or 1))
     if not year and start > today:
@@ -129,7 +141,7 @@ def _calendar(parts: dict[str, str | None], today: datetime) -> Period:
 
 def _relative(found: re.Match[str], today: datetime) -> Period:
     if found["day"]:
-        return _whole("day", _moved(today, "day", -found["day"].startswith(("y", "l"))))
+        return _whole("day", _moved(today, "day", -_DAYS_BACK[found["day"]]))
     if found["weekday"]:
         back = (today.weekday() - _WEEKDAYS.index(found["weekday"])) % 7 or 7
         return _whole("day", _moved(today, "day", -back))

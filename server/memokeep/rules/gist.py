@@ -1,8 +1,8 @@
-"""The part of a prompt that is worth searching by."""
+"""The part of a long text that matters: of a prompt to search by, of a passage to show."""
 
 import re
 
-from memokeep.rules import words
+from memokeep.rules import display, words
 
 _MOST_CHARS = 600
 _ENDS_READ = 20_000
@@ -48,3 +48,13 @@ def essentials(text: str) -> str:
         kept = list(dict.fromkeys([kept[0], *errors[:1], *errors[-1:], kept[-1]]))
         kept = [line[: _MOST_CHARS // len(kept)] for line in kept]
     return "\n".join(kept)
+
+
+def excerpt(passage: str, query: str, budget: int) -> str:
+    """As much of a passage as fits in `budget` tokens, from the sentence nearest the query."""
+    if display.tokens(passage) <= budget:
+        return passage
+    wanted = set(words.query_terms(query))
+    sentences = list(re.finditer(r"\S.*?(?:[.!?。]\s|\n|$)", passage))
+    best = max(sentences, key=lambda each: len(wanted & set(words.terms(each[0]))), default=None)
+    return display.clip(passage[best.start() if best else 0 :], budget).rstrip() + "…"

@@ -33,6 +33,12 @@ def fingerprint(text: str, setting: str = "") -> str:
     return sha256(f"{' '.join(words)}\n{setting}".encode()).hexdigest()[:20]
 
 
+def erasure_mark(text: str) -> str:
+    """All that is kept of erased text. With no text left to hash anew, this can never change."""
+    squeezed = "".join(text.lower().split()).rstrip(".!")
+    return sha256(f"erased\n{squeezed}".encode()).hexdigest()[:20]
+
+
 def _spelled_out(word: str) -> str:
     if word in _CONTRACTIONS:
         return _CONTRACTIONS[word]

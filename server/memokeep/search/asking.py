@@ -28,6 +28,7 @@ class Term(NamedTuple):
 
 
 class Asked(NamedTuple):
+    text: str
     terms: list[Term]
     encoding: Encoding
     token_weights: Floats
@@ -57,6 +58,7 @@ def read(text: str, catalog: Catalog, visible: Mask, embedder: Embedder, now: in
     by_token = _token_weights(text, offsets, weights) if len(offsets) == len(encoding.tokens) else 1
     by_token = np.ones(len(encoding.tokens), np.float32) * by_token
     return Asked(
+        text,
         telling or list(terms.values()),
         encoding,
         by_token / by_token.sum(),

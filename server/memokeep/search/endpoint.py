@@ -12,6 +12,7 @@ from urllib.request import Request, urlopen
 import numpy as np
 
 from memokeep.errors import ModelUnavailable
+from memokeep.rules.credentials import mask_credentials
 from memokeep.search.vectors import Encoding, unit
 
 _SECONDS = 8  # Under the wait of whoever asked the worker, so that they hear why it failed.
@@ -50,7 +51,9 @@ class EndpointEmbedder:
         return []
 
     def _post(self, texts: Sequence[str]) -> Any:
-        body = json.dumps({"model": self._name, "input": list(texts)}).encode()
+        body = json.dumps(
+            {"model": self._name, "input": list(map(mask_credentials, texts))}
+        ).encode()
         request = Request(self._url, body, {"Content-Type": "application/json"})
         if key := os.environ.get("MEMOKEEP_EMBEDDING_KEY"):
             request.add_unredirected_header("Authorization", f"Bearer {key}")

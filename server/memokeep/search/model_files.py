@@ -8,7 +8,7 @@ from glob import glob
 from typing import Any
 
 from memokeep import files
-from memokeep.errors import ModelUnavailable
+from memokeep.errors import NOT_ARRIVED, ModelUnavailable
 
 Register = Callable[[str, str], None]
 
@@ -95,4 +95,4 @@ def _cause(error: Exception, local: str | None, folder: str, offline: bool) -> s
         )
     if _onnx_files(folder):
         return "is damaged. `memokeep warmup` fetches it again."
-    return "has not arrived yet. The server fetches it, as does `memokeep warmup`."
+    return f"{NOT_ARRIVED}. The server fetches it, as does `memokeep warmup`."

@@ -24,7 +24,7 @@ class Match(NamedTuple):
 
     span: Span
     score: float
-    closeness: float | None  # Cosine of the pooled vectors. None without a model.
+    closeness: float | None  # In meaning: 0 for strangers, 1 for the same. None without a model.
     coverage: float  # The share of the query's terms that it holds, rare ones counting more.
     shared: int  # How many terms that is.
     reasons: Mapping[str, float]  # What each signal added to the score.

@@ -1,9 +1,11 @@
 """Whether a match is good enough to show. The less a reader asked for it, the higher the bar."""
 
+from memokeep.search import weights
 from memokeep.search.query import Match
 
 _LISTED_CLOSENESS = 0.15
 _PACKED_CLOSENESS = 0.25
+_WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
 
 # A prompt about the project is somewhat close to many memos, and a chance hit to one alone. So a
 # memo's own closeness counts together with its support, the mean closeness of the best few. These
@@ -17,8 +19,8 @@ _LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
 
 
 def worth_listing(match: Match) -> bool:
-    """For a search: anything but a plain stranger. A turn may owe its place to its neighbours."""
-    in_context = "nearby turns" in match.reasons
+    """For a search: anything but a plain stranger. Its date or neighbours may speak for it."""
+    in_context = "nearby turns" in match.reasons or match.reasons.get("date", 0) > _WITHIN_PERIOD
     return in_context or match.shared > 0 or (match.closeness or 0) >= _LISTED_CLOSENESS
 
 

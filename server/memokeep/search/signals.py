@@ -14,6 +14,7 @@ from memokeep.search.vectors import Floats, Model
 from memokeep.store.index import Span
 
 _HALF_AS_RECENT = 30 * clock.DAY
+_CHANCE_MATCH = 0.3  # About the best cosine that a token finds among unrelated ones.
 _SATURATION = 1.2  # BM25's k1.
 
 
@@ -28,21 +29,23 @@ class Signals(NamedTuple):
 def measure(catalog: Catalog, model: Model, asked: Asked, found: Candidates) -> Signals:
     ids = found.passages
     rows = catalog.index.candidates(model.key, ids.tolist())
-    embedded = catalog.embedded[ids]
+    # Not from the catalog: a process with another model may since have taken a vector's place.
+    embedded = np.array([bool(row[5]) for row in rows])
     keywords = found.keywords[ids]
     # Until it has vectors, a passage is taken to match in meaning about as well as in words.
     meaning = keywords / np.float32(2)
     tokens = np.repeat(meaning[:, None], len(asked.token_weights), axis=1)
     if stored := [(pooled, bits) for *_, pooled, bits in rows if pooled and bits]:
         pooled, bits = zip(*stored, strict=True)
-        meaning[embedded] = model.closeness(vectors.pooled_cosines(asked.encoding.pooled, pooled))
+        cosines = vectors.pooled_cosines(asked.encoding.pooled, pooled)
+        meaning[embedded] = model.closeness(cosines, asked.text)
         tokens[embedded] = vectors.best_token_cosines(asked.encoding.tokens, bits)
 
     said_at = catalog.said_at[ids]
     nothing = np.zeros(len(ids), np.float32)
     values = {
-        # Against the best that any candidate does, so that a word nothing matches has its say too.
-        "tokens": tokens / np.maximum(tokens.max(0), 0.05) @ asked.token_weights,
+        # Against the best that any candidate does, so that a word only loosely matched has its say.
+        "tokens": tokens / np.maximum(tokens.max(0), _CHANCE_MATCH) @ asked.token_weights,
         "meaning": meaning,
         "keywords": keywords,
         "speaker": catalog.speaker[ids] == asked.speakers[0] if asked.speakers else nothing,

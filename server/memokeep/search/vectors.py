@@ -35,20 +35,35 @@ _STRANGERS = (
 )
 
 
+# An English model finds all texts in another script alike, since it reads them letter by letter.
+_FOREIGN_STRANGERS = (
+    "Чайник стоит в левом шкафу.",
+    "Пингвины выводят птенцов зимой.",
+    "как настроить гитару?",
+)
+
+
 class Model:
     """An embedder, with what it takes to compare its cosines with another model's."""
 
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
-        pooled = np.stack([encoding.pooled for encoding in embedder.encode(_STRANGERS)])
-        self.size: int = pooled.shape[1]
-        self.key = f"{embedder.identity} {self.size}"
-        cosines = (pooled @ pooled.T)[np.triu_indices(len(pooled), 1)]
-        self._chance = float(np.clip(cosines.mean(), 0, 0.95))
+        usual, foreign = (
+            np.stack([encoding.pooled for encoding in embedder.encode(texts)])
+            for texts in (_STRANGERS, _FOREIGN_STRANGERS)
+        )
+        self.key = f"{embedder.identity} {usual.shape[1]}"
+        self._chance = {False: _likeness(usual).mean(), True: _likeness(foreign).max()}
 
-    def closeness(self, cosines: Floats) -> Floats:
+    def closeness(self, cosines: Floats, query: str) -> Floats:
         """0 for strangers and 1 for the same text, whatever the model."""
-        return (cosines - np.float32(self._chance)) / np.float32(1 - self._chance)
+        foreign = sum(char > "\u024f" and char.isalpha() for char in query) > len(query) / 3
+        chance = np.float32(np.clip(self._chance[foreign], 0, 0.95))
+        return (cosines - chance) / (np.float32(1) - chance)
+
+
+def _likeness(pooled: Floats) -> Floats:
+    return np.asarray((pooled @ pooled.T)[np.triu_indices(len(pooled), 1)])
 
 
 def unit(vectors: NDArray[Any]) -> Floats:

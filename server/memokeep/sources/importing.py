@@ -21,6 +21,7 @@ class Report(NamedTuple):
     admitted: Counter[Admission]
     refused: int
     faults: list[tuple[int, str]]  # Line and cause, for the first few.
+    elsewhere: list[str]
 
 
 def run(
@@ -42,4 +43,4 @@ def run(
                     if len(faults) < _FAULTS_KEPT:
                         faults.append((number, str(error)))
         tick(len(batch))
-    return Report(admitted, refused, faults)
+    return Report(admitted, refused, faults, intake.elsewhere)

@@ -70,6 +70,7 @@ class _Step(BaseModel):
     trust: float = Field(ge=0, le=1)
     pinned: bool = False
     replaced_by: Id | None = None
+    spell: int = Field(0, ge=0, lt=2**31)
 
 
 class _Past(BaseModel):
@@ -108,7 +109,7 @@ def _item(line: str) -> Draft | Version:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too large or too deep")
-        raise Refused(f"It is not JSON ({cause}). Put one object on each line.") from None
+        raise Refused(f"It is not JSON ({cause}). Put one whole object on each line.") from None
     if not isinstance(fields, dict):
         raise Refused('It is not a JSON object. Put one like {"content": "..."} on each line.')
     fields = {name: value for name, value in fields.items() if value is not None}
@@ -133,7 +134,7 @@ def _version(row: _Row, past: _Past) -> Version:
     steps = [
         Step(
             Change(s.change, s.action, s.at, s.origin, s.undoes),
-            State(s.status, s.valid_from, s.valid_to, None, s.trust, s.pinned, s.replaced_by),
+            State(project=None, **s.model_dump(include=set(State._fields))),
         )
         for s in past.history
     ]
@@ -183,7 +184,7 @@ def change_record(change: Change) -> dict[str, Any]:
 
 
 def _step_record(step: Step) -> dict[str, Any]:
-    return change_record(step.change) | _state_record(step.state)
+    return change_record(step.change) | _state_record(step.state) | {"spell": step.state.spell}
 
 
 def _state_record(state: State) -> dict[str, Any]:

@@ -7,11 +7,16 @@ from memokeep.memo import Filter
 _CURRENT = """m.status = 'current' AND m.valid_from <= :now
     AND (m.valid_to IS NULL OR m.valid_to > :now)"""
 
-# Of the states believed by `known_at`, the last that had begun by `as_of` says whether it held.
-_HELD_THEN = """(
-    SELECT s.valid_to IS NULL OR s.valid_to > :as_of FROM states s
-    WHERE s.memo = m.id AND s.valid_from <= :as_of AND s.believed_from <= :known_at
-    ORDER BY s.seq DESC LIMIT 1)"""
+# Of the states believed by `known_at`, the last of each spell says when that spell ran.
+_HELD_THEN = """EXISTS (
+    SELECT 1 FROM states s
+    WHERE s.seq IN (SELECT max(seq) FROM states
+                    WHERE memo = m.id AND believed_from <= :known_at GROUP BY spell)
+        AND s.valid_from <= :as_of AND (s.valid_to IS NULL OR s.valid_to > :as_of))"""
+
+_NOT_SWITCHED_OFF = (
+    "(m.project IS NULL OR m.project NOT IN (SELECT id FROM projects WHERE NOT enabled))"
+)
 
 _HAS_EVERY_TAG = """NOT EXISTS (
     SELECT lower(value) FROM json_each(:tags) EXCEPT SELECT lower(value) FROM json_each(m.tags))"""
@@ -22,8 +27,8 @@ _END_OF_TIME = 2**62
 def visible(wanted: Filter, now: int) -> tuple[str, dict[str, object]]:
     """A condition on `memos m`, and its values."""
     clauses = ["m.namespace = :namespace"]
-    if wanted.project is not None:
-        clauses.append("(m.project = :project OR m.project IS NULL)")
+    in_project = "(m.project = :project OR m.project IS NULL)"
+    clauses.append(_NOT_SWITCHED_OFF if wanted.project is None else in_project)
     if wanted.as_of is not None or wanted.known_at is not None:
         clauses.append(_HELD_THEN)
     elif not wanted.retired:

@@ -146,14 +146,22 @@ class Index:
         )
 
     def texts(self, model: str, passages: Sequence[int]) -> list[tuple[int, str, str | None]]:
-        """For each of the passages that still lacks a vector: id, text and speaker."""
+        """For each of the passages that still lacks a vector: id, text and speaker.
+
+        A memo's context and tags follow the text of its first passage.
+        """
         rows = self._db.rows(
-            f"""SELECT p.id, m.content, p.start, p.stop, {_SPEAKER}
+            f"""SELECT p.id, m.content, p.start, p.stop, {_SPEAKER},
+                    iif(p.start, '', trim(m.context || ' ' || coalesce(
+                        (SELECT group_concat(value, ' ') FROM json_each(m.tags)), '')))
                 FROM {_PASSAGES}
                 WHERE p.id IN (SELECT value FROM json_each(:ids)) AND {_UNEMBEDDED}""",
             {"ids": json.dumps(passages), "model": model},
         )
-        return [(row, text[start:stop], speaker) for row, text, start, stop, speaker in rows]
+        return [
+            (passage, f"{text[start:stop]}\n{about}".strip(), speaker)
+            for passage, text, start, stop, speaker, about in rows
+        ]
 
     def terms(self, after: int, last: int) -> str:
         """All terms of a range of passages, joined by spaces."""

@@ -1,7 +1,7 @@
 """Memos, the changes made to them, and the states those changes left."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from memokeep.memo import (
@@ -75,19 +75,17 @@ class Memos:
             (revision, *step.state, memo_id),
         )
 
-    def erase(self, ids: Sequence[str], change: Change) -> None:
-        listed = json.dumps(ids)
-        self._db.run(
-            f"""INSERT OR REPLACE INTO erasures
-                SELECT id, namespace, fingerprint, ? FROM memos WHERE id {_LISTED}""",
-            (change.id, listed),
-        )
+    def erase(self, marks: Mapping[str, str], namespace: str, change: Change) -> None:
+        """Delete the memos with these ids, keeping only the mark of each."""
+        listed = json.dumps(list(marks))
+        for memo_id, mark in marks.items():
+            self._insert("OR REPLACE INTO erasures", (memo_id, namespace, mark, change.id))
         for table, column in (("states", "memo"), ("shown", "memo"), ("memos", "id")):
             self._db.run(f"DELETE FROM {table} WHERE {column} {_LISTED}", (listed,))
 
-    def was_erased(self, namespace: str, memo_id: str, fingerprint: str = "") -> bool:
-        sql = "SELECT 1 FROM erasures WHERE (memo = ? OR fingerprint = ?) AND +namespace = ?"
-        return bool(self._db.value(sql, (memo_id, fingerprint, namespace)))
+    def was_erased(self, namespace: str, memo_id: str, mark: str = "") -> bool:
+        sql = "SELECT 1 FROM erasures WHERE (memo = ? OR mark = ?) AND +namespace = ?"
+        return bool(self._db.value(sql, (memo_id, mark, namespace)))
 
     def get(self, ids: Sequence[str]) -> dict[str, Memo]:
         return {memo.id: memo for memo in self._select(f"m.id {_LISTED}", (json.dumps(ids),))}
@@ -107,12 +105,20 @@ class Memos:
         return self._select(f"m.replaced_by {_LISTED} ORDER BY m.seq DESC", (json.dumps(ids),))
 
     def lineage(self, memo_id: str) -> list[Memo]:
-        """Every version linked to this one by a replacement, even an undone one, oldest first."""
+        """Every version of a memo, even an undone one, oldest first.
+
+        A memo can be replaced by one that already stood by itself. It then counts as an earlier
+        version of that one, which does not count as a later version of it.
+        """
+        made_it = "s.change = (SELECT change FROM states WHERE memo = s.replaced_by ORDER BY seq)"
         return self._select(
-            """m.id IN (WITH RECURSIVE line(id) AS (
+            f"""m.id IN (WITH RECURSIVE line(id) AS (
                    SELECT ?
                    UNION SELECT s.replaced_by FROM states s JOIN line ON s.memo = line.id
+                       WHERE {made_it}
                    UNION SELECT s.memo FROM states s JOIN line ON s.replaced_by = line.id
+                       WHERE {made_it}
+                   UNION SELECT old.id FROM memos old JOIN line ON old.replaced_by = line.id
                ) SELECT id FROM line) ORDER BY m.seq""",
             (memo_id,),
         )
@@ -183,7 +189,7 @@ class Memos:
                             WHERE t.change = c.id AND {condition})
                     OR c.action = 'erase' AND c.namespace = :namespace
                         AND (:project IS NULL OR c.made_in = :project))
-                ORDER BY c.at DESC, c.rowid DESC LIMIT :limit""",
+                ORDER BY c.at DESC, c.seq DESC LIMIT :limit""",
             {**values, "made_in": made_in, "limit": limit},
         )
         return [_change(row) for row in rows]
@@ -221,5 +227,5 @@ def _origin(row: Sequence[Any]) -> Origin:
 
 
 def _state(row: Sequence[Any]) -> State:
-    status, valid_from, valid_to, project, trust, pinned, replaced_by = row
-    return State(Status(status), valid_from, valid_to, project, trust, bool(pinned), replaced_by)
+    status, valid_from, valid_to, project, trust, pinned, *rest = row
+    return State(Status(status), valid_from, valid_to, project, trust, bool(pinned), *rest)

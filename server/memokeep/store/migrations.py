@@ -43,13 +43,15 @@ def first_format(db: Database) -> None:
 
 
 _FIRST_FORMAT = """
-CREATE TABLE projects (id TEXT PRIMARY KEY, name TEXT NOT NULL, enabled INTEGER NOT NULL);
+CREATE TABLE projects (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, enabled INTEGER NOT NULL
+);
 CREATE TABLE project_aliases (
     alias TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (alias, project)
 ) WITHOUT ROWID;
 CREATE INDEX aliases_of_project ON project_aliases (project);
 
--- The columns from `status` to `replaced_by` repeat the memo's last row in `states`, and
+-- The columns from `status` to `spell` repeat the memo's last row in `states`, and
 -- `revision` is that row's number.
 CREATE TABLE memos (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -65,6 +67,7 @@ CREATE TABLE memos (
     trust REAL NOT NULL,
     pinned INTEGER NOT NULL,
     replaced_by TEXT,
+    spell INTEGER NOT NULL,
     revision INTEGER NOT NULL,
     source TEXT NOT NULL,
     door TEXT NOT NULL,
@@ -83,9 +86,11 @@ CREATE INDEX memos_by_successor ON memos (replaced_by) WHERE replaced_by IS NOT 
 CREATE INDEX memos_by_standing
     ON memos (namespace, project, status, pinned, type, trust, said_at, valid_from, valid_to);
 
--- Both tables only grow, short of an erasure. A change holds no memo text.
+-- Both tables only grow, except that an erasure removes states and a merge of two projects
+-- renames one. A change holds no memo text.
 CREATE TABLE changes (
-    id TEXT PRIMARY KEY,
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
     action TEXT NOT NULL,
     at INTEGER NOT NULL,
     source TEXT NOT NULL,
@@ -97,7 +102,6 @@ CREATE TABLE changes (
     made_in TEXT
 );
 CREATE INDEX changes_by_time ON changes (at);
-CREATE INDEX changes_by_undone ON changes (undoes) WHERE undoes IS NOT NULL;
 CREATE TABLE states (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     memo TEXT NOT NULL,
@@ -109,16 +113,17 @@ CREATE TABLE states (
     project TEXT,
     trust REAL NOT NULL,
     pinned INTEGER NOT NULL,
-    replaced_by TEXT
+    replaced_by TEXT,
+    spell INTEGER NOT NULL
 );
 CREATE INDEX states_of_memo ON states (memo);
 CREATE INDEX states_of_change ON states (change);
 CREATE INDEX states_by_successor ON states (replaced_by) WHERE replaced_by IS NOT NULL;
 
 CREATE TABLE erasures (
-    memo TEXT PRIMARY KEY, namespace TEXT NOT NULL, fingerprint TEXT NOT NULL, change TEXT NOT NULL
+    memo TEXT PRIMARY KEY, namespace TEXT NOT NULL, mark TEXT NOT NULL, change TEXT NOT NULL
 );
-CREATE INDEX erasures_by_fingerprint ON erasures (fingerprint);
+CREATE INDEX erasures_by_mark ON erasures (mark);
 
 CREATE TABLE shown (
     conversation TEXT NOT NULL, memo TEXT NOT NULL, at INTEGER NOT NULL,

@@ -22,7 +22,7 @@ class Projects:
                FROM projects p JOIN project_aliases a ON a.project = p.id
                WHERE p.id IN (SELECT project FROM project_aliases
                               WHERE alias IN (SELECT value FROM json_each(?)))
-               ORDER BY p.rowid""",
+               ORDER BY p.seq""",
             (json.dumps(list(aliases)),),
         )
         found: dict[Project, set[str]] = {}
@@ -36,13 +36,20 @@ class Projects:
 
     def learn(self, project: Project, aliases: Iterable[str]) -> None:
         self._db.run(
-            "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING", tuple(project)
+            "INSERT INTO projects VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            tuple(project),
         )
         for alias in aliases:
             self._db.run("INSERT OR IGNORE INTO project_aliases VALUES (?, ?)", (alias, project.id))
 
+    def unlearn(self, project_id: str, aliases: Iterable[str]) -> None:
+        for alias in aliases:
+            sql = "DELETE FROM project_aliases WHERE alias = ? AND project = ?"
+            self._db.run(sql, (alias, project_id))
+
     def switch(self, project_id: str, *, enabled: bool) -> None:
         self._db.run("UPDATE projects SET enabled = ? WHERE id = ?", (enabled, project_id))
+        self._db.run("UPDATE index_state SET generation = generation + 1")
 
     def merge(self, gone: Project, kept: Project) -> None:
         """Two projects have turned out to be one."""
@@ -52,4 +59,3 @@ class Projects:
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (kept.id, gone.id))
         self._db.run("DELETE FROM project_aliases WHERE project = ?", (gone.id,))
         self._db.run("DELETE FROM projects WHERE id = ?", (gone.id,))
-        self._db.run("UPDATE index_state SET generation = generation + 1")

@@ -15,6 +15,7 @@ from memokeep.doors.cli.terminal import calling, chosen_settings, command, progr
 from memokeep.doors.cli.upkeep import embed_all
 from memokeep.errors import ModelUnavailable, Refused
 from memokeep.memo import Source
+from memokeep.rules import display
 from memokeep.sources import importing, jsonl
 
 _FAULTS_SHOWN = 20
@@ -46,10 +47,13 @@ def _print(report: importing.Report) -> None:
     faults = [{"line": number, "cause": cause} for number, cause in report.faults]
     skipped = [f"{n:,} {kind}" for kind, n in counts.items() if kind is not Admission.STORED]
     summary = ", ".join([f"Imported {counts[Admission.STORED]:,}", *skipped]) + "."
-    say(record | {"faults": faults}, summary)
+    if report.elsewhere:
+        names = display.one_line(", ".join(report.elsewhere), 200)
+        summary += f" Memos went to their own projects ({names}); --here brings them to this one."
+    say(record | {"faults": faults, "other_projects": report.elsewhere}, summary)
     if report.refused:
         lines = [f"Line {number}: {cause}" for number, cause in report.faults[:_FAULTS_SHOWN]]
-        total = f"{report.refused:,} left out. Correct them and import the file again."
+        total = f"{report.refused:,} left out, as listed above. Correct them and import it again."
         raise Refused("\n".join([*lines, total]))
 
 

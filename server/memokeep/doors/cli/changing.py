@@ -17,6 +17,11 @@ from memokeep.rules import dates
 
 _yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 _context = click.option("--context", default="", help="Why it holds, or where it came up.")
+_ttl = click.option(
+    "--ttl",
+    callback=lambda _, __, text: None if text is None else dates.duration(text),
+    help="Expire after this long, like 12h or 7d.",
+)
 
 
 @command("add")
@@ -26,15 +31,14 @@ _context = click.option("--context", default="", help="Why it holds, or where it
 @click.option("--tag", "tags", multiple=True, help="Repeat it for more.")
 @_context
 @click.option("--metadata", default="{}", metavar="JSON", help="An object to keep with it.")
-@click.option("--ttl", help="Expire after this long, like 12h or 7d.")
+@_ttl
 @click.option("--pin", "pinned", is_flag=True, help="Show it first in every conversation.")
-def add(content: str, kind: str, metadata: str, ttl: str | None, pinned: bool, **more: Any) -> None:
+def add(content: str, kind: str, metadata: str, pinned: bool, **more: Any) -> None:
     """Remember CONTENT word for word. With -, read it from stdin."""
     draft = Draft(
         _or_stdin(content),
         MemoType(kind),
         metadata=_object(metadata),
-        ttl=None if ttl is None else dates.duration(ttl),
         pinned=pinned or None,
         **more,
     )
@@ -47,10 +51,11 @@ def add(content: str, kind: str, metadata: str, ttl: str | None, pinned: bool, *
 @click.argument("memo_id", metavar="ID")
 @words("content")
 @_context
-def replace(memo_id: str, content: str, context: str) -> None:
+@_ttl
+def replace(memo_id: str, content: str, context: str, ttl: int | None) -> None:
     """Replace a memo with CONTENT. The old text stays in its history."""
     with calling() as caller:
-        receipt = remember.replace(caller, memo_id, _or_stdin(content), context)
+        receipt = remember.replace(caller, memo_id, _or_stdin(content), context, ttl)
     show(records.receipt(receipt), "receipt", receipt=receipt)
 
 
@@ -86,7 +91,7 @@ def revert(what: str, yes: bool) -> None:
     with calling() as caller:
         plans, sure = revise.candidates(caller, what)
         preview = text("reversal", reversals=plans, done=False, tool="")
-        target = confirmed([plan.target for plan in plans], preview, sure=sure, yes=yes)
+        target = confirmed([plan.undone.id for plan in plans], preview, sure=sure, yes=yes)
         done = revise.revert(caller, target)
     show(records.reversal(done), "reversal", reversals=[done], done=True, tool="")
 

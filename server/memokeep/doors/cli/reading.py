@@ -131,7 +131,7 @@ def next_brief() -> None:
 
 def _brief_record(found: Brief) -> records.Record:
     return {
-        "project": found.project,
+        "project_name": found.project,
         "memos": records.memos(found.memos),
         "left_out": found.left_out,
     }

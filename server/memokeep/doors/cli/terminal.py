@@ -1,6 +1,7 @@
 """What commands share: their common options, their caller, and printing."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -49,13 +50,16 @@ def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
 
 
 def words(name: str, *, required: bool = True) -> Callable[[Command], Command]:
-    """Text, quoted or not. Beside other words, one that begins with -- is a misspelt option."""
+    """Text, quoted or not. A word like an option is a mistake, unless it is the whole query."""
 
     def joined(_: click.Context, __: click.Parameter, parts: tuple[str, ...]) -> str:
-        if len(parts) > 1 and (odd := [part for part in parts if part.startswith("--")]):
+        odd = [part for part in parts if re.fullmatch(r"--?[A-Za-z][\w-]*(=\S*)?", part)]
+        if odd and (len(parts) > 1 or name == "content"):
             raise click.UsageError(
-                f"No such option: {odd[0][:40]}. If it is text, quote the whole."
+                f"No such option: {odd[0][:40]}. If it is text, quote the whole sentence."
             )
+        if name == "what" and not "".join(parts).strip():
+            raise click.UsageError('WHAT is empty. Give an id, a description, or "that".')
         return " ".join(parts)
 
     return click.argument(name, nargs=-1, required=required, callback=joined)

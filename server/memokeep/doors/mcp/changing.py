@@ -1,5 +1,6 @@
 """The tools that change memory. A docstring here is what the agent chooses a tool by."""
 
+import os
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
@@ -17,6 +18,7 @@ from memokeep.sources.fields import Kind, Tags
 from memokeep.sources.jsonl import dumps
 
 Confirm = Annotated[bool, Field(description="True, with an id, once the user has confirmed.")]
+Ttl = Annotated[Text, Field(description="Expire after this long: 12h, 7d, or seconds.")]
 Why = Annotated[Text, Field(description="Why it holds, or where it came up.")]
 
 
@@ -37,19 +39,20 @@ def memos_store(
     metadata: Annotated[
         dict[str, Any], Field(description="sessionId, timestamp, speaker, or anything else.")
     ] = {},  # noqa: B006
-    ttl: Annotated[Text, Field(description="Expire after this long: 12h, 7d, or seconds.")] = "",
+    ttl: Ttl = "",
     pinned: Annotated[
         bool | None, Field(description="Show it first in every conversation.")
     ] = None,
-    everywhere: Annotated[bool, Field(description="For every project, not just this one.")] = False,
+    everywhere: Annotated[
+        bool, Field(alias="global", description="For every project, not just this one.")
+    ] = False,
     namespace: Namespace = "",
     format: Format = "text",
 ) -> str:
     """Save something for future conversations: a preference, a decision with its reason, a fact
     about the environment, or a lesson. Not for task progress or credentials. To correct an
     existing memo, use memos_supersede."""
-    lasts = dates.duration(ttl) if ttl else None
-    draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=lasts)
+    draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=_lasting(ttl))
     with calling(call, namespace) as caller:
         return _receipt(remember.remember(caller, draft), format)
 
@@ -59,12 +62,13 @@ def memos_supersede(
     id: Annotated[str, Field(description="The memo that is no longer true.")],
     content: Annotated[Text, Field(description="What is true now, in full.")],
     context: Why = "",
+    ttl: Ttl = "",
     namespace: Namespace = "",
     format: Format = "text",
 ) -> str:
     """Replace a memo that has changed or was wrong. The old text stays in its history."""
     with calling(call, namespace) as caller:
-        return _receipt(remember.replace(caller, id, content, context), format)
+        return _receipt(remember.replace(caller, id, content, context, _lasting(ttl)), format)
 
 
 def memos_forget(
@@ -73,7 +77,6 @@ def memos_forget(
     """Hide a memo, only when the user asks. Previews first, and acts when called again with the
     id and confirm=true. It can be undone."""
     with calling(call, namespace) as caller:
-        caller.require_enabled()
         if confirm and (memo_id := as_id(what)):
             return render("forgotten", memo=forget.forget(caller, memo_id))
         return render("preview", meant=forget.candidates(caller, what), tool="memos_forget")
@@ -85,7 +88,6 @@ def memos_revert(
     """Undo the last change to a memo: a replacement, a forget, or its first storing. Previews
     first, and acts when called again with the id and confirm=true."""
     with calling(call, namespace) as caller:
-        caller.require_enabled()
         if confirm and (memo_id := as_id(what)):
             return render(
                 "reversal", reversals=[revise.revert(caller, memo_id)], done=True, tool=""
@@ -101,8 +103,8 @@ class Approval(BaseModel):
 def _approval(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with calling(call, namespace) as caller:
         versions = forget.erasable(caller, id)
-    # Claude Code has asked already: no rule or hook lifts its prompt for this tool.
-    if client_name(call) == "claude-code":
+    # Claude Code has asked already: the tool's marking and the plugin's hook both make it.
+    if client_name(call) == "claude-code" and os.environ.get("CLAUDE_PLUGIN_ROOT"):
         return Approval(erase=True)
     if not (call.client_capabilities and call.client_capabilities.elicitation):
         raise Refused(
@@ -124,6 +126,10 @@ def memos_erase(
         return "Nothing was erased: the user did not approve."
     with calling(call, namespace) as caller:
         return render("erasure", erasure=forget.erase(caller, id))
+
+
+def _lasting(ttl: str) -> int | None:
+    return dates.duration(ttl) if ttl else None
 
 
 def _receipt(receipt: remember.Receipt, format: Format) -> str:
