@@ -63,7 +63,9 @@ def test_a_secret_is_found_inside_serialised_metadata(template):
     assert find_credential(json.dumps({"note": "first line\n" + fill(template), "n": 1}))
 
 
-@pytest.mark.parametrize("template", shared(secret=False) + table("look-alikes"))
+@pytest.mark.parametrize(
+    "template", shared(secret=False) + table("look-alikes") + table("ordinary-notes")
+)
 def test_a_look_alike_is_kept(template):
     for seed in SEEDS:
         text = fill(template, seed)
@@ -85,6 +87,9 @@ def test_ordinary_memos_and_prompts_are_kept(name):
         ("Password=", "{alnum:12}", ";Encrypt=true", "a password"),
         ("İ the password is “", "{alnum:12}", "”, twice", "a password"),
         ('{"note": "caf\\u00e9\\nPASS=\\"', "{alnum:12}", '\\""}', "a password"),
+        ("数据库密码是", "{alnum:4}${alnum:6}", "，不要外传", "a password"),
+        ("Das Passwort für die Datenbank ist „", "{alnum:12}", "“.", "a password"),
+        ("| Password | Host |\n|---|---|\n| `", "{alnum:12}", "` | db-prod-01 |", "a password"),
         ("token=", "{alnum:900}", " is long", "a token"),
         (
             "key:\n",
@@ -99,6 +104,64 @@ def test_the_span_is_the_secret_and_nothing_else(before, secret, after, kind):
     text = before + secret + after
     assert find_credential(text) == (kind, len(before), len(before) + len(secret))
     assert mask_credentials(text) == f"{before}[credential]{after}"
+
+
+def card_number(prefix, length, seed=0, *, error=0):
+    body = prefix + fill(f"{{digits:{length - len(prefix) - 1}}}", seed)
+    total = sum(sum(divmod(int(d) * (2 - at % 2), 10)) for at, d in enumerate(reversed(body)))
+    return body + str((error - total) % 10)
+
+
+def grouped(number, separator):
+    return separator.join(re.findall(r"\d{1,4}", number))
+
+
+@pytest.mark.parametrize("separator", ["", " ", "-"])
+@pytest.mark.parametrize(("prefix", "length"), [("4", 16), ("52", 16), ("37", 15), ("62", 19)])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "the company card is #.",
+        "# 12/29 cvv on file",
+        "card # 12 29",
+        "cardNumber=#",
+        "信用卡号是#",
+    ],
+)
+def test_a_card_number_is_masked(template, prefix, length, separator):
+    for seed in SEEDS:
+        text = template.replace("#", grouped(card_number(prefix, length, seed), separator))
+        assert mask_credentials(text) == template.replace("#", "[credential]")
+
+
+def test_other_long_numbers_are_kept():
+    number = card_number("4", 16)
+    for text in (
+        f"card {card_number('4', 16, error=1)}",
+        f"card moved at {card_number('17', 13)}",
+        f"order {number} shipped",
+        f"discard row {number}",
+        f"Trello card id {number}",
+    ):
+        assert find_credential(text) is None, text
+
+
+def test_a_published_card_number_is_kept_only_where_it_is_called_a_test():
+    number = grouped("42" * 8, " ")
+    assert find_credential(f"the test card is {number}") is None
+    assert find_credential(f"my card is {number}")
+    assert find_credential(f"the test card is {card_number('4', 16)}")
+
+
+def test_every_row_of_a_password_column_is_masked():
+    rows = "| User | Password |\n|---|---|\n| ann | # |\n| bob | see vault |\n| cy | # |\n"
+    text = fill(rows.replace("#", "{alnum:12}"))
+    assert mask_credentials(text) == rows.replace("#", "[credential]")
+
+
+@pytest.mark.parametrize("label", ["password ", "token-"])
+def test_a_secret_is_found_after_a_long_run_of_labels(label):
+    assert find_credential(label * 5000 + fill("token={alnum:32}"))
 
 
 def test_every_secret_in_a_text_is_masked():

@@ -5,16 +5,24 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memokeep.rules.credentials.cards import CARD_GATES, card_numbers
 from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format
 from memokeep.rules.credentials.labels import LABEL_GATES, labelled_secrets
+from memokeep.rules.credentials.languages import LANGUAGE_GATES, translated_passwords
 from memokeep.rules.credentials.spans import read_value, whole_end
+from memokeep.rules.credentials.tables import TABLE_GATES, tabled_secrets
 from memokeep.rules.credentials.values import MASK
 
 __all__ = ["Credential", "find_credential", "mask_credentials"]
 
 _FORMATS = (*VENDORS, *CARRIERS)
 _GATES = [(gate, index) for index, form in enumerate(_FORMATS) for gate in form.gates.split("|")]
-_LABEL_GATES = LABEL_GATES.split("|")
+_READERS = (
+    (LABEL_GATES.split("|"), labelled_secrets),
+    (LANGUAGE_GATES.split("|"), translated_passwords),
+    (TABLE_GATES, tabled_secrets),
+    (CARD_GATES.split("|"), card_numbers),
+)
 _ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|[nrt"/\\])'
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 # Masking one value can bring another within reach of a label. Real text settles in a pass or two.
@@ -62,8 +70,9 @@ def _scan(text: str) -> Iterator[Credential]:
     lowered = text.lower()
     for index in dict.fromkeys([index for gate, index in _GATES if gate in lowered]):
         yield from _matches(_FORMATS[index], text)
-    if any(gate in lowered for gate in _LABEL_GATES):
-        yield from map(Credential._make, labelled_secrets(text))
+    for gates, reader in _READERS:
+        if any(gate in lowered for gate in gates):
+            yield from map(Credential._make, reader(text))
 
 
 def _matches(form: Format, text: str) -> Iterator[Credential]:

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
+from memokeep.rules.credentials.logins import login_passwords
+from memokeep.rules.credentials.paths import is_explained_by_path
 from memokeep.rules.credentials.spans import LONGEST_VALUE, Value, read_value, whole_end
 from memokeep.rules.credentials.values import (
     GRAMMAR,
+    NAME,
     PUBLIC_LABELS,
     could_be_password,
     is_surely_random,
@@ -89,6 +92,8 @@ def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
         if label.start() < covered:
             continue
         for value in _values_of(label):
+            if is_explained_by_path(label, value):
+                continue
             end = whole_end(text, value)
             if value.start == label.end() + 1 or end > value.end:
                 covered = end
@@ -98,15 +103,22 @@ def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
 def _values_of(label: re.Match[str]) -> Iterator[Value]:
     text, group = label.string, str(label.lastgroup)
     if group in ("login", "user"):
-        yield from _logins(label)
+        yield from login_passwords(label)
         if not label[0].lower().startswith("cred"):
             return
+    # A label that comes again at once is read there, so a run of them is not read over and over.
+    if text[label.end() : label.end() + 1] in " -_" and text.startswith(
+        label[0] + text[label.end() : label.end() + 1], label.end() + 1
+    ):
+        return
     before = text[max(0, label.start() - LONGEST_VALUE) : label.start()]
     qualifier = _name_parts(before[-20:])[-1:] if before[-2:].strip("_-. ").isalnum() else []
     suffix = re.split(r"[^\w-]", text[label.end() : label.end() + 30], maxsplit=1)[0]
     # The colons of an ARN, and of `${PASSWORD:?message}`, assign nothing.
     in_reference = "arn:aws" in before.rpartition(" ")[2] or text.startswith(":?", label.end())
-    if in_reference or not _ATTRIBUTES.isdisjoint(_name_parts(suffix)):
+    # The base64 of an integrity hash spells a short label now and then.
+    in_digest = "sha" in before and re.search(r"sha\d{3}-[A-Za-z\d+/]*\Z", before[-96:])
+    if in_reference or in_digest or not _ATTRIBUTES.isdisjoint(_name_parts(suffix)):
         return
     if _HARMLESS_KINDS.get(label[0].lower().rstrip("s"), frozenset()).intersection(qualifier):
         return
@@ -153,17 +165,16 @@ def _is_pin(value: str) -> bool:
 
 def _is_token(value: str) -> bool:
     """Short names such as `spacing-4` and `gray100` are tokens too, so a digit is not enough."""
-    return looks_like_key(value) or (looks_generated(value) and not re.fullmatch(_NAME, value))
+    return looks_like_key(value) or (looks_generated(value) and not re.fullmatch(NAME, value))
 
 
-_NAME = r"-*[a-z]+(?:[._:/-][a-z\d]+)+"
 _JUDGES: dict[str, Callable[[str], bool]] = {
     "password": looks_like_password,
     "short": looks_like_password,
     "login": looks_generated,
     "pin": _is_pin,
     "secret": lambda value: (
-        _is_token(value) or (looks_like_password(value) and not re.fullmatch(_NAME, value))
+        _is_token(value) or (looks_like_password(value) and not re.fullmatch(NAME, value))
     ),
     "token": _is_token,
     "key": looks_like_key,
@@ -221,7 +232,8 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
             linked = True
         elif not (word in _FILLERS or (linked and word in _CHANGES)):
             value = read_value(text, at + (raw[0] == "(" and raw.rstrip(".,")[-1] == ")"))
-            expected = subject and (linked or index == 0) and at > start
+            adjacent = index == 0 and not _is_described(text, value, group, before)
+            expected = subject and (linked or adjacent) and at > start
             if (
                 (expected and judge(value.text))
                 or (expected and linked and group == "password" and _is_plain_password(text, value))
@@ -240,6 +252,17 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
                 subject = False
             linked = word.endswith(":")
         previous = word.rstrip(":") if word not in _LINKS and word != "like" else previous
+
+
+def _is_described(text: str, value: Value, group: str, before: str) -> bool:
+    """In "the secret Q3-2027 roadmap" the label is an adjective, and the next word a name."""
+    if value.quoted or len(value.text) >= 16 or not (group == "secret" or value.text.isalpha()):
+        return False
+    noun = re.match(r" ([a-z]{3,})\b", text[value.end : value.end + 20])
+    if not noun or noun[1] in _LEADS or noun[1] == "works":
+        return False
+    article = re.search(r"(?i)\b(?:the|an?|our|my|this) $", before[-6:])
+    return bool(article) and not is_surely_random(value.text)
 
 
 def _is_stray(value: str, group: str) -> bool:
@@ -270,30 +293,4 @@ def _stated_before(text: str, start: int, end: int, group: str) -> Iterator[Valu
     if found and (value := read_value(text, offset + found.start())):
         judge = _JUDGES[group] if found[2] != "for" or "use " in text[offset:start] else None
         if judge(value.text) if judge else _is_stray(value.text, group):
-            yield value
-
-
-def _logins(label: re.Match[str]) -> Iterator[Value]:
-    """`log in with admin / X`, `creds: bob:X`, `sign in as bob with X`."""
-    text = label.string
-    window = text[label.end() : label.end() + 120].partition("\n")[0]
-    if label.lastgroup == "user":
-        pattern = r"(?P<user>(?::? [\w.@+-]+)?)(?P<slash> / )|/(?=\S*[\d!])"
-    else:
-        pattern = (
-            r"(?:(?: \S+){0,6}?(?: with| as| using| is| are| =| -|:))? [`\"']?"
-            r"(?P<user>[\w.@+\\-]+)[`\"']?(?:(?P<slash> / )|[/:](?!//|\s)| and | with | using )"
-            r"|(?: \S+){0,5}? (?:with|using) "
-        )
-    if not (found := re.match(pattern, window)):
-        return
-    value = read_value(text, label.end() + found.end())
-    if found["slash"] or (found["user"] and found[0][-1] != " "):
-        default_pair = found["user"] in ("admin", "root", "guest", value.text)
-        if looks_like_password(value.text) or (default_pair and is_unexpected_word(value.text)):
-            yield value
-    elif not re.fullmatch(_NAME, value.text):
-        # "log in with X" is an instruction; "the login bug shows with X" is not.
-        instructs = window.split()[0] in GRAMMAR or window.startswith(" using")
-        if looks_like_password(value.text) and (instructs or looks_generated(value.text)):
             yield value

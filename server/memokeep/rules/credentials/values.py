@@ -103,7 +103,14 @@ PUBLIC_LABELS = word_set("""
     backup release image container pod node tmp version branch sid event item doc session cursor
     po tr si dp ba card plan promo clock team app site page post comment message upload asset
 """)
+NAME = r"-*[a-z]+(?:[._:/-][a-z\d]+)+"
 _HEX = r"(?i)[0-9a-f]+(?:-[0-9a-f]+)*"
+# A root or an extension makes a path of it, however random the names of its directories.
+_PATH = (
+    r"(?:~|\.\.?|/(?:tmp|home|Users|root|etc|var|usr|opt|srv|mnt|run|app|private))(?:/[\w.@+-]+)+/?"
+    r"|[A-Z]:(?:\\[\w.~-]+){2,}|/?(?:[\w.@-]+/)+[\w.-]*\.[a-z]{2,6}(?::\d+){0,2}"
+)
+_CONTRACTION = r"([A-Za-z][A-Za-z-]*)(?:n['’]t|['’](?:s|re|ve|ll|d))"
 
 
 def _pieces(value: str) -> list[str]:
@@ -130,6 +137,8 @@ def _randomness(value: str) -> float:
 def _stands_in(value: str) -> bool:
     """Is this a placeholder, or a reference to where the secret really is?"""
     if MASK[:-1] in value or value == MASK[1:-1] or re.fullmatch(_TEMPLATE, value):
+        return True
+    if ("/" in value or "\\" in value) and re.fullmatch(_PATH, value):
         return True
     if re.search(_PLACEHOLDER, value):
         return (
@@ -179,6 +188,8 @@ def could_be_password(value: str) -> bool:
         return False
     word = value.lower()
     if len(value) < 3 or word in GRAMMAR or word in _DESCRIPTIONS or _stands_in(value):
+        return False
+    if (stem := re.fullmatch(_CONTRACTION, value)) and _randomness(stem[1]) < _SURELY_RANDOM:
         return False
     if " " in value:
         return (_DESCRIPTIONS - {"correct"} | _SECRET_NAMES).isdisjoint(word.split())
