@@ -52,6 +52,14 @@ REMEMBER: ⟦schema.graphql is generated. Edit the resolvers instead.⟧
 Remember that ⟦배포는 금요일에 하지 않는다⟧
 Remember：⟦日志保留三十天⟧
 Remember that ⟦João's café wifi blocks port 22⟧
+don’t forget that\n⟦the tv app has no pointer⟧
+just keep in mind that ⟦half our users are on 3G⟧
+⟦const or let only⟧ from now on
+Starting today and from now on, ⟦all Terraform changes need a plan⟧.
+make a note somewhere in your memory that ⟦the demo tenant is bluebird⟧
+remember this ⟦sprites are 48x48⟧
+keep in mind, like always, not just today, ⟦cloudflare caches our html⟧
+A thing to always keep in mind with this repo is that ⟦merging applies the plan⟧.
 """
 MANNERS = r"""
 You mustn't forget that ⟦the `sku` column is padded with zeros⟧.
@@ -71,6 +79,10 @@ going forward I'd appreciate it if you ⟦ask before deleting files⟧
 ⟦The VPN drops after 8 hours.⟧ Remember that, it comes up a lot.
 ⟦The VPN drops after 8 hours.⟧ Remember that and fix the retry loop.
 ⟦The VPN drops after 8 hours.⟧ Don't forget.
+real talk from now on ⟦use tabs⟧
+Quick one before lunch: remember that ⟦the kiosks are 32 bit⟧
+I should mention, for future reference, that ⟦the rig is booked on Thursdays⟧.
+I just got out of the sync, and I want you to remember that ⟦new services go on blue⟧.
 """
 HEADINGS = r"""
 To remember: ⟦quotes from the Zurich office are in CHF⟧
@@ -85,6 +97,9 @@ Remember this ⟦about the deploy: it takes ten minutes⟧
 Remember this command, ⟦it's how we warm the cache:\n```\nmake warm\n```⟧
 Remember ⟦our ports:\n- api on 8081\n- db on 6543⟧\n\nNow fix the footer.
 A few rules going forward:\n⟦- no default exports\n- no barrel files⟧
+Big one to remember: ⟦change requests need two approvers⟧
+remember this because it'll come up again:\n\n⟦Vault is unsealed by hand⟧
+remember this cmd, ⟦its how we clear opcache\n`cachetool opcache:reset`⟧
 """
 TYPOS = r"""
 dont forgte that ⟦the kiosks are 32 bit⟧
@@ -96,6 +111,8 @@ form now on ⟦use tabs⟧
 ⟦use tabs⟧ going foward
 plese remembr that ⟦the futre flag is spelt refrence⟧. Now fix the footer.
 ⟦The memroy tab is the futur⟧. dont foget it
+u should remember that ⟦u need 2 approvals 4 later releases⟧
+note 4 the future, ⟦mailhog is on 8026⟧
 """
 POINTING_BACK = r"""
 ⟦i hate nested ternaries⟧. remember it
@@ -110,6 +127,8 @@ No, ⟦the config is in /etc/acme, not in the repo.⟧ Please remember that for 
 ⟦/tmp is a 100MB tmpfs here⟧. remember this
 ⟦/var/lib/app/uploads is an NFS mount, remember that it has no file locking⟧
 ⟦It's Bazel here, not Make.⟧ Remember that.
+Sorry for the slow reply. ⟦Our subscription only allows westeurope.⟧ Can you remember that?
+I was in a meeting. ⟦Postgres 14 only. Upgrades need a ticket.⟧ Remember that.
 """
 BESIDE_A_TASK = r"""
 Remember that ⟦we target Java 17⟧. The login page is throwing a 500, take a look.
@@ -126,6 +145,18 @@ For future reference, ⟦support uses Zammad⟧. Upgrade eslint and push.
 two things to remember\n⟦1. I work in UTC+9\n2. I review in the morning⟧\n\nnow finish the PR
 Some notes for future sessions:\n⟦• CI is Buildkite\n• secrets come from Vault⟧
 Keep these in mind for future sessions:\n⟦- I use zsh\n- I hate semicolons⟧\n\nthanks!
+Remember that ⟦SKUs are case-insensitive⟧. With that out of the way, please upgrade eslint.
+Remember that ⟦SKUs are case-insensitive⟧. When you get a chance, bump eslint.
+Remember that ⟦SKUs are case-insensitive⟧. Dedupe them please.
+remember that ⟦we use pnpm⟧. Fix the footer first though.
+"""
+CONDITIONS = r"""
+remember that ⟦you may delete the build folder. Check with me first though.⟧
+remember that ⟦you may delete the build folder, but check with me first⟧
+remember that ⟦you can force push to my branches. Run the tests first.⟧ Now fix the footer.
+remember that ⟦you may reset the dev db.\n\nBut take a dump first.⟧
+⟦You may delete the build folder. Check with me first though.⟧ Remember that.
+Remember that ⟦the worker hangs on big files. If that happens, please restart the pod.⟧
 """
 QUESTIONS = r"""
 Do you still remember which port the mock server uses
@@ -181,6 +212,9 @@ would you mind making a note in the README that we use pnpm
 the modal is too wide, make it smaller and keep that in mind
 starting now, run the benchmark
 note for later: fix the footer
+remind me on Friday to rotate the keys
+remember to remind me on Friday to rotate the keys
+Add paging. One thing to keep in mind is that the list can be empty.
 """
 SHOWN_TEXT = r"""
 def load():\n    # remember that the file may be missing\n    pass\n\nadd error handling
@@ -216,6 +250,9 @@ notes for future releases are in the changelog
 make a node that has two children
 don't forge the token
 keep going.Forward the request to the proxy
+Don't forget your recovery codes is the heading on the MFA page, and it wraps badly
+why would redux remember that the tab is open
+email subject from now on shipping is free
 """
 BARE_CUES = r"""
 thanks! make a note of it
@@ -224,6 +261,9 @@ Thanks, that works. Keep it in mind.
 Note for future sessions:
 Remember that for me, will you
 From now on.
+remember that\nfix the footer
+remember this cmd, its how we clear opcache
+smooth sailing from now on
 """
 
 
@@ -293,6 +333,21 @@ def test_the_task_beside_a_request_is_left_out(marked: str) -> None:
     assert_stores_the_marked_words(marked)
 
 
+@pytest.mark.parametrize("marked", table(CONDITIONS))
+def test_a_condition_stays_with_its_fact(marked: str) -> None:
+    assert_stores_the_marked_words(marked)
+
+
+def test_a_condition_after_a_closing_cue_is_kept() -> None:
+    prompt = "You may delete dist. Remember that. Ask me first though."
+    assert captured(prompt).text == "You may delete dist.\nAsk me first though."
+
+
+def test_the_question_mark_of_a_polite_request_is_dropped() -> None:
+    prompt = "Can you remember that I prefer short answers?"
+    assert captured(prompt).text == "I prefer short answers"
+
+
 @pytest.mark.parametrize("prompt", table(QUESTIONS))
 def test_asking_and_reminiscing_store_nothing(prompt: str) -> None:
     assert capture(prompt) is None
@@ -351,6 +406,8 @@ def test_the_wording_decides_the_type(prompt: str, memo_type: MemoType) -> None:
         ("remember that I use fish", False),
         ("remember: never install packages globally", False),
         ("remember that lint runs in every project in this monorepo", False),
+        ("remember that the linter runs in every project except this one", False),
+        ("remember in all my projects: I use fish, not bash", True),
     ],
 )
 def test_a_request_holds_everywhere_only_when_it_says_so(prompt: str, everywhere: bool) -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memokeep.rules.capture.phrases import FROM_NOW_ON, THANKS, any_of
+from memokeep.rules.capture import speech
+from memokeep.rules.capture.phrases import AUXILIARY, COPY, FROM_NOW_ON, THANKS, any_of
 from memokeep.rules.capture.wording import (
     ADVICE,
     ASK,
@@ -13,7 +14,10 @@ from memokeep.rules.capture.wording import (
     IT,
     LEAD_IN,
     OBJECT,
+    OPEN_GLOSS,
+    OWN_WORD,
     REMEMBER,
+    RULES,
     TRIMMING,
     Force,
 )
@@ -30,7 +34,7 @@ class Cue(NamedTuple):
 
 
 _LINK = (
-    r"(?:\*\*)?(?P<link>,? that\b[:,]?| to\b"
+    r"(?:\*\*)?(?P<link>(?:,| is)? that\b[:,]?| to\b"
     r"| ?(?:[:,;]|[—–]|(?:-+>?|=>)(?!\S)|\.{3}|…)(?:\*\*| that\b)?|)"
 )
 _CUE = re.compile(
@@ -40,6 +44,11 @@ _CUE = re.compile(
 )
 # "Remember this repo uses tabs" and "remember that we use tabs" point at nothing.
 _TRAILING_PRONOUN = re.compile(rf" {OBJECT}$")
+# "This" cannot be the article of these words, so only the colon after it is missing.
+_THIS_THEN_CLAUSE = re.compile(
+    r"this (?=(?:the|an?|our|my|all|every|always|never|(?:we|i|you)(?! \w+ed\b))\b"
+    r"|(?:\w++ ){1,2}(?:are|have)\b)"
+)
 _POINTER = re.compile(rf"\b{IT}\b")
 _NO_VERB = re.compile(any_of("for, from, in, going, moving"))
 _ASKS = re.compile(ASK)
@@ -64,11 +73,28 @@ _GOVERNS_VERB = re.compile(
     """)
     + "$"
 )
+# A few words of any kind may stand before a strong cue, unless they could be its subject.
+_UNKNOWN_LEAD_IN = re.compile(
+    rf"((?:[a-z']++ ){{0,2}}?[a-z']++)(?:\.\.\.|…)? "
+    rf"(?=(?:{REMEMBER}|don'?t forget) (?:that \w|this:)"
+    r"|from now on,? \w|for future reference)"
+)
+_HAS_SUBJECT = re.compile(
+    rf"{_GOVERNS_VERB.pattern}|{AUXILIARY}|{COPY}|[^s]s$|"
+    + any_of("""
+        i, we, you, u, they, he, she, it, people, \\w+(?:one|body), the, an?, and, or, not, say\\w*,
+        wh\\w+, how, if, do, did, \\w+ould, may, might, lets?, helps?, makes?
+    """)
+)
 
 
 def find(words: str) -> Iterator[Cue]:
     """Every cue that opens the sentence or one of its clauses, from the left."""
-    for start in (0, *(found.end() for found in _CLAUSE_BREAK.finditer(words))):
+    starts = {0, *(found.end() for found in _CLAUSE_BREAK.finditer(words))}
+    lead_in = _UNKNOWN_LEAD_IN.match(words)
+    if lead_in and not (_HAS_SUBJECT.search(lead_in[1]) or speech.is_order(lead_in[1])):
+        starts.add(lead_in.end())
+    for start in sorted(starts):
         if match := _CUE.match(words, start):
             yield _cue(match)
 
@@ -80,6 +106,11 @@ def find_closing(words: str) -> Cue | None:
         return None
     force = Force.RULE if match["rule"] else Force.REMARK
     return Cue(force, *match.span(), match[0], "", True, bool(_ASKS.search(words)))
+
+
+def is_gloss(words: str) -> bool:
+    """Says what a thing is for, and is worthless without the thing."""
+    return bool(re.match(OPEN_GLOSS, words))
 
 
 def _cue(match: re.Match[str]) -> Cue:
@@ -101,13 +132,20 @@ def _cue(match: re.Match[str]) -> Cue:
         link, points = "", False
         if pronoun[0].startswith(" that"):
             link, end = "that", end + len("that ")
-    if link.endswith("that") and link != "that" and (link[0] != "," or _NO_VERB.match(core)):
+        elif unpunctuated := _THIS_THEN_CLAUSE.match(match.string, end):
+            end = unpunctuated.end()
+    explains = link.startswith("is ")
+    link = link.removeprefix("is ")
+    has_verb = not _NO_VERB.match(core) or re.search(OWN_WORD, match[0])
+    if link.endswith("that") and link != "that" and (link[0] != "," or not has_verb):
         # In "for future reference, that error is harmless", the word belongs to the fact.
         link, end = link[0], match.end("link") - len("that")
     elif "that" in link:
         link = "that"
     words = match.string[match.start() : end]
     force = CUES[number][0]
-    if force is Force.REMEMBER and _ADVISES.search(words):
+    if force is Force.REMEMBER and (explains or _ADVISES.search(words)):
         force = Force.CAUTION
+    if force in RULES and re.search(FROM_NOW_ON, words):
+        force = Force.RULE
     return Cue(force, match.start(), end, words, link, points, bool(_ASKS.search(words)))

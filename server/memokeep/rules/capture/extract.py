@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memokeep.rules.capture import cues, intent, labels, pasted, reach, speech, typos
+from memokeep.rules.capture import cues, intent, labels, neighbours, pasted, reach, speech, typos
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.request import Request
 from memokeep.rules.capture.sentences import Form, Sentence, split
@@ -28,10 +28,11 @@ def extract(text: str) -> Request | None:
     if len(text) > _LONGEST_PROMPT:
         text = _around_paste(text)
     slips = list(typos.find(text))
+    slips = sorted([*slips, *typos.shorthand(text, slips)])
     readings = list(_requests(split(typos.mend(text, slips)))) if text.strip() else []
     if not readings:
         return None
-    slices = [_as_typed(fact, text, slips) for _, fact, _ in readings]
+    slices = [_as_typed(each, text, slips) for each in readings]
     said = [(cue, " ".join(each.words for each in fact)) for cue, fact, _ in readings]
     return Request(
         text="\n".join(slices),
@@ -40,9 +41,12 @@ def extract(text: str) -> Request | None:
     )
 
 
-def _as_typed(fact: list[Sentence], text: str, slips: list[typos.Slip]) -> str:
+def _as_typed(reading: _Reading, text: str, slips: list[typos.Slip]) -> str:
+    cue, fact, _ = reading
     start, end = (typos.typed_position(each, slips) for each in (fact[0].start, fact[-1].end))
-    return text[start:end].strip().rstrip(",;")
+    words = text[start:end].strip().rstrip(",;")
+    # The question mark of "can you remember that ...?" belongs to the cue.
+    return words.rstrip("?？! ") if cue.asks and fact[-1].form is Form.PROSE else words
 
 
 def _around_paste(text: str) -> str:
@@ -74,7 +78,22 @@ def _requests(sentences: list[Sentence]) -> Iterator[_Reading]:
             if _holds(reading, sentence, earlier, later):
                 taken = max(reading.fact[-1].end, sentence.end)
                 yield reading
+                if reading.backwards and (condition := _condition_after(reading, later)):
+                    taken = condition[-1].end
+                    yield reading._replace(fact=condition)
                 break
+
+
+def _condition_after(reading: _Reading, later: list[Sentence]) -> list[Sentence]:
+    """A closing cue can stand between a fact and its condition."""
+    return [
+        each
+        for each in later[:1]
+        if each.form is Form.PROSE
+        and each.start > reading.fact[-1].end
+        and neighbours.is_condition(each.words, reading.fact[0].words)
+        and not any(cues.find(each.words))
+    ]
 
 
 def _readings(
@@ -120,6 +139,11 @@ def _sides(
         yield _Reading(cue, reach.backwards([*earlier, before] if before.words else earlier), True)
     if not says_more and (announces or (not before.words and "that" not in cue.words)):
         yield _Reading(cue._replace(link=":"), reach.forwards(after.part(0, 0), later), False)
+    elif not (after.words or before.words) and cue.words.endswith(" that"):
+        # The line was broken in the middle of "remember that ...".
+        wrapped = cue._replace(link="that", points=False)
+        if later and not neighbours.stands_apart(later[0].words):
+            yield _Reading(wrapped, reach.forwards(after, later), False)
 
 
 def _turns_away(cue: Cue, after: str) -> bool:
@@ -139,7 +163,7 @@ def _holds(
     cue, fact, backwards = reading
     if not fact or fact[0].words == _PASTE or sum(len(each.words) for each in fact) < 4:
         return False
-    if len(fact) == 1 and fact[0].words.endswith(":"):
+    if len(fact) == 1 and (fact[0].words.endswith(":") or cues.is_gloss(fact[0].words)):
         return False
     if backwards and cue.force is Force.CAUTION and reach.until_task(fact[-1]) != fact[-1]:
         return False

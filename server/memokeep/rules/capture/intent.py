@@ -4,7 +4,7 @@ import re
 
 from memokeep.rules.capture import speech
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.phrases import AUXILIARY, FOR_LATER, THIS_PROJECT, any_of
+from memokeep.rules.capture.phrases import AUXILIARY, COPY, FOR_LATER, THIS_PROJECT, any_of
 from memokeep.rules.capture.wording import RULES, Force
 
 # "Remember that bug we fixed" and "remember how it used to look" call up a shared past.
@@ -36,6 +36,11 @@ _INTERFACE = re.compile(
     + any_of("checkbox, toggle, button, option, feature, link, label, banner, hook, tooltip")
     + r" (?:is|isn'?t|does\w*|should|needs|goes|on|in)\b"
 )
+# The cue is itself the wording on a screen: "Don't forget your keys is the heading on that page".
+_NAMES_COPY = re.compile(
+    r"[^,;]{0,60}? (?:is|was|as) (?:the|an?|our) (?:\w++ )?"
+    rf"{COPY}(?: line)?(?: (?:on|in|of|for|at|we|that)\b|[,.]|$)"
+)
 _FEATURE = re.compile(
     r"(?:the|this|that|it|users?|clicking|when (?:the|a) user)\b.{0,60}?"
     r"\b(?:should(?:n'?t)?|will|needs to|has to|must) (?:not |also |only )?"
@@ -45,13 +50,17 @@ _FEATURE = re.compile(
     """)
 )
 _OWN_PLANS = re.compile(
-    r"i(?:'?ll| will|'?m going| promise| guess| think| hope| should)\b|"
+    r"i(?:'?ll| will|'?m going| promise| guess| think| hope| should)\b|should be\b|all \w+$|"
     + r".*"
     + any_of("might, maybe, probably, hopefully, not sure, we'?ll see, should be (?:fine|ok|easy)")
 )
 _OPINION = re.compile(any_of("i(?! (?:use|prefer|always|work)), you, your, that, it, its, this"))
 _STANDING_WISH = re.compile(
     any_of("i(?: want| prefer| need|'?d like|'?d prefer| would like), we, let'?s, you, all, every")
+)
+# A choice needs no verb: "tabs only from now on".
+_TERSE_RULE = re.compile(
+    any_of(r"only, instead, rather than, (?<=,.)not, ^(?:\w+er|less|more) \w+")
 )
 _HOUSE_STYLE = re.compile(rf"(?:use|prefer|avoid) .*{THIS_PROJECT}")
 _LOOSE_END = re.compile(
@@ -92,6 +101,8 @@ def is_lasting(cue: Cue, fact: str, *, backwards: bool, after_task: bool) -> boo
     if speech.is_for_this_task(fact) or speech.is_for_this_task(cue.words):
         return False
     if speech.is_question(fact.rstrip("?") if cue.asks else fact):
+        return False
+    if not (cue.link or backwards or cue.force in RULES) and _NAMES_COPY.match(fact):
         return False
     if cue.force in RULES:
         return _is_rule(cue, fact)
@@ -180,4 +191,4 @@ def _is_rule(cue: Cue, fact: str) -> bool:
     # "Going forward in the history breaks the router" uses the words in their plain sense.
     if ("forward" in cue.words or cue.words.endswith("here on ")) and not cue.link:
         return False
-    return speech.is_statement(fact) or not cue.points
+    return speech.is_statement(fact) or not cue.points or bool(_TERSE_RULE.search(fact))

@@ -38,6 +38,12 @@ _EVERY_PROJECT = re.compile(
 )
 # In the fact itself, as in "never install packages globally", these words mean something else.
 _GLOBAL_CUE = re.compile(r"(?<!not )\b(?:globally|everywhere|global memory)\b")
+# A global memo would also reach the project that was left out.
+_EXCEPTION = re.compile(
+    any_of("except(?:ing)?, but(?: not)?, not, apart from, other than, besides, excluding, save")
+    + r" (?:for |in )?(?:this\b|here\b|(?:[\w-]++ ){1,3}(?:project|repo))"
+    + rf"|{EVERY_PROJECT}[ ,(]++(?:except|apart from|other than|excluding)\b"
+)
 
 
 def memo_type(cue: Cue, fact: str) -> MemoType:
@@ -52,4 +58,5 @@ def memo_type(cue: Cue, fact: str) -> MemoType:
 
 def is_everywhere(cue: Cue, fact: str) -> bool:
     in_cue = _GLOBAL_CUE.search(cue.words) or _EVERY_PROJECT.search(cue.words)
-    return bool(in_cue or _EVERY_PROJECT.search(fact))
+    has_exception = _EXCEPTION.search(f"{cue.words} {fact}")
+    return bool(in_cue or _EVERY_PROJECT.search(fact)) and not has_exception

@@ -18,7 +18,8 @@ _TEXT = any_of("""
 """)
 _REPORTING = any_of("""
     says?, said, saying, wrote, writes, sent(?: me)?, posted, replied, told \\w+, tell(?:ing)? \\w+,
-    prints?, printed, reads, shows, displays?, left, got, pasted, asked, mention(?:ing|ed)?, types?
+    prints?, printed, reads, shows, displays?, pasted, asked, mention(?:ing|ed)?, types?,
+    (?:left|got)(?=\\W*$| (?:this|the following|an?|in|on|from)\\b)
 """)
 _INTRODUCES = re.compile(
     rf"^(?:(?:re)?write |edit |fix |check )?(?:for |the )?{_EDITING}"
@@ -43,6 +44,7 @@ _FRAMES_CLAUSE = re.compile(
         words?, phrases?, labell?ed, titled, called, named, if, when, whether
     """)
 )
+_ADDRESSES_AGENT = re.compile(r"^(?:and|so|but) (?:i(?:'d)? \w++ you to|(?:can|could) you)\b")
 _SOFT_FRAMES = re.compile(
     rf"{_REPORTING}(?: that)?[ ,]*$|{_EDITING}|(?:^| )(?://|#) |(?:to|says?): "
 )
@@ -77,7 +79,8 @@ def frames_cue(before: str, cue: cues.Cue) -> bool:
     """Whether the start of a sentence makes its cue reported speech or a feature."""
     if before.endswith(":"):
         return True
-    return bool((_SOFT_FRAMES if cue.points else _FRAMES_CLAUSE).search(before))
+    is_direct = cue.points or _ADDRESSES_AGENT.search(cue.words)
+    return bool((_SOFT_FRAMES if is_direct else _FRAMES_CLAUSE).search(before))
 
 
 def _above_in_paste(sentences: list[Sentence], number: int) -> set[int]:

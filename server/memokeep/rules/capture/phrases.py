@@ -32,7 +32,7 @@ EVERY_PROJECT = any_of(f"""
     across (?:my )?{_PROJECT}, (?:whatever|whichever|regardless of(?: the)?) {_PROJECT},
     no matter (?:the|which|what) {_PROJECT}
 """)
-THIS_PROJECT = any_of(f"(?:in|for|about|on) (?:this|the|our) (?:{_PROJECT}|app|service|setup)")
+THIS_PROJECT = any_of(f"(?:in|for|about|on|with) (?:this|the|our) (?:{_PROJECT}|app|service|setup)")
 
 FROM_NOW_ON = any_of("""
     from now on(?:wards?)?, from here on(?: out| in)?, from (?:this point|today) (?:on|forward),
@@ -47,6 +47,15 @@ FOR_LATER = any_of(f"""
     (?:for|in|across|between) (?:all |every )?{_SESSION},
     for (?:future|later) (?:reference|ref|use), (?:for|in) (?:the )?future(?: you)?,
     for (?:the )?next time, for later, for good, forever, permanently, long[ -]term
+""")
+
+NOT_JUST_NOW = r"\bnot (?:just|only) (?:for |in )?" + any_of(
+    "now, today, once, this (?:time|once|one|session|chat|task|pr)"
+)
+# Words that a product shows to its users.
+COPY = any_of("""
+    heading, header, headline, (?:sub)?title, label, text, copy, caption, tagline, slogan,
+    subject, message, placeholder, string, wording, banner, tooltip, toast
 """)
 
 # Verbs that open an order for the work at hand.

@@ -2,8 +2,8 @@
 
 import re
 
-from memokeep.rules.capture import cues, speech
-from memokeep.rules.capture.phrases import ASIDE, AUXILIARY, PLEASE, TASK_VERB, THANKS, any_of
+from memokeep.rules.capture import cues, neighbours, speech
+from memokeep.rules.capture.phrases import ASIDE, PLEASE, TASK_VERB, THANKS, any_of
 from memokeep.rules.capture.sentences import Form, Gap, Sentence
 from memokeep.rules.capture.wording import WOULD_LIKE
 
@@ -37,17 +37,6 @@ _NEW_TOPIC = re.compile(
 _PRAISE = re.compile(
     any_of("ok(?:ay)?, thanks, thx, nice, great, cool, perfect, awesome, good, yep")
 )
-# No table holds every verb, but little else stands between the start of a sentence and "the".
-_UNLISTED_ORDER = re.compile(
-    "(?!"
-    + any_of("""
-        \\w+(?:[^s]s|ing|ly|ed), in, on, at, for, from, to, of, by, with(?:out)?, inside, under,
-        after, before, during, if, when(?:ever)?, unless, until, once, since, because, while,
-        otherwise, and, but, so, or, also, then, only, all, both, not, just, even, hence, always,
-        never, use, prefer, avoid, keep, ask, assume, treat, ignore, leave, follow
-    """)
-    + rf")[a-z]++ (?:the|this|these|my)\b(?!.*{AUXILIARY})"
-)
 # A sentence that stops on one of these is finished by the command under it.
 _DANGLES = re.compile(any_of("use, run, with, is, are, via, using, by, do, try, need, like") + "$")
 _CONTINUES = re.compile(any_of("it, its, they, that, otherwise, because, so, which, but, then, if"))
@@ -80,7 +69,10 @@ def forwards(first: Sentence, later: list[Sentence]) -> list[Sentence]:
             break
         elif sentence.gap is not Gap.SPACE and announced:
             in_block = True
-        fact.append(trimmed(sentence) if sentence.form is Form.PROSE else sentence)
+        clause = sentence if in_block else until_task(sentence)
+        fact.append(trimmed(clause) if sentence.form is Form.PROSE else sentence)
+        if clause != sentence:
+            break
     return fact
 
 
@@ -92,7 +84,7 @@ def backwards(earlier: list[Sentence]) -> list[Sentence]:
             break
         if sentence.form is Form.OUTPUT:
             return []
-        if sentence.form is Form.PROSE and not _leads_up(sentence.words, nearest=not fact):
+        if sentence.form is Form.PROSE and not _leads_up(sentence.words, fact, earlier):
             break
         fact.insert(0, sentence)
         if _NEW_TOPIC.match(sentence.words):
@@ -107,6 +99,8 @@ def until_task(sentence: Sentence) -> Sentence:
     for pause in _PAUSE.finditer(words):
         rest = words[pause.end() :]
         if not pause.start() or speech.is_chat(rest) or not speech.is_task(rest.rstrip("?")):
+            continue
+        if neighbours.is_condition(rest, words[: pause.start()]):
             continue
         if _TURN.match(rest) or (not (is_rule or speech.is_advice(rest)) and _has_object(rest)):
             return sentence.part(0, pause.start())
@@ -147,6 +141,8 @@ def _attached(previous: Sentence, block: Sentence) -> bool:
 
 def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:
     words = sentence.words
+    if fact and neighbours.is_condition(words, fact[0].words):
+        return True
     if speech.is_question(words) or speech.is_chat(words) or _NEW_TOPIC.match(words):
         return False
     if announced and sentence.gap is not Gap.SPACE:
@@ -161,19 +157,19 @@ def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:
         and speech.is_order(fact[-1].words.split(", ")[-1])
     ):
         return True
-    if (
-        fact
-        and _UNLISTED_ORDER.match(words)
-        and not (speech.is_habit(words) or speech.is_advice(words))
-    ):
+    if fact and neighbours.is_next_task(words):
         return False
     return _stands_alone(words) and until_task(sentence) == sentence
 
 
-def _leads_up(words: str, *, nearest: bool) -> bool:
-    if not nearest:
+def _leads_up(words: str, fact: list[Sentence], earlier: list[Sentence]) -> bool:
+    if fact:
+        if fact[0].form is Form.PROSE and neighbours.is_remark(words, fact[0].words):
+            return False
         is_part = _stands_alone(words) or words.endswith(":")
         return is_part and not (_PRAISE.match(words) or speech.is_task(words))
+    if len(earlier) > 1 and neighbours.is_condition(words, earlier[-2].words):
+        return True
     # "Run migrations with bin/migrate" is a way of working, and "run the migration" is a task.
     is_general = (
         speech.is_order(words) and len(words.split()) > 3 and not _OBJECT_AT_HAND.match(words)

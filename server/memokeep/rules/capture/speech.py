@@ -9,6 +9,7 @@ from memokeep.rules.capture.phrases import (
     FILLER,
     FOR_LATER,
     FROM_NOW_ON,
+    NOT_JUST_NOW,
     PLEASE,
     RULE_VERB,
     TASK_VERB,
@@ -59,7 +60,7 @@ _CHAT = re.compile(
         perfect, i(?:'?m| am) (?:tired|sick) of,
         i (?:keep|don'?t want to|hate) (?:hav|tell|repeat|forget)\\w*,
         i(?:'ve| have)?(?: already)? told you,
-        you (?:keep|always (?:forget|get)|forgot|just|did|broke), understood,
+        you (?:keep|always (?:forget|get)|forgot|just|did|broke), understood, not sure,
         (?:all )?(?:done|good)$, appreciated?, much appreciated, see you, bye, wrong
     """)
 )
@@ -83,7 +84,7 @@ _FINITE = re.compile(
     + r" \S"
 )
 _HABIT = re.compile(
-    rf"{FROM_NOW_ON}|{FOR_LATER}|{EVERY_PROJECT}|"
+    rf"{FROM_NOW_ON}|{FOR_LATER}|{EVERY_PROJECT}|{NOT_JUST_NOW}|"
     + any_of("""
         always, never, whenever, (?:every|each|any) ?time, by default, as a rule, ever,
         (?:before|after|on|for|with|in) (?:every|each|any), when \\w+ing, that'?s permanent,
@@ -122,7 +123,8 @@ _PASSING = re.compile(
         temporar(?:y|ily), (?:when|once) (?:you|u)(?:'?re| are)? (?:done|finish(?:ed)?), as you go,
         afterwards, (?:i|we|you) (?:still )?(?:haven'?t|have not|didn'?t),
         (?:i|we) still (?:need|have) to, you still, (?:is|are) still (?:running|open|up|failing),
-        uncommitted, unsaved, half[ -]\\w+, this (?:is|was) (?:just|only), throw-?away, one-off,
+        uncommitted, unsaved, half[ -]?(?:way|done|\\w+ed|written|built),
+        this (?:is|was) (?:just|only), throw-?away, one-off,
         this (?:function|method|file|pr|change|branch|diff|fix|test),
         (?:i|we)(?:'?m|'?re| am| are) (?:still|only|just|in the middle|about to|debugging), so far,
         (?:i|we)(?: only)? have (?:\\w+ )?\\w+ min\\w*, i (?:have|need) to (?:leave|go), the goal,
@@ -145,6 +147,11 @@ def is_order(words: str) -> bool:
     """An imperative, whether for now or for good."""
     rest = after_openers(words)
     return bool(_RULE.match(rest) or _TASK.match(rest)) and not _NOUN_SUBJECT.match(rest)
+
+
+def is_rule(words: str) -> bool:
+    """An imperative about how to work."""
+    return bool(_RULE.match(after_openers(words)))
 
 
 def is_task(words: str) -> bool:
@@ -197,7 +204,7 @@ def is_ours(words: str) -> bool:
 
 def is_for_this_task(words: str) -> bool:
     """Says outright that it ends with the work at hand."""
-    return bool(_THIS_TASK.search(words))
+    return bool(_THIS_TASK.search(re.sub(NOT_JUST_NOW, "", words)))
 
 
 def is_passing(words: str) -> bool:

@@ -22,6 +22,15 @@ _MEANT = frozenset((
     *("not for", "node for", "none for", "notes for", "noted for", "note or", "note form"),
     *("lease", "or future"),
 ))  # fmt: skip
+# Text-speak, and the words that must follow for a digit to be one of them.
+_SHORTHAND = {
+    "u": ("you", ("",)),
+    "ur": ("your", ("",)),
+    "ya": ("you", ("",)),
+    "n": ("and", ("remember", "from now", "keep in")),
+    "4": ("for", ("the future", "future", "next time", "later", "me ")),
+    "2": ("to", ("remember", "memory", "your memory", "ur memory", "self ", "keep in mind")),
+}
 _STOPS = "\n\r\t.,:!?()*-—–"
 # No character changes its place, which `str.lower` would not promise.
 _FOLD = str.maketrans(
@@ -50,6 +59,18 @@ def find(text: str) -> Iterator[Slip]:
             taken = slip.end
             yield slip
         start += len(word) + 1
+
+
+def shorthand(text: str, taken: list[Slip]) -> Iterator[Slip]:
+    """Text-speak is too common to suggest a cue, so `find` leaves it out."""
+    folded = mend(text, [Slip(a, b, "_" * (b - a)) for a, b, _ in taken]).translate(_FOLD) + " "
+    start = 0
+    for word in folded.split(" "):
+        end = start + len(word)
+        spelling, followers = _SHORTHAND.get(word, ("", ()))
+        if folded.startswith(followers, end + 1) and not text[start - 1 : start].strip():
+            yield Slip(start, end, spelling)
+        start = end + 1
 
 
 def mend(text: str, slips: list[Slip]) -> str:

@@ -8,7 +8,9 @@ from memokeep.rules.capture.phrases import (
     FILLER,
     FOR_LATER,
     FROM_NOW_ON,
+    NOT_JUST_NOW,
     PLEASE,
+    TASK_VERB,
     THANKS,
     THIS_PROJECT,
     any_of,
@@ -36,8 +38,12 @@ _THING = any_of("""
     things?, points?, rules?, facts?, notes?, steps, conventions?, preferences?, gotchas?, one,
     (?:snippet|command|recipe|list|detail)s?$
 """)
-# Says what "this" is for, up to the colon that brings it: "it's how we deploy:".
-GLOSS = r"(?:about|for when|when(?:ever)?|\(?(?:it|they|which)|(?:we|i) use)\b[^:?]{1,80}:(?: |$)"
+# Says what "this" is for, up to the colon or line break that brings it: "it's how we deploy:".
+OPEN_GLOSS = r"(?:it|that)(?:'?s| is) (?:how|what|for) (?![^:]*ed\b)[^:?.,_]{1,80}\.?$"
+GLOSS = (
+    r"(?:(?:about|for when|when(?:ever)?|\(?(?:its?|they|which)|(?:we|i) use)\b[^:?]{1,80}:(?: |$)"
+    rf"|{OPEN_GLOSS})"
+)
 # Any noun will do when a colon shows that the thing itself follows: "this command: ...".
 _NAMED = (
     r"th(?:is|ese|e following)(?: (?!for|device|browser|about|when|it\b|we\b|i\b|is\b)\w++){1,2}"
@@ -96,7 +102,8 @@ _SAVING = (
 _REMEMBERING = (
     rf"(?:make|take|keep(?= an? )|(?:leave|write)(?= yourself)) {_A_NOTE}{_OF_IT}",
     rf"(?:note|jot|write) {OBJECT} down|(?:note|jot) down|file {OBJECT} away(?! under| in\b)",
-    rf"{_HERE_IS}(?:{_SOMETHING}|what(?! to)) (?:that )?{_FOR_YOU} {_RETAIN}(?! is\b)",
+    rf"{_HERE_IS}(?:{_SOMETHING}|what(?! to)) (?:that )?{_FOR_YOU} {_RETAIN}(?! is (?!that))",
+    rf"{_HERE_IS}(?!{TASK_VERB})(?:[a-z]++ ){{1,3}}{_THING} {_FOR_YOU} {_RETAIN}{_HEADING}",
     rf"{_HERE_IS}{_SOMETHING} not to forget",
     rf"(?:to {_RETAIN}|not to forget|so you (?:remember|don'?t forget))"
     r"(?=(?: for (?:later|the future))?\**:)",
@@ -147,11 +154,24 @@ ADVICE = any_of("""
  (?:to|that you),
     (?:it'?s|it is)(?= important not to), it helps to, we (?:should|must|need to|have to)
 """)
+# The person reports their own words, so these do not make the cue somebody else's.
+OWN_WORD = (
+    r"(?:let me|(?:i(?:'ll|'d|'m|'ve)? )?(?:(?:should|must|will|\w+ to|just|also|probably) ){0,3})"
+    + r" ?"
+    + any_of("mention(?:ing)?, (?:tell|telling|remind|letting) you(?: know)?, point(?:ing)? out")
+    + r"(?: this| again)?|(?:i should|i'?ll|let me) (?:just |also )?(?:say|add)(?: this)?"
+)
+# Most labels name a speaker or a source, and these cannot.
+_OWN_LABEL = (
+    r"(?:[a-z]++ ){0,2}"
+    + any_of("thought, favou?r, aside, housekeeping, for you, (?:quick|small|last) (?:one|thing)")
+    + r"(?: (?:before|while) [a-z' ]{1,25})?(?=:)"
+)
 _WORTH = rf"(?:{_HERE_IS}{_SOMETHING} |(?:it|that|this)(?:'?s| is) |(?:it )?might be )?worth"
 _SCOPE = rf"(?:{EVERY_PROJECT}|{THIS_PROJECT}|globally|everywhere)"
 LEAD_IN = (
     rf"(?:(?:{ASIDE}|{FILLER}|{PLEASE}|{THANKS}|{ASK}|{WOULD_LIKE}|{_URGE}|{ADVICE}|{_WORTH}"
-    rf"|{_SCOPE}|before (?:we|you|i) (?:start|begin|go)"
+    rf"|{OWN_WORD}|{_OWN_LABEL}|{_SCOPE}|before (?:we|you|i) (?:start|begin|go)"
     rf"|(?:{FOR_LATER}|{FROM_NOW_ON})(?=,? (?:please )?(?:remember|keep in|bear in)))"
     r"[ ,:.!*—–-]++){0,6}"
 )
@@ -162,7 +182,10 @@ _EMPHASIS = any_of("""
     so i don'?t have to [\\w ]{1,30}, for when [\\w ]{1,40}(?=[.!]|$)
 """)
 TRIMMING = (
-    rf"(?:,? \(?(?:{FOR_LATER}|{FROM_NOW_ON}|{_SCOPE}|{PLEASE}|about (?:me|us)|for me|too|as well"
-    r"|also|though|ok(?:ay)?(?=\?)|(?:and )?(?:it'?s|this is) (?:\w++ )?important"
-    rf"|(?:because|since|so)\b[^:.]{{1,60}}(?=: )|{_EMPHASIS}(?= ?[:.!?)]|$|,? that\b))\)?){{0,4}}"
+    rf"(?:,? \(?(?:(?:and )?(?:{FOR_LATER}|{FROM_NOW_ON}|{_SCOPE}|{NOT_JUST_NOW})|{PLEASE}"
+    rf"|about (?:me|us)|for me|somewhere|(?:in|to) (?:{_YOUR_MEMORY}|memory(?=:| that))"
+    r"|(?:like|i mean|as in),? (?:always|forever|ever|it|for good)(?=[,:)])"
+    r"|too|as well|also|though|ok(?:ay)?(?=\?)|(?:and )?(?:it'?s|this is) (?:\w++ )?important"
+    r"|(?:because|since|so)\b[^:.]{1,60}(?=:(?: |$))"
+    rf"|{_EMPHASIS}(?= ?[:.!?)]|$|,? that\b))\)?){{0,4}}"
 )
