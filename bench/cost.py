@@ -18,7 +18,8 @@ import corpora
 from peer import mcp_memory_service
 from product import Memokeep, memokeep, print_table
 
-SAMPLES = 150
+SAMPLES = 300
+BLOCK = 25
 IMPORTED = 5000
 TYPES = ("fact", "decision", "lesson", "preference")
 BARE_EMBEDDER = """
@@ -55,15 +56,19 @@ def filled(folder, rows):
 
 
 async def timings(jobs, inputs):
-    """Milliseconds per job. They take turns on each input, so that noise falls on all alike."""
+    """Milliseconds per job. They take turns by blocks, so that noise falls on all alike.
+
+    Taking turns call by call would time each job against the threads its rival leaves spinning.
+    """
     taken = {name: [] for name in jobs}
-    for each in inputs:
+    for at in range(0, len(inputs), BLOCK):
         for name, job in jobs.items():
-            start = time.perf_counter()
-            if hasattr(result := job(each), "__await__"):
-                await result
-            taken[name].append(1000 * (time.perf_counter() - start))
-            await anyio.sleep(0.005)
+            await anyio.sleep(0.3)
+            for each in inputs[at : at + BLOCK]:
+                start = time.perf_counter()
+                if hasattr(result := job(each), "__await__"):
+                    await result
+                taken[name].append(1000 * (time.perf_counter() - start))
     return taken
 
 

@@ -11,7 +11,8 @@ from memokeep.search.catalog import Catalog, Ids, Mask
 from memokeep.search.vectors import Floats, signs
 
 _POOL = 600
-_PICKED = 60
+# The rough score foretells a memo's final one far better than a turn's.
+_PICKED, _PICKED_WITH_TURNS = 30, 60
 _BY_ONE_SIGNAL = 8
 _WITH_NEIGHBOURS = 25
 # Rough weights on the scale of a cosine. They only have to keep the right passage in the running.
@@ -39,19 +40,24 @@ def candidates(catalog: Catalog, visible: Mask, asked: Asked, limit: int) -> Can
     if asked.speakers:
         rough += _SPEAKER * (catalog.speaker == asked.speakers[0])
 
-    most = max(_PICKED, 2 * limit)
-    pool = _best(np.arange(catalog.size), rough, max(_POOL, most))
-    pool = _with_neighbours(catalog, visible, pool[visible[pool]])
-    in_context = rough[pool] + _from_context(catalog, asked, pool, text)
-    order = np.argsort(-in_context)
-    firsts = order[np.unique(catalog.memo[pool[order]], return_index=True)[1]]
-    picked = (
-        _best(pool, in_context, most),
+    pool = _best(np.arange(catalog.size), rough, max(_POOL, 2 * limit))
+    pool = np.compress(visible[pool], pool)
+    if catalog.conversation[pool].any():
+        pool = _with_neighbours(catalog, visible, pool)
+        rough = rough[pool] + _from_context(catalog, asked, pool, text)
+        picked = [
+            _best(pool, rough, max(_PICKED_WITH_TURNS, 2 * limit)),
+            _with_neighbours(catalog, visible, _best(pool, rough, _WITH_NEIGHBOURS)),
+        ]
+    else:
+        rough = rough[pool]
+        picked = [_best(pool, rough, max(_PICKED, 2 * limit))]
+    if len(set(catalog.memo[picked[0]].tolist())) < limit:
         # One long note may match in passage after passage, and is still only one result.
-        _best(pool[firsts], in_context[firsts], limit),
-        _with_neighbours(catalog, visible, _best(pool, in_context, _WITH_NEIGHBOURS)),
-        *(_best(pool, signal[pool], _BY_ONE_SIGNAL) for signal in (keywords, near)),
-    )
+        order = np.argsort(-rough)
+        firsts = order[np.unique(catalog.memo[pool[order]], return_index=True)[1]]
+        picked.append(_best(pool[firsts], rough[firsts], limit))
+    picked += [_best(pool, signal[pool], _BY_ONE_SIGNAL) for signal in (keywords, near)]
     return Candidates(np.unique(np.concatenate(picked)), keywords)
 
 
