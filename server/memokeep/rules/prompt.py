@@ -41,6 +41,7 @@ _MACHINE_OPENINGS = (
 
 # A bare `/tmp` has the shape of a command, and is not one.
 _ROOT_FOLDERS = ("bin", "etc", "home", "mnt", "opt", "srv", "tmp", "usr", "var")
+_OUR_COMMANDS = ("memos", "recall", "forget", "revert", "timeline")
 _LONGEST_COMMAND = 100
 _LONGEST_HEADER = 200
 
@@ -65,7 +66,14 @@ def _is_command(text: str) -> bool:
         return not text.startswith(("!!!", "![", "!=", "!important"))
     if not text.startswith("/"):
         return False
-    name = text[:_LONGEST_COMMAND].split(maxsplit=1)[0][1:]
+    first, *following = text[:_LONGEST_COMMAND].split(maxsplit=2)
+    name = first[1:]
+    if (
+        following[:1] in (["is"], ["are"], ["has"])
+        and name not in _OUR_COMMANDS
+        and ":" not in name
+    ):
+        return False  # "/backup is on tape"
     return name not in _ROOT_FOLDERS and all(char.isalnum() or char in "-_:" for char in name)
 
 

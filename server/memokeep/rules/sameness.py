@@ -10,6 +10,9 @@ _CONTRACTIONS = {
     "dont": "do not", "doesnt": "does not", "isnt": "is not", "it's": "it is", "let's": "let us",
 }  # fmt: skip
 _ENDINGS = {"n't": " not", "'re": " are", "'m": " am", "'ve": " have", "'ll": " will"}
+_IDLE = frozenset(("the", "please", "-", "–", "—"))
+_ALIKE = {"each": "every", "&": "and", "ok": "okay", "anymore": "any more"}
+_PREFERRING = frozenset(("prefer", "prefers", "like", "likes"))
 _PROSE = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
@@ -27,10 +30,11 @@ def plain_words(text: str) -> list[str]:
 
 def fingerprint(text: str, setting: str = "") -> str:
     """A digest that texts saying the same share. `setting` must match exactly."""
-    words = [word for word in plain_words(text) if word != "the"]
-    if "prefer" in words or "prefers" in words:
-        words = ["over" if word == "to" else word for word in words]
-    return sha256(f"{' '.join(words)}\n{setting}".encode()).hexdigest()[:20]
+    words = [_ALIKE.get(word, word) for word in plain_words(text) if word not in _IDLE]
+    said = " ".join(words)
+    if _PREFERRING.intersection(words):
+        said = re.sub(r" (?:(?:more|better|rather) than|instead of|to) ", " over ", said)
+    return sha256(f"{said}\n{setting}".encode()).hexdigest()[:20]
 
 
 def erasure_mark(text: str) -> str:
