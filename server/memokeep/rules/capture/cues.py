@@ -35,7 +35,7 @@ class Cue(NamedTuple):
 
 _LINK = (
     r"(?:\*\*)?(?P<link>(?:,| is)? that\b[:,]?| to\b"
-    r"| ?(?:[:,;]|[—–]|(?:-+>?|=>)(?!\S)|\.{3}|…)(?:\*\*| that\b)?|)"
+    r"| ?(?:[:,;]|[—–→⇒]|(?:-+>?|=>)(?!\S)|\.{3}|…)(?:\*\*| that\b)?|)"
 )
 _CUE = re.compile(
     rf"[(*^📌📝💡 ]*+{LEAD_IN}(?:"
@@ -79,6 +79,11 @@ _UNKNOWN_LEAD_IN = re.compile(
     rf"(?=(?:{REMEMBER}|don'?t forget) (?:that \w|this:)"
     r"|from now on,? \w|for future reference)"
 )
+# A bare "remember" proves less, so it gets one word, and none that says how well: "dimly remember".
+_ONE_WORD_LEAD_IN = re.compile(
+    rf"(?!(?:\w+ly|\w+nna|kinda|sorta|half|def) )([a-z]++) "
+    rf"(?={REMEMBER} (?:the|our) (?!password|login|device|user))"
+)
 _HAS_SUBJECT = re.compile(
     rf"{_GOVERNS_VERB.pattern}|{AUXILIARY}|{COPY}|[^s]s$|"
     + any_of("""
@@ -91,7 +96,7 @@ _HAS_SUBJECT = re.compile(
 def find(words: str) -> Iterator[Cue]:
     """Every cue that opens the sentence or one of its clauses, from the left."""
     starts = {0, *(found.end() for found in _CLAUSE_BREAK.finditer(words))}
-    lead_in = _UNKNOWN_LEAD_IN.match(words)
+    lead_in = _UNKNOWN_LEAD_IN.match(words) or _ONE_WORD_LEAD_IN.match(words)
     if lead_in and not (_HAS_SUBJECT.search(lead_in[1]) or speech.is_order(lead_in[1])):
         starts.add(lead_in.end())
     for start in sorted(starts):

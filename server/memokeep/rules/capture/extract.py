@@ -29,7 +29,7 @@ def extract(text: str) -> Request | None:
         text = _around_paste(text)
     slips = list(typos.find(text))
     slips = sorted([*slips, *typos.shorthand(text, slips)])
-    readings = list(_requests(split(typos.mend(text, slips)))) if text.strip() else []
+    readings = list(_requests(typos.mend(text, slips))) if text.strip() else []
     if not readings:
         return None
     slices = [_as_typed(each, text, slips) for each in readings]
@@ -60,7 +60,8 @@ def _around_paste(text: str) -> str:
     return f"{opening}\n\n{_PASTE}\n\n{closing}"
 
 
-def _requests(sentences: list[Sentence]) -> Iterator[_Reading]:
+def _requests(text: str) -> Iterator[_Reading]:
+    sentences = split(text)
     own = sorted(pasted.own_sentences(sentences))
     taken = tried = 0
     for number in own:
@@ -75,7 +76,7 @@ def _requests(sentences: list[Sentence]) -> Iterator[_Reading]:
             tried += 1
             if tried > _MOST_CUES:
                 return
-            if _holds(reading, sentence, earlier, later):
+            if _holds(reading, text, sentence, earlier, later):
                 taken = max(reading.fact[-1].end, sentence.end)
                 yield reading
                 if reading.backwards and (condition := _condition_after(reading, later)):
@@ -158,7 +159,7 @@ def _names_subject(before: str, after: str) -> bool:
 
 
 def _holds(
-    reading: _Reading, sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
+    reading: _Reading, text: str, sentence: Sentence, earlier: list[Sentence], later: list[Sentence]
 ) -> bool:
     cue, fact, backwards = reading
     if not fact or fact[0].words == _PASTE or sum(len(each.words) for each in fact) < 4:
@@ -172,4 +173,7 @@ def _holds(
         return False
     context = [each.words for each in earlier if each.form is Form.PROSE]
     after_task = any(map(speech.is_task, [*context, sentence.words[: cue.start]]))
-    return intent.is_lasting(cue, fact[0].words, backwards=backwards, after_task=after_task)
+    typed = text[sentence.start : sentence.end]
+    return intent.is_lasting(
+        cue, fact[0].words, typed=typed, backwards=backwards, after_task=after_task
+    )

@@ -36,6 +36,14 @@ _INTERFACE = re.compile(
     + any_of("checkbox, toggle, button, option, feature, link, label, banner, hook, tooltip")
     + r" (?:is|isn'?t|does\w*|should|needs|goes|on|in)\b"
 )
+# Only capitals tell these two from "remember kill switch is off" and "remember email only, no
+# password", so they read the sentence as typed.
+_WIDGET_LABEL = re.compile(
+    r"\b(?:Remember|Forget) (?:[A-Z][\w-]*+ ){1,3}(?i:"
+    + any_of("switch, check ?box, toggle, button, slider, drop-?down, dialog, modal, pop-?up, icon")
+    + ")"
+)
+_NAMED_CHOICE = re.compile(r"[Rr]emember [A-Z]\S*+ (?:\S++ ){0,2}only, no ")
 # The cue is itself the wording on a screen: "Don't forget your keys is the heading on that page".
 _NAMES_COPY = re.compile(
     r"[^,;]{0,60}? (?:is|was|as) (?:the|an?|our) (?:\w++ )?"
@@ -93,11 +101,11 @@ _ORDERS_IT_BUILT = re.compile(
     )
 )
 _NOTE_IN_A_FILE = re.compile(r"(?:in|on|at|of|about|under|above|below|next to|inside|for|with)\b")
-_PAUSES = (":", ",", ";", "-", "—", "–", ".", "…")
+_PAUSES = (":", ",", ";", "-", "—", "–", ".", "…", "→", "⇒")
 
 
-def is_lasting(cue: Cue, fact: str, *, backwards: bool, after_task: bool) -> bool:
-    """`fact` is the first sentence of what would be stored."""
+def is_lasting(cue: Cue, fact: str, *, typed: str, backwards: bool, after_task: bool) -> bool:
+    """`fact` is the first sentence of what would be stored, and `typed` is the cue's sentence."""
     if speech.is_for_this_task(fact) or speech.is_for_this_task(cue.words):
         return False
     if speech.is_question(fact.rstrip("?") if cue.asks else fact):
@@ -107,7 +115,7 @@ def is_lasting(cue: Cue, fact: str, *, backwards: bool, after_task: bool) -> boo
     if cue.force in RULES:
         return _is_rule(cue, fact)
     recalls = (cue.points or not cue.link) and _RECALLS.search(fact)
-    if not backwards and (recalls or not _is_fact(cue, fact)):
+    if not backwards and (recalls or not _is_fact(cue, fact, typed)):
         return False
     if cue.force is Force.SAVE or speech.is_habit(cue.words):
         return not (cue.words.endswith("for later: ") and speech.is_task(fact))
@@ -148,7 +156,7 @@ def _is_fleeting(fact: str) -> bool:
     return speech.is_passing(fact) or speech.is_news(fact)
 
 
-def _is_fact(cue: Cue, fact: str) -> bool:
+def _is_fact(cue: Cue, fact: str, typed: str) -> bool:
     """Whether what follows the cue is a claim, and not the object of the verb."""
     if cue.link.startswith(_PAUSES) or cue.link == "to" or cue.points:
         return not (cue.link == "," and _REMINISCES.match(fact) and not speech.is_conditional(fact))
@@ -162,7 +170,7 @@ def _is_fact(cue: Cue, fact: str) -> bool:
         )
     if cue.force is not Force.CAUTION and _HEADS_A_BLOCK.match(fact):
         return True
-    if _REMINISCES.match(fact) or _SHARED_THING.match(fact):
+    if _REMINISCES.match(fact) or _SHARED_THING.match(fact) or _WIDGET_LABEL.search(typed):
         return False
     if cue.force is not Force.SAVE and (_INTERFACE.match(fact) or _NOUN_WITH_CLAUSE.match(fact)):
         return False
@@ -172,6 +180,7 @@ def _is_fact(cue: Cue, fact: str) -> bool:
         return bool(_THIS_SUBJECT.match(fact))
     return (
         speech.is_statement(fact)
+        or bool(_NAMED_CHOICE.search(typed))
         or (speech.is_habit(fact) and (speech.is_order(fact) or fact.startswith("not to ")))
         or (cue.force is Force.SAVE and speech.is_order(fact))
     )

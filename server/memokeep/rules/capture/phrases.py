@@ -42,10 +42,11 @@ FROM_NOW_ON = any_of("""
 _SESSION = "(?:sessions?|conversations?|chats?|work|tasks?)"
 FOR_LATER = any_of(f"""
     (?:for|in) (?:all |any |every |our |your )?(?:future|later|other|the next|next) {_SESSION},
+    (?:for|in) all (?:of )?(?:the|our|your) future {_SESSION},
     (?:for|in) (?:upcoming|subsequent) sessions, for the long (?:term|run),
     (?:for|in|on) (?:all|any|every) future \\w+,
     (?:for|in|across|between) (?:all |every )?{_SESSION},
-    for (?:future|later) (?:reference|ref|use), (?:for|in) (?:the )?future(?: you)?,
+    for (?:the )?(?:future|later) (?:reference|ref|use), (?:for|in) (?:the )?future(?: you)?,
     for (?:the )?next time, for later, for good, forever, permanently, long[ -]term
 """)
 

@@ -66,7 +66,8 @@ _CHAT = re.compile(
 )
 _NEWS = re.compile(
     any_of("""
-        (?:is|are|'s) (?:still |now )?(?:broken|failing|crashing|throwing|green|red|passing|fixed),
+        (?:is|are|'s) (?:still |now )?(?:broken|failing|crashing|throwing|green|red|passing),
+        (?:is|are|'s) (?:still |now )?fixed(?![ -](?:width|length|size|point|price|rate)\\b),
         (?:works?|pass(?:es)?|fails?|failed|broke) (?:now|again), (?:is|'s|its) back,
         i(?:'?m| am) getting, i get (?:an?|this|the), here(?:'?s| is| are),
         (?:i|we) just (?:pushed|merged|ran|tried|got|saw)

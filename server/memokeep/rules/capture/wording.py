@@ -52,6 +52,7 @@ _NAMED = (
 _SHOWN = any_of("snippets?, commands?, recipe, list, steps, details?, settings, config")
 OBJECT = (
     rf"(?:{_NAMED}|the {_SHOWN} (?:below|above)|what i just (?:said|told you)"
+    rf"|(?:the )?(?:below|following)(?: (?:two |three |few )?(?:{_THING}|{_SHOWN}))?(?=:)"
     rf"|{IT}(?: (?:two |three |few )?{_THING}| {_SHOWN}(?=[.!]| for ))?)"
 )
 _MEMORY = r"(?:(?:your |the )?(?:long[ -]term |project |global |permanent )?memory|memokeep)"
@@ -88,7 +89,8 @@ _SAVING = (
     rf"save {OBJECT} as a memory|update your memory|memori[sz]e(?: {OBJECT})?",
     r"(?:make|save|add|create) a memory(?= that|:)",
     rf"permanent (?:note|reminder){_HEADING}",
-    r"(?:for|as a) (?:your )?(?:future|later) (?:reference|ref|sessions?|conversations?|chats?)",
+    r"(?:for|as a) (?:your |the )?(?:future|later)"
+    r" (?:reference|ref|sessions?|conversations?|chats?)",
     rf"(?:(?:as |leaving )?{_NOTE}s?|(?:worth )?noting|{_SOMETHING}(?: to (?:note|know))?)"
     rf"(?= {FOR_LATER})(?! for future (?:release|version|date))",
     rf"(?:an? |for )?(?:{_SIZE} )?{_TIP}(?= (?!for later)(?:{FOR_LATER}|going forward){_HEADING})",
@@ -105,7 +107,7 @@ _REMEMBERING = (
     rf"{_HERE_IS}(?:{_SOMETHING}|what(?! to)) (?:that )?{_FOR_YOU} {_RETAIN}(?! is (?!that))",
     rf"{_HERE_IS}(?!{TASK_VERB})(?:[a-z]++ ){{1,3}}{_THING} {_FOR_YOU} {_RETAIN}{_HEADING}",
     rf"{_HERE_IS}{_SOMETHING} not to forget",
-    rf"(?:to {_RETAIN}|not to forget|so you (?:remember|don'?t forget))"
+    rf"(?:(?:for you )?to {_RETAIN}|not to forget|so you (?:remember|don'?t forget))"
     r"(?=(?: for (?:later|the future))?\**:)",
     rf"(?:{REMEMBER} {_SOMETHING}|keep {_SOMETHING} in mind)(?=(?: for me)?[:.?])",
     rf"(?:always |do )?{REMEMBER}(?: {OBJECT})?|never forget(?: {OBJECT})?",
@@ -118,6 +120,7 @@ CUES = (
     *((Force.SAVE, source) for source in _SAVING),
     *((Force.REMEMBER, source) for source in _REMEMBERING),
     (Force.CAUTION, rf"{_DO_NOT}(?: ever| you| u)? forget(?: {OBJECT})?"),
+    (Force.CAUTION, r"not to forget(?=,)"),
     (Force.CAUTION, rf"(?:always |do )?(?:keep|bear|bare){_IN_MIND}"),
     (
         Force.REMARK,
@@ -170,8 +173,8 @@ _OWN_LABEL = (
 _WORTH = rf"(?:{_HERE_IS}{_SOMETHING} |(?:it|that|this)(?:'?s| is) |(?:it )?might be )?worth"
 _SCOPE = rf"(?:{EVERY_PROJECT}|{THIS_PROJECT}|globally|everywhere)"
 LEAD_IN = (
-    rf"(?:(?:{ASIDE}|{FILLER}|{PLEASE}|{THANKS}|{ASK}|{WOULD_LIKE}|{_URGE}|{ADVICE}|{_WORTH}"
-    rf"|{OWN_WORD}|{_OWN_LABEL}|{_SCOPE}|before (?:we|you|i) (?:start|begin|go)"
+    rf"(?:(?:{ASIDE}|{FILLER}|{PLEASE}(?: to)?|{THANKS}|{ASK}|{WOULD_LIKE}|{_URGE}|{ADVICE}"
+    rf"|{_WORTH}|{OWN_WORD}|{_OWN_LABEL}|{_SCOPE}|before (?:we|you|i) (?:start|begin|go)"
     rf"|(?:{FOR_LATER}|{FROM_NOW_ON})(?=,? (?:please )?(?:remember|keep in|bear in)))"
     r"[ ,:.!*—–-]++){0,6}"
 )
