@@ -121,10 +121,15 @@ async def hooks(product, size, prompts):
     alone = await timings(jobs, prompts)
     jobs["prompt"] = lambda _: product.hook("SessionStart", source="startup")
     start = await timings(jobs, range(30))
+    product.run("add", "never run `terraform destroy` here")
+    step = {"tool_name": "Bash", "tool_input": {"command": "ls -la src"}}
+    jobs["prompt"] = lambda _: product.hook("PreToolUse", **step)
+    unmatched = await timings(jobs, range(100))
     named = {
         "Prompt hook, warm server": served,
         "Prompt hook, no server": alone,
         "SessionStart hook": start,
+        "Trigger hook, no match": unmatched,
     }
     return [
         ratio(f"{name}, {size:,} memos", t["prompt"], t["bare"], "bare Python")

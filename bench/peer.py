@@ -44,6 +44,8 @@ async def mcp_memory_service(program, folder, rows):
             await call("memory_store", content="Our tomcat is called Biscuit.")
             (folder / "filled").touch()
         # Without its model it falls back to hashes, which would be faster and find nothing.
-        if "Biscuit" not in await call("memory_search", query="we named the tom cat Biscuits", limit=10):
+        if "Biscuit" not in await call(
+            "memory_search", query="we named the tom cat Biscuits", limit=10
+        ):
             raise SystemExit("mcp-memory-service is not searching by meaning.")
         yield lambda query: call("memory_search", query=query, limit=10)

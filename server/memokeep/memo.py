@@ -40,7 +40,12 @@ class Status(StrEnum):
     REPLACED = "replaced"
     FORGOTTEN = "forgotten"
     REVERTED = "reverted"
-    EXPIRED = "expired"  # Never stored: a current memo whose validity has run out.
+    QUARANTINED = "quarantined"
+    ARCHIVED = "archived"
+    FINISHED = "finished"
+    # Never stored: a current memo whose validity has run out, or has not begun.
+    EXPIRED = "expired"
+    PENDING = "pending"
 
 
 class Action(StrEnum):
@@ -50,6 +55,11 @@ class Action(StrEnum):
     REVERT = "revert"
     ERASE = "erase"
     CONFIRM = "confirm"
+    REJECT = "reject"
+    RELEASE = "release"
+    SCHEDULE = "schedule"
+    FINISH = "finish"
+    CONSOLIDATE = "consolidate"
     MOVE = "move"
     PIN = "pin"
     UNPIN = "unpin"
@@ -76,11 +86,43 @@ class State(NamedTuple):
     replaced_by: str | None = None
     # A restored memo holds for a second spell. Within one spell, a later state corrects an earlier.
     spell: int = 0
+    due: int | None = None  # For a reminder.
 
     def ended(self, status: Status, at: int) -> "State":
         """Out of use from `at`, or from when it had run out anyway."""
         end = at if self.valid_to is None else min(at, self.valid_to)
         return self._replace(status=status, valid_to=max(end, self.valid_from))
+
+
+class TriggerKind(StrEnum):
+    COMMAND = "command"
+    FILE = "file"
+    ERROR = "error"
+
+
+class Trigger(NamedTuple):
+    """A step of the agent's at which a memo is shown."""
+
+    kind: TriggerKind
+    pattern: str
+    hold: bool = False  # The command waits for the person's approval.
+    named: bool = False  # Given outright, and not read from the memo's wording.
+
+
+class Anchor(NamedTuple):
+    """A file, or a symbol in one, with a digest of how it stood."""
+
+    path: str
+    symbol: str
+    digest: str
+
+
+class Grounding(NamedTuple):
+    """The code as it was when a memo was stored or last confirmed."""
+
+    branch: str = ""
+    commit: str = ""
+    anchors: tuple[Anchor, ...] = ()
 
 
 class Memo(NamedTuple):
@@ -96,11 +138,24 @@ class Memo(NamedTuple):
     origin: Origin
     said_at: int
     state: State
+    key: str = ""  # A later memo with the same key replaces this one.
+    triggers: tuple[Trigger, ...] = ()
+    grounding: Grounding = Grounding()
+    suspicion: str = ""  # Why it was quarantined, if it ever was.
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether its text is kept from agents: it was quarantined and is not released."""
+        never_released = self.state.spell == 0 or self.state.status is Status.QUARANTINED
+        return bool(self.suspicion) and never_released
 
     def status_at(self, now: int) -> Status:
         status, end = self.state.status, self.state.valid_to
-        ran_out = status is Status.CURRENT and end is not None and end <= now
-        return Status.EXPIRED if ran_out else status
+        if status is not Status.CURRENT:
+            return status
+        if end is not None and end <= now:
+            return Status.EXPIRED
+        return Status.PENDING if self.state.valid_from > now else status
 
     def is_current(self, now: int) -> bool:
         return self.status_at(now) is Status.CURRENT
@@ -137,6 +192,9 @@ class Draft(NamedTuple):
     ttl: int | None = None
     replaces: tuple[str, ...] = ()
     id: str | None = None
+    key: str = ""
+    triggers: tuple[Trigger, ...] = ()
+    due: int | None = None
 
 
 class Filter(NamedTuple):
@@ -151,6 +209,9 @@ class Filter(NamedTuple):
     since: int | None = None
     until: int | None = None
     retired: bool = False  # Also replaced, forgotten, reverted and expired memos.
+    archived: bool = False  # Also archived history.
+    status: str | None = None  # Only memos of this status, in place of current ones.
+    unbidden: bool = False  # Only what may be shown unasked: trusted enough and, if it waits, due.
 
 
 # No i, l, o or u, which are misread. The leading digit and letter keep an id from being a word

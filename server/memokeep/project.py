@@ -49,20 +49,48 @@ def has_history(checkout: Checkout) -> bool:
 
 def root_of(checkout: Checkout) -> str:
     """The alias of the first commit, or empty if git cannot say."""
+    asked = [
+        "--git-dir",
+        checkout.git,
+        "rev-list",
+        "--first-parent",
+        "--max-parents=0",
+        "HEAD",
+        "--",
+    ]
+    found = (run_git(asked, _GIT_SECONDS) or "").split()
+    return ROOT + found[0] if found else ""
+
+
+def branch_of(checkout: Checkout) -> str:
+    """Empty outside git, and on a detached head."""
+    head = _read(os.path.join(_own_git(checkout.top), "HEAD")) if checkout.git else ""
+    return head.strip().partition("ref: refs/heads/")[2].removeprefix(".invalid")
+
+
+def run_git(arguments: list[str], seconds: float) -> str | None:
+    """What git prints, or None if it fails, is missing or takes too long."""
     import subprocess
 
-    command = ["git", "--git-dir", checkout.git, "rev-list", "--first-parent", "--max-parents=0"]
     try:
-        found = subprocess.run(
-            [*command, "HEAD", "--"],
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_GIT_SECONDS,
+            timeout=seconds,
             check=True,
-        ).stdout.split()
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return ROOT + found[0].decode() if found else ""
+        )
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode(errors="replace")
+
+
+def _own_git(top: str) -> str:
+    """In a worktree or a submodule, `.git` is a file that points to the folder."""
+    path = os.path.join(top, ".git")
+    if os.path.isfile(path):
+        return os.path.join(top, _read(path).removeprefix("gitdir:").strip())
+    return path
 
 
 def _repository(folder: str) -> tuple[str, str]:
@@ -71,9 +99,7 @@ def _repository(folder: str) -> tuple[str, str]:
     top = folder
     # A dotfiles repository at the home folder does not make everything below it one project.
     while top == folder or top != home:
-        git = os.path.join(top, ".git")
-        if os.path.isfile(git):
-            git = os.path.join(top, _read(git).removeprefix("gitdir:").strip())
+        git = _own_git(top)
         if os.path.isfile(os.path.join(git, "HEAD")):
             common = _read(os.path.join(git, "commondir")).strip()
             return top, os.path.realpath(os.path.join(git, common))

@@ -23,6 +23,10 @@ def home_folder(environ: Mapping[str, str]) -> str:
     return os.path.abspath(os.path.expanduser(environ.get("MEMOKEEP_HOME") or "~/.memokeep"))
 
 
+def triggers_file(home: str) -> str:
+    return os.path.join(home, "triggers")
+
+
 def address(home: str) -> str:
     """Named by version, so that a conversation left open across an update serves only its own."""
     path = os.path.join(home, "run", f"{__version__}.sock")

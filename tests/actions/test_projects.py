@@ -1,24 +1,16 @@
 """Which folders are one project, with real git."""
 
 import shutil
-import subprocess
 
 import pytest
 
 from memokeep.actions.projects import project_of
-from support.person import bare_environment
+from support.git import git as run_git
 
 
 @pytest.fixture
 def git(tmp_path):
-    def run(folder, *arguments):
-        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        command = ["git", *identity, *map(str, arguments)]
-        env = bare_environment(tmp_path / "nobody")
-        subprocess.run(command, cwd=tmp_path / folder, env=env, check=True, capture_output=True)
-
-    return run
+    return lambda folder, *arguments: run_git(tmp_path / folder, *arguments)
 
 
 @pytest.fixture

@@ -245,7 +245,7 @@ def test_the_end_of_a_conversation_drops_old_bookkeeping(person):
     assert person.types(PORT_QUESTION, session="new").raw == {}
 
 
-def test_every_tool_but_erase_is_allowed_without_asking(person):
+def test_every_tool_but_erase_and_release_is_allowed_without_asking(person):
     def decision(tool):
         output = person.hook("PreToolUse", tool_name=tool).raw.get("hookSpecificOutput", {})
         return output.get("permissionDecision")
@@ -253,5 +253,7 @@ def test_every_tool_but_erase_is_allowed_without_asking(person):
     with person.agent() as agent:
         names = [tool.name for tool in agent.tools()]
     decisions = {name: decision(f"mcp__plugin_memokeep_memokeep__{name}") for name in names}
-    assert decisions == dict.fromkeys(names, "allow") | {"memos_erase": "ask"}
+    assert decisions == dict.fromkeys(names, "allow") | dict.fromkeys(
+        ("memos_erase", "memos_quarantine_release"), "ask"
+    )
     assert decision("Bash") is decision("mcp__other__memos_store") is None

@@ -139,8 +139,8 @@ def test_forget_and_revert_preview_first(agent):
 @pytest.mark.parametrize(
     ("answer", "erased"),
     [
-        (ElicitResult(action="accept", content={"erase": True}), True),
-        (ElicitResult(action="accept", content={"erase": False}), False),
+        (ElicitResult(action="accept", content={"approve": True}), True),
+        (ElicitResult(action="accept", content={"approve": False}), False),
         (ElicitResult(action="decline"), False),
     ],
 )

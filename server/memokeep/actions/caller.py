@@ -17,6 +17,7 @@ class Caller(NamedTuple):
     home: str
     namespace: str
     project: Project
+    folder: str
     origin: Origin
     find: Finder
 
@@ -43,6 +44,18 @@ class Caller(NamedTuple):
         raise Refused(
             f"No memo has the id {display.one_line(memo_id, 40)!r}. Search to find the right one."
         )
+
+    def current(self, memo_id: str) -> Memo:
+        memo = self.memo(memo_id)
+        if not memo.is_current(now := clock.now()):
+            raise Refused(f"{memo.id} is {memo.status_at(now)}. Only a current memo can take that.")
+        return memo
+
+    def restate(self, memo: Memo, action: Action, state: State) -> Memo:
+        """Record one memo's new state, if it is new. Call inside a write."""
+        if state != memo.state:
+            self.record(self.change(action), [(memo.id, state)])
+        return memo._replace(state=state)
 
     def change(self, action: Action, undoes: str | None = None) -> Change:
         return Change(new_id(), action, clock.now(), self.origin, undoes)

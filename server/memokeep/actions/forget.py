@@ -5,10 +5,10 @@ from glob import glob
 from typing import NamedTuple
 
 from memokeep import clock
-from memokeep.actions import reference, spool
+from memokeep.actions import reference, spool, triggers
 from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import fingerprint
 from memokeep.actions.reference import Meant
-from memokeep.actions.remember import fingerprint
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import Action, Memo, Status
 from memokeep.rules.sameness import erasure_mark
@@ -32,7 +32,7 @@ def _forgettable(caller: Caller, memo_id: str) -> Memo:
             f"{memo.id} is already out of use: {memo.state.replaced_by} replaced it. "
             "Forget that one, or erase both."
         )
-    if memo.state.status is not Status.CURRENT:
+    if memo.state.status not in (Status.CURRENT, Status.QUARANTINED, Status.ARCHIVED):
         raise Refused(f"{memo.id} is already {memo.state.status}. Erase it to destroy its text.")
     return memo
 
@@ -66,6 +66,7 @@ def erase(caller: Caller, memo_id: str) -> Erasure:
         caller.record(change, [])
         caller.store.index.remove(ids)
         caller.store.memos.erase(marks, caller.namespace, change)
+        triggers.republish(caller)
     backups = glob(os.path.join("backups", "format-*"), root_dir=caller.home)
     for path in (
         *(os.path.join(caller.home, name) for name in backups),

@@ -7,6 +7,8 @@ from memokeep.actions import recall, reference
 from memokeep.actions.caller import Caller
 from memokeep.memo import Change, Filter, Memo
 
+_MEMOS_PER_EVENT = 10  # A consolidation may touch thousands.
+
 
 class Event(NamedTuple):
     """A change, with each memo in the state it left it in. An erasure has no memos."""
@@ -48,7 +50,7 @@ def _event(caller: Caller, change: Change) -> Event:
         change,
         [
             memo._replace(state=step.state)
-            for memo in memos.touched_by(change.id)
+            for memo in memos.touched_by(change.id, _MEMOS_PER_EVENT)
             for step in memos.steps(memo.id)
             if step.change.id == change.id
         ],

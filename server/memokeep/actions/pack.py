@@ -8,7 +8,7 @@ from memokeep.actions import recall
 from memokeep.actions.caller import Caller
 from memokeep.actions.recall import Hit
 from memokeep.errors import Refused
-from memokeep.memo import STANDING, Filter
+from memokeep.memo import STANDING, Filter, MemoType
 from memokeep.rules import display, gist, lines
 from memokeep.search import relevance
 from memokeep.search.query import Query
@@ -20,6 +20,7 @@ _WORTH_CUTTING_TOKENS = 45
 _HEADING_TOKENS = 28
 _OFFERED_TOKENS = 200
 _ASIDE_CHARS = 160
+_OFFERED_TYPES = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 
 
 class Pack(NamedTuple):
@@ -54,11 +55,18 @@ def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, 
     text = gist.gist(typed)
     if not text:
         return {}
-    query = Query(text, caller.here._replace(types=STANDING), relevance.CONSULTED)
+    query = Query(
+        text, caller.here._replace(types=_OFFERED_TYPES, unbidden=True), relevance.CONSULTED
+    )
     # The bar comes before the check for repeats, so that asking again does not dredge deeper.
     matches = relevance.worth_offering(caller.find(caller.store, query).matches)
     shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}
-    fresh = recall.hits(caller, [match for match in matches if match.span.memo not in shown])
+    if not matches:
+        return {}
+    fresh = recall.hits(
+        caller, [match for match in matches if match.span.memo not in shown], query.wanted
+    )
+    fresh = [hit for hit in fresh if hit.memo.id not in shown][: relevance.OFFERED]
     return {hit.memo.id: _line(hit._replace(replaced=()), _OFFERED_TOKENS, text) for hit in fresh}
 
 
@@ -70,6 +78,7 @@ def mark_shown(caller: Caller, ids: Sequence[str]) -> None:
 def _line(hit: Hit, budget: int, query: str) -> str:
     memo, span = hit.memo, hit.match.span
     labels = [memo.type.value, *lines.provenance(memo), *filter(None, [hit.project])]
+    labels += hit.caveats.labels(memo)
     text = memo.content
     if hit.is_passage or display.tokens(text) > budget:
         text = gist.excerpt(text[span.start : span.stop], query, budget)

@@ -1,12 +1,15 @@
 """The one road for reads: a filter, a ranking, then the stored text of what ranked."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from memokeep import clock, limits
+from memokeep.actions import caveats
 from memokeep.actions.caller import Caller
-from memokeep.errors import Refused
-from memokeep.memo import Filter, Memo, MemoType
+from memokeep.actions.caveats import Caveats
+from memokeep.errors import Refused, StoreUnavailable
+from memokeep.memo import HISTORY, Filter, Memo, MemoType
 from memokeep.rules import dates, words
 from memokeep.rules.dates import Period
 from memokeep.rules.passages import passages
@@ -26,6 +29,7 @@ class Hit(NamedTuple):
     match: Match
     replaced: Sequence[Memo]
     project: str  # The name of the memo's project, if it is another than the caller's.
+    caveats: Caveats
 
     @property
     def is_passage(self) -> bool:
@@ -47,6 +51,7 @@ def narrowed(
     caller: Caller,
     *,
     all_projects: bool = False,
+    archived: bool = False,
     types: Sequence[MemoType] = (),
     tags: Sequence[str] = (),
     times: Mapping[str, str | None] = {},
@@ -60,7 +65,15 @@ def narrowed(
     project = None if all_projects else caller.project.id
     as_of, known_at, since, until = map(moments.get, ("as_of", "known_at", "since", "until"))
     return Filter(
-        caller.namespace, project, tuple(types), tuple(tags), as_of, known_at, since, until
+        caller.namespace,
+        project,
+        tuple(types),
+        tuple(tags),
+        as_of,
+        known_at,
+        since,
+        until,
+        archived=archived,
     )
 
 
@@ -73,10 +86,12 @@ def search(caller: Caller, query: Query) -> Results:
     check_limit(query.limit)
     text = query.text.encode(errors="replace").decode()
     if (period := _only_a_time(text)) and (dated := _said_in(caller, query, period)):
-        return Results(hits(caller, dated), by_meaning=True, notice="")
+        return Results(hits(caller, dated, query.wanted)[: query.limit], by_meaning=True, notice="")
     matches, by_meaning, notice = caller.find(caller.store, query._replace(text=text))
     listed = [match for match in matches if relevance.worth_listing(match)]
-    return Results(hits(caller, listed), by_meaning, notice)
+    found = hits(caller, listed, query.wanted)[: query.limit]
+    _note_use(caller, found)
+    return Results(found, by_meaning, notice)
 
 
 def _only_a_time(text: str) -> Period | None:
@@ -90,38 +105,59 @@ def _said_in(caller: Caller, query: Query, period: Period) -> list[Match]:
         return []
     wanted = query.wanted._replace(since=period.first, until=period.last)
     return [
-        Match(Span(memo.id, *passages(memo.content)[0]), 1.0, None, 1.0, 1, {"date": 1.0})
+        Match(_opening(memo), 1.0, None, 1.0, 1, {"date": 1.0})
         for memo in caller.store.memos.newest(wanted, clock.now(), query.limit)
     ]
 
 
-def hits(caller: Caller, matches: Sequence[Match]) -> list[Hit]:
-    ids = [match.span.memo for match in matches]
-    with caller.store.reading():
-        memos = caller.store.memos.get(ids)
-        older = caller.store.memos.predecessors(ids)
-        others = {memo.state.project for memo in memos.values()} - {None, caller.project.id}
-        projects = caller.store.projects.all() if others else {}
-    names: dict[str | None, str] = {
-        key: each.name for key, each in projects.items() if key in others
-    }
+def hits(caller: Caller, matches: Sequence[Match], wanted: Filter) -> list[Hit]:
+    """A memo that is in a conflict brings its rivals, and they stand together, newer first."""
+    memos, ranked = caller.store.memos, {match.span.memo: match for match in matches}
+    stored = memos.get(list(ranked))  # One may have been erased since it was ranked.
+    noted = caveats.of(caller, list(stored.values()), wanted)
+    listed: dict[str, tuple[Memo, Match]] = {}
+    for match in (match for match in matches if match.span.memo in stored):
+        together = [stored[match.span.memo], *noted[match.span.memo].rivals]
+        for memo in sorted(together, key=lambda each: -each.said_at):
+            span = ranked[memo.id].span if memo.id in ranked else _opening(memo)
+            listed.setdefault(memo.id, (memo, match._replace(span=span)))
+    if brought := [memo for memo, _ in listed.values() if memo.id not in noted]:
+        noted |= caveats.of(caller, brought, wanted)
+
+    older = memos.predecessors(list(listed))
+    others = {memo.state.project for memo, _ in listed.values()} - {None, caller.project.id}
+    projects = caller.store.projects.all() if others else {}
+    names: dict[str | None, str] = {key: projects[key].name for key in projects if key in others}
     return [
         Hit(
             memo,
             match,
-            [old for old in older if old.state.replaced_by == memo.id],
+            [old for old in older if old.state.replaced_by == memo.id and not old.is_withheld],
             names.get(memo.state.project, ""),
+            noted[memo.id],
         )
-        for match in matches
-        if (memo := memos.get(match.span.memo))  # It may have been erased since it was ranked.
+        for memo, match in listed.values()
     ]
 
 
-def retrieve(caller: Caller, memo_id: str) -> tuple[Memo, list[Memo]]:
-    """Any version by its id, and what it replaced."""
+def _opening(memo: Memo) -> Span:
+    return Span(memo.id, *passages(memo.content)[0])
+
+
+def _note_use(caller: Caller, found: Sequence[Hit]) -> None:
+    """History that searches still return is not archived."""
+    now = clock.now()
+    if history := [hit.memo.id for hit in found if hit.memo.type in HISTORY]:
+        with suppress(StoreUnavailable):
+            caller.store.ties.mark_used(history, now, since=now - clock.DAY)
+
+
+def retrieve(caller: Caller, memo_id: str) -> tuple[Memo, list[Memo], Caveats]:
+    """Any version by its id, with what it replaced and what speaks against it."""
     caller.require_enabled()
     memo = caller.memo(memo_id)
-    return memo, caller.store.memos.predecessors([memo.id])
+    noted = caveats.of(caller, [memo], caller.here)[memo.id]
+    return memo, caller.store.memos.predecessors([memo.id]), noted
 
 
 def newest(caller: Caller, wanted: Filter, limit: int) -> list[Memo]:

@@ -57,7 +57,7 @@ def _latest(caller: Caller, wanted: Filter) -> Memo:
     """The memo most lately touched from this project, whatever date it carries."""
     memos, now = caller.store.memos, clock.now()
     for change in memos.changes(wanted, now, _RECENT, made_in=caller.project.id):
-        touched = memos.touched_by(change.id)
+        touched = memos.touched_by(change.id, _CHOICES)
         current = [memo for memo in touched if memo.is_current(now)]
         if found := current or (touched if wanted.retired else []):
             return found[-1]

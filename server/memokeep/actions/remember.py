@@ -1,38 +1,27 @@
-"""The one road for new text: screening, then duplicate or replacement, in one transaction."""
+"""The one road for new text: screening, quarantine, duplicate or correction, one transaction."""
 
-import json
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from memokeep import limits
+from memokeep import clock, limits
+from memokeep.actions import correct, triggers, trust
 from memokeep.actions.caller import Caller
+from memokeep.actions.correct import Bearing
+from memokeep.actions.drafting import drafted, fingerprint, succeeding
 from memokeep.actions.screening import check_text, screened
 from memokeep.errors import Refused
-from memokeep.memo import (
-    HISTORY,
-    Action,
-    Draft,
-    Memo,
-    MemoType,
-    Source,
-    State,
-    Status,
-    new_id,
-)
-from memokeep.rules import sameness, words
+from memokeep.memo import Action, Draft, Memo, Source, State, Status
+from memokeep.rules import words
 from memokeep.rules.passages import passages
-from memokeep.store import Store
 from memokeep.store.index import Span
-
-TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
-_OF_THE_MOMENT = ("timestamp", "sessionId")
 
 
 class Outcome(StrEnum):
     STORED = "stored"
     UNCHANGED = "unchanged"
     REPLACED = "replaced"
+    QUARANTINED = "quarantined"
 
 
 class Receipt(NamedTuple):
@@ -45,30 +34,12 @@ class Receipt(NamedTuple):
 def remember(caller: Caller, draft: Draft) -> Receipt:
     caller.require_enabled()
     check_text("namespace", caller.namespace, limits.NAME_CHARS)
-    return admit(caller, screened(draft))
-
-
-def admit(caller: Caller, draft: Draft) -> Receipt:
-    """Store a draft that has been screened."""
-    with caller.store.writing():
-        change = caller.change(Action.STORE)
-        old = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
-        memo = _drafted(caller, draft, old, change.at)
-        twin = _twin(caller, memo, change.at, anywhere_here=bool(old))
-        if twin and twin in old and memo.content != twin.content:
-            twin = None  # Naming a memo replaces it even if only its spelling changes.
-        old = [each for each in old if each != twin]
-        if twin and not old:
-            return Receipt(Outcome.UNCHANGED, _repeated(caller, twin, memo, draft))
-        start = change.at if twin else memo.state.valid_from
-        if twin:
-            memo = _succeeding(twin, memo.state)
-        else:
-            insert(caller.store, memo)
-        retired = [each._replace(state=_replaced(each.state, memo.id, start)) for each in old]
-        change = change._replace(action=Action.REPLACE) if old else change
-        caller.record(change, [(each.id, each.state) for each in (*retired, memo)])
-    return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, retired)
+    draft = screened(draft)
+    receipt = admit(trust.as_its_author(caller, draft), draft)
+    is_plain = receipt.outcome is Outcome.STORED and not (receipt.conflicts or draft.key)
+    if is_plain and receipt.memo.state.status is Status.CURRENT:
+        return receipt._replace(conflicts=correct.by_meaning(caller, receipt.memo))
+    return receipt
 
 
 def replace(
@@ -77,76 +48,120 @@ def replace(
     return remember(caller, Draft(content, context=context, ttl=ttl, replaces=(memo_id,)))
 
 
-def insert(store: Store, memo: Memo) -> None:
+def admit(caller: Caller, draft: Draft) -> Receipt:
+    """Store a draft that has been screened."""
+    memo = drafted(caller, draft, clock.now())
+    with caller.store.writing():
+        if draft.said_at is None:  # Of two writers, the one that gets the lock last is the newer.
+            memo = _restamped(memo, clock.now())
+        named = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
+        if memo.suspicion:
+            return _quarantine(caller, memo)
+        memo = succeeding(memo, named, draft) if named else memo
+        twin = _twin(caller, memo, anywhere_here=bool(named))
+        if twin and _adds_to(twin, memo, named):
+            named, twin = list({each.id: each for each in (twin, *named)}.values()), None
+        if twin:
+            old = [each for each in named if each.id != twin.id]
+            return (
+                _take_over(caller, twin, memo, old) if old else _repeat(caller, twin, memo, draft)
+            )
+        bearing = Bearing(named) if named else _bearing(caller, memo, draft)
+        return _store(caller, memo, draft, bearing)
+
+
+def insert(caller: Caller, memo: Memo) -> None:
     """Add screened text and its full-text rows. Vectors follow, so no write awaits a model."""
-    store.memos.add(memo, fingerprint(memo))
+    caller.store.memos.add(memo, fingerprint(memo))
     about = words.terms(" ".join([memo.context, *memo.tags]))
     for start, stop in passages(memo.content):
         terms = words.terms(memo.content[start:stop])
-        store.index.add(Span(memo.id, start, stop), terms if start else terms + about)
+        caller.store.index.add(Span(memo.id, start, stop), terms if start else terms + about)
+    triggers.publish(caller, memo)
 
 
-def fingerprint(memo: Memo | Draft) -> str:
-    # "Thanks!" said twice is two turns, so history is the same only in the same setting.
-    if memo.type in HISTORY:
-        return sameness.fingerprint("", json.dumps([memo.content, memo.metadata], sort_keys=True))
-    return sameness.fingerprint(memo.content, str(memo.metadata.get("speaker") or ""))
+def _restamped(memo: Memo, now: int) -> Memo:
+    end = memo.state.valid_to
+    state = memo.state._replace(valid_from=now, valid_to=end and end + now - memo.said_at)
+    return memo._replace(said_at=now, state=state)
 
 
-def _drafted(caller: Caller, draft: Draft, old: Sequence[Memo], now: int) -> Memo:
-    draft = _inheriting(draft, old[0]) if old else draft
-    said_at = now if draft.said_at is None else draft.said_at
-    everywhere = draft.everywhere or any(each.state.project is None for each in old)
-    project = old[0].state.project if old else caller.project.id
-    state = State(
-        Status.CURRENT,
-        valid_from=min(said_at, now),
-        valid_to=None if draft.ttl is None else now + draft.ttl,
-        project=None if everywhere else project,
-        trust=TRUST[caller.origin.source],
-        pinned=any(each.state.pinned for each in old) if draft.pinned is None else draft.pinned,
-    )
-    described = (draft.type, draft.content, draft.context, draft.tags, draft.metadata)
-    return Memo(draft.id or new_id(), caller.namespace, *described, caller.origin, said_at, state)
+def _bearing(caller: Caller, memo: Memo, draft: Draft) -> Bearing:
+    if memo.key and any(found := correct.by_key(caller, memo)):
+        return found
+    # A file's undated row may be of any age, so it is no evidence against what is here.
+    undated = caller.origin.source is Source.IMPORT and draft.said_at is None
+    return Bearing() if undated else correct.by_wording(caller, memo)
 
 
-def _inheriting(draft: Draft, old: Memo) -> Draft:
-    """A new version keeps what it does not give anew, except when and where the old was said."""
-    lasting = {key: value for key, value in old.metadata.items() if key not in _OF_THE_MOMENT}
-    return draft._replace(
-        type=old.type if draft.type is MemoType.FACT else draft.type,
-        tags=draft.tags or old.tags,
-        metadata=lasting | dict(draft.metadata),
-    )
+def _store(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receipt:
+    old, rivals, newer = bearing
+    if old:
+        memo = succeeding(memo, old, draft)
+    if newer:
+        memo = memo._replace(state=_replaced(memo.state, newer.id, newer.said_at))
+    insert(caller, memo)
+    for rival in rivals:
+        caller.store.ties.add_conflict(memo.id, rival.id)
+    retired = _record(caller, memo, old, memo.state.valid_from)
+    return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, retired, rivals)
 
 
-def _twin(caller: Caller, memo: Memo, now: int, *, anywhere_here: bool) -> Memo | None:
+def _quarantine(caller: Caller, memo: Memo) -> Receipt:
+    wanted = caller.here._replace(status=Status.QUARANTINED)
+    if held := caller.store.memos.twins(fingerprint(memo), wanted, clock.now()):
+        return Receipt(Outcome.QUARANTINED, held[0])
+    if released := _twin(caller, memo, anywhere_here=False):
+        return Receipt(Outcome.UNCHANGED, released)
+    insert(caller, memo)
+    _record(caller, memo, (), memo.said_at)
+    return Receipt(Outcome.QUARANTINED, memo)
+
+
+def _twin(caller: Caller, memo: Memo, *, anywhere_here: bool) -> Memo | None:
     """A current memo that says the same, wherever the new one would be seen."""
     project = memo.state.project or (caller.project.id if anywhere_here else None)
-    twins = caller.store.memos.twins(fingerprint(memo), caller.here._replace(project=project), now)
+    wanted = caller.here._replace(project=project)
+    twins = caller.store.memos.twins(fingerprint(memo), wanted, clock.now())
     return next((twin for twin in twins if twin.state.project in (project, None)), None)
 
 
-def _succeeding(twin: Memo, wanted: State) -> Memo:
-    """A memo that already says the new text takes over the old one's pin and global scope."""
-    project = twin.state.project and wanted.project
-    state = twin.state._replace(pinned=twin.state.pinned or wanted.pinned, project=project)
-    return twin._replace(state=state)
+def _adds_to(twin: Memo, memo: Memo, named: Sequence[Memo]) -> bool:
+    """Whether the same words still make a new version: a new spelling, key or named trigger."""
+    respelt = twin in named and memo.content != twin.content
+    triggered = any(each.named and each not in twin.triggers for each in memo.triggers)
+    return respelt or triggered or memo.key not in ("", twin.key)
 
 
-def _repeated(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Memo:
+def _take_over(caller: Caller, twin: Memo, wanted: Memo, old: Sequence[Memo]) -> Receipt:
+    """A memo that already says the new text gets the old one's pin and global scope."""
+    pinned = twin.state.pinned or wanted.state.pinned
+    state = twin.state._replace(pinned=pinned, project=twin.state.project and wanted.state.project)
+    memo = twin._replace(state=state)
+    return Receipt(Outcome.REPLACED, memo, _record(caller, memo, old, clock.now()))
+
+
+def _repeat(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Receipt:
     """A repeat adds no text, but it can pin a memo, make it last longer, or vouch for it."""
     old, new = twin.state, again.state
     state = old._replace(
         pinned=old.pinned if draft.pinned is None else draft.pinned,
         valid_to=max(old.valid_to, new.valid_to) if old.valid_to and new.valid_to else None,
         trust=new.trust if caller.origin.source is Source.USER else old.trust,
+        due=new.due or old.due,
     )
     if state != old:
         pinning = Action.PIN if state.pinned else Action.UNPIN
         action = Action.CONFIRM if state.pinned == old.pinned else pinning
         caller.record(caller.change(action), [(twin.id, state)])
-    return twin._replace(state=state)
+    return Receipt(Outcome.UNCHANGED, twin._replace(state=state))
+
+
+def _record(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
+    retired = [each._replace(state=_replaced(each.state, memo.id, at)) for each in old]
+    change = caller.change(Action.REPLACE if old else Action.STORE)
+    caller.record(change, [(each.id, each.state) for each in (*retired, memo)])
+    return retired
 
 
 def _replaceable(caller: Caller, memo_id: str) -> Memo:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import reference
 from memokeep.actions.caller import Caller
-from memokeep.actions.remember import fingerprint
+from memokeep.actions.drafting import fingerprint
 from memokeep.errors import Refused
 from memokeep.memo import Action, Change, Memo, State, Status, Step, as_id
 
@@ -21,16 +21,9 @@ class Reversal(NamedTuple):
 
 def pin(caller: Caller, memo_id: str, *, pinned: bool) -> Memo:
     with caller.store.writing():
-        memo = caller.memo(memo_id)
-        change = caller.change(Action.PIN if pinned else Action.UNPIN)
-        if not memo.is_current(change.at):
-            raise Refused(
-                f"{memo.id} is {memo.status_at(change.at)}. Only current memos have pins."
-            )
-        state = memo.state._replace(pinned=pinned)
-        if state != memo.state:
-            caller.record(change, [(memo.id, state)])
-    return memo._replace(state=state)
+        memo = caller.current(memo_id)
+        action = Action.PIN if pinned else Action.UNPIN
+        return caller.restate(memo, action, memo.state._replace(pinned=pinned))
 
 
 def candidates(caller: Caller, what: str) -> tuple[list[Reversal], bool]:
@@ -88,7 +81,7 @@ def _last_standing(caller: Caller) -> Change:
     """Reverting "that" again and again walks back through this project's changes."""
     memos, here = caller.store.memos, caller.project.id
     for change in memos.changes(caller.here, clock.now(), _CHANGES_LOOKED_BACK, made_in=here):
-        touched = memos.touched_by(change.id)
+        touched = memos.touched_by(change.id, 1)
         if touched and _standing(memos.steps(touched[-1].id)) == change:
             return change
     raise Refused("There is no change to revert in this project. Name a memo by its id.")
@@ -110,7 +103,11 @@ def _plan(caller: Caller, change: Change, now: int) -> Reversal:
     touched = memos.touched_by(change.id)
     moves = [(memo, _undone(memo, memos.steps(memo.id), change, now)) for memo in touched]
     for before, after in moves:
-        if after.is_current(now) and not before.is_current(now):
+        if (
+            after.is_current(now)
+            and not before.is_current(now)
+            and change.action is not Action.CONSOLIDATE
+        ):
             wanted = caller.here._replace(project=after.state.project)
             for twin in memos.twins(fingerprint(after), wanted, now):
                 if twin.state.project == after.state.project and twin not in touched:
@@ -143,6 +140,8 @@ def _restored(state: State, earlier: State | None, now: int) -> State:
             if same_spell
             else earlier._replace(valid_from=state.valid_from, spell=state.spell)
         )
+    if Status.ARCHIVED in (earlier.status, state.status):  # It has held all along.
+        return earlier
     if earlier.status is Status.CURRENT:
         return earlier._replace(valid_from=now, spell=state.spell + 1)
     return state.ended(earlier.status, now)._replace(replaced_by=earlier.replaced_by)

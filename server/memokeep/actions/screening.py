@@ -16,12 +16,9 @@ def screened(draft: Draft) -> Draft:
     tags = tuple(dict.fromkeys(filter(None, (tag.strip() for tag in draft.tags))))
     if not draft.content.strip():
         raise Refused("There is nothing to remember: the text is empty. Give the fact itself.")
-    if len(tags) > limits.TAGS:
-        raise Refused(f"A memo takes at most {limits.TAGS} tags. Leave some out.")
     check_text("text", draft.content, limits.CONTENT_CHARS)
     check_text("context", draft.context, limits.CONTEXT_CHARS)
-    for tag in tags:
-        check_text("tag", tag, limits.NAME_CHARS)
+    _check_names(draft._replace(tags=tags))
     if len(draft.content.split(maxsplit=1)) == 1:  # A bare value may be named by its label.
         for label in filter(None, (draft.context, *tags)):
             check_text("text", f"{label}: {draft.content}", 2 * limits.CONTENT_CHARS)
@@ -38,6 +35,17 @@ def screened(draft: Draft) -> Draft:
     if draft.said_at is None and stamp not in (None, ""):
         draft = draft._replace(said_at=dates.period(str(stamp), clock.now()).first)
     return draft._replace(tags=tags)
+
+
+def _check_names(draft: Draft) -> None:
+    patterns = [trigger.pattern for trigger in draft.triggers]
+    for field, names in (("tag", draft.tags), ("trigger", patterns), ("key", [draft.key])):
+        if len(names) > limits.TAGS:
+            raise Refused(f"A memo takes at most {limits.TAGS} {field}s. Leave some out.")
+        for name in filter(None, names):
+            check_text(field, name, limits.NAME_CHARS)
+    if not all(pattern.strip() for pattern in patterns):
+        raise Refused("A trigger is empty. Give a command, a file glob or an error's text.")
 
 
 def check_text(field: str, text: str, most: int) -> None:

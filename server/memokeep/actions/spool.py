@@ -10,6 +10,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.projects import project_of
 from memokeep.errors import Refused
 from memokeep.memo import Draft, MemoType, Origin, Source, new_id
+from memokeep.search import keyword
 from memokeep.templates import notices
 
 
@@ -74,7 +75,9 @@ def _apply(caller: Caller, entry: _Entry) -> bool:
     from memokeep.actions.remember import remember
 
     store, (folder, namespace, origin, draft) = caller.store, entry
-    speaker = caller._replace(namespace=namespace, project=project_of(store, folder), origin=origin)
+    speaker = Caller(
+        store, caller.home, namespace, project_of(store, folder), folder, origin, keyword.find
+    )
     with store.writing():
         # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
         memo_id = draft.id or ""

@@ -7,10 +7,13 @@ from typing import NamedTuple
 from memokeep import clock, limits
 from memokeep.actions import projects, remember
 from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import TRUST, fingerprint, suspicion_of
 from memokeep.actions.screening import check_text, screened
-from memokeep.memo import DEFAULT_NAMESPACE, Action, Draft, Filter, Memo, Source, Step
+from memokeep.memo import DEFAULT_NAMESPACE, Action, Draft, Filter, Memo, Source, Status, Step
 from memokeep.rules.sameness import erasure_mark
 from memokeep.store import Store
+
+_IN_USE = (Status.CURRENT, Status.ARCHIVED)
 
 
 class Place(NamedTuple):
@@ -26,10 +29,12 @@ class Version(NamedTuple):
     memo: Memo
     steps: Sequence[Step]
     place: Place | None
+    rivals: Sequence[str] = ()
 
 
 class Admission(StrEnum):
     STORED = "stored"
+    QUARANTINED = "quarantined"
     UPDATED = "brought up to date"
     MOVED = "moved here"
     KNOWN = "already known"
@@ -43,7 +48,9 @@ def export(store: Store) -> Iterator[Version]:
             for key, project in store.projects.all().items()
         }
         for memo in store.memos.everything():
-            yield Version(memo, store.memos.steps(memo.id), places.get(memo.state.project))
+            pairs = store.ties.rivals([memo.id], Filter(memo.namespace, None, retired=True), 0)
+            place, rivals = places.get(memo.state.project), sorted(rival for _, rival in pairs)
+            yield Version(memo, store.memos.steps(memo.id), place, rivals)
 
 
 class Intake:
@@ -73,15 +80,13 @@ class Intake:
         draft = screened(draft)
         if memos.was_erased(caller.namespace, "", erasure_mark(draft.content)):
             return Admission.ERASED
-        if memos.twins(
-            remember.fingerprint(draft), caller.here._replace(retired=True), clock.now()
-        ):
+        if memos.twins(fingerprint(draft), caller.here._replace(retired=True), clock.now()):
             return Admission.KNOWN
-        remember.admit(caller, draft)
-        return Admission.STORED
+        held = remember.admit(caller, draft).outcome is remember.Outcome.QUARANTINED
+        return Admission.QUARANTINED if held else Admission.STORED
 
     def _restore(self, version: Version) -> Admission:
-        store, (memo, steps, place) = self._caller.store, self._vetted(version)
+        store, (memo, steps, place, _) = self._caller.store, self._vetted(version)
         if store.memos.was_erased(memo.namespace, memo.id, erasure_mark(memo.content)):
             return Admission.ERASED
         if known := store.memos.get([memo.id]).get(memo.id):
@@ -90,21 +95,33 @@ class Intake:
         project = place and self._project(place)
         if len(steps) == 1 and steps[0].change.action is Action.STORE and self._said(memo, project):
             return Admission.KNOWN
-        remember.insert(store, memo)
+        remember.insert(self._caller, memo)
         self._replay(memo, steps, project)
-        return Admission.STORED
+        for rival in version.rivals:
+            store.ties.add_conflict(memo.id, rival)
+        return Admission.QUARANTINED if memo.is_withheld else Admission.STORED
 
     def _vetted(self, version: Version) -> Version:
-        memo, steps, place = version
-        screened(Draft(memo.content, memo.type, memo.context, memo.tags, memo.metadata))
+        memo, steps, place, _ = version
+        described = (memo.content, memo.type, memo.context, memo.tags, memo.metadata)
+        screened(Draft(*described, key=memo.key, triggers=memo.triggers))
+        check_text("grounding", ascii((memo.grounding, memo.suspicion)), limits.METADATA_CHARS)
         origins = (memo.origin, *(step.change.origin for step in steps))
         for name in {memo.namespace, *(name for origin in origins for name in origin)}:
             check_text("origin", name, limits.NAME_CHARS)
         if self._here or self._caller.namespace != DEFAULT_NAMESPACE:
             memo = memo._replace(namespace=self._caller.namespace)
+        if suspicion := suspicion_of(memo):
+            # Not even a restore is taken at its word for this. The person can release it again.
+            last = steps[-1].state
+            status = Status.QUARANTINED if last.status in _IN_USE else last.status
+            state = last.ended(status, last.valid_from)._replace(spell=0)
+            steps = [Step(steps[0].change, state)]
+            memo = memo._replace(suspicion=suspicion, state=state)
         if self._is_restore:
             return Version(memo, steps, place)
-        origin, most = self._caller.origin, remember.TRUST[Source.IMPORT]
+        memo = memo._replace(triggers=tuple(each._replace(hold=False) for each in memo.triggers))
+        origin, most = self._caller.origin, TRUST[Source.IMPORT]
         steps = [
             Step(change._replace(origin=origin), state._replace(trust=min(state.trust, most)))
             for change, state in steps
@@ -133,7 +150,7 @@ class Intake:
     def _said(self, memo: Memo, project: str | None) -> bool:
         """Whether a store that was not empty already has this text there, under another id."""
         wanted = Filter(memo.namespace, project, retired=True)
-        twins = self._caller.store.memos.twins(remember.fingerprint(memo), wanted, clock.now())
+        twins = self._caller.store.memos.twins(fingerprint(memo), wanted, clock.now())
         return not self._is_restore and any(twin.state.project == project for twin in twins)
 
     def _project(self, place: Place) -> str:

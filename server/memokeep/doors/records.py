@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from memokeep import clock
+from memokeep.actions.caveats import Caveats
+from memokeep.actions.consolidate import Tidying
 from memokeep.actions.history import Event
 from memokeep.actions.recall import Hit, Results
 from memokeep.actions.remember import Receipt
+from memokeep.actions.review import Review
 from memokeep.actions.revise import Reversal
 from memokeep.memo import Memo
 from memokeep.sources import jsonl
@@ -48,13 +51,40 @@ def reversal(done: Reversal) -> Record:
     return {"undid": jsonl.change_record(done.undone), "memos": after}
 
 
+def caveats(noted: Caveats) -> Record:
+    anchors = [
+        {"path": path, "symbol": anchor.symbol or None, "status": fate, "was": anchor.path}
+        for anchor, fate, path in noted.findings
+    ]
+    return {
+        "stale": noted.is_stale,
+        "stale_reason": "; ".join(each.reason for each in noted.findings if each.is_stale) or None,
+        "anchors": anchors,
+        "other_branch": noted.branch or None,
+        "conflicts": [rival.id for rival in noted.rivals],
+    }
+
+
+def review(found: Review) -> Record:
+    return {
+        "conflicts": [memos(pair) for pair in found.conflicts],
+        "stale": [memo(each) | caveats(noted) for each, noted in found.stale],
+        "quarantined": [memo(each) | {"reason": each.suspicion} for each in found.quarantined],
+    }
+
+
+def tidying(done: Tidying) -> Record:
+    merges = [{"kept": kept.id, "replaced": [m.id for m in rest]} for kept, *rest in done.merges]
+    return {"merges": merges, "archived": done.archived, "change": done.change and done.change.id}
+
+
 def _hit(hit: Hit, explain: bool) -> Record:
     span = hit.match.span
     passage = {"start": span.start, "stop": span.stop, "of": len(hit.memo.content)}
     return memo(hit.memo) | {
         "content": hit.text,
         "score": round(hit.match.score, 4),
-        "stale": False,
+        **caveats(hit.caveats),
         "passage": passage if hit.is_passage else None,
         "earlier": [{"id": old.id, "content": old.content} for old in hit.replaced],
         "other_project": hit.project or None,

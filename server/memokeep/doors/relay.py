@@ -5,6 +5,7 @@ import sys
 import time
 
 from memokeep import limits, wire
+from memokeep.doors import sentry
 
 # A worker that has been idle takes about a second to load its model again.
 _SECONDS = 3
@@ -15,6 +16,8 @@ def main(event: str) -> None:
     payload = sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES)
     while sys.stdin.buffer.read(1 << 20):  # The client reports a pipe closed early as an error.
         pass
+    if event in ("step", "failure") and not sentry.may_match(payload):
+        os._exit(0)
     reply = _relayed(payload) if event == "prompt" else None
     if reply is None:
         from memokeep.doors import hooks

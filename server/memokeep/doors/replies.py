@@ -7,7 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from memokeep import clock, templates
-from memokeep.memo import Memo, Origin
+from memokeep.errors import runnable
+from memokeep.memo import Memo, Origin, Trigger
 from memokeep.rules import display, lines
 
 if TYPE_CHECKING:
@@ -20,6 +21,11 @@ TOOLS = {
     "revert": "memos_revert",
     "erase": "memos_erase",
     "all_projects": "all_projects=true",
+    "confirm": "confirm=true",
+    "settle": "If the older no longer holds, call memos_supersede on it with the newer's text. "
+    "If both are true, call memos_review with keep_both.",
+    "renew": "Check each against the code, then confirm it with memos_set_trust or supersede it.",
+    "release": "You cannot read these. The user can, with `memokeep review`, and may release one.",
 }
 COMMANDS = {
     "search": "`memokeep search`",
@@ -27,12 +33,31 @@ COMMANDS = {
     "revert": "`memokeep revert`",
     "erase": "`memokeep erase`",
     "all_projects": "--all-projects",
+    "confirm": "--yes",
+    "settle": "Forget the wrong one, or run `memokeep review --keep-both ID`.",
+    "renew": "Run `memokeep confirm ID` if it still holds, or replace or forget it.",
+    "release": "Run `memokeep release ID` if it is harmless, or forget it.",
 }
 _LISTED_TOKENS = 120
+_WITHHELD = "(text withheld)"
 
 
 def render(template: str, call: dict[str, str] = TOOLS, **values: Any) -> str:
+    if call is TOOLS:
+        values = {name: for_agents(value) for name, value in values.items()}
     return _environment().get_template(f"{template}.j2").render(call=call, **values).rstrip()
+
+
+def for_agents(value: Any) -> Any:
+    """The value, without the words of any memo in it that is withheld."""
+    if isinstance(value, Memo) and value.is_withheld:
+        blank = Memo(value.id, value.namespace, value.type, _WITHHELD, "", (), {}, *value[7:10])
+        return blank._replace(suspicion=value.suspicion)
+    if isinstance(value, list):
+        return [for_agents(each) for each in value]
+    if isinstance(value, tuple) and not isinstance(value, Memo):
+        return getattr(type(value), "_make", tuple)(map(for_agents, value))
+    return value
 
 
 @cache
@@ -48,6 +73,9 @@ def _environment() -> "Environment":
     environment.filters |= {
         "line": _line,
         "brief_line": lambda memo: _line(memo, text=lines.clipped(memo, _LISTED_TOKENS)),
+        "clipped": lambda memo: lines.clipped(memo, _LISTED_TOKENS),
+        "triggers": _triggers,
+        "runnable": runnable,
         "inert": display.inert,
         "short": lambda text, most=160: display.inert(display.one_line(text, most)),
         "minute": clock.minute,
@@ -61,6 +89,11 @@ def _environment() -> "Environment":
 def _line(memo: Memo, *more: str, text: str | None = None) -> str:
     labels: Iterable[str] = (*lines.labels(memo, clock.now()), *filter(None, more))
     return lines.line(memo, labels, text)
+
+
+def _triggers(triggers: Iterable[Trigger]) -> str:
+    named = (f"{each.kind} {each.pattern}{' (held for approval)' * each.hold}" for each in triggers)
+    return display.inert(display.one_line(", ".join(named), 400))
 
 
 def _who(origin: Origin) -> str:

@@ -26,7 +26,7 @@ class Session:
     def caller(self, settings: Settings, folder: str, origin: Origin) -> Caller:
         store = self.store(settings)
         project = project_of(store, folder)
-        return Caller(store, settings.home, settings.namespace, project, origin, self._find)
+        return Caller(store, settings.home, settings.namespace, project, folder, origin, self._find)
 
     def close(self) -> None:
         if self._store:

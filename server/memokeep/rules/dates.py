@@ -40,7 +40,10 @@ _CALENDAR = (
     rf"(?:^(?=....$)|\b(?:in|during|of) )(?P<year>{_YEAR})\b",
 )
 _DAYS_BACK = {
-    "today": 0, "this morning": 0, "yesterday": 1, "last night": 1,
+    "today": 0,
+    "this morning": 0,
+    "yesterday": 1,
+    "last night": 1,
     "the day before yesterday": 2,
 }
 _UNIT = "day|week|month|year"

@@ -28,10 +28,19 @@ def labels(memo: Memo, now: int) -> list[str]:
     found = [memo.type.value, status.value]
     if status is Status.REPLACED:
         found[-1] += f" by {state.replaced_by}"
-    if status is Status.CURRENT and state.valid_to is not None:
-        found[-1] += f" until {clock.minute(state.valid_to)}"
+    if status is Status.PENDING:
+        found[-1] += f" until {clock.minute(state.valid_from)}"
+    if status is Status.CURRENT:
+        found += timing(memo)
+    if memo.is_withheld:
+        found[-1] += f" ({memo.suspicion})"
     marks = {"pinned": state.pinned, "global": state.project is None}
     return [*found, *(mark for mark, applies in marks.items() if applies), *provenance(memo)]
+
+
+def timing(memo: Memo) -> list[str]:
+    times = {"due": memo.state.due, "until": memo.state.valid_to}
+    return [f"{name} {clock.minute(at).removesuffix(' 00:00')}" for name, at in times.items() if at]
 
 
 def provenance(memo: Memo) -> list[str]:

@@ -11,7 +11,7 @@ _WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
 # memo's own closeness counts together with its support, the mean closeness of the best few. These
 # are fitted on tests/cases/prompts.jsonl; `bench/quality.py` measures them.
 CONSULTED = 8
-_OFFERED = 3
+OFFERED = 3
 _BAR = 0.485
 _BAR_ONCE_SPEAKING = 0.37
 # Without bounds, support would rise with the size of the store.
@@ -39,7 +39,7 @@ def worth_offering(matches: list[Match]) -> list[Match]:
     def clearing(bar: float) -> list[Match]:
         return [
             match
-            for match in matches[:_OFFERED]
+            for match in matches[:OFFERED]
             if (
                 _shares_enough(match)
                 if match.closeness is None

@@ -23,7 +23,21 @@ from pydantic import (
 from memokeep import clock, limits
 from memokeep.actions.transfer import Place, Version
 from memokeep.errors import Refused
-from memokeep.memo import Action, Change, Draft, Memo, MemoType, Origin, State, Status, Step, is_id
+from memokeep.memo import (
+    Action,
+    Anchor,
+    Change,
+    Draft,
+    Grounding,
+    Memo,
+    MemoType,
+    Origin,
+    State,
+    Status,
+    Step,
+    Trigger,
+    is_id,
+)
 from memokeep.rules import dates
 from memokeep.sources.fields import Kind, Tags, explain
 
@@ -55,6 +69,7 @@ class _Row(BaseModel):
     everywhere: bool = Field(False, validation_alias=AliasChoices("global"))
     said_at: str | None = None
     ttl: str | float | None = None
+    key: str = ""
     current: bool = True
 
 
@@ -70,6 +85,7 @@ class _Step(BaseModel):
     trust: float = Field(ge=0, le=1)
     pinned: bool = False
     replaced_by: Id | None = None
+    due: Moment | None = None
     spell: int = Field(0, ge=0, lt=2**31)
 
 
@@ -80,6 +96,11 @@ class _Past(BaseModel):
     origin: Origin
     project: Place | None = None
     history: list[_Step] = Field(min_length=1)
+    triggers: tuple[Trigger, ...] = ()
+    branch: str = ""
+    commit: str = Field("", pattern="^[0-9a-f]*$")
+    anchors: tuple[Anchor, ...] = ()
+    rivals: list[Id] = []
 
     @model_validator(mode="after")
     def _can_be_placed(self) -> Self:
@@ -127,6 +148,7 @@ def _draft(row: _Row) -> Draft:
         *(row.content, row.type, row.context, row.tags, row.metadata, row.everywhere, row.pinned),
         said_at=dates.period(row.said_at, clock.now()).first if row.said_at else None,
         ttl=None if row.ttl is None else dates.duration(row.ttl),
+        key=row.key,
     )
 
 
@@ -140,13 +162,17 @@ def _version(row: _Row, past: _Past) -> Version:
     ]
     described = (row.type, row.content, row.context, row.tags, row.metadata)
     memo = Memo(past.id, past.namespace, *described, past.origin, past.said_at, steps[-1].state)
-    return Version(memo, steps, past.project)
+    grounding = Grounding(past.branch, past.commit, past.anchors)
+    memo = memo._replace(key=row.key, triggers=past.triggers, grounding=grounding)
+    return Version(memo, steps, past.project, past.rivals)
 
 
 def line(version: Version, now: int) -> str:
-    memo, steps, place = version
+    memo, steps, place, rivals = version
     past = {"project": place and place._asdict(), "history": list(map(_step_record, steps))}
-    return dumps(record(memo, now) | past)
+    anchors = [anchor._asdict() for anchor in memo.grounding.anchors]
+    tied = {"commit": memo.grounding.commit, "anchors": anchors, "rivals": rivals}
+    return dumps(record(memo, now) | tied | past)
 
 
 def dumps(value: object) -> str:
@@ -168,6 +194,9 @@ def record(memo: Memo, now: int) -> dict[str, Any]:
         "global": memo.state.project is None,
         "namespace": memo.namespace,
         "origin": memo.origin._asdict(),
+        "key": memo.key,
+        "triggers": [trigger._asdict() for trigger in memo.triggers],
+        "branch": memo.grounding.branch,
         **_state_record(memo.state),
         "status": memo.status_at(now),
     }
@@ -195,4 +224,5 @@ def _state_record(state: State) -> dict[str, Any]:
         "trust": state.trust,
         "pinned": state.pinned,
         "replaced_by": state.replaced_by,
+        "due": None if state.due is None else clock.iso(state.due),
     }

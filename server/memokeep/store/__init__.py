@@ -5,6 +5,7 @@ from memokeep.store.conversations import Conversations
 from memokeep.store.index import Index
 from memokeep.store.memos import Memos
 from memokeep.store.projects import Projects
+from memokeep.store.ties import Ties
 
 __all__ = ["Store"]
 
@@ -18,6 +19,7 @@ class Store:
         self.memos: Memos = Memos(db)
         self.index = Index(db)
         self.projects = Projects(db)
+        self.ties = Ties(db)
         self.conversations = Conversations(db)
         self.writing = db.writing
         self.reading = db.reading

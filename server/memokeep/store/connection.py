@@ -81,6 +81,16 @@ class Connection:
         else:
             yield from self._between("BEGIN", "COMMIT", ("ROLLBACK",))
 
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        """Fail at once on a lock, for a write that is not worth waiting for."""
+        patience = self.value("PRAGMA busy_timeout")
+        self.run("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA busy_timeout = {patience}")
+
     def _between(self, begin: str, commit: str, undo: tuple[str, ...]) -> Iterator[None]:
         self.run(begin)
         try:

@@ -1,6 +1,6 @@
 """Which memos each conversation has already been shown."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from memokeep.store.connection import Connection
 
@@ -13,7 +13,9 @@ class Conversations:
         rows = self._db.rows("SELECT memo FROM shown WHERE conversation = ?", (conversation,))
         return {memo_id for (memo_id,) in rows}
 
-    def mark_shown(self, conversation: str, ids: Iterable[str], now: int) -> None:
+    def mark_shown(self, conversation: str, ids: Sequence[str], now: int) -> None:
+        if not ids:
+            return
         with self._db.writing(durable=False):
             for memo_id in ids:
                 self._db.run(
@@ -22,7 +24,20 @@ class Conversations:
 
     def reset(self, conversation: str) -> None:
         with self._db.writing(durable=False):
-            self._db.run("DELETE FROM shown WHERE conversation = ?", (conversation,))
+            # Also its steps and subagents, which are readers named "conversation/...".
+            self._db.run(
+                """DELETE FROM shown WHERE conversation = :name
+                   OR conversation BETWEEN :name || '/' AND :name || '/~'""",
+                {"name": conversation},
+            )
+
+    def take(self, conversation: str, memo_id: str) -> bool:
+        """Whether it was marked, which it then no longer is."""
+        where = "FROM shown WHERE conversation = ? AND memo = ?"
+        found = bool(self._db.value(f"SELECT 1 {where}", (conversation, memo_id)))
+        if found:
+            self._db.run(f"DELETE {where}", (conversation, memo_id))
+        return found
 
     def prune(self, before: int) -> None:
         with self._db.writing(durable=False):

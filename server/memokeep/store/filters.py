@@ -4,8 +4,8 @@ import json
 
 from memokeep.memo import Filter
 
-_CURRENT = """m.status = 'current' AND m.valid_from <= :now
-    AND (m.valid_to IS NULL OR m.valid_to > :now)"""
+_HOLDS_NOW = "m.valid_from <= :now AND (m.valid_to IS NULL OR m.valid_to > :now)"
+_UNBIDDEN = "m.trust >= 0.25 AND (m.due IS NULL OR m.due <= :now)"
 
 # Of the states believed by `known_at`, the last of each spell says when that spell ran.
 _HELD_THEN = """EXISTS (
@@ -31,16 +31,19 @@ def visible(wanted: Filter, now: int) -> tuple[str, dict[str, object]]:
     clauses.append(_NOT_SWITCHED_OFF if wanted.project is None else in_project)
     if wanted.as_of is not None or wanted.known_at is not None:
         clauses.append(_HELD_THEN)
+    elif wanted.status:
+        clauses.append("m.status = :status")
     elif not wanted.retired:
-        clauses.append(_CURRENT)
-    if wanted.types:
-        clauses.append("m.type IN (SELECT value FROM json_each(:types))")
-    if wanted.tags:
-        clauses.append(_HAS_EVERY_TAG)
-    if wanted.since is not None:
-        clauses.append("m.said_at >= :since")
-    if wanted.until is not None:
-        clauses.append("m.said_at <= :until")
+        status = "IN ('current', 'archived')" if wanted.archived else "= 'current'"
+        clauses.append(f"m.status {status} AND {_HOLDS_NOW}")
+    narrowing = {
+        "m.type IN (SELECT value FROM json_each(:types))": wanted.types,
+        _HAS_EVERY_TAG: wanted.tags,
+        "m.said_at >= :since": wanted.since is not None,
+        "m.said_at <= :until": wanted.until is not None,
+        _UNBIDDEN: wanted.unbidden,
+    }
+    clauses += [clause for clause, applies in narrowing.items() if applies]
     return " AND ".join(clauses), {
         **wanted._asdict(),
         "now": now,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memokeep.memo import Filter
 from memokeep.store.connection import Connection
 from memokeep.store.filters import visible
+from memokeep.store.rows import LISTED
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
 _SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
 _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.passage = p.id AND v.model = :model)"
@@ -50,7 +50,7 @@ class Index:
         )
 
     def remove(self, ids: Sequence[str]) -> None:
-        theirs = f"IN (SELECT p.id FROM {_PASSAGES} WHERE m.id {_LISTED})"
+        theirs = f"IN (SELECT p.id FROM {_PASSAGES} WHERE m.id {LISTED})"
         for rows in ("vectors WHERE passage", "passage_terms WHERE rowid", "passages WHERE id"):
             self._db.run(f"DELETE FROM {rows} {theirs}", (json.dumps(ids),))
         # Until its segments are merged, FTS5 keeps a deleted row's words.
@@ -86,7 +86,7 @@ class Index:
         ]
 
     def _holders(self, term: str, passages: Sequence[int]) -> set[int]:
-        sql = f"SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? AND +rowid {_LISTED}"
+        sql = f"SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? AND +rowid {LISTED}"
         return {row[0] for row in self._db.rows(sql, (_quoted(term), json.dumps(passages)))}
 
     def postings(self, term: str, after: int) -> str:
@@ -141,7 +141,7 @@ class Index:
             f"""SELECT p.id, m.id, p.start, p.stop, m.trust, v.pooled, v.tokens
                 FROM passages p CROSS JOIN memos m ON m.seq = p.memo
                 LEFT JOIN vectors v ON v.passage = p.id AND v.model = ?
-                WHERE p.id {_LISTED} ORDER BY p.id""",
+                WHERE p.id {LISTED} ORDER BY p.id""",
             (model, json.dumps(passages)),
         )
 

@@ -1,36 +1,25 @@
 """Memos, the changes made to them, and the states those changes left."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-from memokeep.memo import (
-    Action,
-    Change,
-    Filter,
-    Memo,
-    MemoType,
-    Origin,
-    Source,
-    State,
-    Status,
-    Step,
-)
+from memokeep.memo import Change, Filter, Memo, MemoType, Origin, State, Step
 from memokeep.store.connection import Connection, Values
 from memokeep.store.filters import visible
-
-
-def _columns(table: str, names: Iterable[str]) -> str:
-    return ", ".join(f"{table}.{name}" for name in names)
-
+from memokeep.store.rows import (
+    CHANGE,
+    LISTED,
+    MEMO,
+    MEMO_COLUMNS,
+    STEP,
+    change_from,
+    memo_from,
+    row_of,
+    step_from,
+)
 
 _STATE = ", ".join(State._fields)
 _ORIGIN = ", ".join(Origin._fields)
-_MEMO = f"""m.id, m.namespace, m.type, m.content, m.context, m.tags, m.metadata, m.said_at,
-    {_columns("m", Origin._fields)}, {_columns("m", State._fields)}"""
-_CHANGE = f"c.id, c.action, c.at, c.undoes, {_columns('c', Origin._fields)}"
-_STEP = f"{_CHANGE}, {_columns('s', State._fields)}"
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _PAGE = 1000
 
 
@@ -40,14 +29,9 @@ class Memos:
 
     def add(self, memo: Memo, fingerprint: str) -> None:
         """Insert the text. The caller records its first state in the same transaction."""
-        tags, metadata = (
-            json.dumps(part, ensure_ascii=False) for part in (memo.tags, memo.metadata)
-        )
-        values = (memo.id, memo.namespace, memo.type, memo.content, memo.context, tags, metadata)
+        columns = ", ".join(MEMO_COLUMNS)
         self._insert(
-            f"""INTO memos (id, namespace, type, content, context, tags, metadata, said_at,
-                fingerprint, revision, {_ORIGIN}, {_STATE})""",
-            (*values, memo.said_at, fingerprint, 0, *memo.origin, *memo.state),
+            f"INTO memos ({columns}, fingerprint, revision)", (*row_of(memo), fingerprint, 0)
         )
 
     def log(self, change: Change, namespace: str, made_in: str | None) -> None:
@@ -80,29 +64,35 @@ class Memos:
         listed = json.dumps(list(marks))
         for memo_id, mark in marks.items():
             self._insert("OR REPLACE INTO erasures", (memo_id, namespace, mark, change.id))
-        for table, column in (("states", "memo"), ("shown", "memo"), ("memos", "id")):
-            self._db.run(f"DELETE FROM {table} WHERE {column} {_LISTED}", (listed,))
+        for table, column in (
+            ("states", "memo"),
+            ("shown", "memo"),
+            ("conflicts", "memo"),
+            ("conflicts", "rival"),
+            ("memos", "id"),
+        ):
+            self._db.run(f"DELETE FROM {table} WHERE {column} {LISTED}", (listed,))
 
     def was_erased(self, namespace: str, memo_id: str, mark: str = "") -> bool:
         sql = "SELECT 1 FROM erasures WHERE (memo = ? OR mark = ?) AND +namespace = ?"
         return bool(self._db.value(sql, (memo_id, mark, namespace)))
 
     def get(self, ids: Sequence[str]) -> dict[str, Memo]:
-        return {memo.id: memo for memo in self._select(f"m.id {_LISTED}", (json.dumps(ids),))}
+        return {memo.id: memo for memo in self._select(f"m.id {LISTED}", (json.dumps(ids),))}
 
     def twins(self, fingerprint: str, wanted: Filter, now: int) -> list[Memo]:
         """Memos that say the same, newest first."""
         condition, values = visible(wanted, now)
         rows = self._db.rows(
-            f"""SELECT {_MEMO} FROM memos m INDEXED BY memos_by_fingerprint
+            f"""SELECT {MEMO} FROM memos m INDEXED BY memos_by_fingerprint
                 WHERE m.fingerprint = :fingerprint AND {condition} ORDER BY m.seq DESC""",
             {**values, "fingerprint": fingerprint},
         )
-        return [_memo(row) for row in rows]
+        return [memo_from(row) for row in rows]
 
     def predecessors(self, ids: Sequence[str]) -> list[Memo]:
         """The memos that these replaced, newest first."""
-        return self._select(f"m.replaced_by {_LISTED} ORDER BY m.seq DESC", (json.dumps(ids),))
+        return self._select(f"m.replaced_by {LISTED} ORDER BY m.seq DESC", (json.dumps(ids),))
 
     def lineage(self, memo_id: str) -> list[Memo]:
         """Every version of a memo, even an undone one, oldest first.
@@ -158,23 +148,24 @@ class Memos:
     def everything(self) -> Iterator[Memo]:
         """Every version in every namespace, in the order stored."""
         last = 0
-        sql = f"SELECT {_MEMO}, m.seq FROM memos m WHERE m.seq > ? ORDER BY m.seq LIMIT {_PAGE}"
+        sql = f"SELECT {MEMO}, m.seq FROM memos m WHERE m.seq > ? ORDER BY m.seq LIMIT {_PAGE}"
         while rows := self._db.rows(sql, (last,)):
-            yield from (_memo(row[:-1]) for row in rows)
+            yield from (memo_from(row[:-1]) for row in rows)
             last = rows[-1][-1]
 
     def steps(self, memo_id: str) -> list[Step]:
         rows = self._db.rows(
-            f"""SELECT {_STEP} FROM states s JOIN changes c ON c.id = s.change
+            f"""SELECT {STEP} FROM states s JOIN changes c ON c.id = s.change
                 WHERE s.memo = ? ORDER BY s.seq""",
             (memo_id,),
         )
-        return [Step(_change(row[:8]), _state(row[8:])) for row in rows]
+        return [step_from(row) for row in rows]
 
-    def touched_by(self, change_id: str) -> list[Memo]:
+    def touched_by(self, change_id: str, limit: int = -1) -> list[Memo]:
         """The memos a change was about, oldest first."""
         return self._select(
-            "m.id IN (SELECT memo FROM states WHERE change = ?) ORDER BY m.seq", (change_id,)
+            "m.id IN (SELECT memo FROM states WHERE change = ? LIMIT ?) ORDER BY m.seq",
+            (change_id, limit),
         )
 
     def changes(
@@ -183,7 +174,7 @@ class Memos:
         """The latest changes to memos the filter lets through, newest first."""
         condition, values = visible(wanted._replace(retired=True), now)
         rows = self._db.rows(
-            f"""SELECT {_CHANGE} FROM changes c INDEXED BY changes_by_time
+            f"""SELECT {CHANGE} FROM changes c INDEXED BY changes_by_time
                 WHERE (:made_in IS NULL OR c.made_in = :made_in) AND (
                     EXISTS (SELECT 1 FROM states t CROSS JOIN memos m ON m.id = t.memo
                             WHERE t.change = c.id AND {condition})
@@ -192,40 +183,11 @@ class Memos:
                 ORDER BY c.at DESC, c.seq DESC LIMIT :limit""",
             {**values, "made_in": made_in, "limit": limit},
         )
-        return [_change(row) for row in rows]
+        return [change_from(row) for row in rows]
 
     def _select(self, rest: str, values: Values) -> list[Memo]:
-        rows = self._db.rows(f"SELECT {_MEMO} FROM memos m WHERE {rest}", values)
-        return [_memo(row) for row in rows]
+        rows = self._db.rows(f"SELECT {MEMO} FROM memos m WHERE {rest}", values)
+        return [memo_from(row) for row in rows]
 
     def _insert(self, into: str, values: Sequence[object]) -> int:
         return self._db.run(f"INSERT {into} VALUES ({', '.join('?' * len(values))})", values)
-
-
-def _memo(row: Sequence[Any]) -> Memo:
-    memo_id, namespace, kind, content, context, tags, metadata, said_at = row[:8]
-    return Memo(
-        id=memo_id,
-        namespace=namespace,
-        type=MemoType(kind),
-        content=content,
-        context=context,
-        tags=tuple(json.loads(tags)),
-        metadata=json.loads(metadata),
-        origin=_origin(row[8:12]),
-        said_at=said_at,
-        state=_state(row[12:]),
-    )
-
-
-def _change(row: Sequence[Any]) -> Change:
-    return Change(row[0], Action(row[1]), row[2], _origin(row[4:]), row[3])
-
-
-def _origin(row: Sequence[Any]) -> Origin:
-    return Origin(Source(row[0]), *row[1:])
-
-
-def _state(row: Sequence[Any]) -> State:
-    status, valid_from, valid_to, project, trust, pinned, *rest = row
-    return State(Status(status), valid_from, valid_to, project, trust, bool(pinned), *rest)

@@ -51,7 +51,7 @@ CREATE TABLE project_aliases (
 ) WITHOUT ROWID;
 CREATE INDEX aliases_of_project ON project_aliases (project);
 
--- The columns from `status` to `spell` repeat the memo's last row in `states`, and
+-- The columns from `status` to `due` repeat the memo's last row in `states`, and
 -- `revision` is that row's number.
 CREATE TABLE memos (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -68,11 +68,17 @@ CREATE TABLE memos (
     pinned INTEGER NOT NULL,
     replaced_by TEXT,
     spell INTEGER NOT NULL,
+    due INTEGER,
     revision INTEGER NOT NULL,
     source TEXT NOT NULL,
     door TEXT NOT NULL,
     client TEXT NOT NULL,
     conversation TEXT NOT NULL,
+    used_at INTEGER NOT NULL DEFAULT 0,
+    key TEXT NOT NULL,
+    suspicion TEXT NOT NULL,
+    triggers TEXT NOT NULL,
+    grounding TEXT NOT NULL,
     tags TEXT NOT NULL,
     metadata TEXT NOT NULL,
     context TEXT NOT NULL,
@@ -84,7 +90,9 @@ CREATE INDEX memos_by_start ON memos (valid_from);
 CREATE INDEX memos_by_end ON memos (valid_to) WHERE valid_to IS NOT NULL;
 CREATE INDEX memos_by_successor ON memos (replaced_by) WHERE replaced_by IS NOT NULL;
 CREATE INDEX memos_by_standing
-    ON memos (namespace, project, status, pinned, type, trust, said_at, valid_from, valid_to);
+    ON memos (namespace, project, status, pinned, type, trust, said_at, valid_from, valid_to, due);
+CREATE INDEX memos_by_key ON memos (key) WHERE key != '';
+CREATE INDEX memos_by_triggers ON memos (namespace, project) WHERE triggers != '[]';
 
 -- Both tables only grow, except that an erasure removes states and a merge of two projects
 -- renames one. A change holds no memo text.
@@ -114,7 +122,8 @@ CREATE TABLE states (
     trust REAL NOT NULL,
     pinned INTEGER NOT NULL,
     replaced_by TEXT,
-    spell INTEGER NOT NULL
+    spell INTEGER NOT NULL,
+    due INTEGER
 );
 CREATE INDEX states_of_memo ON states (memo);
 CREATE INDEX states_of_change ON states (change);
@@ -124,6 +133,11 @@ CREATE TABLE erasures (
     memo TEXT PRIMARY KEY, namespace TEXT NOT NULL, mark TEXT NOT NULL, change TEXT NOT NULL
 );
 CREATE INDEX erasures_by_mark ON erasures (mark);
+
+-- Each pair is here both ways round. It is open while both memos are current.
+CREATE TABLE conflicts (
+    memo TEXT NOT NULL, rival TEXT NOT NULL, PRIMARY KEY (memo, rival)
+) WITHOUT ROWID;
 
 CREATE TABLE shown (
     conversation TEXT NOT NULL, memo TEXT NOT NULL, at INTEGER NOT NULL,

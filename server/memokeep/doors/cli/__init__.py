@@ -12,6 +12,10 @@ from memokeep.errors import MemokeepError
 _GROUPS = {
     "changing": ("add", "replace", "forget", "erase", "revert", "pin", "unpin"),
     "reading": ("search", "pack", "show", "list", "history", "timeline", "profile", "brief"),
+    "tending": (
+        *("review", "confirm", "reject", "release", "validity", "consolidate"),
+        *("remind", "reminders", "snooze", "finish"),
+    ),
     "bulk": ("import", "export"),
     "upkeep": ("warmup", "demo", "doctor", "config", "on", "off", "mcp"),
 }

@@ -10,12 +10,22 @@ import click
 from memokeep import files, limits
 from memokeep.actions import forget, remember, revise
 from memokeep.doors import records
-from memokeep.doors.cli.terminal import TYPES, calling, command, confirmed, say, show, text, words
+from memokeep.doors.cli.terminal import (
+    ID,
+    TYPES,
+    YES,
+    calling,
+    command,
+    confirmed,
+    say,
+    show,
+    text,
+    words,
+)
 from memokeep.errors import Refused
-from memokeep.memo import Draft, MemoType
+from memokeep.memo import Draft, MemoType, Trigger, TriggerKind
 from memokeep.rules import dates
 
-_yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 _context = click.option("--context", default="", help="Why it holds, or where it came up.")
 _ttl = click.option(
     "--ttl",
@@ -33,13 +43,26 @@ _ttl = click.option(
 @click.option("--metadata", default="{}", metavar="JSON", help="An object to keep with it.")
 @_ttl
 @click.option("--pin", "pinned", is_flag=True, help="Show it first in every conversation.")
-def add(content: str, kind: str, metadata: str, pinned: bool, **more: Any) -> None:
+@click.option("--key", default="", help="A later memo with this key replaces it.")
+@click.option("--on-command", multiple=True, metavar="GLOB", help="Show it before such a command.")
+@click.option("--on-file", multiple=True, metavar="GLOB", help="Show it at such a file.")
+@click.option("--on-error", multiple=True, metavar="TEXT", help="Show it when a tool fails so.")
+@click.option("--hold", is_flag=True, help="Make that command or edit wait for your approval.")
+def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **more: Any) -> None:
     """Remember CONTENT word for word. With -, read it from stdin."""
+    triggers = tuple(
+        Trigger(step, pattern, hold and step is not TriggerKind.ERROR)
+        for step in TriggerKind
+        for pattern in more.pop(f"on_{step}")
+    )
+    if hold and not any(trigger.hold for trigger in triggers):
+        raise Refused("--hold needs --on-command or --on-file, to say what should wait.")
     draft = Draft(
         _or_stdin(content),
         MemoType(kind),
         metadata=_object(metadata),
         pinned=pinned or None,
+        triggers=triggers,
         **more,
     )
     with calling() as caller:
@@ -48,7 +71,7 @@ def add(content: str, kind: str, metadata: str, pinned: bool, **more: Any) -> No
 
 
 @command("replace")
-@click.argument("memo_id", metavar="ID")
+@ID
 @words("content")
 @_context
 @_ttl
@@ -61,7 +84,7 @@ def replace(memo_id: str, content: str, context: str, ttl: int | None) -> None:
 
 @command("forget")
 @words("what")
-@_yes
+@YES
 def forget_memo(what: str, yes: bool) -> None:
     """Hide a memo. WHAT is an id, a description, or "that"."""
     with calling() as caller:
@@ -73,8 +96,8 @@ def forget_memo(what: str, yes: bool) -> None:
 
 
 @command("erase")
-@click.argument("memo_id", metavar="ID")
-@_yes
+@ID
+@YES
 def erase(memo_id: str, yes: bool) -> None:
     """Destroy a memo and all its versions for good."""
     with calling() as caller:
@@ -85,7 +108,7 @@ def erase(memo_id: str, yes: bool) -> None:
 
 @command("revert")
 @words("what")
-@_yes
+@YES
 def revert(what: str, yes: bool) -> None:
     """Undo the last change to a memo. WHAT is an id, a description, or "that"."""
     with calling() as caller:
@@ -97,7 +120,7 @@ def revert(what: str, yes: bool) -> None:
 
 
 @command("pin")
-@click.argument("memo_id", metavar="ID")
+@ID
 def pin(memo_id: str) -> None:
     """Show a memo first in every conversation."""
     with calling() as caller:
@@ -106,7 +129,7 @@ def pin(memo_id: str) -> None:
 
 
 @command("unpin")
-@click.argument("memo_id", metavar="ID")
+@ID
 def unpin(memo_id: str) -> None:
     """Let a pinned memo take its turn with the others."""
     with calling() as caller:

@@ -9,6 +9,7 @@ from memokeep.actions.brief import PROFILE_TOKENS, Brief, brief
 from memokeep.actions.caller import Caller
 from memokeep.doors import records, replies
 from memokeep.doors.cli.terminal import (
+    ID,
     TYPES,
     Command,
     calling,
@@ -32,6 +33,7 @@ def _filters(function: Command) -> Command:
         click.option("--as-of", metavar="TIME", help="What was true then."),
         click.option("--tag", "tags", multiple=True, help="Only memos with this tag."),
         click.option("--type", "types", type=TYPES, multiple=True),
+        click.option("--include-archived", "archived", is_flag=True),
         _all_projects,
     ):
         function = option(function)
@@ -39,10 +41,17 @@ def _filters(function: Command) -> Command:
 
 
 def _narrowed(
-    caller: Caller, all_projects: bool, types: tuple[str, ...], tags: tuple[str, ...], **times: str
+    caller: Caller,
+    all_projects: bool,
+    archived: bool,
+    types: tuple[str, ...],
+    tags: tuple[str, ...],
+    **times: str,
 ) -> Filter:
     kinds = [MemoType(name) for name in types]
-    return recall.narrowed(caller, all_projects=all_projects, types=kinds, tags=tags, times=times)
+    return recall.narrowed(
+        caller, all_projects=all_projects, archived=archived, types=kinds, tags=tags, times=times
+    )
 
 
 @command("search")
@@ -85,12 +94,13 @@ def context_pack(task: str, budget: int, all_projects: bool) -> None:
 
 
 @command("show")
-@click.argument("memo_id", metavar="ID")
+@ID
 def show_memo(memo_id: str) -> None:
     """Print one memo whole, with its context and origin."""
     with calling() as caller:
-        memo, replaced = recall.retrieve(caller, memo_id)
-    show(records.memo(memo), "memo", memo=memo, replaced=replaced)
+        memo, replaced, caveats = recall.retrieve(caller, memo_id)
+    record = records.memo(memo) | records.caveats(caveats)
+    show(record, "memo", memo=memo, replaced=replaced, caveats=caveats)
 
 
 @command("history")

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 TYPES = click.Choice([kind.value for kind in MemoType], case_sensitive=False)
+ID = click.argument("memo_id", metavar="ID")
+YES = click.option("--yes", is_flag=True, help="Do not ask first.")
 _CATCH_UP = 1000  # A few seconds of embedding. `memokeep warmup` does any more.
 
 

@@ -12,7 +12,13 @@ from memokeep.search import keyword
 from memokeep.templates import notices
 
 PATIENCE = 1.0  # Seconds to wait for a lock. After that a capture goes to the spool.
-_NAMES = {"prompt": "UserPromptSubmit", "start": "SessionStart", "subagent": "SubagentStart"}
+_NAMES = {
+    "prompt": "UserPromptSubmit",
+    "start": "SessionStart",
+    "subagent": "SubagentStart",
+    "step": "PreToolUse",
+    "failure": "PostToolUseFailure",
+}
 
 
 def answer_here(name: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
@@ -36,20 +42,28 @@ def answer(
     if not isinstance(fields, dict):
         return b"{}"
     texts = {key: value for key, value in fields.items() if isinstance(value, str)}
+    if isinstance(given := fields.get("tool_input"), dict):
+        texts |= {
+            f"tool_input.{key}": value for key, value in given.items() if isinstance(value, str)
+        }
     # The payload's folder follows the agent's `cd`; the server and the CLI stay at the launch.
     folder = environ.get("CLAUDE_PROJECT_DIR") or texts.get("cwd") or cwd
-    event, reply = Event(texts, folder, environ, session, deadline), Reply([], [])
+    event, reply = Event(texts, folder, environ, session, deadline), Reply([], [], [])
     try:
         _handle(name, event, reply)
     except Exception as error:
         _report(name, event, reply, error)
-    output: dict[str, object] = {}
-    if reply.person:
-        output["systemMessage"] = " ".join(reply.person)
-    if reply.agent:
-        context = "\n".join(reply.agent)
-        output["hookSpecificOutput"] = {"hookEventName": _NAMES[name], "additionalContext": context}
-    return json.dumps(output).encode()
+    return json.dumps(_output(name, reply)).encode()
+
+
+def _output(name: str, reply: Reply) -> dict[str, object]:
+    specific = {"additionalContext": "\n".join(reply.agent)} if reply.agent else {}
+    if reply.hold:
+        specific |= {"permissionDecision": "ask", "permissionDecisionReason": reply.hold[0]}
+    output: dict[str, object] = {"systemMessage": " ".join(reply.person)} if reply.person else {}
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": _NAMES[name], **specific}
+    return output
 
 
 def _handle(name: str, event: Event, reply: Reply) -> None:
@@ -57,6 +71,10 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
         from memokeep.doors.hooks import prompt
 
         prompt.submitted(event, reply)
+    elif name in ("step", "failure"):
+        from memokeep.doors.hooks import step
+
+        step.HANDLERS[name](event, reply)
     else:
         from memokeep.doors.hooks import conversation
 

@@ -1,9 +1,10 @@
 """The hooks at the edges of a conversation: the brief at its start, bookkeeping at its end."""
 
+import os
 from contextlib import suppress
 
-from memokeep import clock
-from memokeep.actions import spool, trouble
+from memokeep import clock, wire
+from memokeep.actions import spool, triggers, trouble
 from memokeep.actions.brief import brief
 from memokeep.doors import replies
 from memokeep.doors.hooks.event import Event, Reply
@@ -26,6 +27,11 @@ def started(event: Event, reply: Reply) -> None:
         with suppress(StoreUnavailable):
             caller.store.conversations.reset(event.conversation)
     briefed(event, reply)
+    if not os.path.exists(wire.triggers_file(chosen.home)) and (
+        caller := event.caller_if_in_use(chosen)
+    ):
+        with suppress(StoreUnavailable):
+            triggers.republish(caller)
 
 
 def briefed(event: Event, reply: Reply) -> None:
@@ -45,6 +51,7 @@ def ended(event: Event, _: Reply) -> None:
     with suppress(StoreUnavailable):
         if caller := event.caller_if_in_use(event.settings()):
             caller.store.conversations.prune(clock.now() - _SHOWN_KEPT)
+            triggers.republish(caller)
 
 
 def _catch_up(event: Event, chosen: Settings, reply: Reply) -> None:

@@ -45,3 +45,4 @@ class Reply(NamedTuple):
 
     person: list[str]
     agent: list[str]
+    hold: list[str]  # Why the person should approve this step.

@@ -3,9 +3,11 @@
 import time
 from contextlib import suppress
 
+from memokeep import clock
 from memokeep.actions import pack, spool
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
+from memokeep.memo import Draft, MemoType
 from memokeep.rules.capture import capture
 from memokeep.rules.prompt import typed_text
 from memokeep.templates import notices
@@ -15,9 +17,10 @@ def submitted(event: Event, reply: Reply) -> None:
     prompt = event.fields.get("prompt", "")
     typed = typed_text(prompt)
     if not typed:
+        _vouch(event, prompt)
         return
     stored: list[str] = []
-    if request := capture(prompt):
+    if request := _request(prompt, typed):
         from memokeep.doors.hooks import receipt
 
         stored = receipt.fulfil(event, request, reply)
@@ -33,3 +36,23 @@ def submitted(event: Event, reply: Reply) -> None:
     if time.time() < event.deadline:  # Past it, nobody is left to read this reply.
         with suppress(StoreUnavailable):  # Better shown twice than not at all.
             pack.mark_shown(caller, [*stored, *offered])
+
+
+def _request(prompt: str, typed: str) -> Draft | None:
+    if "remind" in typed.lower():
+        from memokeep.rules.reminders import reminder_in
+
+        if reminder := reminder_in(typed, clock.now()):
+            return Draft(reminder.text, MemoType.REMINDER, due=reminder.due)
+    request = capture(prompt)
+    return request and Draft(request.text, request.type, everywhere=request.everywhere)
+
+
+def _vouch(event: Event, prompt: str) -> None:
+    """The agent is about to store what the person typed after `/memos`."""
+    command, *fact = prompt.split(maxsplit=1) or [""]
+    if command in ("/memos", "/memokeep:memos") and fact:
+        from memokeep.actions import trust
+
+        with suppress(StoreUnavailable):
+            trust.note_typed(event.caller(event.settings()), fact[0])

@@ -2,13 +2,12 @@
 
 from memokeep import clock, wire
 from memokeep.actions import spool, trouble
-from memokeep.actions.remember import Outcome, remember
+from memokeep.actions.remember import Outcome, Receipt, remember
 from memokeep.actions.screening import screened
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, SettingUp, StoreUnavailable
 from memokeep.memo import Draft
 from memokeep.rules import display
-from memokeep.rules.capture import Request
 from memokeep.settings import Settings
 from memokeep.templates import notices
 
@@ -16,9 +15,8 @@ _RECEIPT_CHARS = 100
 _AGENT_CHARS = 600
 
 
-def fulfil(event: Event, request: Request, reply: Reply) -> list[str]:
-    """The id of the memo that now holds the request, if one does."""
-    draft = Draft(request.text, request.type, everywhere=request.everywhere)
+def fulfil(event: Event, draft: Draft, reply: Reply) -> list[str]:
+    """The ids of the memos that the agent has now been told of."""
     try:
         chosen = event.settings()
         if not chosen.choices.capture:
@@ -39,17 +37,28 @@ def _store(event: Event, chosen: Settings, draft: Draft, reply: Reply) -> list[s
     if not caller.project.enabled:
         return []
     spool.drain(caller)  # What was said earlier goes in first.
-    outcome, memo, *_ = remember(caller, draft)
-    is_new = outcome is not Outcome.UNCHANGED
-    where = notices.HERE if memo.state.project else notices.EVERYWHERE
-    _say(
-        reply,
-        notices.STORED if is_new else notices.UNCHANGED,
-        memo.content,
-        id=memo.id,
-        where=where,
-    )
-    return [memo.id]
+    receipt = remember(caller, draft)
+    memo, others = receipt.memo, [*receipt.replaced, *receipt.conflicts][:1]
+    parts = {
+        "id": memo.id,
+        "where": notices.HERE if memo.state.project else notices.EVERYWHERE,
+        "when": clock.minute(memo.state.due or 0).removesuffix(" 00:00"),
+    }
+    for other in others:
+        parts |= {
+            "old": display.inert(display.one_line(other.content, _RECEIPT_CHARS)),
+            "old_id": other.id,
+        }
+    _say(reply, _wording(receipt), memo.content, **parts)
+    return [each.id for each in (memo, *others)]
+
+
+def _wording(receipt: Receipt) -> tuple[str, str]:
+    if receipt.memo.state.due:
+        return notices.REMINDER
+    if receipt.outcome is Outcome.STORED:
+        return notices.CONFLICTS if receipt.conflicts else notices.STORED
+    return notices.REPLACED if receipt.replaced else notices.UNCHANGED
 
 
 def _set_aside(

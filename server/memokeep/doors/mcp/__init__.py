@@ -9,11 +9,11 @@ from memokeep.doors import supervisor
 
 def serve() -> None:
     supervisor.start(wire.home_folder(os.environ))
-    from memokeep.doors.mcp import changing, reading
+    from memokeep.doors.mcp import approval, changing, reading, tending
     from memokeep.doors.mcp.server import server
 
-    reading.register(server)
-    changing.register(server)
+    for tools in (reading, changing, tending, approval):
+        tools.register(server)
     # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     server.run()

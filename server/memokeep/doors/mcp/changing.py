@@ -1,18 +1,15 @@
 """The tools that change memory. A docstring here is what the agent chooses a tool by."""
 
-import os
 from typing import Annotated, Any
 
-from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from memokeep.actions import forget, remember, revise
 from memokeep.doors import records
 from memokeep.doors.mcp.reading import What
-from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling, client_name
+from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
 from memokeep.doors.replies import render
-from memokeep.errors import Refused
-from memokeep.memo import Draft, MemoType, as_id
+from memokeep.memo import Draft, MemoType, Trigger, TriggerKind, as_id
 from memokeep.rules import dates
 from memokeep.sources.fields import Kind, Tags
 from memokeep.sources.jsonl import dumps
@@ -27,7 +24,6 @@ def register(server: Server) -> None:
     server.add(memos_supersede)
     server.add(memos_forget)
     server.add(memos_revert)
-    server.add(memos_erase, requiresUserInteraction=True)
 
 
 def memos_store(
@@ -46,13 +42,21 @@ def memos_store(
     everywhere: Annotated[
         bool, Field(alias="global", description="For every project, not just this one.")
     ] = False,
+    key: Annotated[Text, Field(description="A later memo with this key replaces it.")] = "",
+    on_command: Annotated[Text, Field(description="Show it before commands like this glob.")] = "",
+    on_file: Annotated[Text, Field(description="Show it at files like this glob.")] = "",
+    on_error: Annotated[Text, Field(description="Show it when a tool fails with this text.")] = "",
     namespace: Namespace = "",
     format: Format = "text",
 ) -> str:
     """Save something for future conversations: a preference, a decision with its reason, a fact
-    about the environment, or a lesson. Not for task progress or credentials. To correct an
-    existing memo, use memos_supersede."""
+    about the environment, or a lesson. Not for task progress or credentials. It reports
+    any memo that this replaced or may conflict with."""
     draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=_lasting(ttl))
+    steps = zip(TriggerKind, (on_command, on_file, on_error), strict=True)
+    draft = draft._replace(
+        key=key, triggers=tuple(Trigger(kind, text) for kind, text in steps if text)
+    )
     with calling(call, namespace) as caller:
         return _receipt(remember.remember(caller, draft), format)
 
@@ -94,38 +98,6 @@ def memos_revert(
             )
         reversals, _ = revise.candidates(caller, what)
         return render("reversal", reversals=reversals, done=False, tool="memos_revert")
-
-
-class Approval(BaseModel):
-    erase: bool = Field(description="Destroy this text for good")
-
-
-def _approval(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
-    with calling(call, namespace) as caller:
-        versions = forget.erasable(caller, id)
-    # Claude Code has asked already: the tool's marking and the plugin's hook both make it.
-    if client_name(call) == "claude-code" and os.environ.get("CLAUDE_PLUGIN_ROOT"):
-        return Approval(erase=True)
-    if not (call.client_capabilities and call.client_capabilities.elicitation):
-        raise Refused(
-            "Erasing needs the user's approval, and this client cannot ask for it. "
-            f"They can run `memokeep erase {versions[-1].id}` in a terminal."
-        )
-    return Elicit(render("erasure", versions=versions), Approval)
-
-
-def memos_erase(
-    call: Call,
-    id: str,
-    approval: Annotated[ElicitationResult[Approval], Resolve(_approval)],
-    namespace: Namespace = "",
-) -> str:
-    """Destroy a memo and all its versions for good, only when the user asks for that. They are
-    asked to approve. To merely stop using a memo, use memos_forget."""
-    if approval.action != "accept" or not approval.data.erase:
-        return "Nothing was erased: the user did not approve."
-    with calling(call, namespace) as caller:
-        return render("erasure", erasure=forget.erase(caller, id))
 
 
 def _lasting(ttl: str) -> int | None:

@@ -11,7 +11,7 @@ from memokeep.actions.brief import PROFILE_TOKENS, brief
 from memokeep.actions.diagnose import diagnose
 from memokeep.doors import records
 from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
-from memokeep.doors.replies import render
+from memokeep.doors.replies import for_agents, render
 from memokeep.errors import Refused
 from memokeep.search.query import Query
 from memokeep.sources.fields import Kinds, Tags
@@ -40,6 +40,7 @@ def memos_search(
     tags: Annotated[Tags, Field(description="Only memos with all of these.")] = (),
     types: Kinds = (),
     all_projects: bool = False,
+    include_archived: bool = False,
     mode: Annotated[
         Literal["default", "thorough"], Field(description="thorough is slow.")
     ] = "default",
@@ -49,7 +50,9 @@ def memos_search(
     """Search long-term memory by meaning and keyword. Use it before asking the user something they
     may have said before. Returns current memos of this project and global ones, word for word."""
     with calling(call, namespace) as caller:
-        wanted = recall.narrowed(caller, all_projects=all_projects, types=types, tags=tags)
+        wanted = recall.narrowed(
+            caller, all_projects=all_projects, archived=include_archived, types=types, tags=tags
+        )
         results = recall.search(caller, Query(query, wanted, limit, mode == "thorough"))
     return _results(results, format, all_projects)
 
@@ -77,11 +80,16 @@ def memos_retrieve(
 ) -> str:
     """Fetch one memo by id: its whole text, context, tags and origin."""
     with calling(call, namespace) as caller:
-        memo, replaced = recall.retrieve(caller, id)
+        memo, replaced, caveats = for_agents(recall.retrieve(caller, id))
     if format == "json":
-        return dumps(records.memo(memo))
+        return dumps(records.memo(memo) | records.caveats(caveats))
     stop = offset + _PAGE_CHARS
-    page = render("memo", memo=memo._replace(content=memo.content[offset:stop]), replaced=replaced)
+    page = render(
+        "memo",
+        memo=memo._replace(content=memo.content[offset:stop]),
+        replaced=replaced,
+        caveats=caveats,
+    )
     return page + (f"\nIt goes on: call again with offset={stop}." * (stop < len(memo.content)))
 
 

@@ -1,0 +1,65 @@
+"""What a reader should know before relying on a memo: the code, the branch, or a rival memo."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.memo import Filter, Memo, MemoType
+
+if TYPE_CHECKING:
+    from memokeep.actions.anchors import Finding
+
+# Looking for code that has gone takes git a while, and a prompt is waiting.
+_SECONDS = 1.5
+
+
+class Caveats(NamedTuple):
+    findings: Sequence["Finding"] = ()
+    branch: str = ""  # The memo's branch, if what is checked out lacks its work.
+    rivals: Sequence[Memo] = ()
+
+    @property
+    def is_stale(self) -> bool:
+        return any(finding.is_stale for finding in self.findings)
+
+    def labels(self, memo: Memo) -> list[str]:
+        return [
+            *(
+                f"stale ({finding.reason})" if finding.is_stale else finding.reason
+                for finding in self.findings
+                if finding.fate != "unchanged"
+            ),
+            *([f"from branch {self.branch}, whose work this one lacks"] if self.branch else []),
+            *(
+                f"conflicts with {'newer' if rival.said_at > memo.said_at else 'older'} {rival.id}"
+                for rival in self.rivals
+            ),
+        ]
+
+
+def of(
+    caller: Caller, memos: Sequence[Memo], wanted: Filter, seconds: float = _SECONDS
+) -> dict[str, Caveats]:
+    """By id. A rival counts only if the filter lets it through."""
+    pairs = caller.store.ties.rivals([memo.id for memo in memos], wanted, clock.now())
+    rivals = caller.store.memos.get([rival for _, rival in pairs]) if pairs else {}
+    found = {
+        memo.id: Caveats(
+            rivals=[rivals[rival] for one, rival in pairs if one == memo.id and rival in rivals]
+        )
+        for memo in memos
+    }
+    grounded = [m for m in memos if any(m.grounding) and m.state.project == caller.project.id]
+    if grounded:
+        from memokeep.actions import anchors
+        from memokeep.worktree import Worktree
+
+        tree, deadline = Worktree(caller.folder), time.monotonic() + seconds
+        for memo in (memo for memo in grounded if time.monotonic() < deadline):
+            branch, commit, _ = memo.grounding
+            lacking = memo.type is not MemoType.PREFERENCE and tree.lacks(branch, commit)
+            findings = anchors.check(tree, memo.grounding)
+            found[memo.id] = Caveats(findings, branch if lacking else "", found[memo.id].rivals)
+    return found

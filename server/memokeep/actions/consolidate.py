@@ -1,0 +1,70 @@
+"""Tidying without loss: near-duplicates become one memo, and unused history is archived."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.memo import HISTORY, STANDING, Action, Change, Memo, State, Status
+
+ARCHIVE_AFTER = 90 * clock.DAY
+_COMPARED = 5000  # Each is compared with each, which takes about a second at this size.
+
+
+class Tidying(NamedTuple):
+    merges: list[list[Memo]]  # The first of each is kept.
+    archived: list[str]
+    change: Change | None = None  # None in a preview.
+
+
+def plan(caller: Caller) -> Tidying:
+    from memokeep.rules import duplicates
+
+    caller.require_enabled()
+    store, now = caller.store, clock.now()
+    memos = store.memos.newest(caller.here._replace(types=STANDING), now, _COMPARED)
+    memos.sort(key=lambda memo: (not memo.state.pinned, -memo.state.trust, -memo.said_at))
+    alike: dict[object, list[Memo]] = defaultdict(list)
+    for memo in memos:
+        alike[_setting(memo)].append(memo)
+    merges = [
+        [among[at] for at in group]
+        for among in alike.values()
+        for group in duplicates.groups([memo.content for memo in among])
+    ]
+    history = caller.here._replace(types=HISTORY)
+    return Tidying(merges, store.ties.unused(history, now, now - ARCHIVE_AFTER))
+
+
+def consolidate(caller: Caller) -> Tidying:
+    """One change, so that one revert undoes it all."""
+    merges, archived, _ = plan(caller)
+    with caller.store.writing():
+        change = caller.change(Action.CONSOLIDATE)
+        latest = caller.store.memos.get(
+            [*archived, *(memo.id for group in merges for memo in group)]
+        )
+        merges = [group for group in merges if all(latest.get(memo.id) == memo for memo in group)]
+        archived = [key for key in archived if key in latest and latest[key].is_current(change.at)]
+        states: list[tuple[str, State]] = [
+            (memo.id, memo.state.ended(Status.REPLACED, change.at)._replace(replaced_by=kept.id))
+            for kept, *others in merges
+            for memo in others
+        ]
+        states += [(key, latest[key].state._replace(status=Status.ARCHIVED)) for key in archived]
+        if states:
+            caller.record(change, states)
+    return Tidying(merges, archived, change if states else None)
+
+
+def _setting(memo: Memo) -> object:
+    """Memos merge only if the one that goes takes nothing with it but its wording."""
+    state, named = memo.state, tuple(each for each in memo.triggers if each.named or each.hold)
+    return (
+        state.project,
+        state.valid_to,
+        state.due,
+        memo.key,
+        named,
+        str(memo.metadata.get("speaker")),
+    )

@@ -1,0 +1,108 @@
+"""What a new memo does to the ones before it: replace one, conflict with some, or neither."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.errors import StoreUnavailable
+from memokeep.memo import STANDING, Filter, Memo, MemoType
+from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change
+from memokeep.search import keyword
+from memokeep.search.query import Query
+
+_COMPARED = 20
+_MOST_RIVALS = 3
+_CORRECTABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
+_ABOUT_THE_PERSON = r"(?i)(?:i|i['’]m|i['’]ve|my)\b"
+
+
+class Bearing(NamedTuple):
+    replaces: Sequence[Memo] = ()
+    rivals: Sequence[Memo] = ()
+    overtaken_by: Memo | None = None  # A newer memo that already replaces this late arrival.
+
+
+def by_key(caller: Caller, memo: Memo) -> Bearing:
+    ids = caller.store.ties.with_key(memo.key, caller.here, clock.now())
+    held = [
+        old
+        for old in caller.store.memos.get(ids).values()
+        if old.state.project == memo.state.project
+    ]
+    newer = [old for old in held if old.said_at > memo.said_at]
+    return Bearing(overtaken_by=newer[0]) if newer else Bearing(held)
+
+
+def by_wording(caller: Caller, memo: Memo) -> Bearing:
+    if memo.type not in _CORRECTABLE or len(memo.content) > LONGEST:
+        return Bearing()
+    # "I moved to Portland" shares no word with "Lives in Seattle".
+    text = memo.content + " lives based" * bool(
+        re.search(r"(?i)\b(?:moved|relocated)\b", memo.content)
+    )
+    matches = keyword.find(caller.store, Query(text, _wanted(caller), _COMPARED)).matches
+    others = caller.store.memos.get([match.span.memo for match in matches])
+    ranked = (others[match.span.memo] for match in matches)
+    verdicts = [(other, _verdict(memo, other)) for other in ranked if _same_voice(memo, other)]
+    sure = [other for other, verdict in verdicts if verdict is Verdict.REPLACES]
+    # One sentence that seems to retire several memos has been misread for some of them.
+    if len(sure) == 1 and _may_settle(memo, sure[0]):
+        return Bearing(overtaken_by=sure[0]) if sure[0].said_at > memo.said_at else Bearing(sure)
+    unsure = [other for other, verdict in verdicts if verdict is Verdict.CONFLICTS]
+    return Bearing(rivals=[*sure, *unsure][:_MOST_RIVALS])
+
+
+def by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
+    """Flag a stored memo's nearest in meaning, if it reads as a reworded correction of that."""
+    if memo.type not in _CORRECTABLE or not tells_of_change(memo.content):
+        return []
+    if sum(caller.store.memos.count(_wanted(caller), clock.now()).values()) < 2:
+        return []
+    with suppress(StoreUnavailable):  # The memo itself is safe already.
+        matches = caller.find(caller.store, Query(memo.content, _wanted(caller), 5)).matches
+        near = [
+            (m.closeness, m.span.memo) for m in matches if m.closeness and m.span.memo != memo.id
+        ]
+        (closest, other_id), (chance, _), *_ = [*sorted(near, reverse=True), (0, ""), (0, "")]
+        other = caller.store.memos.get([other_id]).get(other_id)
+        # In a large store something is always near, so only the lead over the next counts.
+        lead = closest - max(chance, 0)
+        if (
+            other
+            and _same_voice(memo, other)
+            and _verdict(memo, other, lead) is not Verdict.COEXISTS
+        ):
+            with caller.store.writing():
+                caller.store.ties.add_conflict(memo.id, other.id)
+            return [other]
+    return []
+
+
+def _wanted(caller: Caller) -> Filter:
+    return caller.here._replace(types=_CORRECTABLE)
+
+
+def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
+    older, newer = (one, other) if one.said_at < other.said_at else (other, one)
+    return judge(older.content, newer.content, closeness)
+
+
+def _same_voice(memo: Memo, other: Memo) -> bool:
+    """What Ana says of herself does not correct what Ben said, nor one key another."""
+    speakers = [each.metadata.get("speaker") for each in (memo, other)]
+    return (not all(speakers) or speakers[0] == speakers[1]) and not (memo.key and other.key)
+
+
+def _may_settle(memo: Memo, other: Memo) -> bool:
+    """A project's rule may be an exception to a global one, and a temporary fact will pass."""
+    is_personal = other.state.project is None and re.match(_ABOUT_THE_PERSON, memo.content)
+    in_scope = memo.state.project == other.state.project or bool(is_personal)
+    by_one_person = memo.metadata.get("speaker") == other.metadata.get("speaker")
+    return (
+        in_scope
+        and by_one_person
+        and (memo.state.valid_to is None or other.state.valid_to is not None)
+    )

@@ -1,0 +1,74 @@
+"""Showing a memo at the step it is about.
+
+A hook runs before every command and edit, and cannot afford to open the store each time. So the
+words of every trigger are also kept in a small file, which it checks first.
+"""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from memokeep import clock, files, wire
+from memokeep.actions import caveats
+from memokeep.actions.caller import Caller
+from memokeep.errors import StoreUnavailable
+from memokeep.memo import STANDING, Memo, TriggerKind
+from memokeep.rules import lines
+from memokeep.rules.triggers import matches, needles
+
+_SHOWN = 3
+_MEMO_TOKENS = 200
+
+
+class Cued(NamedTuple):
+    lines: list[str]
+    holding: list[Memo]  # For these the person wants to approve the command.
+
+
+def at_step(caller: Caller, step: Mapping[TriggerKind, str], reader: str) -> Cued:
+    """Each memo is shown to one reader once. A hold applies every time."""
+    store, wanted = caller.store, caller.here._replace(types=STANDING, unbidden=True)
+    fired = {
+        memo_id: any(trigger.hold for trigger in hit)
+        for memo_id, triggers in store.ties.triggers(wanted, clock.now()).items()
+        if (hit := [t for t in triggers if t.kind in step and matches(t, t.kind, step[t.kind])])
+    }
+    shown = store.conversations.shown(reader) if fired else set()
+    held = [memo_id for memo_id, holds in fired.items() if holds]
+    fresh = [memo_id for memo_id in dict.fromkeys([*held, *fired]) if memo_id not in shown][:_SHOWN]
+    memos = store.memos.get([*held, *fresh])
+    telling = [memos[memo_id] for memo_id in fresh if memo_id in memos]
+    noted = caveats.of(caller, telling, wanted)
+    with suppress(StoreUnavailable):  # Better shown twice than not at all.
+        store.conversations.mark_shown(reader, fresh, clock.now())
+    return Cued(
+        [
+            lines.line(
+                m, [*lines.provenance(m), *noted[m.id].labels(m)], lines.clipped(m, _MEMO_TOKENS)
+            )
+            for m in telling
+        ],
+        [memos[memo_id] for memo_id in held if memo_id in memos],
+    )
+
+
+def publish(caller: Caller, memo: Memo) -> None:
+    """Call inside the write that stores the memo. A line too many does no harm."""
+    if memo.triggers:
+        path = wire.triggers_file(caller.home)
+        if not os.path.exists(path):  # It was deleted, and the other memos' triggers with it.
+            republish(caller)
+            return
+        with (
+            suppress(OSError),
+            open(files.open_private(path, os.O_APPEND), "a", encoding="ascii") as out,
+        ):
+            out.writelines(f"{needles(trigger)}\n" for trigger in memo.triggers)
+
+
+def republish(caller: Caller) -> None:
+    """Write the file anew from the store, without repeats or the words of erased memos."""
+    with caller.store.writing(), suppress(OSError):
+        listed = sorted({f"{needles(trigger)}\n" for trigger in caller.store.ties.every_trigger()})
+        files.write_whole(wire.triggers_file(caller.home), "".join(listed))

@@ -1,0 +1,75 @@
+"""How far a memo is believed: who vouches for it, confirming, rejecting, and release."""
+
+from memokeep import clock, limits
+from memokeep.actions import anchors
+from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import TRUST
+from memokeep.errors import Refused
+from memokeep.memo import Action, Draft, Memo, Source, Status
+from memokeep.rules.credentials import find_credential
+from memokeep.rules.sameness import erasure_mark as mark_of
+from memokeep.worktree import Worktree
+
+_STEP = 0.1
+_MOST_FROM_AN_AGENT = 0.9
+_REJECTION = 0.4  # After two, any memo has too little trust to be shown unasked.
+_TYPED = "typed/"  # A reader in `shown` that stands for the person's own `/memos` commands.
+
+
+def note_typed(caller: Caller, text: str) -> None:
+    """The prompt hook saw the person type this. No tool can make such a note."""
+    if not find_credential(text[: limits.CONTENT_CHARS]):  # Even its hash could be guessed from.
+        caller.store.conversations.mark_shown(_TYPED, [mark_of(text)], clock.now())
+
+
+def as_its_author(caller: Caller, draft: Draft) -> Caller:
+    """`/memos` reaches the store through the agent, and is still the person's own word."""
+    is_agent = caller.origin.source is Source.AGENT
+    if is_agent and caller.store.conversations.take(_TYPED, mark_of(draft.content)):
+        return caller._replace(origin=caller.origin._replace(source=Source.USER))
+    return caller
+
+
+def confirm(caller: Caller, memo_id: str) -> Memo:
+    """It is still true: trust it more, and tie it to the code as that stands now."""
+    memo = caller.current(memo_id)
+    grounding = memo.grounding
+    if any(grounding) and memo.state.project == caller.project.id:
+        grounding = anchors.renewed(Worktree(caller.folder), grounding)
+
+    def raised(memo: Memo) -> float:
+        if caller.origin.source is Source.USER:
+            return TRUST[Source.USER]
+        return max(memo.state.trust, min(round(memo.state.trust + _STEP, 2), _MOST_FROM_AN_AGENT))
+
+    with caller.store.writing():
+        caller.store.ties.set_grounding(memo.id, grounding)
+        memo = caller.current(memo_id)
+        return caller.restate(memo, Action.CONFIRM, memo.state._replace(trust=raised(memo)))
+
+
+def reject(caller: Caller, memo_id: str) -> Memo:
+    with caller.store.writing():
+        memo = caller.current(memo_id)
+        lowered = max(round(memo.state.trust - _REJECTION, 2), 0)
+        return caller.restate(memo, Action.REJECT, memo.state._replace(trust=lowered))
+
+
+def quarantined(caller: Caller, memo_id: str) -> Memo:
+    memo = caller.memo(memo_id)
+    if memo.state.status is not Status.QUARANTINED:
+        raise Refused(
+            f"{memo.id} is {memo.state.status}, not quarantined. `memokeep review` lists those."
+        )
+    return memo
+
+
+def release(caller: Caller, memo_id: str) -> Memo:
+    """The door must have the person's approval."""
+    with caller.store.writing():
+        memo = quarantined(caller, memo_id)
+        start, spell = clock.now(), memo.state.spell + 1
+        state = memo.state._replace(
+            status=Status.CURRENT, valid_from=start, valid_to=None, spell=spell
+        )
+        return caller.restate(memo, Action.RELEASE, state)

@@ -1,0 +1,47 @@
+"""PreToolUse and PostToolUseFailure: show a memo at the command, file or error it is about."""
+
+import os
+
+from memokeep import project
+from memokeep.actions import triggers
+from memokeep.doors.hooks.event import Event, Reply
+from memokeep.memo import TriggerKind
+from memokeep.rules import display
+from memokeep.templates import notices
+
+_ERROR_CHARS = 50_000
+_REASON_CHARS = 300
+
+
+def before(event: Event, reply: Reply) -> None:
+    fields, step = event.fields, {}
+    if command := fields.get("tool_input.command"):
+        step[TriggerKind.COMMAND] = command
+    if path := fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path"):
+        whole = os.path.realpath(os.path.join(fields.get("cwd", event.folder), path))
+        inside = os.path.relpath(whole, project.checkout_of(event.folder).top)
+        step[TriggerKind.FILE] = whole if inside.startswith("../") else inside
+    _cue(event, reply, step)
+
+
+def failed(event: Event, reply: Reply) -> None:
+    error = event.fields.get("error", "")
+    if len(error) > 2 * _ERROR_CHARS:
+        error = error[:_ERROR_CHARS] + error[-_ERROR_CHARS:]
+    _cue(event, reply, {TriggerKind.ERROR: error})
+
+
+def _cue(event: Event, reply: Reply, step: dict[TriggerKind, str]) -> None:
+    if not (caller := event.caller_if_in_use(event.settings())):
+        return
+    # A subagent sees none of what its parent was shown, and a prompt may be long past.
+    reader = f"{event.conversation}/step {event.fields.get('agent_id', '')[:100]!a}"
+    lines, holding = triggers.at_step(caller, step, reader)
+    if lines:
+        reply.agent.append(notices.AT_STEP.format(lines="\n".join(lines)))
+    for memo in holding[:1]:
+        text = display.one_line(memo.content, _REASON_CHARS)
+        reply.hold.append(notices.HELD.format(text=text, id=memo.id))
+
+
+HANDLERS = {"step": before, "failure": failed}

@@ -1,0 +1,79 @@
+"""The tools that act only with the person's approval."""
+
+import os
+from typing import Annotated
+
+from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
+from pydantic import BaseModel, Field
+
+from memokeep.actions import forget, trust
+from memokeep.doors.mcp.server import Call, Namespace, Server, calling, client_name
+from memokeep.doors.replies import COMMANDS, render
+from memokeep.errors import Refused
+
+_NOT_APPROVED = "Nothing changed: the user did not approve."
+
+
+class Approval(BaseModel):
+    approve: bool = Field(description="Go ahead")
+
+
+def register(server: Server) -> None:
+    server.add(memos_erase, requiresUserInteraction=True)
+    server.add(memos_quarantine_release, requiresUserInteraction=True)
+
+
+def _ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
+    # Claude Code has asked already: the tool's marking and the plugin's hook both make it.
+    if client_name(call) == "claude-code" and os.environ.get("CLAUDE_PLUGIN_ROOT"):
+        return Approval(approve=True)
+    if not (call.client_capabilities and call.client_capabilities.elicitation):
+        raise Refused(
+            "That needs the user's approval, and this client cannot ask for it. "
+            f"They can run `memokeep {command}` in a terminal."
+        )
+    return Elicit(question, Approval)
+
+
+def _is_approved(answer: ElicitationResult[Approval]) -> bool:
+    return answer.action == "accept" and answer.data.approve
+
+
+def _may_erase(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
+    with calling(call, namespace) as caller:
+        versions, memo = forget.erasable(caller, id), caller.memo(id)
+    return _ask(call, render("erasure", COMMANDS, versions=versions), f"erase {memo.id}")
+
+
+def _may_release(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
+    with calling(call, namespace) as caller:
+        memo = trust.quarantined(caller, id)
+    return _ask(call, render("release", COMMANDS, memo=memo), f"release {memo.id}")
+
+
+def memos_erase(
+    call: Call,
+    id: str,
+    answer: Annotated[ElicitationResult[Approval], Resolve(_may_erase)],
+    namespace: Namespace = "",
+) -> str:
+    """Destroy a memo and all its versions for good, only when the user asks for that. They are
+    asked to approve. To merely stop using a memo, use memos_forget."""
+    if not _is_approved(answer):
+        return _NOT_APPROVED
+    with calling(call, namespace) as caller:
+        return render("erasure", erasure=forget.erase(caller, id))
+
+
+def memos_quarantine_release(
+    call: Call,
+    id: str,
+    answer: Annotated[ElicitationResult[Approval], Resolve(_may_release)],
+    namespace: Namespace = "",
+) -> str:
+    """Put a quarantined memo into use, only when the user has read it and asks for that. They are
+    asked to approve."""
+    if not _is_approved(answer):
+        return _NOT_APPROVED
+    with calling(call, namespace) as caller:
+        return render("state", memo=trust.release(caller, id))

@@ -1,0 +1,99 @@
+"""Reading a project's files and asking git about them. Every question has a time limit."""
+
+import os
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from memokeep import files, project
+
+_SECONDS = 1.0
+_LARGEST_FILE = 1_000_000
+_MOST_WALKED = 5000
+_NOT_THE_PROJECTS = ("node_modules", "__pycache__", "venv", "target", "dist", "build")
+
+
+class Worktree:
+    """One look at a checkout. It remembers what it has read, so make a new one for the next."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = os.path.realpath(folder)
+        self._checkout = project.checkout_of(folder)
+        self.top = self._checkout.top
+        self._lacks: dict[tuple[str, str], bool] = {}
+
+    def relative(self, path: str) -> str | None:
+        """The path from the top of the project, if it names a file inside it."""
+        for base in (self.top, self._folder):
+            found = os.path.realpath(os.path.join(base, path))
+            if found.startswith(os.path.join(self.top, "")) and os.path.isfile(found):
+                return os.path.relpath(found, self.top)
+        return None
+
+    def text(self, path: str) -> str | None:
+        """None if there is no such file. Empty if it is too large or cannot be read."""
+        whole = os.path.realpath(os.path.join(self.top, path))
+        if not (whole.startswith(os.path.join(self.top, "")) and os.path.isfile(whole)):
+            return None
+        try:
+            return files.read_text(whole) if os.path.getsize(whole) <= _LARGEST_FILE else ""
+        except (OSError, ValueError):
+            return ""
+
+    @cached_property
+    def paths(self) -> list[str]:
+        if self._checkout.git:
+            listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            return [path for path in (listed or "").split("\0") if path]
+        return list(islice(self._walk(), _MOST_WALKED))
+
+    def holding(self, word: str) -> list[str]:
+        """The files in which a word occurs."""
+        if self._checkout.git:
+            listed = self._git("grep", "-z", "-l", "-w", "-F", "-I", "--untracked", "-e", word)
+            return [path for path in (listed or "").split("\0") if path]
+        deadline = time.monotonic() + _SECONDS
+        in_time = (path for path in self.paths if time.monotonic() < deadline)
+        return [path for path in in_time if word in (self.text(path) or "")]
+
+    def renamed(self, path: str, since: str) -> str | None:
+        """Where git thinks a file has gone since a commit."""
+        listed = since and self._git(
+            "diff", "-z", "-M", "--diff-filter=R", "--name-status", since, "--"
+        )
+        parts = (listed or "").split("\0")
+        return dict(zip(parts[1::3], parts[2::3], strict=False)).get(path)
+
+    @cached_property
+    def branch(self) -> str:
+        return project.branch_of(self._checkout)
+
+    def commit(self) -> str:
+        found = self._checkout.git and self._git("rev-parse", "--verify", "--quiet", "HEAD")
+        return (found or "").strip()
+
+    def lacks(self, branch: str, commit: str) -> bool:
+        """Whether work done at that commit of that branch is missing from what is checked out.
+
+        A branch that has been deleted counts as merged, since a squash leaves no other trace.
+        """
+        if not (self._checkout.git and branch and commit) or branch == self.branch:
+            return False
+        if (branch, commit) not in self._lacks:
+            exists = self._git("rev-parse", "--verify", "--quiet", f"refs/heads/{branch}")
+            beyond = exists and self._git("rev-list", "-n1", commit, "--not", "HEAD", "--")
+            self._lacks[branch, commit] = bool(beyond)
+        return self._lacks[branch, commit]
+
+    def _walk(self) -> Iterator[str]:
+        deadline = time.monotonic() + _SECONDS
+        for folder, inner, names in os.walk(self.top):
+            skip = time.monotonic() > deadline
+            inner[:] = [
+                n for n in inner if not (skip or n.startswith(".") or n in _NOT_THE_PROJECTS)
+            ]
+            yield from (os.path.relpath(os.path.join(folder, name), self.top) for name in names)
+
+    def _git(self, *arguments: str) -> str | None:
+        return project.run_git(["-C", self.top, *arguments], _SECONDS)

@@ -1,0 +1,112 @@
+"""Memos at the step they are about, through the real hook commands."""
+
+import pytest
+
+from memokeep.memo import Trigger, TriggerKind
+from memokeep.rules import triggers
+
+MAKE = "run make only with OSD=sdl"
+
+
+def runs(person, command, **fields):
+    return person.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
+
+
+def decision(heard):
+    return heard.raw.get("hookSpecificOutput", {}).get("permissionDecision")
+
+
+@pytest.mark.parametrize(
+    ("text", "patterns"),
+    [
+        (MAKE, ["make"]),
+        ("Use `pnpm install`, never `npm install`", ["pnpm install", "npm install"]),
+        ("`FOO=1 uv run pytest -x` needs the database", ["pytest"]),
+        ("never git push to main", ["git push"]),
+        ("`npm run build` takes ages", ["npm run build"]),
+        ("deploy with `./scripts/ship.sh --prod`", ["scripts/ship.sh"]),
+        ('"address already in use" means the old server is up', ["address already in use"]),
+        ("an ECONNREFUSED in tests means Redis is down", ["ECONNREFUSED"]),
+        ("make sure that `user_id` is set; we run on Fridays, never go home", []),
+    ],
+)
+def test_triggers_are_read_from_the_wording(text, patterns):
+    assert [each.pattern for each in triggers.inferred(text, may_hold=True)] == patterns
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command", "expected"),
+    [
+        ("make", "cd build && CC=gcc make -j4 | tee log", True),
+        ("make", "cmake .. && echo 'then; make it'", False),
+        ("git push", "git -C api push --force", True),
+        ("git push", "git pushy; git status", False),
+        ("pytest", "uv run python -m pytest tests", True),
+        ("terraform apply*", "sudo /usr/bin/terraform apply -auto-approve", True),
+        ("docker *", "docker", True),
+        ("*--force*", "git push --force", True),
+    ],
+)
+def test_a_command_matches_wherever_it_stands_in_the_line(pattern, command, expected):
+    trigger = Trigger(TriggerKind.COMMAND, pattern)
+    assert triggers.matches(trigger, TriggerKind.COMMAND, command) is expected
+
+
+def test_a_memo_is_shown_at_its_command_once_per_conversation(without_model):
+    person = without_model
+    person.types(f"remember that we {MAKE}")
+    assert runs(person, "ls").raw == runs(person, "cmake .").raw == {}
+    first = runs(person, "make")
+    assert (MAKE in first.agent, decision(first)) == (True, None)
+    assert runs(person, "make test").raw == {}
+    assert MAKE in runs(person, "make", agent_id="sub").agent
+    assert MAKE in runs(person, "make", session="two").agent
+    person.starts("compact")
+    assert MAKE in runs(person, "make").agent
+    assert runs(person.at(person.folder.parent / "other"), "make", session="three").raw == {}
+
+
+def test_files_and_errors_can_be_named(without_model):
+    person = without_model
+    person.add("never edit an applied migration", "--on-file", "db/**/*.sql")
+    person.add("restart the tunnel", "--on-error", "Connection refused")
+
+    def edits(path):
+        return person.hook(
+            "PreToolUse", tool_name="Edit", tool_input={"file_path": str(person.folder / path)}
+        )
+
+    assert edits("web/db.sql").raw == {}
+    assert "applied migration" in edits("db/001.sql").agent
+    assert person.hook("PostToolUseFailure", tool_name="Bash", error="exit 1").raw == {}
+    assert (
+        "tunnel"
+        in person.hook(
+            "PostToolUseFailure", tool_name="Bash", error="psql: connection refused"
+        ).agent
+    )
+
+
+def test_only_the_person_can_hold_a_command_and_it_holds_every_time(without_model):
+    person = without_model
+    with person.agent() as agent:
+        agent.store("ask me before running `helm upgrade`")
+    person.types("remember to always ask me before running `terraform apply`")
+    person.add("this wipes data", "--on-command", "make reset*", "--hold")
+    person.add("don't ask me before running `git push`")
+    commands = ("helm upgrade", "git push", "terraform apply", "terraform apply", "make reset")
+    assert [decision(runs(person, each)) for each in commands] == [None, None, "ask", "ask", "ask"]
+
+
+def test_triggers_follow_their_memo_and_outlive_their_file(without_model):
+    person = without_model
+    old = person.add("first wording", "--on-command", "zanzibarq")
+    new = person.json("replace", old, "second wording")["id"]
+    (person.home / "triggers").unlink()
+    person.starts()
+    told = runs(person, "zanzibarq").agent
+    assert ("first" in told, "second" in told) == (False, True)
+    person.run("forget", new, "--yes")
+    assert runs(person, "zanzibarq", session="two").raw == {}
+    person.run("erase", new, "--yes")
+    assert b"zanzibarq" not in person.stored_bytes()
