@@ -8,6 +8,8 @@ _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CONTRACTIONS = {
     "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not",
     "dont": "do not", "doesnt": "does not", "isnt": "is not", "it's": "it is", "let's": "let us",
+    "there's": "there is", "theres": "there is", "that's": "that is", "thats": "that is",
+    "arent": "are not", "didnt": "did not", "shouldnt": "should not", "im": "i am",
 }  # fmt: skip
 _ENDINGS = {"n't": " not", "'re": " are", "'m": " am", "'ve": " have", "'ll": " will"}
 _IDLE = frozenset(("the", "please", "-", "–", "—"))
@@ -40,7 +42,7 @@ def fingerprint(text: str, setting: str = "") -> str:
 def erasure_mark(text: str) -> str:
     """All that is kept of erased text. With no text left to hash anew, this can never change."""
     squeezed = "".join(text.lower().split()).rstrip(".!")
-    return sha256(f"erased\n{squeezed}".encode()).hexdigest()[:20]
+    return sha256(f"erased\n{squeezed}".encode(errors="replace")).hexdigest()[:20]
 
 
 def _spelled_out(word: str) -> str:

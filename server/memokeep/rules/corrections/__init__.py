@@ -4,7 +4,9 @@ Retiring a true fact is the worst outcome, so only the shape of the two sentence
 Likeness of meaning, which needs a model, can at most raise a conflict.
 """
 
-from memokeep.rules.corrections import changes, flips, frames, hints, lexicon
+import re
+
+from memokeep.rules.corrections import changes, flips, frames, hints, lexicon, moves
 from memokeep.rules.corrections.statement import Statement, parse
 from memokeep.rules.corrections.verdict import Verdict
 
@@ -12,10 +14,24 @@ __all__ = ["LONGEST", "Verdict", "judge", "tells_of_change"]
 
 # Characters. A longer memo says several things, and one of them changing does not retire it.
 LONGEST = 240
+# The first rule with a verdict decides.
 _RULES = (
-    *(flips.permitted, flips.reversed_order, changes.named),
-    *(flips.denied, changes.moved, frames.compared),
+    flips.permitted,
+    flips.reversed_order,
+    changes.named,
+    flips.denied,
+    moves.moved,
+    moves.adopted,
+    frames.restated,
+    frames.compared,
 )
+_UNSETTLED = re.compile(
+    r"(?i)\?|(?:\bnever|\bnot|n['’]t) (?:yet|always|mov|switch|migrat|replac|drop|upgrad)"
+    r"|\b(?:might|maybe|perhaps|could|would|will|if|but|almost|nearly|partly|for now|temporar\w+"
+    r"|consider\w*|thinking|(?:plans?|want|going|hope) to|(?:are|is|re|m) planning|proposed?"
+    r"|suggest\w*|tried|trying|cancell?ed|reverted|rolled back)\b"
+)
+_NARROWING = re.compile(r"(?i)(?:except|unless|only|just|when|in|on|for|at least|then)\b")
 
 
 def tells_of_change(text: str) -> bool:
@@ -31,8 +47,8 @@ def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
         return Verdict.COEXISTS
     for rule in _RULES:
         if verdict := rule(old, new):
-            doubt = not old.is_whole and _says_more(old, new)
-            return Verdict.CONFLICTS if doubt and verdict is Verdict.REPLACES else verdict
+            is_doubted = verdict is Verdict.REPLACES and _leaves_doubt(old, new, new_text)
+            return Verdict.CONFLICTS if is_doubted else verdict
     return hints.hinted(old, new, new_text, closeness)
 
 
@@ -41,7 +57,14 @@ def _in_other_settings(old: Statement, new: Statement) -> bool:
     if old.words[:-1] == new.words[:-1] and old.words[-2:-1] == ("is",):
         return False
     settings = ((group & old.content, group & new.content) for group in lexicon.SETTINGS)
-    return any(its and ours and not its & ours for its, ours in settings)
+    return any(its - ours and ours - its for its, ours in settings)
+
+
+def _leaves_doubt(old: Statement, new: Statement, new_text: str) -> bool:
+    """A plan, a trial or an exception retires nothing, nor does a change to part of a memo."""
+    hedges = {found.lower() for found in _UNSETTLED.findall(new_text)}
+    is_unsettled = any(hedge not in old.text.lower() for hedge in hedges)
+    return is_unsettled or bool(_NARROWING.match(new.remark)) or _says_more(old, new)
 
 
 def _says_more(old: Statement, new: Statement) -> bool:

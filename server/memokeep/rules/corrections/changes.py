@@ -1,100 +1,104 @@
-"""Sentences that say what changed: "switched from X to Y", "Y instead of X", "S moved to Y"."""
+"""Sentences that name what they drop: "switched from X to Y", "Y instead of X"."""
 
 import re
 
-from memokeep.rules.corrections import lexicon
-from memokeep.rules.corrections.statement import Kind, Statement, kind_of, telling
+from memokeep.rules.corrections import frames, lexicon, values
+from memokeep.rules.corrections.moves import MOVE, has_happened, topic
+from memokeep.rules.corrections.statement import Statement, telling
 from memokeep.rules.corrections.verdict import Verdict
 
-# These match stems.
-_MOVE = r"(?:mov|switch|chang|migrat|relocat|renam|reschedul|bump|upgrad|shift|swap|rais|lower|push|increas|reduc|updat|port|downgrad)"
-_NAMING = (
-    rf"(?P<about>.*?)\b(?:{_MOVE}|go|went)\b(?P<more>.*?)\b(?:from|off) (?P<old>.+?) (?:to|onto) .+",
-    rf"(?P<about>.*?)\b{_MOVE}\b(?P<more>.*?)\bto .+ from (?P<old>.+)",
-    r"(?P<about>.*?)\b(?:replac|swap|drop|ditch)(?: out)? (?P<old>(?!by|with).+?) (?:with|for|in favou?r of) .+",
-    r"(?P<about>.*?)\b(?:drop|ditch|retir|abandon|dump) (?P<old>\S+(?: \S+)??)(?: (?:\| |and )\S+ .+|$)",
-    r"\S+(?: \S+)? (?:have )?replac (?P<old>(?!by |with ).+?)(?P<more>| (?:for|in|as) .+)",
-    r"(?P<old>.+?) (?:is |have is |get |got )replac (?:by|with) .+?(?P<more>| (?:for|in|as) .+)",
-    r"(?:instead of|rather than) (?P<old>.+?) \| (?P<claim>.+)",
-    r"(?P<claim>.+?) (?:instead of|rather than|(?<!is )(?<!do )(?<!does )(?<!can )not) (?P<old>.+?)(?P<more>| (?:for|in|on|when|as|to) .+)",
+# These match stems. `about` and `more` say what the change is to, and `claim` what now holds.
+_PURPOSE = r"(?P<more>| (?:for|in|on|when|as|to) .+)"
+_INSTEAD = r"(?:instead of|rather than|in plac of|(?<!is )(?<!do )(?<!can )not)"
+_NAMING = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<about>.*?)\b(?:{MOVE}|go|went)\b(?P<also>.*?)\b(?:from|off) (?P<old>.+?)"
+        rf" (?:to|onto|->) .+?{_PURPOSE}",
+        rf"(?P<about>.*?)\b{MOVE}\b(?P<also>.*?)\bto .+ from (?P<old>.+?){_PURPOSE}",
+        rf"(?P<about>.*?)\b{MOVE} (?:away from|off(?: of)?) (?P<old>.+?){_PURPOSE}",
+        rf"(?!.* with )\S+(?: \S+)? (?:have )?replac (?P<old>(?!by ).+?){_PURPOSE}",
+        r"(?P<about>.*?)\b(?:replac|swap|switch|drop|ditch)(?: out)? (?P<old>(?!by|with).+?)"
+        rf"(?: out)? (?:with|for|in favou?r of) .+?{_PURPOSE}",
+        r"(?P<about>.*?)\b(?:drop|ditch|retir|abandon|dump|(?:stop|no|not) use) (?P<old>.+?)"
+        rf"{_PURPOSE}(?: (?:\||and) .+)?",
+        rf"(?P<old>.+?) (?:is|have is|get|got) replac (?:by|with) .+?{_PURPOSE}",
+        r"(?P<about>.*?)\b(?:took|tak) over(?P<also>.*?) from (?P<old>.+?)(?P<more>| as .+)",
+        r"(?:instead of|rather than) (?P<old>.+?) \| (?P<claim>.+)",
+        r"(?:instead of|rather than) (?P<old>\S+) (?P<claim>.+)",
+        rf"(?P<claim>.+?) {_INSTEAD} (?P<old>.+?){_PURPOSE}",
+    )
 )
-_MOVED = rf"(?P<about>.*?)\b(?P<verb>{_MOVE})\b(?P<more>.*?) ?\b(?:to|into|onto) (?P<value>.+)"
 _LONGEST_NAME = 3
-_HELPING = frozenset(("got", "mak", "upstair", "downstair", "back", "out", "forward", "earlier"))
-_HOMES = frozenset(map(lexicon.stem, ("live", "based", "reside")))
-_PLACING = lexicon.ONE_IF_EXACT | set(map(lexicon.stem, ("is", "install", "build", "deploy")))
+_LEFT_BEHIND = lexicon.stems("legacy old still instead")
 
 
 def named(old: Statement, new: Statement) -> Verdict | None:
     """The new statement names the value that it puts out of use."""
     said = " ".join(new.words)
-    found = next(filter(None, (re.fullmatch(pattern, said) for pattern in _NAMING)), None)
-    if not found:
-        return None
-    about, more, claim, gone = (
-        telling(tuple((found.groupdict().get(name) or "").split())) - _HELPING
-        for name in ("about", "more", "claim", "old")
-    )
-    if not gone or not gone <= old.content or len(gone) > _LONGEST_NAME:
-        return None
-    rest = old.content - gone - old.verbs
-    if old.is_negative or "instead" in old.words or gone & old.subject:
-        return None  # The old memo was against it too, or is about the thing itself.
-    if claim:
-        # All that the old memo is about must be restated, or the new may be about something else.
-        fits = rest <= claim | more and not _settings(claim | more) - old.content
-        return (
-            Verdict.REPLACES
-            if fits and rest
-            else Verdict.CONFLICTS
-            if rest & claim or not rest
-            else None
-        )
-    if (about | more) - lexicon.VERBS <= old.content:
-        return Verdict.REPLACES
-    is_of_another = about - old.content and old.subject - about
-    return Verdict.CONFLICTS if not (about and is_of_another) else Verdict.COEXISTS
-
-
-def moved(old: Statement, new: Statement) -> Verdict | None:
-    """The new statement names a subject and where it is now."""
-    found = re.fullmatch(_MOVED, " ".join(new.words))
-    if not found:
-        return None
-    subject = telling(tuple(f"{found['about']} {found['more']}".split())) - _HELPING
-    named_value, _, purpose = found["value"].partition(" for ")
-    value, subject = tuple(named_value.split()), subject | telling(tuple(purpose.split()))
-    if not subject:
-        # "I moved to Portland" against "Lives in Seattle".
-        is_home = bool(_HOMES & set(old.words[:3])) and not telling(old.words[:1]) - _HOMES
-        if is_home and found["verb"] in ("mov", "relocat") and set(value[:1]) <= new.names:
+    for found in filter(None, (pattern.fullmatch(said) for pattern in _NAMING)):
+        parts = {name: words or "" for name, words in found.groupdict().items()}
+        gone = telling(tuple(parts["old"].split())).difference(parts.get("claim", "").split())
+        scope = topic(*(parts.get(name, "") for name in ("about", "also", "more")))
+        is_held = 0 < len(gone) <= _LONGEST_NAME and gone <= old.content
+        if "claim" in parts and not scope and _is_corrected(old, new, parts["claim"], gone):
             return Verdict.REPLACES
-        return None
-    if not subject <= old.content:
-        return (
-            Verdict.COEXISTS
-            if found["about"] and not subject & old.content and old.subject
-            else None
-        )
-    if telling(value) <= old.content:
-        return Verdict.COEXISTS
-    last = max(
-        (at for at, word in enumerate(old.words) if word in lexicon.PREPOSITIONS | {"is", "use"}),
-        default=0,
-    )
-    held, placing = old.words[last + 1 :], old.words[: last + 1]
-    if old.words[last] == "for" and "use" in placing:  # "We use Jest for unit tests"
-        held, placing = old.words[old.words.index("use") + 1 : last], held
-    unexplained = telling(placing) - subject - _PLACING
-    if old.words[last] != "to" and len(unexplained) == 1 and old.words[last - 1] in unexplained:
-        unexplained &= lexicon.SIDELINES | lexicon.MANY  # Any other verb says where it is.
-    kind = kind_of(value)
-    is_place = old.words[last] != "is" or kind is not Kind.WORD
-    fits = bool(held) and is_place and not subject & set(held) and kind_of(held) is kind
-    return (
-        Verdict.REPLACES if fits and not unexplained and not old.is_negative else Verdict.CONFLICTS
-    )
+        if is_held and not old.is_negative and not gone & old.subject:
+            if "claim" in parts:
+                return _chosen(old, new, gone, scope, tuple(parts["claim"].split()))
+            verdict = _dropped(old, new, gone, scope)
+            # "Don't use X" may yet be a plain denial, which a later rule reads.
+            return None if new.is_negative and verdict is not Verdict.REPLACES else verdict
+    return None
 
 
-def _settings(words: frozenset[str]) -> frozenset[str]:
-    return words & frozenset().union(*lexicon.SETTINGS)
+def _is_corrected(old: Statement, new: Statement, claim: str, gone: frozenset[str]) -> bool:
+    """Whether, without its "not X", the new statement is the old one with another value."""
+    plain = new._replace(words=tuple(claim.split()), corrects=True)
+    is_meant = new.corrects or bool(gone & (old.content - plain.content))
+    return is_meant and frames.compared(old, plain) is Verdict.REPLACES
+
+
+def _dropped(
+    old: Statement, new: Statement, gone: frozenset[str], scope: frozenset[str]
+) -> Verdict:
+    others = scope - old.content - lexicon.VERBS - lexicon.NEGATIONS
+    if others:
+        is_of_another = old.subject - scope and new.words[0] in others
+        return Verdict.COEXISTS if is_of_another else Verdict.CONFLICTS
+    # "Bumped from 3 to 5" could be about anything.
+    is_vague = not scope and all(map(values.is_quantity, gone))
+    is_done = new.withdraws or has_happened(new)
+    is_personal = new.words[:2] in (("i", "mov"), ("i", "relocat")) and not scope
+    is_of_others = is_personal and old.subject and not {"i", "my"}.intersection(old.words)
+    is_sure = is_done and _is_chosen_in(old, gone) and not (is_vague or is_of_others)
+    return Verdict.REPLACES if is_sure else Verdict.CONFLICTS
+
+
+def _chosen(
+    old: Statement, new: Statement, gone: frozenset[str], scope: frozenset[str], claim: values.Words
+) -> Verdict | None:
+    """All that the old memo is about must be restated, or the new may be about something else."""
+    rest = old.content - gone - old.verbs
+    known = old.content | new.verbs | lexicon.EMPTY | {"just", "only"}
+    fresh = [at for at, word in enumerate(claim) if word not in known]
+    is_one_value = bool(fresh) and fresh[-1] - fresh[0] < min(len(fresh), _LONGEST_NAME)
+    is_restated = rest <= scope.union(claim)
+    is_bare_order = claim[0] in ("use", "we") and not scope and not rest.intersection(claim)
+    is_about_it = is_restated or (is_bare_order and "use" in claim and _is_chosen_in(old, gone))
+    if is_about_it and is_one_value and scope <= old.content:
+        return Verdict.REPLACES
+    return Verdict.CONFLICTS if rest.intersection(claim) or not rest else None
+
+
+def _is_chosen_in(old: Statement, gone: frozenset[str]) -> bool:
+    """Whether the memo chooses the thing. A lesson or an opinion only mentions it."""
+    places = [at for at, word in enumerate(old.words) if word in gone]
+    before, after = old.words[: places[0]], old.words[places[-1] + 1 :]
+    verb = next((word for word in reversed(before) if word in old.verbs), "")
+    is_means = before[-1:] in (("with",), ("via",), ("through",), ("by",))
+    is_alone = not after or after[0] in lexicon.PREPOSITIONS or values.is_quantity(after[0])
+    is_governed = is_means or verb in lexicon.PLACING | lexicon.ONE or "in" in before[-1:]
+    is_qualified = (lexicon.CONDITIONS | _LEFT_BEHIND | {"and"}).intersection(old.words)
+    is_opinion = re.search(r"(?i)\b(?:is|am|are) (?:an?|good|familiar|experienced) ", old.text)
+    return is_alone and is_governed and not (is_qualified or is_opinion or old.is_one_of_many)

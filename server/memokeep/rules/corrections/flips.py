@@ -5,33 +5,34 @@ from memokeep.rules.corrections.statement import Statement, telling
 from memokeep.rules.corrections.verdict import Verdict
 
 _COMPARING = frozenset(("over", "to", "than", "not", "rather", "instead", "mor", "better"))
+_PREFERRING = lexicon.stems("prefer like favour favor")
 
 
 def denied(old: Statement, new: Statement) -> Verdict | None:
     was, now = _claim(old), _claim(new)
     if len(was) == len(now) > 1 and any(_undoes(was, now, prefix) for prefix in ("dis", "un")):
-        return Verdict.REPLACES
+        return Verdict.REPLACES if old.is_negative == new.is_negative else None
     if not was or not now or old.is_negative == new.is_negative:
         return None
     if set(was) == set(now):
         # "A calls B" is not denied by "B never calls A", but "use X" is by "X is not used".
-        return (
-            Verdict.REPLACES if was == now or len(was) < 3 or new.withdraws else Verdict.CONFLICTS
-        )
+        is_in_order = was == now or len(was) < 3 or (new.withdraws and "is" in new.words)
+        return Verdict.REPLACES if is_in_order and _mean_alike(old, new) else Verdict.CONFLICTS
     if new.is_negative and set(now) < set(was) and len(now) > 1:
         # Denying the whole denies the part: "copied hourly", then "no longer copied".
-        return Verdict.REPLACES if new.withdraws and "and" not in old.words else Verdict.CONFLICTS
-    if was[-2:] == now[-2:] and set(was) - set(now) and set(now) - set(was) and old.subject:
-        return Verdict.COEXISTS  # Denied of something else.
-    return None
+        is_whole = was[0] in now and old.subject <= set(now) and "and" not in old.words
+        is_withdrawn = new.withdraws and is_whole and _mean_alike(old, new)
+        return Verdict.REPLACES if is_withdrawn else Verdict.CONFLICTS
+    is_of_another = old.subject and set(was) - set(now) and set(now) - set(was)
+    return Verdict.COEXISTS if is_of_another and was[-2:] == now[-2:] else None
 
 
 def reversed_order(old: Statement, new: Statement) -> Verdict | None:
     was, now = _sides(old.all_words), _sides(new.all_words)
     things = [telling(each.all_words) - _COMPARING - lexicon.ATTITUDES for each in (old, new)]
-    if was and now and things[0] == things[1] and was[0] & now[1] and was[1] & now[0]:
-        return Verdict.REPLACES
-    return None
+    if not (was and now and things[0] == things[1]):
+        return None
+    return Verdict.REPLACES if was[0] & now[1] and was[1] & now[0] else None
 
 
 def permitted(old: Statement, new: Statement) -> Verdict | None:
@@ -43,9 +44,22 @@ def permitted(old: Statement, new: Statement) -> Verdict | None:
     return Verdict.REPLACES if deeds[0] and deeds[0] == deeds[1] else None
 
 
+def _mean_alike(old: Statement, new: Statement) -> bool:
+    """One can use Java and hate it, or copy to production and never from it."""
+    for words in (lexicon.PREPOSITIONS - {"of"}, frozenset(("i", "we"))):
+        its, ours = words.intersection(old.words), words.intersection(new.words)
+        if its and ours and not ours <= its:
+            return False
+    feels = [bool(lexicon.FEELINGS.intersection(each.words)) for each in (old, new)]
+    does = {"use", "need"}.intersection(old.words if feels[1] else new.words)
+    return feels[0] == feels[1] or not does
+
+
 def _undoes(one: list[str], other: list[str], prefix: str) -> bool:
-    """ "Approves" and "disapproves", with all else the same."""
+    """As with "approves" and "disapproves", with all else the same."""
     differing = [{a, b} for a, b in zip(one, other, strict=True) if a != b]
+    if prefix == "un" and one[0] != other[0]:
+        return False  # "Lock the table" and "unlock the table" are two steps.
     return len(differing) == 1 and prefix + min(differing[0], key=len) in differing[0]
 
 
@@ -63,7 +77,7 @@ def _must_ask(said: Statement) -> bool | None:
 
 def _sides(words: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]] | None:
     """What is only on the left of "over" or "rather than", and what only on its right."""
-    marks = _COMPARING if lexicon.ATTITUDES & set(words) else _COMPARING - {"to"}
+    marks = _COMPARING if _PREFERRING.intersection(words) else _COMPARING - {"to"}
     at = max((at for at, word in enumerate(words) if at and word in marks), default=None)
     if at is None:
         return None

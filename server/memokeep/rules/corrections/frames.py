@@ -1,149 +1,117 @@
 """Two sentences of one shape: what differs between them says how they relate."""
 
-from typing import NamedTuple
+import re
 
-from memokeep.rules.corrections import lexicon
-from memokeep.rules.corrections.statement import Kind, Statement, kind_of, telling
+from memokeep.rules.corrections import lexicon, slots, values
+from memokeep.rules.corrections.difference import Frame, frame_of
+from memokeep.rules.corrections.statement import Statement, telling
+from memokeep.rules.corrections.values import Kind, Words
 from memokeep.rules.corrections.verdict import Verdict
 
-Words = tuple[str, ...]
-_LONGEST_VALUE = 4
-_MEANS = frozenset(("in", "on", "with", "by", "via", "through", "at"))
-_FILLERS = frozenset(("now", "actually", "currently", "|", "please"))
-
-
-class _Difference(NamedTuple):
-    before: Words
-    old: Words
-    new: Words
-    after: Words
+_FILLERS = lexicon.stems("now currently nowadays | please instead")
+_LOOSE = lexicon.PLACING | lexicon.PREPOSITIONS | lexicon.SELF | {"giv"}
 
 
 def compared(old: Statement, new: Statement) -> Verdict | None:
     """Sentences that differ in one stretch of words."""
-    found = _difference(old, new)
-    if not (found.old and found.new and telling(found.before + found.after)):
+    frame = frame_of(old, new, _FILLERS)
+    if frame is None:
         return None
-    if max(len(telling(found.old)), len(telling(found.new))) > _LONGEST_VALUE:
-        return None
-    if _is_in_subject(old, found):
-        return _other_subject(old, new, found)
-    if frozenset(found.old + found.new) in lexicon.OPPOSITES and not _takes_many(found.before):
-        return Verdict.REPLACES
-    if lexicon.VERBS & {*found.old, *found.new} and kind_of(found.new) is Kind.WORD:
-        return None
-    return _other_value(old, new, found)
-
-
-def _is_in_subject(old: Statement, found: _Difference) -> bool:
-    if not found.before:
-        return True
-    verb_at = old.verb_at
-    return (
-        verb_at is not None
-        and verb_at >= len(found.before) + len(found.old)
-        and (old.words[verb_at] == "is" or found.before[-1] not in lexicon.PREPOSITIONS)
-        or ("is" in found.old and "is" not in found.before)
-    )
-
-
-def _takes_many(before: Words) -> bool:
-    return _last_verb(before) in lexicon.MANY
-
-
-def _last_verb(words: Words) -> str:
-    """It governs the value: "runs" in "the import runs at 2", though "import" can be a verb."""
-    return next((word for word in reversed(words) if word in lexicon.VERBS), "")
-
-
-def _other_subject(old: Statement, new: Statement, found: _Difference) -> Verdict | None:
-    if len(found.old) > 2 or len(found.new) > 2:
-        return None
-    if found.before:
+    if _is_in_subject(frame):
+        return _other_subject(old, new, frame)
+    if frame.is_scope or old.is_negative or new.is_negative or new.is_event:
+        return Verdict.CONFLICTS if new.corrects else None
+    if frozenset(frame.old + frame.new) in lexicon.OPPOSITES:
+        return _opposite(frame)
+    if new.corrects and frame.kind and not frame.differs_twice:
+        return Verdict.CONFLICTS if slots.may_add(old, new, frame) else Verdict.REPLACES
+    if old.is_one_of_many or new.is_one_of_many:
         return Verdict.COEXISTS
-    # "Priya is the tech lead": there is one, so the subject is the value.
-    holds_role = found.after[0] in lexicon.ROLES or (found.after[0] == "is" and old.is_definite)
-    are_people = found.old[0] in old.names and found.new[0] in new.names
-    if holds_role and are_people and telling(found.after[1:]) and not new.is_description:
-        return Verdict.REPLACES
-    return Verdict.CONFLICTS if holds_role or new.corrects else Verdict.COEXISTS
+    return _other_value(old, new, frame)
 
 
-def _other_value(old: Statement, new: Statement, found: _Difference) -> Verdict:
-    before = found.before
-    kinds = {kind_of(value, found.after) for value in (found.old, found.new)}
-    if new.corrects and len(kinds) == 1 and not lexicon.VERBS & {*found.old, *found.new}:
-        return Verdict.REPLACES
-    verb = _last_verb(before)
-    are_names = found.old[0] in old.names and found.new[0] in new.names and not found.after
-    is_attribute = before[-1] == "is" and (
-        (old.is_labelled and new.is_labelled)
-        or _is_attribute(before, old)
-        or (are_names and not old.is_description and before[0] not in old.names - {old.words[0]})
-    )
-    if (
-        (verb in lexicon.MANY and not is_attribute and kinds != {Kind.MEASURE})
-        or old.is_negative
-        or new.is_event
-    ):
+def restated(old: Statement, new: Statement) -> Verdict | None:
+    """With "actually" or "now", the verb may differ too: "is 30s", then "is now set to 60s"."""
+    frame = frame_of(old, new, _FILLERS | _LOOSE)
+    if frame is None or not frame.before or not frame.kind or frame.differs_twice:
+        return None
+    is_marked = new.corrects or (new.is_recent and frame.kind not in values.NAMES)
+    is_value = not old.subject.intersection(frame.old) and not frame.is_scope
+    is_plain = not (old.is_negative or new.is_negative or new.is_one_of_many)
+    is_single = not slots.may_add(old, new, frame) and not frame.verbs & {*frame.old, *frame.new}
+    is_placed_alike = frame.kind not in values.NAMES or _prepositions(old) == _prepositions(new)
+    fits = is_value and is_plain and is_single and is_placed_alike
+    return Verdict.REPLACES if is_marked and fits else None
+
+
+def _prepositions(said: Statement) -> frozenset[str]:
+    return lexicon.PREPOSITIONS.intersection(said.words)
+
+
+def _is_in_subject(frame: Frame) -> bool:
+    if not frame.before or "is" in frame.after[:1]:
+        return True
+    if frame.verb:
+        return "is" not in frame.before and "is" in frame.old + frame.after
+    # With no verb before it, only a preposition marks a value: "indent with 2 spaces".
+    return frame.before[-1] not in slots.MEANS or len(frame.after) > 1
+
+
+def _other_subject(old: Statement, new: Statement, frame: Frame) -> Verdict | None:
+    if len(frame.old) > 2 or len(frame.new) > 2 or not frame.after or new.withdraws:
+        return None
+    if frame.before or not _names_a_post(old, frame.after):
         return Verdict.CONFLICTS if new.corrects else Verdict.COEXISTS
-    if is_attribute and are_names and not _differs_twice(found):
+    # "Priya is the tech lead": there is one, so the subject is the value.
+    are_people = frame.old[0] in old.names and frame.new[0] in new.names
+    is_held = are_people or lexicon.POSTS.intersection(frame.after[1:])
+    return Verdict.REPLACES if is_held and not new.is_one_of_many else Verdict.CONFLICTS
+
+
+def _names_a_post(said: Statement, predicate: Words) -> bool:
+    if re.search(r"(?i)\b(?:is|owns|leads|manages) (?:an?|one|on|in(?! charge))\b", said.text):
+        return False
+    if predicate[0] in lexicon.ROLES:
+        return len(predicate) > 1
+    is_single = lexicon.POSTS.intersection(predicate) or "responsibl" in predicate
+    return predicate[0] == "is" and bool(is_single or re.search(r"(?i)\bis the \w+er\b", said.text))
+
+
+def _opposite(frame: Frame) -> Verdict:
+    """Settles "is public" against "is private", not "tag public classes" against "private"."""
+    is_state = frame.before[-1] == "is" or not telling(frame.after[:1])
+    is_taste = frame.verb in ("prefer", "want", "use", "keep", "writ")
+    is_single = (is_state or is_taste) and frame.verb not in lexicon.MANY
+    return Verdict.REPLACES if is_single else Verdict.CONFLICTS
+
+
+def _other_value(old: Statement, new: Statement, frame: Frame) -> Verdict | None:
+    if slots.is_attribute(old, new, frame) and not frame.differs_twice:
+        is_named = (frame.old[0] in old.names) == (frame.new[0] in new.names)
+        are_counts = any(values.is_quantity(value[0]) for value in (frame.old, frame.new))
+        is_alike = frame.kind or (is_named and not are_counts and not frame.complement)
+        return Verdict.REPLACES if is_alike else Verdict.CONFLICTS
+    if frame.kind is None or frame.differs_twice:
+        return None
+    if frame.kind in values.NAMES:
+        return _other_name(old, new, frame)
+    if slots.adds_up(frame):
+        return Verdict.COEXISTS
+    return Verdict.REPLACES if slots.has_room_for_one(frame) else Verdict.CONFLICTS
+
+
+def _other_name(old: Statement, new: Statement, frame: Frame) -> Verdict | None:
+    if frame.verb in lexicon.MANY and not (new.is_recent and slots.is_tool(frame)):
+        return Verdict.COEXISTS
+    if frame.verbs.intersection(frame.old + frame.new) and frame.kind is Kind.WORD:
+        return None
+    # "Stored in S3" and "stored in chunks" answer different questions.
+    are_names = {frame.old[0] in old.names, frame.new[0] in new.names}
+    is_new_choice = new.is_recent and slots.is_choice(frame, are_names == {True})
+    if len(are_names) == 1 and (slots.is_placed(frame) or is_new_choice):
         return Verdict.REPLACES
-    if len(kinds) > 1 or _differs_twice(found):
-        return Verdict.CONFLICTS if verb in lexicon.ONE or is_attribute else Verdict.COEXISTS
-    (kind,) = kinds
-    if kind is Kind.WORD:
-        placed = (
-            verb in lexicon.ONE
-            and before[-1] in (*lexicon.PREPOSITIONS, "nam")
-            and "is" not in found.after
-        )
-        if is_attribute or (placed and len(before) > 1):
-            return Verdict.REPLACES
-        # "We use Sentry" names one of many; "we use Jest for unit tests" says what for.
-        is_choice = verb in ("is", "use") or (verb not in ("need", "have") and before[-1] in _MEANS)
-        return (
-            Verdict.CONFLICTS
-            if is_choice and len(telling(before + found.after)) > 1
-            else Verdict.COEXISTS
-        )
-    is_kept_at = kind is Kind.PATH and before[-1] in ("in", "at", "under")
-    exact = is_kept_at or verb == "is" or verb in lexicon.ONE_IF_EXACT or is_attribute
-    return Verdict.REPLACES if kind is Kind.MEASURE or exact else Verdict.CONFLICTS
-
-
-def _is_attribute(before: Words, old: Statement) -> bool:
-    """Whether the words are like "my editor is" or "the log level in CI is"."""
-    phrase = before[:-1]
-    head = phrase[
-        : next((at for at, word in enumerate(phrase) if at and word in lexicon.PREPOSITIONS), None)
-    ]
-    return (
-        bool(head)
-        and (head[-1] in lexicon.ATTRIBUTES or bool(lexicon.SINGLING & set(head)))
-        and not old.is_description
-    )
-
-
-def _differs_twice(found: _Difference) -> bool:
-    """In "5s for search" against "9s for export", a word in common parts two differences."""
-    return bool(
-        set(found.old[1:-1]) & set(found.new[1:-1]) & (lexicon.PREPOSITIONS | lexicon.VERBS)
-    )
-
-
-def _difference(old: Statement, new: Statement) -> _Difference:
-    one, other = (tuple(w for w in each.words if w not in _FILLERS) for each in (old, new))
-    start = _common(one, other)
-    end = _common(one[start:][::-1], other[start:][::-1])
-    return _Difference(
-        one[:start],
-        one[start : len(one) - end],
-        other[start : len(other) - end],
-        one[len(one) - end :],
-    )
-
-
-def _common(one: Words, other: Words) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+    # "We use Sentry" names one of many; "we use Jest for unit tests" says what for.
+    is_means = frame.before[-1] in slots.MEANS and frame.verb not in ("need", "hav")
+    has_topic = len(telling(frame.before + frame.after)) > 1 or new.is_recent
+    is_rival = has_topic and (is_means or frame.verb in ("is", "use"))
+    return Verdict.CONFLICTS if is_rival else Verdict.COEXISTS

@@ -6,37 +6,59 @@ from memokeep.rules.corrections import lexicon
 from memokeep.rules.corrections.statement import Statement
 from memokeep.rules.corrections.verdict import Verdict
 
-_CHANGE = (
-    r"(?i)\b(?:now|nowadays|these days|again|any ?more|no longer|instead|from (?:now|here|today)"
-    r"|going forward|as of|yesterday|today|this (?:morning|week|month|year)|last (?:night|week|month)"
-    r"|recently|finally|since|used to|gone|back (?:on|in|up|to)|quit|left|gave|got|went|took|sold"
-    r"|bought|became|made|brought|let|cut|tore|put|came|grew|shut|switched|moved|changed|dropped|started|began|rose|fell|lost)\b"
-    r"|(?<!is )(?<!are )(?<!be )\b\w{3,}ed (?:to|the|an?|it|us|me|up|over|our|my)\b"
-    r"|(?:\b(?:has|have)|['’]ve)(?: just| now)? (?:been|\w+ed|taken|left|become)\b"
-    r"|^(?:(?:i|we|they|he|she)(?:['’]ve| have)? )?(?:just )?\w{3,}ed\b"
+_CHANGE = re.compile(
+    r"(?i)\b(?:now|nowadays|these days|again|any ?more|no longer|from (?:now|here|today)|as of"
+    r"|going forward|yesterday|today|this (?:morning|week|month|year)|last (?:night|week|month)"
+    r"|recently|finally|used to|for good|switched|moved|migrated|replace[sd]|instead)\b"
 )
-_OPPOSING = r"(?i)\b(?:not|never|no|without|don['’]?t|stop|skip|just|only|go ahead|feel free|you (?:can|may)|leave)\b"
-# With all-MiniLM-L6-v2, nine in ten reworded corrections of the test cases come this close.
+# A past tense tells of a change only in a short remark. In a longer memo it tells a story.
+_HAPPENED = re.compile(
+    r"(?i)\b(?:since|gone|back (?:on|in|up|to)|quit|left|gave|got|went|took|sold|bought|became"
+    r"|made|brought|let|cut|tore|put|came|grew|shut|changed|dropped|started|began|rose|fell|lost)\b"
+    r"|(?<!is )(?<!are )(?<!be )(?<!-)\b\w{3,}ed"
+    r"(?:,|$| (?:to|the|an?|it|us|me|up|on|off|over|our|my)\b)"
+    r"|\band \w{3,}ed (?:off|up|out)\b"
+    r"|(?:\b(?:has|have)|['’]ve)(?: just| now)? (?:been|\w+ed|taken|left|become)\b"
+    r"|^(?:(?:i|we|they|he|she)(?:['’]ve| have)? )?(?:just )?\w{3,}ed\b(?<!interested)"
+)
+_OPPOSING = re.compile(
+    r"(?i)\b(?:not|never|no|without|don['’]?t|stop|skip|just|only|go ahead|feel free"
+    r"|you (?:can|may)|leave)\b"
+)
+_REMARK = 90  # Characters. The longest correction of 216 measured has 68.
+# With all-MiniLM-L6-v2, all of 48 reworded corrections came within 0.1 of what they corrected,
+# and 35 within 0.35.
 _RELATED = 0.1
 _SAME_MATTER = 0.35
 
 
 def tells_of_change(text: str, new: Statement) -> bool:
-    return new.corrects or bool(re.search(_CHANGE, text) or re.search(_OPPOSING, text))
+    return _is_news(text, new) or (_is_remark(text) and bool(_OPPOSING.search(text)))
 
 
 def hinted(old: Statement, new: Statement, text: str, closeness: float) -> Verdict:
-    shared = (old.content & set(new.all_words)) - lexicon.NEGATIONS - lexicon.ATTITUDES
-    changed = new.corrects or re.search(_CHANGE, text)
-    if not old.content or (_parallel(old, new) and not (changed and closeness > _SAME_MATTER)):
+    is_news = _is_news(text, new)
+    if not old.content or (_parallel(old, new) and not (is_news and closeness > _SAME_MATTER)):
         return Verdict.COEXISTS
-    much = len(shared) >= max(1, len(old.content) / 3)
-    if changed:
-        disagrees = much or closeness >= _RELATED
+    shared = old.content.intersection(new.all_words) - lexicon.NEGATIONS - lexicon.ATTITUDES
+    shares_much = len(shared) >= max(1, len(old.content) / 3)
+    if is_news:
+        disagrees = shares_much or closeness >= (_RELATED if _is_remark(text) else _SAME_MATTER)
     else:
-        opposed = bool(re.search(_OPPOSING, text)) != old.is_negative
-        disagrees = opposed and ((much and len(shared) > 1) or closeness >= _SAME_MATTER)
+        is_close = (shares_much and len(shared) > 1) or closeness >= _SAME_MATTER
+        disagrees = is_close and bool(_OPPOSING.search(text)) != old.is_negative
     return Verdict.CONFLICTS if disagrees else Verdict.COEXISTS
+
+
+def _is_remark(text: str) -> bool:
+    return len(text) <= _REMARK
+
+
+def _is_news(text: str, new: Statement) -> bool:
+    if new.corrects or _CHANGE.search(text):
+        return True
+    is_logged = new.is_dated and re.search(r"\d", text)
+    return _is_remark(text) and not is_logged and bool(_HAPPENED.search(text))
 
 
 def _parallel(old: Statement, new: Statement) -> bool:

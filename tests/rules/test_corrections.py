@@ -1,0 +1,190 @@
+import json
+import time
+from pathlib import Path
+
+import pytest
+
+from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change
+from memokeep.rules.sameness import fingerprint
+
+MANY_VALUED = """
+CI tests on Python 3.11 => CI tests on Python 3.12
+the container exposes port 8080 => the container exposes port 9090
+the box has 4 cores => the box has 2 disks
+the app uses Python 3.12 => the app uses Node 20
+Ana works on Mondays => Ana works on Thursdays
+the office is closed on 25 December => the office is closed on 1 January
+git ignores dist/ => git ignores build/
+we use ISO 8601 => we use ISO 4217
+TODO: refactor billing.py => TODO: refactor orders.py
+Allergy: peanuts => Allergy: shellfish
+the API supports JSON => the API now supports XML
+the API supports CSV => actually the API supports Parquet
+Ana works with Ben => Ana now works with Chloe
+My sister is Ana => My sister is Bea
+"""
+OF_ANOTHER_THING = """
+shard-a holds 40 million rows => shard-b holds 12 million rows
+worker 1 crashes often => worker 2 crashes often
+the timeout is 5s for tier 1 => the timeout is 5s for tier 2
+the limit is 100 per minute => the limit is 2000 per day
+standup is at 9:30 => standup is on Mondays
+Kofi is Ghanaian => Kofi is Catholic
+the API is written in Go => the API moved to AWS
+the db is on port 5433 => the db moved to RDS
+Redis is on 6379 => upgraded Redis to 7
+the app is on Heroku => the app switched to dark mode
+uploads are stored in S3 => uploads are stored in chunks
+the db is in Frankfurt => moved the db backups to Dublin
+Ana lives in Paris => I moved from Paris to Lyon
+"""
+OF_ANOTHER_SCOPE = """
+use mocks => don't use mocks in integration tests
+copy data to production => never copy data from production
+I use Java => I hate Java
+the admin app needs the VPN => the app no longer needs the VPN
+add comments => don't add comments, unless the code is subtle
+tests run in parallel => tests don't run in parallel (on Windows)
+indent with spaces => use tabs instead of spaces in Makefiles
+we use Jest for unit tests => switched from Jest to Playwright for browser tests
+always log errors => don't always log errors
+"""
+LESSONS = """
+Clear the Jest cache when tests hang => switched from Jest to Vitest
+Jest leaks memory with jsdom => switched from Jest to Vitest
+Ana is an expert in Jenkins => we moved from Jenkins to Buildkite
+the legacy app is built with Webpack => switched from Webpack to Vite
+We lost a week to flaky builds in Travis => dropped Travis
+"""
+NOT_DONE = """
+the importer reads from MySQL => we might move from MySQL to Postgres
+we use Jest for unit tests => tried switching from Jest to Vitest
+we host on Heroku => should we move from Heroku to Fly?
+we deploy with Helm => the move from Helm to Kustomize was cancelled
+we deploy with Helm => we need to move from Helm to Kustomize
+logs are in /var/log => the cron job moves logs to S3
+uploads are in /tmp/in => uploads get moved to /srv/done
+"""
+CORRECTIONS = """
+the session timeout is 20 minutes => the session timeout is 45 minutes
+Indent with 2 spaces => Indent with 4 spaces
+Lena manages the data team => Omar manages the data team
+Our error tracker is Rollbar. => Our error tracker is Sentry.
+All-hands is on Wednesday => All-hands got moved to Monday
+the upload limit is 10 MB => raised the upload limit to 50 MB
+We use Node 18 => upgraded to Node 22
+the bot is called Marvin => we renamed the bot to Eddie
+I take notes in Evernote => switched from Evernote to Obsidian for notes
+Our CI is CircleCI => We replaced CircleCI with GitHub Actions
+we use Sass for styling => we don't use Sass anymore
+Theo is on the release rota => Theo isn't on the release rota anymore
+install packages with npm => use pnpm instead of npm
+use requests for HTTP => for HTTP use httpx, not requests
+the office wifi is AcmeGuest => actually, the office wifi is AcmeStaff
+the migration takes an hour => turns out the migration takes three hours
+logs go to Papertrail => logs go to Loki now
+I prefer composition over inheritance => I prefer inheritance over composition
+Never use lodash => using lodash is fine now
+ask me before deleting branches => delete branches without asking me
+The contract ends in May => Actually, the contract ends in July.
+"""
+
+
+def pairs(table):
+    return pytest.mark.parametrize(
+        ("old", "new"), [line.split(" => ") for line in table.strip().splitlines()]
+    )
+
+
+def rows(name):
+    lines = (Path(__file__).parents[1] / "cases" / name).read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def cases(relation):
+    found = rows("corrections.jsonl")
+    return [(case["old"], case["new"]) for case in found if case["relation"] == relation]
+
+
+@pairs(CORRECTIONS)
+def test_a_correction_replaces_what_it_corrects(old, new):
+    assert judge(old, new) is Verdict.REPLACES
+
+
+@pairs(MANY_VALUED)
+def test_a_second_value_stands_beside_the_first(old, new):
+    assert judge(old, new) is not Verdict.REPLACES
+
+
+@pairs(OF_ANOTHER_THING)
+def test_another_subject_or_attribute_leaves_a_fact_alone(old, new):
+    assert judge(old, new) is not Verdict.REPLACES
+
+
+@pairs(OF_ANOTHER_SCOPE)
+def test_an_exception_does_not_retire_the_rule(old, new):
+    assert judge(old, new) is not Verdict.REPLACES
+
+
+@pairs(LESSONS)
+def test_dropping_a_tool_keeps_what_only_mentions_it(old, new):
+    assert judge(old, new) is not Verdict.REPLACES
+
+
+@pairs(NOT_DONE)
+def test_a_plan_or_a_routine_is_not_a_change(old, new):
+    assert judge(old, new) is not Verdict.REPLACES
+
+
+@pytest.mark.parametrize(("old", "new"), cases("coexists"))
+def test_a_true_fact_is_kept_however_close_the_new_one(old, new):
+    assert judge(old, new, closeness=1.0) is not Verdict.REPLACES
+
+
+@pytest.mark.parametrize(("old", "new"), cases("same"))
+def test_the_same_thing_in_other_spelling_has_the_same_fingerprint(old, new):
+    assert fingerprint(old) == fingerprint(new)
+
+
+def test_few_facts_that_coexist_are_flagged():
+    verdicts = [judge(old, new) for old, new in cases("coexists")]
+    assert verdicts.count(Verdict.CONFLICTS) <= 0.25 * len(verdicts)
+
+
+def test_most_corrections_replace():
+    verdicts = [judge(old, new) for old, new in cases("replaces")]
+    assert verdicts.count(Verdict.REPLACES) >= 0.7 * len(verdicts)
+
+
+def test_closeness_flags_a_reworded_correction_and_never_replaces():
+    old, new = "Releases go out every two weeks", "we ship daily these days"
+    assert tells_of_change(new)
+    assert judge(old, new) is Verdict.COEXISTS
+    assert judge(old, new, closeness=1.0) is Verdict.CONFLICTS
+
+
+def test_the_memos_of_one_project_leave_each_other_alone():
+    memos = [memo["content"] for memo in rows("project-memos.jsonl")]
+    verdicts = [judge(old, new) for new in memos for old in memos if old != new]
+    assert Verdict.REPLACES not in verdicts
+    assert verdicts.count(Verdict.CONFLICTS) < 0.01 * len(verdicts)
+
+
+def test_a_long_memo_corrects_nothing():
+    new = "the default branch is main, " + "and so on " * LONGEST
+    assert not tells_of_change(new)
+    assert judge("the default branch is master", new) is Verdict.COEXISTS
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", " ", "'s", "the", "actually", "is", "\x00\ud800", "端口是 5432 🙂", "ﷺ" * 200]
+    + [unit * (LONGEST // len(unit)) for unit in ("oops, ", "move from to ", "not ", "1.", "- ")],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_odd_text_is_judged_quickly_and_retires_nothing(text):
+    fact = "the staging db is on port 5433"
+    started = time.process_time()
+    tells_of_change(text)
+    assert Verdict.REPLACES not in (judge(fact, text), judge(text * 4, fact), judge(text, text))
+    assert time.process_time() - started < 1
