@@ -76,7 +76,7 @@ def test_with_uv_it_gets_to_search_by_meaning_by_itself(visitor):
     assert person.starts().raw == {}  # The hook and the server now both want to set up.
     with person.agent() as agent:
         agent.store(MONEY)
-        eventually(lambda: searched(agent, "cents")["mode"] == "hybrid", SET_UP_SECONDS)
+        eventually(lambda: searched(agent, "cents")["ranking"] == "hybrid", SET_UP_SECONDS)
         assert agent.finds(MONEY_QUESTION) == [MONEY]
     assert MONEY in person.starts(session="two").agent
     assert set(person.folder.rglob("*")) == before

@@ -165,9 +165,8 @@ def test_each_command_expands_when_typed_bare_and_its_tool_runs_unasked(client):
         assert expanded in sent(conversation.requests[0])
         (reply,) = replies(conversation)
         assert PORT in reply
-    assert [(memo["content"], memo["current"]) for memo in client.person.exported()] == [
-        (PORT, True)
-    ]
+    (memo,) = client.person.exported()
+    assert (memo["content"], memo["current"], memo["origin"]["source"]) == (PORT, True, "user")
 
 
 def test_the_agent_changes_the_store_without_asking(client):
@@ -199,3 +198,34 @@ def test_erasing_takes_the_persons_approval_and_no_rule_or_hook_can_stand_in(cli
 
     assert client.says_and_approves("erase it", erase) == [erase["tool"]]
     assert b"zanzibar" not in person.stored_bytes()
+
+
+def test_a_memo_reaches_the_model_at_its_command_file_and_error(client):
+    person = client.person
+    person.run("config", "brief_tokens", "0")
+    (person.folder / "net.py").write_text("pass\n", encoding="utf-8")
+    memos = ["run make only with OSD=sdl", "net.py is generated", "that folder is made by setup"]
+    person.add(memos[0])
+    person.add(memos[1])
+    person.add(memos[2], "--on-error", "No such file or directory")
+    conversation = client.says(
+        "go ahead",
+        {"tool": "Bash", "input": {"command": "make --version >/dev/null 2>&1; true"}},
+        {"tool": "Read", "input": {"file_path": str(person.folder / "net.py")}},
+        {"tool": "Bash", "input": {"command": "ls absent-folder"}},
+        allow=["Bash"],
+    )
+    seen = [[sent(request).count(memo) for memo in memos] for request in conversation.requests]
+    assert seen == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]]
+
+
+def test_a_held_command_waits_for_the_person_even_though_a_rule_allows_it(client):
+    person = client.person
+    person.add("check with me first", "--on-command", "touch held*", "--hold")
+    held, free = (
+        {"tool": "Bash", "input": {"command": f"touch {name}"}} for name in ("held", "free")
+    )
+    assert denied(client.says("go ahead", held, free, allow=["Bash"])) == ["Bash"]
+    assert [path.name for path in person.folder.iterdir()] == ["free"]
+    assert client.says_and_approves("go ahead", held) == ["Bash"]
+    assert (person.folder / "held").exists()

@@ -16,6 +16,10 @@ from memokeep.search.query import Query
 _COMPARED = 20
 _MOST_RIVALS = 3
 _CORRECTABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
+_SENTENCE_BREAK = r"[.!?] +[A-Z`]|\n"
+_OUTRIGHT = (
+    r"(?i)\b(?:no longer|any ?more|now|moved|switched|migrated|changed|actually|correction)\b"
+)
 _ABOUT_THE_PERSON = r"(?i)(?:i|i['’]m|i['’]ve|my)\b"
 
 
@@ -57,7 +61,11 @@ def by_wording(caller: Caller, memo: Memo) -> Bearing:
 
 def by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     """Flag a stored memo's nearest in meaning, if it reads as a reworded correction of that."""
-    if memo.type not in _CORRECTABLE or not tells_of_change(memo.content):
+    if (
+        memo.type not in _CORRECTABLE
+        or not tells_of_change(memo.content)
+        or not _may_disagree("", memo.content)
+    ):
         return []
     if sum(caller.store.memos.count(_wanted(caller), clock.now()).values()) < 2:
         return []
@@ -87,7 +95,16 @@ def _wanted(caller: Caller) -> Filter:
 
 def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
     older, newer = (one, other) if one.said_at < other.said_at else (other, one)
-    return judge(older.content, newer.content, closeness)
+    verdict = judge(older.content, newer.content, closeness)
+    if verdict is Verdict.CONFLICTS and not _may_disagree(older.content, newer.content):
+        return Verdict.COEXISTS
+    return verdict
+
+
+def _may_disagree(older: str, newer: str) -> bool:
+    """Memos of several sentences share words by chance, so a change must be said outright."""
+    is_plain = not any(re.search(_SENTENCE_BREAK, text.strip()) for text in (older, newer))
+    return is_plain or bool(re.search(_OUTRIGHT, re.split(_SENTENCE_BREAK, newer.strip())[0]))
 
 
 def _same_voice(memo: Memo, other: Memo) -> bool:
