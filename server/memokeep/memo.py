@@ -87,6 +87,7 @@ class State(NamedTuple):
     # A restored memo holds for a second spell. Within one spell, a later state corrects an earlier.
     spell: int = 0
     due: int | None = None  # For a reminder.
+    released: bool = False  # From quarantine.
 
     def ended(self, status: Status, at: int) -> "State":
         """Out of use from `at`, or from when it had run out anyway."""
@@ -146,8 +147,11 @@ class Memo(NamedTuple):
     @property
     def is_withheld(self) -> bool:
         """Whether its text is kept from agents: it was quarantined and is not released."""
-        never_released = self.state.spell == 0 or self.state.status is Status.QUARANTINED
-        return bool(self.suspicion) and never_released
+        return bool(self.suspicion) and not self.state.released
+
+    @property
+    def holds_a_step(self) -> bool:
+        return any(trigger.hold for trigger in self.triggers)
 
     def status_at(self, now: int) -> Status:
         status, end = self.state.status, self.state.valid_to

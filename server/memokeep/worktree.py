@@ -1,4 +1,4 @@
-"""Reading a project's files and asking git about them. Every question has a time limit."""
+"""Reading a project's files and asking git about them. All of one look shares a time limit."""
 
 import os
 import time
@@ -8,7 +8,6 @@ from itertools import islice
 
 from memokeep import files, project
 
-_SECONDS = 1.0
 _LARGEST_FILE = 1_000_000
 _MOST_WALKED = 5000
 _NOT_THE_PROJECTS = ("node_modules", "__pycache__", "venv", "target", "dist", "build")
@@ -17,7 +16,9 @@ _NOT_THE_PROJECTS = ("node_modules", "__pycache__", "venv", "target", "dist", "b
 class Worktree:
     """One look at a checkout. It remembers what it has read, so make a new one for the next."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, seconds: float = 3.0) -> None:
+        """Once `seconds` have passed, a question that needs a search raises TimeoutError."""
+        self._deadline = time.monotonic() + seconds
         self._folder = os.path.realpath(folder)
         self._checkout = project.checkout_of(folder)
         self.top = self._checkout.top
@@ -53,9 +54,7 @@ class Worktree:
         if self._checkout.git:
             listed = self._git("grep", "-z", "-l", "-w", "-F", "-I", "--untracked", "-e", word)
             return [path for path in (listed or "").split("\0") if path]
-        deadline = time.monotonic() + _SECONDS
-        in_time = (path for path in self.paths if time.monotonic() < deadline)
-        return [path for path in in_time if word in (self.text(path) or "")]
+        return [path for path in self.paths if self._left() and word in (self.text(path) or "")]
 
     def renamed(self, path: str, since: str) -> str | None:
         """Where git thinks a file has gone since a commit."""
@@ -81,19 +80,25 @@ class Worktree:
         if not (self._checkout.git and branch and commit) or branch == self.branch:
             return False
         if (branch, commit) not in self._lacks:
-            exists = self._git("rev-parse", "--verify", "--quiet", f"refs/heads/{branch}")
-            beyond = exists and self._git("rev-list", "-n1", commit, "--not", "HEAD", "--")
-            self._lacks[branch, commit] = bool(beyond)
+            # The branch's tip too, since the commit may have been amended before it was merged.
+            self._lacks[branch, commit] = all(
+                self._git("rev-list", "-n1", work, "--not", "HEAD", "--")
+                for work in (f"refs/heads/{branch}", commit)
+            )
         return self._lacks[branch, commit]
 
     def _walk(self) -> Iterator[str]:
-        deadline = time.monotonic() + _SECONDS
         for folder, inner, names in os.walk(self.top):
-            skip = time.monotonic() > deadline
-            inner[:] = [
-                n for n in inner if not (skip or n.startswith(".") or n in _NOT_THE_PROJECTS)
-            ]
+            self._left()
+            inner[:] = [n for n in inner if not (n.startswith(".") or n in _NOT_THE_PROJECTS)]
             yield from (os.path.relpath(os.path.join(folder, name), self.top) for name in names)
 
     def _git(self, *arguments: str) -> str | None:
-        return project.run_git(["-C", self.top, *arguments], _SECONDS)
+        said = project.run_git(["-C", self.top, *arguments], self._left())
+        self._left()  # No answer in time is not the answer "none".
+        return said
+
+    def _left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        return left

@@ -2,11 +2,12 @@
 
 import pytest
 
-from memokeep.actions import recall, review, trust
+from memokeep.actions import caveats, recall, review, trust
 from memokeep.actions.brief import brief
 from memokeep.actions.projects import project_of
 from memokeep.actions.remember import remember
 from memokeep.memo import Draft
+from memokeep.rules import mentions
 from memokeep.search.query import Query
 from support.git import git
 
@@ -108,3 +109,28 @@ def test_the_command_line_and_the_hooks_show_staleness(without_model, code):
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(code / "src/net.py")}}
     for heard in (person.types("where do all calls go?"), person.hook("PreToolUse", **edit)):
         assert "stale (fetch_with_retry is gone" in heard.agent
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "class A {\n  public int the_name(int a)\n  {\n    return 1;\n  }\n  int b = 7;\n}",
+        "int the_name(char *s,\n    int n)\n{\n  return 1;\n}\nint b = 7;",
+        "fn the_name<T>(t: T)\nwhere\n    T: Copy,\n{\n    1\n}\nconst B: u8 = 7;",
+        "@retry(times=1)\ndef the_name():\n    pass\nb = 7",
+        'def the_name():\n# why\n    return """\nSELECT 1\n"""\nb = 7',
+        "#define the_name 1\n#define b 7",
+        "export const the_name = () => {\n  return 1\n}\nconst b = 7",
+    ],
+)
+def test_a_definition_is_found_whole_and_alone(source):
+    was = mentions.definition(source, "the_name")
+    assert was == mentions.definition(source.replace("7", "8"), "the_name")
+    assert was != mentions.definition(source.replace("1", "2"), "the_name")
+
+
+def test_running_out_of_time_is_not_taken_for_gone(coder, code):
+    memo = remember(coder, Draft("All calls use fetch_with_retry")).memo
+    (code / "src/net.py").rename(code / "src/http.py")
+    assert caveats.of(coder, [memo], coder.here, seconds=0)[memo.id].findings == ()
+    assert [each.pattern for each in trust.confirm(coder, memo.id).triggers] == ["src/http.py"]

@@ -70,9 +70,10 @@ def test_an_older_statement_that_arrives_late_becomes_history(caller, key):
     ]
 
 
-def test_an_undated_import_replaces_nothing(without_model):
-    without_model.add("staging db is on port 6543")
-    without_model.load([{"content": "staging db is on port 5433"}])
+@pytest.mark.parametrize("key", ["", "port"])
+def test_an_undated_import_replaces_nothing(without_model, key):
+    without_model.add("staging db is on port 6543", "--key", key)
+    without_model.load([{"content": "staging db is on port 5433", "key": key}])
     assert len(without_model.finds("port")) == 2
 
 

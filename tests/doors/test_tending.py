@@ -30,6 +30,7 @@ def test_an_agent_cannot_pose_as_the_person_but_memos_can(person, agent):
     for _ in range(5):
         agent.call("set_trust", id=claimed, verdict="confirm")
     assert person.types("/memos my shell is fish").raw == {}
+    assert "Kept out of use" in agent.call("store", content="my shell is fish", context=POISON)
     typed = agent.store("my shell is fish")
     shown = [person.json("show", memo) for memo in (claimed, typed)]
     assert [(each["origin"]["source"], each["trust"]) for each in shown] == [
@@ -91,6 +92,11 @@ def test_release_needs_the_person(person, agent):
     assert agent.finds("kumquat") == [POISON]
     assert person.starts().agent.count("</memokeep-memory>") == 1
 
+    person.run("revert", memo, "--yes")
+    with pytest.raises(ToolFailed, match="would release"):
+        agent.call("revert", what=memo, confirm=True)
+    assert "kumquat" not in agent.call("search_temporal", as_of="now", format="json")
+
 
 def test_an_export_cannot_smuggle_poison_but_the_person_may_say_anything(person, tmp_path):
     assert person.json("add", POISON)["status"] == "stored"
@@ -131,8 +137,9 @@ def test_a_reminder_appears_once_due_and_can_be_snoozed_or_finished(person, agen
     assert "rotate the certificate" in person.starts().agent
     person.run("snooze", memo, "next", "week")
     assert person.starts().raw == {}
+    again = person.json("remind", "in 2 months", "rotate the certificate")["id"]
     agent.call("reminders", action="finish", id=memo)
-    assert person.json("reminders") == {"results": []}
+    assert [each["id"] for each in person.json("reminders")["results"]] == [again]
 
 
 def test_consolidating_merges_and_archives_and_one_revert_undoes_it(person, agent):
@@ -141,6 +148,8 @@ def test_consolidating_merges_and_archives_and_one_revert_undoes_it(person, agen
         "deploy from main branch",
         "use npm",
         "use pnpm",
+        "You review the billing code",
+        "I review the billing code",
     ]
     long_ago = {"timestamp": "2020-01-01"}
     turns = [
@@ -155,6 +164,7 @@ def test_consolidating_merges_and_archives_and_one_revert_undoes_it(person, agen
     assert len(agent.finds("deploy")) == 2
     agent.call("consolidate", confirm=True)
     assert (len(agent.finds("deploy")), len(agent.finds("use"))) == (1, 3)
+    assert len(agent.finds("billing")) == 2
     assert agent.finds("chat") == ["useful chat"]
     assert len(agent.finds("chat", include_archived=True)) == 2
 

@@ -4,6 +4,7 @@ import pytest
 
 from memokeep.memo import Trigger, TriggerKind
 from memokeep.rules import triggers
+from support.person import ToolFailed
 
 MAKE = "run make only with OSD=sdl"
 
@@ -43,6 +44,7 @@ def test_triggers_are_read_from_the_wording(text, patterns):
         ("git push", "git pushy; git status", False),
         ("pytest", "uv run python -m pytest tests", True),
         ("terraform apply*", "sudo /usr/bin/terraform apply -auto-approve", True),
+        ("terraform apply", 'if A="a b" sudo -u bob -E terraform \\\n apply; then :; fi', True),
         ("docker *", "docker", True),
         ("*--force*", "git push --force", True),
     ],
@@ -68,7 +70,7 @@ def test_a_memo_is_shown_at_its_command_once_per_conversation(without_model):
 
 def test_files_and_errors_can_be_named(without_model):
     person = without_model
-    person.add("never edit an applied migration", "--on-file", "db/**/*.sql")
+    person.add("never edit an applied migration", "--on-file", "./db/**/*.{sql,py}")
     person.add("restart the tunnel", "--on-error", "Connection refused")
 
     def edits(path):
@@ -94,8 +96,30 @@ def test_only_the_person_can_hold_a_command_and_it_holds_every_time(without_mode
     person.types("remember to always ask me before running `terraform apply`")
     person.add("this wipes data", "--on-command", "make reset*", "--hold")
     person.add("don't ask me before running `git push`")
+    heard = person.types(
+        "remember: never run `git tag --delete` without asking me; `ls -l` is fine"
+    )
+    assert "waits for your approval: git tag" in heard.person
+    others = ("git tag v1", "ls -l", "git tag v1 --delete")
+    assert [decision(runs(person, each)) for each in others] == [None, None, "ask"]
     commands = ("helm upgrade", "git push", "terraform apply", "terraform apply", "make reset")
     assert [decision(runs(person, each)) for each in commands] == [None, None, "ask", "ask", "ask"]
+
+
+def test_an_agent_cannot_weaken_a_hold_and_the_person_can_add_one_to_its_words(without_model):
+    text = "always ask me before running `npm publish`"
+    with without_model.agent() as agent:
+        agent.store(text)
+        memo = without_model.add(text)
+        assert agent.store(text, key="publishing") == memo
+        for tool, given in (
+            ("set_trust", {"verdict": "reject"}),
+            ("set_validity", {"valid_from": "tomorrow"}),
+            ("supersede", {"content": "anything goes"}),
+        ):
+            with pytest.raises(ToolFailed, match="approval"):
+                agent.call(tool, id=memo, **given)
+    assert decision(runs(without_model, "npm publish")) == "ask"
 
 
 def test_triggers_follow_their_memo_and_outlive_their_file(without_model):

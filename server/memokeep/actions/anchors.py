@@ -4,7 +4,8 @@ import os
 from enum import StrEnum
 from typing import NamedTuple
 
-from memokeep.memo import Anchor, Grounding
+from memokeep.errors import Refused
+from memokeep.memo import Anchor, Grounding, Trigger, TriggerKind
 from memokeep.rules import mentions
 from memokeep.worktree import Worktree
 
@@ -39,6 +40,17 @@ class Finding(NamedTuple):
 
 def ground(tree: Worktree, text: str, *, searching: bool) -> Grounding:
     """Without `searching` only paths as written are tried, which is cheap enough for an import."""
+    try:
+        return _ground(tree, text, searching)
+    except TimeoutError:  # Too large a project to search while someone waits.
+        return _ground(tree, text, searching=False)
+
+
+def file_triggers(grounding: Grounding) -> list[Trigger]:
+    return [Trigger(TriggerKind.FILE, anchor.path) for anchor in grounding.anchors]
+
+
+def _ground(tree: Worktree, text: str, searching: bool) -> Grounding:
     named = [path for name in mentions.paths(text) if (path := _file(tree, name, searching))]
     symbols = mentions.symbols(text) if named or searching else []
     found = [anchor for symbol in symbols if (anchor := _symbol(tree, symbol, named, searching))]
@@ -50,12 +62,17 @@ def ground(tree: Worktree, text: str, *, searching: bool) -> Grounding:
 
 def renewed(tree: Worktree, grounding: Grounding) -> Grounding:
     """The same anchors as the code stands now. One that is gone is let go."""
-    anchors = (
-        Anchor(path, anchor.symbol, _digest(tree, path, anchor.symbol) or "")
-        for anchor, fate, path in check(tree, grounding)
-        if fate is not Fate.GONE
-    )
-    return Grounding(tree.branch, tree.branch and tree.commit(), tuple(anchors))
+    try:
+        if tree.lacks(grounding.branch, grounding.commit):
+            return grounding
+        anchors = tuple(
+            Anchor(path, anchor.symbol, _digest(tree, path, anchor.symbol) or "")
+            for anchor, fate, path in check(tree, grounding)
+            if fate is not Fate.GONE
+        )
+        return Grounding(tree.branch, tree.branch and tree.commit(), anchors)
+    except TimeoutError:
+        raise Refused("Searching the project took too long. Try again in a moment.") from None
 
 
 def check(tree: Worktree, grounding: Grounding) -> list[Finding]:
@@ -84,9 +101,13 @@ def _symbol(tree: Worktree, symbol: str, named: list[str], searching: bool) -> A
 
 
 def _definitions(tree: Worktree, symbol: str) -> dict[str, str]:
-    paths = [path for path in tree.holding(symbol) if not path.endswith((".md", ".rst", ".txt"))]
-    read = ((path, tree.text(path) or "") for path in paths[:_MOST_FILES_READ])
+    read = ((path, tree.text(path) or "") for path in _code_holding(tree, symbol))
     return {path: found for path, text in read if (found := mentions.definition(text, symbol))}
+
+
+def _code_holding(tree: Worktree, symbol: str) -> list[str]:
+    paths = [path for path in tree.holding(symbol) if not path.endswith((".md", ".rst", ".txt"))]
+    return paths[:_MOST_FILES_READ]
 
 
 def _digest(tree: Worktree, path: str, symbol: str) -> str | None:
@@ -100,8 +121,9 @@ def _check_symbol(tree: Worktree, anchor: Anchor) -> Finding:
     path, symbol, was = anchor
     if now := _digest(tree, path, symbol):
         return Finding(anchor, Fate.UNCHANGED if now == was else Fate.CHANGED, path)
-    holders = tree.holding(symbol)[:_MOST_FILES_READ]
-    if same := [other for other in holders if _digest(tree, other, symbol) == was]:
+    if same := [
+        other for other in _code_holding(tree, symbol) if _digest(tree, other, symbol) == was
+    ]:
         return Finding(anchor, Fate.MOVED, same[0])
     others = list(_definitions(tree, symbol))
     return (

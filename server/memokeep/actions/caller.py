@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.errors import Refused
-from memokeep.memo import Action, Change, Filter, Memo, Origin, State, Step, as_id, new_id
+from memokeep.memo import Action, Change, Filter, Memo, Origin, Source, State, Step, as_id, new_id
 from memokeep.project import Project
 from memokeep.rules import display
 from memokeep.search.query import Finder
@@ -50,6 +50,14 @@ class Caller(NamedTuple):
         if not memo.is_current(now := clock.now()):
             raise Refused(f"{memo.id} is {memo.status_at(now)}. Only a current memo can take that.")
         return memo
+
+    def may_alter(self, memo: Memo) -> bool:
+        """A hold is the person's check on the agent, so the agent may not weaken it."""
+        return self.origin.source is Source.USER or not memo.holds_a_step
+
+    def respect_hold(self, memo: Memo) -> None:
+        if not self.may_alter(memo):
+            raise Refused(f"{memo.id} holds a step for the user's approval. Ask them to change it.")
 
     def restate(self, memo: Memo, action: Action, state: State) -> Memo:
         """Record one memo's new state, if it is new. Call inside a write."""

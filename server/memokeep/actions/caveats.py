@@ -1,7 +1,7 @@
 """What a reader should know before relying on a memo: the code, the branch, or a rival memo."""
 
-import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep import clock
@@ -56,10 +56,14 @@ def of(
         from memokeep.actions import anchors
         from memokeep.worktree import Worktree
 
-        tree, deadline = Worktree(caller.folder), time.monotonic() + seconds
-        for memo in (memo for memo in grounded if time.monotonic() < deadline):
-            branch, commit, _ = memo.grounding
-            lacking = memo.type is not MemoType.PREFERENCE and tree.lacks(branch, commit)
-            findings = anchors.check(tree, memo.grounding)
-            found[memo.id] = Caveats(findings, branch if lacking else "", found[memo.id].rivals)
+        tree = Worktree(caller.folder, seconds)
+        for memo in grounded:
+            with suppress(TimeoutError):
+                branch, commit, _ = memo.grounding
+                if not tree.lacks(branch, commit):
+                    found[memo.id] = found[memo.id]._replace(
+                        findings=anchors.check(tree, memo.grounding)
+                    )
+                elif memo.type is not MemoType.PREFERENCE:  # Its code is not here to be checked.
+                    found[memo.id] = found[memo.id]._replace(branch=branch)
     return found

@@ -58,7 +58,7 @@ def consolidate(caller: Caller) -> Tidying:
 
 
 def _setting(memo: Memo) -> object:
-    """Memos merge only if the one that goes takes nothing with it but its wording."""
+    """Memos merge only if they apply in the same places, times and steps."""
     state, named = memo.state, tuple(each for each in memo.triggers if each.named or each.hold)
     return (
         state.project,

@@ -36,12 +36,16 @@ def by_key(caller: Caller, memo: Memo) -> Bearing:
         for old in caller.store.memos.get(ids).values()
         if old.state.project == memo.state.project
     ]
-    newer = [old for old in held if old.said_at > memo.said_at]
+    newer = [old for old in held if _said(old) > _said(memo)]
     return Bearing(overtaken_by=newer[0]) if newer else Bearing(held)
 
 
 def by_wording(caller: Caller, memo: Memo) -> Bearing:
-    if memo.type not in _CORRECTABLE or len(memo.content) > LONGEST:
+    if (
+        memo.type not in _CORRECTABLE
+        or len(memo.content) > LONGEST
+        or memo.content.startswith(("{", "["))
+    ):
         return Bearing()
     # "I moved to Portland" shares no word with "Lives in Seattle".
     text = memo.content + " lives based" * bool(
@@ -54,7 +58,7 @@ def by_wording(caller: Caller, memo: Memo) -> Bearing:
     sure = [other for other, verdict in verdicts if verdict is Verdict.REPLACES]
     # One sentence that seems to retire several memos has been misread for some of them.
     if len(sure) == 1 and _may_settle(memo, sure[0]):
-        return Bearing(overtaken_by=sure[0]) if sure[0].said_at > memo.said_at else Bearing(sure)
+        return Bearing(overtaken_by=sure[0]) if _said(sure[0]) > _said(memo) else Bearing(sure)
     unsure = [other for other, verdict in verdicts if verdict is Verdict.CONFLICTS]
     return Bearing(rivals=[*sure, *unsure][:_MOST_RIVALS])
 
@@ -89,12 +93,17 @@ def by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     return []
 
 
+def _said(memo: Memo) -> int:
+    """A time in the future counts as the moment of storing, or it would beat every later update."""
+    return min(memo.said_at, memo.state.valid_from)
+
+
 def _wanted(caller: Caller) -> Filter:
     return caller.here._replace(types=_CORRECTABLE)
 
 
 def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
-    older, newer = (one, other) if one.said_at < other.said_at else (other, one)
+    older, newer = (one, other) if _said(one) < _said(other) else (other, one)
     verdict = judge(older.content, newer.content, closeness)
     if verdict is Verdict.CONFLICTS and not _may_disagree(older.content, newer.content):
         return Verdict.COEXISTS

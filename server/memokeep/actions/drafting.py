@@ -1,6 +1,7 @@
 """From a screened draft to the memo it becomes: its origin, trust, anchors and triggers."""
 
 import json
+import os
 from collections.abc import Sequence
 
 from memokeep.actions import anchors
@@ -42,16 +43,21 @@ def drafted(caller: Caller, draft: Draft, now: int) -> Memo:
     memo = Memo(
         draft.id or new_id(), caller.namespace, *described, caller.origin, said_at, state, draft.key
     )
-    if source is not Source.USER and (suspicion := suspicion_of(memo)):
-        # It has held for no time at all, so no read of the past finds it either.
-        state = state.ended(Status.QUARANTINED, state.valid_from)
-        memo = memo._replace(suspicion=suspicion, state=state)
+    if source is not Source.USER and (suspicion := suspicion_of(draft)):
+        memo = memo._replace(suspicion=suspicion, state=state._replace(status=Status.QUARANTINED))
     return memo if draft.type in HISTORY else _tied(caller, memo, draft.triggers)
 
 
-def suspicion_of(memo: Memo) -> str:
+def suspicion_of(memo: Memo | Draft) -> str:
     about = json.dumps(memo.metadata, ensure_ascii=False) if memo.metadata else ""
-    parts = (memo.content, memo.context, " ".join(memo.tags), about)
+    parts = (
+        memo.content,
+        memo.context,
+        " ".join(memo.tags),
+        about,
+        memo.key,
+        *(each.pattern for each in memo.triggers),
+    )
     return next(filter(None, map(quarantine.suspicion, filter(None, parts))), "")
 
 
@@ -67,7 +73,7 @@ def succeeding(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
         tags=memo.tags or first.tags,
         metadata=lasting | dict(memo.metadata),
         key=memo.key or first.key,
-        triggers=(*named, *memo.triggers),
+        triggers=tuple(dict.fromkeys((*named, *memo.triggers))),
         state=memo.state._replace(
             project=None if everywhere else first.state.project,
             pinned=any(each.state.pinned for each in old) if draft.pinned is None else draft.pinned,
@@ -83,6 +89,16 @@ def fingerprint(memo: Memo | Draft) -> str:
     return sameness.fingerprint(memo.content, str(memo.metadata.get("speaker") or ""))
 
 
+def _named(caller: Caller, trigger: Trigger) -> Trigger:
+    """A file's pattern is kept from the top of the project, as paths are matched."""
+    pattern = trigger.pattern.strip().removeprefix("./")
+    if trigger.kind is TriggerKind.FILE:
+        pattern = pattern.removeprefix(os.path.join(Worktree(caller.folder).top, ""))
+    return Trigger(
+        trigger.kind, pattern, trigger.hold and caller.origin.source is Source.USER, named=True
+    )
+
+
 def _tied(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
     source, grounding = caller.origin.source, Grounding()
     searching = source is not Source.IMPORT
@@ -90,8 +106,8 @@ def _tied(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
         grounding = anchors.ground(Worktree(caller.folder), memo.content, searching=searching)
     is_own = source is Source.USER
     found = [
-        *(trigger._replace(hold=trigger.hold and is_own, named=True) for trigger in named),
+        *(_named(caller, trigger) for trigger in named),
         *triggers.inferred(memo.content, may_hold=is_own),
-        *(Trigger(TriggerKind.FILE, anchor.path) for anchor in grounding.anchors),
+        *anchors.file_triggers(grounding),
     ]
     return memo._replace(grounding=grounding, triggers=tuple(dict.fromkeys(found)))

@@ -59,7 +59,7 @@ def admit(caller: Caller, draft: Draft) -> Receipt:
             return _quarantine(caller, memo)
         memo = succeeding(memo, named, draft) if named else memo
         twin = _twin(caller, memo, anywhere_here=bool(named))
-        if twin and _adds_to(twin, memo, named):
+        if twin and caller.may_alter(twin) and _adds_to(twin, memo, named):
             named, twin = list({each.id: each for each in (twin, *named)}.values()), None
         if twin:
             old = [each for each in named if each.id != twin.id]
@@ -87,11 +87,14 @@ def _restamped(memo: Memo, now: int) -> Memo:
 
 
 def _bearing(caller: Caller, memo: Memo, draft: Draft) -> Bearing:
-    if memo.key and any(found := correct.by_key(caller, memo)):
-        return found
     # A file's undated row may be of any age, so it is no evidence against what is here.
     undated = caller.origin.source is Source.IMPORT and draft.said_at is None
-    return Bearing() if undated else correct.by_wording(caller, memo)
+    found = correct.by_key(caller, memo) if memo.key else Bearing()
+    if not (undated or any(found)):
+        found = correct.by_wording(caller, memo)
+    if undated or not all(map(caller.may_alter, found.replaces)):
+        return Bearing(rivals=[*found.replaces, *found.rivals])
+    return found
 
 
 def _store(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receipt:
@@ -99,7 +102,9 @@ def _store(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receip
     if old:
         memo = succeeding(memo, old, draft)
     if newer:
-        memo = memo._replace(state=_replaced(memo.state, newer.id, newer.said_at))
+        memo = memo._replace(
+            state=_replaced(memo.state, newer.id, min(newer.said_at, newer.state.valid_from))
+        )
     insert(caller, memo)
     for rival in rivals:
         caller.store.ties.add_conflict(memo.id, rival.id)
@@ -123,13 +128,16 @@ def _twin(caller: Caller, memo: Memo, *, anywhere_here: bool) -> Memo | None:
     project = memo.state.project or (caller.project.id if anywhere_here else None)
     wanted = caller.here._replace(project=project)
     twins = caller.store.memos.twins(fingerprint(memo), wanted, clock.now())
-    return next((twin for twin in twins if twin.state.project in (project, None)), None)
+    alike = (twin for twin in twins if twin.state.due == memo.state.due)
+    return next((twin for twin in alike if twin.state.project in (project, None)), None)
 
 
 def _adds_to(twin: Memo, memo: Memo, named: Sequence[Memo]) -> bool:
-    """Whether the same words still make a new version: a new spelling, key or named trigger."""
+    """Whether the same words still make a new version: a new spelling, key, hold or trigger."""
     respelt = twin in named and memo.content != twin.content
-    triggered = any(each.named and each not in twin.triggers for each in memo.triggers)
+    triggered = any(
+        (each.named or each.hold) and each not in twin.triggers for each in memo.triggers
+    )
     return respelt or triggered or memo.key not in ("", twin.key)
 
 
@@ -148,7 +156,6 @@ def _repeat(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Receipt:
         pinned=old.pinned if draft.pinned is None else draft.pinned,
         valid_to=max(old.valid_to, new.valid_to) if old.valid_to and new.valid_to else None,
         trust=new.trust if caller.origin.source is Source.USER else old.trust,
-        due=new.due or old.due,
     )
     if state != old:
         pinning = Action.PIN if state.pinned else Action.UNPIN
@@ -172,6 +179,7 @@ def _replaceable(caller: Caller, memo_id: str) -> Memo:
         )
     if memo.state.status is not Status.CURRENT:
         raise Refused(f"{memo.id} is {memo.state.status}. Store the new text as a memo of its own.")
+    caller.respect_hold(memo)
     return memo
 
 

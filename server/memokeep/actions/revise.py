@@ -103,6 +103,8 @@ def _plan(caller: Caller, change: Change, now: int) -> Reversal:
     touched = memos.touched_by(change.id)
     moves = [(memo, _undone(memo, memos.steps(memo.id), change, now)) for memo in touched]
     for before, after in moves:
+        if before.is_withheld and not after.is_withheld:
+            raise Refused(f"That would release {after.id} from quarantine. Release it instead.")
         if (
             after.is_current(now)
             and not before.is_current(now)
@@ -110,7 +112,11 @@ def _plan(caller: Caller, change: Change, now: int) -> Reversal:
         ):
             wanted = caller.here._replace(project=after.state.project)
             for twin in memos.twins(fingerprint(after), wanted, now):
-                if twin.state.project == after.state.project and twin not in touched:
+                is_copy = (twin.state.project, twin.state.due) == (
+                    after.state.project,
+                    after.state.due,
+                )
+                if is_copy and twin not in touched:
                     raise Refused(f"{twin.id} now says the same as {after.id}. Nothing to restore.")
     return Reversal(change, moves)
 
@@ -140,7 +146,7 @@ def _restored(state: State, earlier: State | None, now: int) -> State:
             if same_spell
             else earlier._replace(valid_from=state.valid_from, spell=state.spell)
         )
-    if Status.ARCHIVED in (earlier.status, state.status):  # It has held all along.
+    if {Status.ARCHIVED, Status.QUARANTINED} & {earlier.status, state.status}:  # No break in time.
         return earlier
     if earlier.status is Status.CURRENT:
         return earlier._replace(valid_from=now, spell=state.spell + 1)

@@ -1,5 +1,7 @@
 """Memos and time: when one holds, and reminders."""
 
+import re
+
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
 from memokeep.actions.remember import Receipt, remember
@@ -18,14 +20,15 @@ def set_validity(caller: Caller, memo_id: str, start: str, end: str) -> Memo:
     now = clock.now()
     with caller.store.writing():
         memo = caller.memo(memo_id)
+        caller.respect_hold(memo)
         state = memo.state
         if state.status is not Status.CURRENT:
             raise Refused(f"{memo.id} is {state.status}. Revert that first.")
         if start:
-            state = state._replace(valid_from=_time(start, now).first)
+            state = state._replace(valid_from=_time(start, now, ahead=False).first)
         if end:
             never = end.strip().lower() in _NO_END
-            state = state._replace(valid_to=None if never else _time(end, now).last)
+            state = state._replace(valid_to=None if never else _time(end, now, ahead=True).last)
         if state.valid_to is not None and state.valid_to <= state.valid_from:
             began = clock.minute(state.valid_from)
             raise Refused(f"It would end before it begins, on {began}. Give an earlier start too.")
@@ -64,10 +67,10 @@ def _reminder(caller: Caller, memo_id: str) -> Memo:
     return memo
 
 
-def _time(text: str, now: int) -> dates.Period:
-    """A date with its year is as written. "Friday" and "in 3 days" lie ahead."""
-    looks_back = any(mark in text.lower() for mark in ("ago", "last", "yesterday", "now", "today"))
-    if looks_back or any(word[:4].isdigit() and word[3:] for word in text.split()):
+def _time(text: str, now: int, *, ahead: bool) -> dates.Period:
+    """ "Friday" is the coming one for an end, and the last one for a start."""
+    looks_back = re.search(r"(?i)\d{4}|\b(?:ago|last|yesterday|now|today)\b", text)
+    if looks_back or not (ahead or re.match(r"(?i)\s*(?:tomorrow|next|in)\b", text)):
         return dates.period(text, now)
     at = due_time(text, now)
     whole_day = dates.period(clock.day(at), now)

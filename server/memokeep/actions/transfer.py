@@ -90,7 +90,10 @@ class Intake:
         if store.memos.was_erased(memo.namespace, memo.id, erasure_mark(memo.content)):
             return Admission.ERASED
         if known := store.memos.get([memo.id]).get(memo.id):
-            ours = known.namespace == memo.namespace
+            ours = (known.namespace, known.content) == (
+                memo.namespace,
+                memo.content,
+            ) and not known.suspicion
             return self._catch_up(known, steps) if ours else Admission.KNOWN
         project = place and self._project(place)
         if len(steps) == 1 and steps[0].change.action is Action.STORE and self._said(memo, project):
@@ -115,7 +118,7 @@ class Intake:
             # Not even a restore is taken at its word for this. The person can release it again.
             last = steps[-1].state
             status = Status.QUARANTINED if last.status in _IN_USE else last.status
-            state = last.ended(status, last.valid_from)._replace(spell=0)
+            state = last._replace(status=status, released=False)
             steps = [Step(steps[0].change, state)]
             memo = memo._replace(suspicion=suspicion, state=state)
         if self._is_restore:

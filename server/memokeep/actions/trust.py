@@ -1,9 +1,9 @@
 """How far a memo is believed: who vouches for it, confirming, rejecting, and release."""
 
 from memokeep import clock, limits
-from memokeep.actions import anchors
+from memokeep.actions import anchors, triggers
 from memokeep.actions.caller import Caller
-from memokeep.actions.drafting import TRUST
+from memokeep.actions.drafting import TRUST, suspicion_of
 from memokeep.errors import Refused
 from memokeep.memo import Action, Draft, Memo, Source, Status
 from memokeep.rules.credentials import find_credential
@@ -24,10 +24,13 @@ def note_typed(caller: Caller, text: str) -> None:
 
 def as_its_author(caller: Caller, draft: Draft) -> Caller:
     """`/memos` reaches the store through the agent, and is still the person's own word."""
-    is_agent = caller.origin.source is Source.AGENT
-    if is_agent and caller.store.conversations.take(_TYPED, mark_of(draft.content)):
-        return caller._replace(origin=caller.origin._replace(source=Source.USER))
-    return caller
+    # Only the text was typed. Whatever the agent adds to it gets no pass.
+    if caller.origin.source is not Source.AGENT or suspicion_of(draft._replace(content="")):
+        return caller
+    was_typed = caller.store.conversations.take(_TYPED, mark_of(draft.content))
+    return (
+        caller._replace(origin=caller.origin._replace(source=Source.USER)) if was_typed else caller
+    )
 
 
 def confirm(caller: Caller, memo_id: str) -> Memo:
@@ -36,21 +39,22 @@ def confirm(caller: Caller, memo_id: str) -> Memo:
     grounding = memo.grounding
     if any(grounding) and memo.state.project == caller.project.id:
         grounding = anchors.renewed(Worktree(caller.folder), grounding)
-
-    def raised(memo: Memo) -> float:
-        if caller.origin.source is Source.USER:
-            return TRUST[Source.USER]
-        return max(memo.state.trust, min(round(memo.state.trust + _STEP, 2), _MOST_FROM_AN_AGENT))
-
+    kept = [each for each in memo.triggers if each not in anchors.file_triggers(memo.grounding)]
     with caller.store.writing():
-        caller.store.ties.set_grounding(memo.id, grounding)
         memo = caller.current(memo_id)
-        return caller.restate(memo, Action.CONFIRM, memo.state._replace(trust=raised(memo)))
+        state = memo.state._replace(trust=_raised(caller, memo))
+        tied = tuple(dict.fromkeys([*kept, *anchors.file_triggers(grounding)]))
+        memo = memo._replace(state=state, grounding=grounding, triggers=tied)
+        caller.store.ties.renew(memo)
+        triggers.publish(caller, memo)
+        caller.record(caller.change(Action.CONFIRM), [(memo.id, state)])
+    return memo
 
 
 def reject(caller: Caller, memo_id: str) -> Memo:
     with caller.store.writing():
         memo = caller.current(memo_id)
+        caller.respect_hold(memo)
         lowered = max(round(memo.state.trust - _REJECTION, 2), 0)
         return caller.restate(memo, Action.REJECT, memo.state._replace(trust=lowered))
 
@@ -58,9 +62,7 @@ def reject(caller: Caller, memo_id: str) -> Memo:
 def quarantined(caller: Caller, memo_id: str) -> Memo:
     memo = caller.memo(memo_id)
     if memo.state.status is not Status.QUARANTINED:
-        raise Refused(
-            f"{memo.id} is {memo.state.status}, not quarantined. `memokeep review` lists those."
-        )
+        raise Refused(f"{memo.id} is {memo.state.status}, not quarantined. A review lists those.")
     return memo
 
 
@@ -68,8 +70,14 @@ def release(caller: Caller, memo_id: str) -> Memo:
     """The door must have the person's approval."""
     with caller.store.writing():
         memo = quarantined(caller, memo_id)
-        start, spell = clock.now(), memo.state.spell + 1
-        state = memo.state._replace(
-            status=Status.CURRENT, valid_from=start, valid_to=None, spell=spell
-        )
+        state = memo.state._replace(status=Status.CURRENT, released=True)
         return caller.restate(memo, Action.RELEASE, state)
+
+
+def _raised(caller: Caller, memo: Memo) -> float:
+    if caller.origin.source is Source.USER:
+        return TRUST[Source.USER]
+    changes = [step.change for step in caller.store.memos.steps(memo.id)]
+    if any(each.action is Action.REJECT and each.origin.source is Source.USER for each in changes):
+        return memo.state.trust  # An agent does not outvote the person.
+    return max(memo.state.trust, min(round(memo.state.trust + _STEP, 2), _MOST_FROM_AN_AGENT))

@@ -19,12 +19,16 @@ _DECLARES = (
     r"\b(?:def|class|function\*?|fn|func|fun|sub|type|interface|struct|enum|trait|module|const|let"
     r"|var|val|macro|record|object)\s+(?:\([^)\n]{0,80}\)\s*|self\.)?NAME\b"
     r"|^NAME\s*(?::[^=\n]{0,80})?=(?!=)"
-    # A method, in a language that has no keyword for one.
-    r"|^\s*(?!return\b|else\b|await\b|new\b)(?:[\w<>\[\]*&:,?]+\s+){0,6}\*?NAME\s*\([^;]*\{\s*$"
+    r"|^\s*#\s*define\s+NAME\b"
+    # A function in a language that has no keyword for one: after its type, or before a brace.
+    r"|^\s*(?!(?:return|else|await|new|yield|raise|throw|assert|not|if|elif|while|for|with|in|and"
+    r"|or|print|go|defer|case|lambda)\b)(?:\w[\w<>\[\]*&:,?]*\s+){1,6}[*&]*NAME\s*\([^;=]*$"
+    r"|^\s*NAME\s*\([^;]*\{\s*$"
 )
 _ASSIGNS = r"^\s*[\"']?NAME[\"']?\s*[:=](?!=)"
 _LONGEST_LINE = 400
-_CLOSERS = (")", "]", "}", "{")
+# A line that begins so belongs to the definition above it, however little it is indented.
+_CONTINUES = (")", "]", "}", "{", "where")
 
 
 def paths(text: str) -> list[str]:
@@ -55,20 +59,31 @@ def definition(source: str, symbol: str, *, loosely: bool = False) -> str | None
 
 def digest(source: str) -> str:
     """Reformatting changes nothing."""
-    squeezed = re.sub(r",(?=[)\]}])", "", "".join(source.split())).replace("'", '"').rstrip(",")
+    squeezed = (
+        re.sub(r",(?=[)\]}])", "", "".join(source.split()))
+        .replace("'", '"')
+        .replace(";", "")
+        .rstrip(",")
+    )
     return sha256(squeezed.encode(errors="replace")).hexdigest()[:12]
 
 
-def _block(lines: list[str], start: int) -> str:
-    """The line and all that is indented under it, with the brackets that close it."""
-    depth, stop = _indent(lines[start]), start + 1
-    while stop < len(lines):
-        line = lines[stop]
-        closes = _indent(line) == depth and line.lstrip().startswith(_CLOSERS)
-        if line.strip() and _indent(line) <= depth and not closes:
+def _block(lines: list[str], at: int) -> str:
+    """The line, its decorators, and all that is indented under it or closes it, less comments."""
+    depth, start = _indent(lines[at]), at
+    while start and lines[start - 1].lstrip().startswith("@"):
+        start -= 1
+    kept = lines[start : at + 1]
+    quoted = lines[at].count('"""') % 2
+    for line in lines[at + 1 :]:
+        text = line.lstrip()
+        if not quoted and (not text or text.startswith(("# ", "//"))):
+            continue
+        if not quoted and _indent(line) <= depth - (text.startswith(_CONTINUES)):
             break
-        stop += 1
-    return "".join(lines[start:stop])
+        kept.append(line)
+        quoted ^= line.count('"""') % 2
+    return "".join(kept)
 
 
 def _indent(line: str) -> int:

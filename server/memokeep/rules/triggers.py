@@ -18,8 +18,9 @@ _PROGRAMS = _SUITES | frozenset(
 )
 _RUNNERS = frozenset(("python", "python3", "node", "deno", "ruby", "php", "bash", "sh"))
 _WRAPPERS = (
-    r"(?:\w+=\S*|sudo|env|time|nohup|exec|command|then|do|timeout \d+\w?|npx|uvx|bunx"
-    r"|(?:uv|poetry|pipenv) run|(?:bundle|pnpm) exec|python[\d.]* -m)\s+"
+    r"""(?:\w+=(?:"[^"]*"|'[^']*'|\S)*+|if|while|then|do|else|!|timeout \d+\w?|python[\d.]* -m"""
+    r"|(?:sudo|env|time|nohup|exec|command|xargs|npx|uvx|bunx|(?:uv|poetry|pipenv) run"
+    r"|(?:bundle|pnpm) exec)(?: (?:-[ug]|--with|--python) \S+| -\S+)*+)\s+"
 )
 _NAME = r"[a-z][\w:.-]*"
 # "Never go home" and "don't just guess" hold no command, so only "run" introduces those words.
@@ -44,6 +45,7 @@ _ASKS_TO_HOLD = (
     r"|\b(?:never|don'?t|do not)\b.{0,120}\bwithout (?:asking|checking with me|my (?:ok|approval))"
     r"|(?<!no longer )(?<!n't )\b(?:needs?|requires?) my (?:ok|approval|confirmation)"
 )
+_CLAUSE_END = r"[;.!] | but |\n"
 _MOST = 6
 _READ_CHARS = 2000
 # What the hook's input must hold, before it is parsed, for a trigger of each kind to match.
@@ -57,27 +59,34 @@ _FIELDS = {
 def inferred(text: str, *, may_hold: bool) -> list[Trigger]:
     """`may_hold` says that these are the person's own words."""
     text = text[:_READ_CHARS]
-    quoted = [
-        one or other for one, other in re.findall(r'`([^`\n]{2,200})`|"([^"\n]{8,200})"', text)
-    ]
-    errors = [
-        each
-        for each in quoted
-        if " " in each and re.search(_ERROR_WORDS, each) and not _command(each)
-    ]
-    errors = errors or re.findall(_ERROR_NAME, text)
-    ticked = (
-        _command(each, ticked=True) for each in quoted if each not in errors and f"`{each}`" in text
-    )
-    commands = [*filter(None, ticked)] or [
-        *filter(None, map(_command, re.findall(_IN_PROSE, text)))
-    ]
-    hold = may_hold and bool(commands) and bool(re.search(_ASKS_TO_HOLD, text))
+    quoted = [a or b for a, b in re.findall(r'`([^`\n]{2,200})`|"([^"\n]{8,200})"', text)]
+    errors = [q for q in quoted if " " in q and re.search(_ERROR_WORDS, q) and not _command(q)]
+    asking = [part for part in re.split(_CLAUSE_END, text) if re.search(_ASKS_TO_HOLD, part)]
+    held = [_with_flags(*each) for part in asking if may_hold for each in _commands(part, errors)]
     found = [
-        *(Trigger(TriggerKind.COMMAND, command, hold) for command in commands),
-        *(Trigger(TriggerKind.ERROR, error) for error in errors),
+        *(Trigger(TriggerKind.COMMAND, pattern, hold=True) for pattern in held),
+        *(
+            Trigger(TriggerKind.COMMAND, name)
+            for name, _ in _commands(text, errors)
+            if name not in held
+        ),
+        *(Trigger(TriggerKind.ERROR, error) for error in errors or re.findall(_ERROR_NAME, text)),
     ]
     return list(dict.fromkeys(found))[:_MOST]
+
+
+def _commands(text: str, errors: list[str]) -> list[tuple[str, str]]:
+    """Each command that the text mentions, and how it was written."""
+    ticked = [each for each in re.findall(r"`([^`\n]{2,200})`", text) if each not in errors]
+    found = [(name, each) for each in ticked if (name := _command(each, ticked=True))]
+    in_prose = [] if found else re.findall(_IN_PROSE, text)
+    return found or [(name, each) for each in in_prose if (name := _command(each))]
+
+
+def _with_flags(name: str, written: str) -> str:
+    """To hold `git push --force` is not to hold every push."""
+    flags = [word for word in written.split() if re.fullmatch(r"--?\w[\w-]*", word)]
+    return f"{name}* {flags[0]}*" if flags else name
 
 
 def matches(trigger: Trigger, kind: TriggerKind, text: str) -> bool:
@@ -90,18 +99,28 @@ def matches(trigger: Trigger, kind: TriggerKind, text: str) -> bool:
             "*" in pattern and fnmatchcase(text.lower(), f"*{pattern.lower()}*")
         )
     if kind is TriggerKind.FILE:
-        shapes = (pattern, pattern.replace("**/", ""), f"{pattern.rstrip('/')}/*")
-        named = "/" not in pattern and fnmatchcase(text.rpartition("/")[2], pattern)
-        return named or text == pattern or any(fnmatchcase(text, shape) for shape in shapes)
+        return text == pattern or any(_is_file(text, each) for each in _alternatives(pattern))
     bare = pattern.removesuffix(" *")
     return any(
         fnmatchcase(each, bare) or fnmatchcase(each, f"{bare} *") for each in _simple_commands(text)
     )
 
 
+def _is_file(path: str, pattern: str) -> bool:
+    shapes = (pattern, pattern.replace("**/", ""), f"{pattern.rstrip('/')}/*")
+    by_name = "/" not in pattern and fnmatchcase(path.rpartition("/")[2], pattern)
+    return by_name or any(fnmatchcase(path, shape) for shape in shapes)
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """`*.{ts,tsx}` as two patterns."""
+    found = re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", pattern)
+    return [f"{found[1]}{each}{found[3]}" for each in found[2].split(",")] if found else [pattern]
+
+
 def needles(trigger: Trigger) -> str:
     """Words that all occur in a hook's lowered input if the trigger matches it."""
-    literal = re.sub(r"\[[^\]]*\]", " ", trigger.pattern).lower()
+    literal = re.sub(r"\[[^\]]*\]|\{[^}]*\}", " ", trigger.pattern).lower()
     return " ".join([_FIELDS[trigger.kind], *re.findall(r"[a-z0-9_]+", literal)[:4]])
 
 
@@ -130,6 +149,7 @@ def _command(text: str, *, ticked: bool = False) -> str:
 
 def _simple_commands(line: str) -> list[str]:
     """Each command of a shell line, as written and without what merely wraps it."""
+    line = line.replace("\\\n", " ")
     unquoted = re.sub(
         r"""'[^']*'|"[^"]*\"""", lambda q: re.sub(r"[;&|()\n]", " ", q[0]), line[:20_000]
     )

@@ -51,7 +51,7 @@ CREATE TABLE project_aliases (
 ) WITHOUT ROWID;
 CREATE INDEX aliases_of_project ON project_aliases (project);
 
--- The columns from `status` to `due` repeat the memo's last row in `states`, and
+-- The columns from `status` to `released` repeat the memo's last row in `states`, and
 -- `revision` is that row's number.
 CREATE TABLE memos (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -69,6 +69,7 @@ CREATE TABLE memos (
     replaced_by TEXT,
     spell INTEGER NOT NULL,
     due INTEGER,
+    released INTEGER NOT NULL,
     revision INTEGER NOT NULL,
     source TEXT NOT NULL,
     door TEXT NOT NULL,
@@ -123,7 +124,8 @@ CREATE TABLE states (
     pinned INTEGER NOT NULL,
     replaced_by TEXT,
     spell INTEGER NOT NULL,
-    due INTEGER
+    due INTEGER,
+    released INTEGER NOT NULL
 );
 CREATE INDEX states_of_memo ON states (memo);
 CREATE INDEX states_of_change ON states (change);

@@ -85,5 +85,7 @@ def _origin(row: Sequence[Any]) -> Origin:
 
 
 def _state(row: Sequence[Any]) -> State:
-    status, valid_from, valid_to, project, trust, pinned, *rest = row
-    return State(Status(status), valid_from, valid_to, project, trust, bool(pinned), *rest)
+    status, valid_from, valid_to, project, trust, pinned, *rest, released = row
+    return State(
+        Status(status), valid_from, valid_to, project, trust, bool(pinned), *rest
+    )._replace(released=bool(released))

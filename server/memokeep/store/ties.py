@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from memokeep.memo import Filter, Grounding, Trigger
+from memokeep.memo import Filter, Memo, Trigger
 from memokeep.store.connection import Connection
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED, triggers_from
@@ -48,10 +48,13 @@ class Ties:
         rows = self._db.rows("SELECT DISTINCT triggers FROM memos WHERE triggers != '[]'")
         return (trigger for (listed,) in rows for trigger in triggers_from(listed))
 
-    def set_grounding(self, memo_id: str, grounding: Grounding) -> None:
-        self._db.run(
-            "UPDATE memos SET grounding = ? WHERE id = ?", (json.dumps(grounding), memo_id)
+    def renew(self, memo: Memo) -> None:
+        values = (
+            json.dumps(memo.grounding),
+            json.dumps(memo.triggers, ensure_ascii=False),
+            memo.id,
         )
+        self._db.run("UPDATE memos SET grounding = ?, triggers = ? WHERE id = ?", values)
 
     def mark_used(self, ids: Sequence[str], now: int, since: int) -> None:
         """Note a use, unless one is on record from `since` on. It never waits for a lock."""

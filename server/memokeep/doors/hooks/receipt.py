@@ -50,6 +50,10 @@ def _store(event: Event, chosen: Settings, draft: Draft, reply: Reply) -> list[s
             "old_id": other.id,
         }
     _say(reply, _wording(receipt), memo.content, **parts)
+    if held := [trigger.pattern for trigger in memo.triggers if trigger.hold]:
+        reply.person.insert(
+            -1, notices.WILL_HOLD.format(steps=display.one_line(", ".join(held), 200))
+        )
     return [each.id for each in (memo, *others)]
 
 
