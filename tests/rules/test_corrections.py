@@ -22,6 +22,11 @@ the API supports JSON => the API now supports XML
 the API supports CSV => actually the API supports Parquet
 Ana works with Ben => Ana now works with Chloe
 My sister is Ana => My sister is Bea
+Stripe is our vendor => Twilio is our vendor
+the handler is called synchronously => the handler is called first
+We have a 10 GB plan => We have a 50 GB plan
+tests fail with 2 workers => tests fail with 8 workers
+we raised $2M => we raised $5M
 """
 OF_ANOTHER_THING = """
 shard-a holds 40 million rows => shard-b holds 12 million rows
@@ -37,6 +42,11 @@ the app is on Heroku => the app switched to dark mode
 uploads are stored in S3 => uploads are stored in chunks
 the db is in Frankfurt => moved the db backups to Dublin
 Ana lives in Paris => I moved from Paris to Lyon
+the orders service stores data in MongoDB => the reviews service moved from MongoDB to Postgres
+the storefront is bundled with webpack => we switched the storefront to Stripe
+The plan for 5 users costs $50 => The plan for 10 users costs $50
+we use Jest => Bob started a side project and switched from Jest to Vitest
+the timeout is 5s => staging was slow, so the timeout is now 9s
 """
 OF_ANOTHER_SCOPE = """
 use mocks => don't use mocks in integration tests
@@ -87,6 +97,28 @@ I prefer composition over inheritance => I prefer inheritance over composition
 Never use lodash => using lodash is fine now
 ask me before deleting branches => delete branches without asking me
 The contract ends in May => Actually, the contract ends in July.
+A lobby holds up to 8 players => A lobby holds up to 12 players
+idle session timeout - 20 minutes => idle session timeout - 45 minutes
+Interest is compounded monthly => To correct my earlier note, interest is compounded daily
+We're aiming to launch in March => We're aiming to launch in September
+the final boss is named Morvath => the final boss is named Ysolde
+our composer is Linnea => our composer is Kwame
+Mr Okafor is the data protection officer => Ms Lindqvist is the data protection officer
+Lombok must be used in new classes => Lombok must not be used in new classes
+the retention is 30 days => Legal complained, so the retention is now 90 days
+Rukmini chairs the board => Rukmini has retired and no longer chairs the board
+the storefront is bundled with webpack => we've switched the storefront over to Vite
+"""
+SAME = """
+DTOs are immutable (use records) => DTOs are immutable - use records.
+The user prefers e-mail over chat. => User prefers email over chat
+all endpoints need a token => all of the endpoints need a token
+The map is divided into four zones => The map is split into four zones
+"""
+DIFFERENT = """
+call close() => call close
+use f(x) => use f x
+the total is a * (b + c) => the total is a * b + c
 """
 
 
@@ -144,6 +176,20 @@ def test_a_true_fact_is_kept_however_close_the_new_one(old, new):
 @pytest.mark.parametrize(("old", "new"), cases("same"))
 def test_the_same_thing_in_other_spelling_has_the_same_fingerprint(old, new):
     assert fingerprint(old) == fingerprint(new)
+
+
+@pairs(SAME)
+def test_brackets_and_plain_synonyms_say_the_same(old, new):
+    assert fingerprint(old) == fingerprint(new)
+
+
+@pairs(DIFFERENT)
+def test_brackets_in_code_count(old, new):
+    assert fingerprint(old) != fingerprint(new)
+
+
+def test_another_value_after_an_unknown_verb_is_flagged():
+    assert judge("Saoirse voices the innkeeper", "Saoirse voices the dragon") is Verdict.CONFLICTS
 
 
 def test_few_facts_that_coexist_are_flagged():

@@ -14,6 +14,17 @@ _CONTRACTIONS = {
 _ENDINGS = {"n't": " not", "'re": " are", "'m": " am", "'ve": " have", "'ll": " will"}
 _IDLE = frozenset(("the", "please", "-", "–", "—"))
 _ALIKE = {"each": "every", "&": "and", "ok": "okay", "anymore": "any more"}
+# Phrases that mean the same wherever they stand.
+_PHRASES = {
+    "e mail": "email", "e mails": "emails", "all of": "all", "both of": "both",
+    "divided into": "split into", "rated at": "rated for", "in order to": "to",
+    "is named": "is called", "are named": "are called", "begins": "starts", "has to": "must",
+    "have to": "must", "located in": "in", "located at": "at", "per cent": "percent",
+    "wi fi": "wifi", "approximately": "roughly",
+}  # fmt: skip
+_PHRASE = re.compile(rf"(?<!\S)(?<!not )(?:{'|'.join(_PHRASES)})(?!\S)")
+# Brackets around words, but not those of `f(x)` or `(a + b) * c`.
+_BRACKETED = re.compile(r"(?<=\w )\(([^\W\d_][\w ,'’-]*)\)(?=\.?$)")
 _PREFERRING = frozenset(("prefer", "prefers", "like", "likes"))
 _PROSE = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
@@ -32,8 +43,9 @@ def plain_words(text: str) -> list[str]:
 
 def fingerprint(text: str, setting: str = "") -> str:
     """A digest that texts saying the same share. `setting` must match exactly."""
-    words = [_ALIKE.get(word, word) for word in plain_words(text) if word not in _IDLE]
-    said = " ".join(words)
+    spelled = plain_words(_BRACKETED.sub(r"\1", text))
+    words = [_ALIKE.get(word, word) for word in spelled if word not in _IDLE]
+    said = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(words))
     if _PREFERRING.intersection(words):
         said = re.sub(r" (?:(?:more|better|rather) than|instead of|to) ", " over ", said)
     return sha256(f"{said}\n{setting}".encode()).hexdigest()[:20]

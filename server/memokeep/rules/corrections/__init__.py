@@ -6,7 +6,16 @@ Likeness of meaning, which needs a model, can at most raise a conflict.
 
 import re
 
-from memokeep.rules.corrections import changes, flips, frames, hints, lexicon, moves
+from memokeep.rules.corrections import (
+    changes,
+    clauses,
+    flips,
+    frames,
+    hints,
+    lexicon,
+    moves,
+    shapes,
+)
 from memokeep.rules.corrections.statement import Statement, parse
 from memokeep.rules.corrections.verdict import Verdict
 
@@ -18,10 +27,12 @@ LONGEST = 240
 _RULES = (
     flips.permitted,
     flips.reversed_order,
+    flips.negated,
     changes.named,
     flips.denied,
     moves.moved,
     moves.adopted,
+    shapes.refilled,
     frames.restated,
     frames.compared,
 )
@@ -45,11 +56,32 @@ def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
     old, new = parse(old_text), parse(new_text)
     if (old.is_event and not new.corrects) or _in_other_settings(old, new):
         return Verdict.COEXISTS
+    verdict = _ruled(old, new_text)
+    for lead, claim in clauses.later_claims(new_text):
+        if verdict is not Verdict.REPLACES and _ruled(old, claim) is Verdict.REPLACES:
+            is_elsewhere = _names_a_setting(old, parse(lead)) or _in_other_settings(
+                old, parse(claim)
+            )
+            verdict = Verdict.CONFLICTS if is_elsewhere else Verdict.REPLACES
+    if verdict:
+        return verdict
+    if shapes.rivalled(old, new):
+        return Verdict.CONFLICTS
+    return hints.hinted(old, new, new_text, closeness)
+
+
+def _ruled(old: Statement, new_text: str) -> Verdict | None:
+    new = parse(new_text)
     for rule in _RULES:
         if verdict := rule(old, new):
-            is_doubted = verdict is Verdict.REPLACES and _leaves_doubt(old, new, new_text)
+            is_doubted = verdict is Verdict.REPLACES and _leaves_doubt(old, new)
             return Verdict.CONFLICTS if is_doubted else verdict
-    return hints.hinted(old, new, new_text, closeness)
+    return None
+
+
+def _names_a_setting(old: Statement, lead: Statement) -> bool:
+    """As in "staging was slow, so the timeout is now 9s"."""
+    return any(group.intersection(lead.all_words) - old.content for group in lexicon.SETTINGS)
 
 
 def _in_other_settings(old: Statement, new: Statement) -> bool:
@@ -60,9 +92,9 @@ def _in_other_settings(old: Statement, new: Statement) -> bool:
     return any(its - ours and ours - its for its, ours in settings)
 
 
-def _leaves_doubt(old: Statement, new: Statement, new_text: str) -> bool:
+def _leaves_doubt(old: Statement, new: Statement) -> bool:
     """A plan, a trial or an exception retires nothing, nor does a change to part of a memo."""
-    hedges = {found.lower() for found in _UNSETTLED.findall(new_text)}
+    hedges = {found.lower() for found in _UNSETTLED.findall(new.said)}
     is_unsettled = any(hedge not in old.text.lower() for hedge in hedges)
     return is_unsettled or bool(_NARROWING.match(new.remark)) or _says_more(old, new)
 

@@ -29,6 +29,7 @@ _NAMING = tuple(
         rf"(?P<claim>.+?) {_INSTEAD} (?P<old>.+?){_PURPOSE}",
     )
 )
+_NOUN = re.compile(r"(?:^|\b(?:the|our|my|for) )(?!(?:the|our|my|use)\b)(\w+)")
 _LONGEST_NAME = 3
 _LEFT_BEHIND = lexicon.stems("legacy old still instead")
 
@@ -62,7 +63,9 @@ def _is_corrected(old: Statement, new: Statement, claim: str, gone: frozenset[st
 def _dropped(
     old: Statement, new: Statement, gone: frozenset[str], scope: frozenset[str]
 ) -> Verdict:
-    others = scope - old.content - lexicon.VERBS - lexicon.NEGATIONS
+    # In "the reviews service moved", what looks like a verb names another subject.
+    nouns = {lexicon.stem(word) for word in _NOUN.findall(new.text.lower())}
+    others = scope - old.content - (lexicon.VERBS - nouns) - lexicon.NEGATIONS
     if others:
         is_of_another = old.subject - scope and new.words[0] in others
         return Verdict.COEXISTS if is_of_another else Verdict.CONFLICTS

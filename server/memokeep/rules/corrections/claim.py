@@ -5,10 +5,18 @@ from typing import NamedTuple
 
 _APOLOGY = re.compile(
     r"(?i)^(?:(?:oh|ah|ugh|hm+)\b)?"
-    r"(?:\W*(?:actually|correction|sorry|oops|whoops|my (?:mistake|bad|error|fault)"
+    r"(?:\W*(?:(?:sorry|apologies) (?:for|about) [^,:;.–—-]{1,40}|(?:my )?apologies"
+    r"|i (?:told you|said|wrote|thought) [^,;]{1,50}?(?:,? but|[,;])"
+    r"|(?:to correct|correcting|(?:a )?correction to|contrary to|ignore my) [^,:;]{1,40}(?=[,:;])"
+    r"|(?:i|that|my (?:last|earlier|previous))\b[^,:;.]{0,30}?\b(?:wrong|mistake|incorrect|mixed"
+    r"|muddled|confused|not right|slip|typo)\b[^,:;.–—-]{0,25}(?=[,:;.–—-])"
+    r"|(?:i )?(?:mis(?:read|heard|typed|remembered|took|spoke)|mixed|muddled)\b"
+    r"[^,:;.]{0,25}(?=[,:;.])"
+    r"|actually|correction|sorry|oops|whoops|my (?:mistake|bad|error|fault)"
     r"|wait(?=,| no)"
     r"|no(?=,| wait)|nope|(?:scratch|strike|ignore|forget) (?:that|what i said)|update:|edit:"
-    r"|i mis(?!s\b)\w+|(?:i )?(?:got|had) (?:that|it) wrong(?: earlier| before)?|(?:it )?turns out"
+    r"|i mis(?!s\b)\w+(?: earlier| before| that)?"
+    r"|(?:i )?(?:got|had) (?:that|it) wrong(?: earlier| before)?|(?:it )?turns out"
     r"|(?:to|let me) correct (?:myself|that)|(?:small|quick) (?:correction|fix)|i meant|in fact"
     r"|(?:\w+ )?typo(?: earlier| before)?(?=[,:]| -)"
     r"|(?:i|that|it) was (?:wrong|mistaken)(?: earlier| before)?"
@@ -19,13 +27,32 @@ _LEAD_IN = re.compile(
     r"(?i)^(?:(?:fyi|btw|oh|hm+|ok(?:ay)?(?! with| to)|so|well|heads[ -]up|note:|good news|finally"
     r"|just so you know|(?:as of|since|starting) (?:this |last |next )?\w+|from (?:now|here) on"
     r"|today|yesterday|(?:last|this) (?:week|month|night|morning|sprint)|going forward"
+    r"|(?:please )?(?:note|be aware|be advised)(?: that|(?=,))|for (?:the record|your information)"
+    r"|(?:quick|small|big|bad) (?:update|note|news|change|one)|by the way|reminder(?=[:,])|hey"
+    r"|(?:following|after|as per|per) (?:the|our|a|some|\w+['’]s) (?:\w+ )?(?:audit|review|meeting"
+    r"|discussion|incident|outage|retro|reorg|vote|feedback|debate)(?=,)"
+    r"|effective (?:immediately|today)|let['’]?s|new (?:rule|policy)(?=[:,])"
     r"|these days)\b\W*)+"
 )
 _TRAILING_TIME = re.compile(
     r"(?i),? (?:yesterday|today|recently|going forward|from (?:now|here) on|(?:as of|since) \w+"
     r"|(?:last|this) (?:week|wk|month|night|morning|sprint|quarter|year)|over the weekend)$"
 )
-_IN_TRUTH = re.compile(r"(?i),? (?:actually|in fact),?(?= |$)")
+_IN_TRUTH = re.compile(r"(?i),? (?:actually|in fact|really(?= (?:in|on|at|\d+)\b)),?(?= |$)")
+_MEANT = re.compile(r"(?i)\b(?:should (?:have been|read)|(?:is|was) (?:meant|supposed) to be)\b")
+# Other ways to write what the rules read.
+_REWRITES = tuple(
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"^([^,:;\d]+) [-–—] (?=[$€£]?\d\S*(?: \w+)?$)", r"\1 is "),
+        (r"(?i)\b(switched|changed|moved)(?: \w+s)?(?:[,:] (?:from )?)(?=\S+ to )", r"\1 from "),
+        (r"(?i)\b(switched|changed) (?:engine|provider|vendor|editor|tool|host)s ", r"\1 "),
+        (r"(?i)^(?:the|our) team (?=(?:has )?(?:switched|migrated|replaced|dropped))", "we "),
+        (r"(?i)\b(?:takes?|taking) place\b", "happens"),
+        (r"(?i)\b(?:hangs? out|belongs?(?= (?:in|under)\b))", "lives"),
+        (r"(?i),( not | instead | rather )", r"\1"),
+    )
+)
 # "In CI, uploads go to tmp" opens with its setting, and that is part of the claim.
 _SETTING = re.compile(r"(?i)^((?:in|on|for|at|instead of|rather than) [^,]{1,40}|\w+), ")
 _ASIDE = re.compile(
@@ -37,12 +64,17 @@ _ASIDE = re.compile(
 class Claim(NamedTuple):
     text: str
     remark: str
+    said: str  # All but the apology.
     corrects: bool  # It takes something back: "sorry", "actually".
 
 
 def claim_of(text: str) -> Claim:
     whole = " ".join(text.split()).rstrip(".!")
     said = _IN_TRUTH.sub("", _APOLOGY.sub("", whole))
-    joined = _SETTING.sub(r"\1 | ", _TRAILING_TIME.sub("", _LEAD_IN.sub("", said)))
-    claim, *remark = _ASIDE.split(re.sub(r"(?i),( not | instead | rather )", r"\1", joined), 1)
-    return Claim(_TRAILING_TIME.sub("", claim), "".join(remark), said != whole)
+    plain = _TRAILING_TIME.sub("", _LEAD_IN.sub("", said))
+    if said != whole:
+        plain = _MEANT.sub("is", plain)
+    for pattern, other in _REWRITES:
+        plain = pattern.sub(other, plain)
+    claim, *remark = _ASIDE.split(_SETTING.sub(r"\1 | ", plain), 1)
+    return Claim(_TRAILING_TIME.sub("", claim), "".join(remark), said, said != whole)

@@ -5,7 +5,15 @@ from memokeep.rules.corrections.statement import Statement, telling
 from memokeep.rules.corrections.verdict import Verdict
 
 _COMPARING = frozenset(("over", "to", "than", "not", "rather", "instead", "mor", "better"))
+_DENYING = frozenset(("not", "never", "no", "do"))
 _PREFERRING = lexicon.stems("prefer like favour favor")
+
+
+def negated(old: Statement, new: Statement) -> Verdict | None:
+    """The very same words, but for a "not"."""
+    was, now = ([word for word in each.words if word not in _DENYING] for each in (old, new))
+    is_turned = was == now and len(was) > 1 and old.is_negative != new.is_negative
+    return Verdict.REPLACES if is_turned else None
 
 
 def denied(old: Statement, new: Statement) -> Verdict | None:

@@ -21,12 +21,12 @@ def compared(old: Statement, new: Statement) -> Verdict | None:
         return _other_subject(old, new, frame)
     if frame.is_scope or old.is_negative or new.is_negative or new.is_event:
         return Verdict.CONFLICTS if new.corrects else None
-    if frozenset(frame.old + frame.new) in lexicon.OPPOSITES:
+    if frozenset(frame.old + frame.new) in lexicon.OPPOSITES and not new.corrects:
         return _opposite(frame)
     if new.corrects and frame.kind and not frame.differs_twice:
         return Verdict.CONFLICTS if slots.may_add(old, new, frame) else Verdict.REPLACES
     if old.is_one_of_many or new.is_one_of_many:
-        return Verdict.COEXISTS
+        return Verdict.CONFLICTS if frame.kind in values.AMOUNTS else Verdict.COEXISTS
     return _other_value(old, new, frame)
 
 
@@ -39,7 +39,9 @@ def restated(old: Statement, new: Statement) -> Verdict | None:
     is_value = not old.subject.intersection(frame.old) and not frame.is_scope
     is_plain = not (old.is_negative or new.is_negative or new.is_one_of_many)
     is_single = not slots.may_add(old, new, frame) and not frame.verbs & {*frame.old, *frame.new}
-    is_placed_alike = frame.kind not in values.NAMES or _prepositions(old) == _prepositions(new)
+    leads = _prepositions(old) ^ _prepositions(new)
+    is_place = new.corrects and leads <= {"in", "on", "at"} and len(leads) == 2
+    is_placed_alike = frame.kind not in values.NAMES or not leads or is_place
     fits = is_value and is_plain and is_single and is_placed_alike
     return Verdict.REPLACES if is_marked and fits else None
 
@@ -61,7 +63,9 @@ def _other_subject(old: Statement, new: Statement, frame: Frame) -> Verdict | No
     if len(frame.old) > 2 or len(frame.new) > 2 or not frame.after or new.withdraws:
         return None
     if frame.before or not _names_a_post(old, frame.after):
-        return Verdict.CONFLICTS if new.corrects else Verdict.COEXISTS
+        # With no verb known on either side, the stretch may be a value after all.
+        is_unsure = frame.before and not frame.verbs.intersection(frame.after)
+        return Verdict.CONFLICTS if new.corrects else None if is_unsure else Verdict.COEXISTS
     # "Priya is the tech lead": there is one, so the subject is the value.
     are_people = frame.old[0] in old.names and frame.new[0] in new.names
     is_held = are_people or lexicon.POSTS.intersection(frame.after[1:])
@@ -95,8 +99,8 @@ def _other_value(old: Statement, new: Statement, frame: Frame) -> Verdict | None
         return None
     if frame.kind in values.NAMES:
         return _other_name(old, new, frame)
-    if slots.adds_up(frame):
-        return Verdict.COEXISTS
+    if slots.adds_up(frame) or slots.tells_which(old, frame):
+        return None
     return Verdict.REPLACES if slots.has_room_for_one(frame) else Verdict.CONFLICTS
 
 
@@ -114,4 +118,4 @@ def _other_name(old: Statement, new: Statement, frame: Frame) -> Verdict | None:
     is_means = frame.before[-1] in slots.MEANS and frame.verb not in ("need", "hav")
     has_topic = len(telling(frame.before + frame.after)) > 1 or new.is_recent
     is_rival = has_topic and (is_means or frame.verb in ("is", "use"))
-    return Verdict.CONFLICTS if is_rival else Verdict.COEXISTS
+    return Verdict.CONFLICTS if is_rival else None

@@ -17,13 +17,14 @@ _HAPPENED = re.compile(
     r"|made|brought|let|cut|tore|put|came|grew|shut|changed|dropped|started|began|rose|fell|lost)\b"
     r"|(?<!is )(?<!are )(?<!be )(?<!-)\b\w{3,}ed"
     r"(?:,|$| (?:to|the|an?|it|us|me|up|on|off|over|our|my)\b)"
+    r"|\b(?:was|were) \w+ed\b|^(?:after|following|because)\b|!$|\b(?:is|are) (?:out|over|back)\b"
     r"|\band \w{3,}ed (?:off|up|out)\b"
     r"|(?:\b(?:has|have)|['’]ve)(?: just| now)? (?:been|\w+ed|taken|left|become)\b"
     r"|^(?:(?:i|we|they|he|she)(?:['’]ve| have)? )?(?:just )?\w{3,}ed\b(?<!interested)"
 )
 _OPPOSING = re.compile(
     r"(?i)\b(?:not|never|no|without|don['’]?t|stop|skip|just|only|go ahead|feel free"
-    r"|you (?:can|may)|leave)\b"
+    r"|you (?:can|may)|leave|drop|enough|less|fewer|forget)\b"
 )
 _REMARK = 90  # Characters. The longest correction of 216 measured has 68.
 # With all-MiniLM-L6-v2, all of 48 reworded corrections came within 0.1 of what they corrected,

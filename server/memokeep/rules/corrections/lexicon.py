@@ -124,7 +124,7 @@ OPPOSITES += [
 ]
 # Having to ask, as in "check with me first" and "without my OK".
 ASKING = stems("ask check confirm confirmation okay ok approval permission sign go-ahead")
-AROUND_ASKING = stems("before first go ahead feel free need bother wait fine may")
+AROUND_ASKING = stems("before first go ahead feel free need bother wait fine may whenever")
 VERBS = (
     BE
     | ONE_IF_EXACT

@@ -2,7 +2,7 @@
 
 import re
 
-from memokeep.rules.corrections import lexicon, values
+from memokeep.rules.corrections import lexicon, rivals, values
 from memokeep.rules.corrections.statement import Statement, telling
 from memokeep.rules.corrections.values import Kind, Words, kind_of
 from memokeep.rules.corrections.verdict import Verdict
@@ -20,12 +20,17 @@ _DONE = re.compile(
     rf"(?i)\b(?:{MOVE}|replac|drop|ditch|retir|abandon|dump)\w?ed\b"
     r"|\b(?:cut|went|gone|replaces|(?:took|taken|takes) over|made the (?:switch|move))\b"
 )
-_ROUTINE = re.compile(r"(?i)\b(?:gets?|are|is) (?:moved|pushed|transferred|dropped)\b")
+_ROUTINE = re.compile(
+    r"(?i)\b(?:gets?|are|is) (?:moved|pushed|transferred|dropped|raised|lowered|reduced)\b"
+)
 _ADOPTED = re.compile(r"(?:\S+ ){0,3}use (?P<value>.+?) (?:for|as) (?P<purpose>.+?)(?: instead)?")
-_DOING = lexicon.stems("do use handle power provide go come send app")
+_DOING = lexicon.stems(
+    "do use handle power provide go come send app manage install deliver process"
+)
 _HELPING = lexicon.stems("got make upstairs downstairs back out forward earlier down everything")
 _HOMES = lexicon.stems("live based reside")
 _GENERIC = lexicon.stems("app project codebase repository version per")
+_ORDINALS = lexicon.stems("first second last")
 _RELOCATING = lexicon.stems("move switch change migrate relocate shift swap transfer")
 
 
@@ -39,6 +44,9 @@ def moved(old: Statement, new: Statement) -> Verdict | None:
         return None
     subject = topic(found["about"], found["more"], found["purpose"] or "")
     value = tuple(found["value"].split())
+    is_product = len(value) == 2 and value[0] in new.names - old.content
+    if subject and is_product and kind_of(value) is Kind.NUMBER and found["verb"] in _RELOCATING:
+        value = value[:1]  # "Route 53"
     is_exact = kind_of(value) not in (*values.NAMES, Kind.PATH)
     if not subject and not (is_exact and values.labels(value)):
         return Verdict.REPLACES if _moves_house(old, new, found["verb"], value) else None
@@ -92,16 +100,19 @@ def _gives_version(old: Statement, value: Words) -> bool:
 def _holds_amount(old: Statement, subject: frozenset[str], value: Words) -> bool:
     """Whether the memo gives that subject one value of the same sort, and says no more."""
     held = tuple(word for word in old.words if values.is_quantity(word) and word not in subject)
-    labels = telling(values.labels(value))
+    ordinals = _ORDINALS if kind_of(value) is Kind.DAY else frozenset()
+    labels = telling(values.labels(value)) - ordinals
     if not held or kind_of(held) is not kind_of(value) or not labels <= old.content:
         return False
-    rest = old.content - subject - labels - set(held) - _GENERIC
+    rest = old.content - subject - labels - set(held) - _GENERIC - ordinals
     rest -= topic(*old.words[old.words.index(held[-1]) + 1 :][:1]) if "is" in old.words else set()
     is_single = sum(map(values.is_number, held)) <= max(1, sum(map(values.is_number, value)))
-    is_all_moved = all(kind_of((word,)) is not Kind.HOUR for word in held) or any(
-        kind_of((word,)) is Kind.HOUR for word in value
-    )
+    is_all_moved = not any(map(_is_clock, held)) or any(map(values.is_number, value))
     return is_single and is_all_moved and rest <= old.verbs - lexicon.MANY
+
+
+def _is_clock(word: str) -> bool:
+    return values.is_number(word) and kind_of((word,)) is Kind.HOUR
 
 
 def _holds_place(old: Statement, subject: frozenset[str], value: Words, verb: str) -> bool:
@@ -110,6 +121,8 @@ def _holds_place(old: Statement, subject: frozenset[str], value: Words, verb: st
     if not held or not subject.issubset(placing) or not _are_alike(held, value):
         return False
     rest = telling(placing) - subject
+    if rivals.are_rivals(held, value) and lead != "for" and _only_chooses(old, rest):
+        return True
     if subject <= lexicon.WHOLES and verb not in ("mov", "relocat", "renam") and "host" not in rest:
         return False
     if lead == "is":
@@ -119,6 +132,12 @@ def _holds_place(old: Statement, subject: frozenset[str], value: Words, verb: st
         # "The blog is built with Hugo" still holds when the blog moves to Netlify.
         return rest <= _DOING and (lead != "use" or not {"for", "as"}.isdisjoint(old.words))
     return verb in _RELOCATING and rest <= lexicon.PLACING and lead != "for"
+
+
+def _only_chooses(old: Statement, rest: frozenset[str]) -> bool:
+    """Besides its subject and its tool, the memo has just a verb: "is bundled with"."""
+    is_aside = rest & (lexicon.SIDELINES | lexicon.MANY | lexicon.CONDITIONS)
+    return len(rest) < 2 and rest <= old.verbs and not is_aside
 
 
 def _are_alike(held: Words, value: Words) -> bool:

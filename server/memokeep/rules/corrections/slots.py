@@ -38,6 +38,13 @@ def adds_up(frame: Frame) -> bool:
     return frame.verb in lexicon.MANY and not is_amount
 
 
+def tells_which(old: Statement, frame: Frame) -> bool:
+    """Whether the number picks out a case: "has a 10 GB plan", "is slow with 4 cores"."""
+    is_attributive = frame.verb == "hav" and re.search(r"\ban? \S*\d.* (?:plan|tier)", old.text)
+    is_case = frame.before[-1] == "with" and (old.is_description or frame.verb in lexicon.MANY)
+    return bool(is_attributive) or is_case
+
+
 def is_attribute(old: Statement, new: Statement, frame: Frame) -> bool:
     """Whether both are like "my editor is X" or "the log level in CI is X"."""
     if frame.complement is None or old.is_description or new.is_description:

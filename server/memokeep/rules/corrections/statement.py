@@ -16,12 +16,14 @@ _PAST = (
     r"(?i)\b(?:was|were|had|caused|found|won|went|took|ran|broke|peaked|failed|happened|lasted"
     r"|slowed|crashed|reached|scored|lost|spent|used to)\b"
     r"|(?<!is )(?<!are )\b(?:fixed|shipped|hit)\b"
+    r"|(?<!is )(?<!are )\b(?:\w{3,}(?<!e)ed|br?ought|paid|sold|gave|made|sent) [$€£]?\d"
 )
 _YEAR = r"\b(?:19|20)\d\d\b"
 _LOGGED = r"(?i)(?:we )?\w+ed\b|\S*\d\S*[: ]|\w+ \d+:"
 _DESCRIBES = (
     r"\b(?:is|are) (?:now )?(?:an? [a-z]|very |too |(?!called|named)(?:[a-z]+(?:ed|ing|ble|ive|ful"
-    r"|ous|ual|ial|only|ic|ant|ent|y)|slow|fast|big|large|small|huge|old|new|broken|down|private|public"
+    r"|ous|ual|ial|only|ic|ant|ent|[gszp]{2}y|[klv]y|[ao]ry|[aiu]sy|[pr]ty|ady|acy|thy)"
+    r"|slow|fast|big|large|small|huge|old|new|broken|down|private|public"
     r"|free|stale|critical|internal|experimental|optional|remote|local|full|cheap|safe)\b)"
 )
 _ONE_OF_MANY = (
@@ -41,6 +43,7 @@ _ARTICLES = ("the", "a", "an")
 class Statement(NamedTuple):
     text: str  # The claim as it was written.
     remark: str
+    said: str  # All but the apology.
     words: Words  # Of the claim: stemmed, and without articles.
     all_words: Words
     names: frozenset[str]  # The words that were capitalised.
@@ -108,6 +111,7 @@ def parse(text: str) -> Statement:
     return Statement(
         text=claim.text,
         remark=claim.remark,
+        said=claim.said,
         words=words,
         all_words=all_words,
         names=frozenset(stem(name.lower()) for name in names),

@@ -30,7 +30,7 @@ _NUMERALS = stems(
     forty fifty sixty ninety hundred thousand million once twice half third fourth fifth sixth"""
 )
 _NUMBER = re.compile(r"(?:[$€£v~]|c\+\+)?\d[\d.,:/+x-]*(?:%|[a-zµ]{1,3})?(?:/[a-z]+)?")
-_PATH = re.compile(r"[a-z_~.][/\\]|[/\\][a-z_.]|[a-z]\.[a-z]{2}|^[#@.][a-z]")
+_PATH = re.compile(r"[a-z_~.][/\\]|[/\\][a-z_.]|[a-z]\.[a-z]{2}|^[#@.][a-z]|[a-z]:\d")
 _RECURRING = stems(
     "every hourly daily nightly weekly fortnightly biweekly monthly quarterly yearly"
 )
@@ -69,7 +69,7 @@ def is_quantity(word: str) -> bool:
 
 def labels(value: Words) -> Words:
     """What is left without numbers and units: "cores" of "4 cores", "Node" of "Node 20"."""
-    return tuple(word for word in value if not is_quantity(word))
+    return tuple(word for word in value if not is_quantity(word) and word != "tim")
 
 
 def kind_of(value: Words, following: Words = ()) -> Kind:
