@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from hashlib import sha256
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -41,6 +42,7 @@ def plain_words(text: str) -> list[str]:
     return words
 
 
+@lru_cache(maxsize=2)  # One write asks several times.
 def fingerprint(text: str, setting: str = "") -> str:
     """A digest that texts saying the same share. `setting` must match exactly."""
     spelled = plain_words(_BRACKETED.sub(r"\1", text))
