@@ -81,7 +81,7 @@ def tidying(done: Tidying) -> Record:
 def _hit(hit: Hit, explain: bool) -> Record:
     span = hit.match.span
     passage = {"start": span.start, "stop": span.stop, "of": len(hit.memo.content)}
-    return memo(hit.memo) | {
+    return jsonl.summary(hit.memo, clock.now()) | {
         "content": hit.text,
         "score": round(hit.match.score, 4),
         **caveats(hit.caveats),

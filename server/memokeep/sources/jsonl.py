@@ -180,20 +180,28 @@ def dumps(value: object) -> str:
     return text if text.isascii() else _UNSAFE.sub(lambda char: json.dumps(char[0])[1:-1], text)
 
 
-def record(memo: Memo, now: int) -> dict[str, Any]:
-    """A memo as JSON, the same in an export and in every door's replies."""
+def summary(memo: Memo, now: int) -> dict[str, Any]:
+    """What a search tells of a memo."""
     return {
         "id": memo.id,
         "type": memo.type,
         "content": memo.content,
-        "current": memo.is_current(now),
+        "status": memo.status_at(now),
         "context": memo.context,
         "tags": memo.tags,
         "metadata": memo.metadata,
         "said_at": clock.iso(memo.said_at),
         "global": memo.state.project is None,
-        "namespace": memo.namespace,
         "origin": memo.origin._asdict(),
+    }
+
+
+def record(memo: Memo, now: int) -> dict[str, Any]:
+    """A memo as JSON, the same in an export and in every door's replies."""
+    return {
+        **summary(memo, now),
+        "current": memo.is_current(now),
+        "namespace": memo.namespace,
         "key": memo.key,
         "triggers": [trigger._asdict() for trigger in memo.triggers],
         "branch": memo.grounding.branch,
