@@ -65,7 +65,9 @@ def has_room_for_one(frame: Frame) -> bool:
         if frame.verb == "need" and frame.before[-1] == "port":
             return False
         is_version = frame.before[-2:-1] == ("with",) and frame.verb not in ("work", "com")
-        return is_version or frame.verb in lexicon.ONE_IF_EXACT | {"is"}
+        is_version |= frame.before[-4:-1] == ("is", "build", "on")
+        is_its_port = frame.before[-2:] == ("on", "port")
+        return is_version or is_its_port or frame.verb in lexicon.ONE_IF_EXACT | {"is"}
     return True
 
 
