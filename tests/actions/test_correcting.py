@@ -112,3 +112,11 @@ def test_a_conflict_is_shown_together_newer_first_until_it_is_settled(seeker, se
         replace(seeker, old.id, new.content)
     assert review.review(seeker).conflicts == []
     assert len(true(seeker)) == (2 if settle == "keep both" else 1)
+
+
+def test_a_verb_in_common_is_no_conflict(caller):
+    say(caller, "staging uses port 6543")
+    assert say(caller, "staging moved to 7000").outcome is Outcome.REPLACED
+    say(caller, "`project_of` must never run git on the hot path")
+    for text in ("I moved to Portland", "always ask me before running `git push`"):
+        assert not say(caller, text).conflicts

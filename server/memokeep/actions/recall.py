@@ -119,8 +119,10 @@ def hits(caller: Caller, matches: Sequence[Match], wanted: Filter) -> list[Hit]:
     for match in (match for match in matches if match.span.memo in stored):
         together = [stored[match.span.memo], *noted[match.span.memo].rivals]
         for memo in sorted(together, key=lambda each: -each.said_at):
-            span = ranked[memo.id].span if memo.id in ranked else _opening(memo)
-            listed.setdefault(memo.id, (memo, match._replace(span=span)))
+            its = ranked.get(memo.id) or match._replace(
+                span=_opening(memo), reasons={"its rival": match.score}
+            )
+            listed.setdefault(memo.id, (memo, its))
     if brought := [memo for memo, _ in listed.values() if memo.id not in noted]:
         noted |= caveats.of(caller, brought, wanted)
 

@@ -26,6 +26,7 @@ _OPPOSING = re.compile(
     r"(?i)\b(?:not|never|no|without|don['’]?t|stop|skip|just|only|go ahead|feel free"
     r"|you (?:can|may)|leave|drop|enough|less|fewer|forget)\b"
 )
+_ANY_TOPIC = lexicon.stems("move switch change run go make take keep set start work")
 _REMARK = 90  # Characters. The longest correction of 216 measured has 68.
 # With all-MiniLM-L6-v2, all of 48 reworded corrections came within 0.1 of what they corrected,
 # and 35 within 0.35.
@@ -41,7 +42,9 @@ def hinted(old: Statement, new: Statement, text: str, closeness: float) -> Verdi
     is_news = _is_news(text, new)
     if not old.content or (_parallel(old, new) and not (is_news and closeness > _SAME_MATTER)):
         return Verdict.COEXISTS
-    shared = old.content.intersection(new.all_words) - lexicon.NEGATIONS - lexicon.ATTITUDES
+    shared = (
+        old.content.intersection(new.all_words) - lexicon.NEGATIONS - lexicon.ATTITUDES - _ANY_TOPIC
+    )
     shares_much = len(shared) >= max(1, len(old.content) / 3)
     if is_news:
         disagrees = shares_much or closeness >= (_RELATED if _is_remark(text) else _SAME_MATTER)

@@ -1,6 +1,7 @@
 """Sentences that name a subject and its new value: "S moved to Y", "raised S to Y"."""
 
 import re
+from itertools import pairwise
 
 from memokeep.rules.corrections import lexicon, rivals, values
 from memokeep.rules.corrections.statement import Statement, telling
@@ -105,6 +106,8 @@ def _holds_amount(old: Statement, subject: frozenset[str], value: Words) -> bool
     if not held or kind_of(held) is not kind_of(value) or not labels <= old.content:
         return False
     rest = old.content - subject - labels - set(held) - _GENERIC - ordinals
+    if re.fullmatch(r"\d{4,5}", " ".join(value)) and ("port", held[0]) in pairwise(old.words):
+        rest -= {"port"}  # "Staging moved to 7000" need not say that 7000 is a port.
     rest -= topic(*old.words[old.words.index(held[-1]) + 1 :][:1]) if "is" in old.words else set()
     is_single = sum(map(values.is_number, held)) <= max(1, sum(map(values.is_number, value)))
     is_all_moved = not any(map(_is_clock, held)) or any(map(values.is_number, value))
