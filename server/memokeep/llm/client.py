@@ -1,0 +1,103 @@
+"""Asking a model for a JSON object."""
+
+import json
+import re
+from time import sleep
+from typing import Any
+from urllib.parse import urlsplit
+
+from memokeep.errors import ModelUnavailable
+from memokeep.llm.answer import object_in
+from memokeep.llm.apis import APIS, Reply
+from memokeep.llm.failures import Failure, failure_of, rejects_json_mode
+from memokeep.llm.transport import LOOPBACK, Response, origin, post
+from memokeep.rules.credentials import mask_credentials
+
+_BACK_OFF = (1.0, 4.0, 16.0)  # Seconds before each retry, unless the server names its own.
+_MOST_WAIT = 60  # Seconds in all. Rate limits are counted by the minute.
+_ONE_WORD = r"[!-~]*"
+
+
+class Llm:
+    """Every failure is a `ModelUnavailable`. Nothing is sent before `ask`."""
+
+    def __init__(self, api: str, model: str, url: str = "", key: str = "") -> None:
+        if api not in APIS:
+            step = f"Choose one of {', '.join(APIS)} with `memokeep config llm_api`."
+            raise ModelUnavailable(f"The model's API is not known. {step}")
+        if not model:
+            raise ModelUnavailable("No model is named. Name one with `memokeep config llm_model`.")
+        if not re.fullmatch(_ONE_WORD, key.strip()):
+            raise ModelUnavailable("MEMOKEEP_LLM_KEY holds more than a key. Set it again.")
+        self.name = model
+        self._api = APIS[api]
+        self._url = _endpoint(api, url.strip() or self._api.usual_url)
+        self._headers = self._api.headers(key.strip())
+        self._json_mode = True
+
+    def ask(self, instructions: str, data: str) -> dict[str, Any]:
+        system = mask_credentials(instructions)
+        if "json" not in system.lower():  # OpenAI's JSON mode demands the word.
+            system += "\n\nAnswer with one JSON object."
+        reply = self._reply(self._send(self._api.body(self.name, system, mask_credentials(data))))
+        if reply.refused:
+            cause = "declined to answer"
+        elif reply.cut_off:
+            cause = "ran out of room before it finished"
+        elif (answer := object_in(reply.text)) is None:
+            cause = "did not answer with a JSON object"
+        else:
+            return answer
+        step = "Try again, or choose another model with `memokeep config llm_model`."
+        raise ModelUnavailable(f"{self.name} {cause}. {step}")
+
+    def _send(self, body: dict[str, Any]) -> Response:
+        pauses, waited = list(_BACK_OFF), 0.0
+        while (response := self._post(body)).status != 200:
+            failure = failure_of(response)
+            if not (failure.passes and pauses):
+                raise self._unavailable(failure, response.status)
+            usual = pauses.pop(0)
+            pause = usual if response.retry_after is None else response.retry_after
+            waited += pause
+            if waited > _MOST_WAIT:
+                raise self._unavailable(failure, response.status)
+            sleep(pause)
+        return response
+
+    def _post(self, body: dict[str, Any]) -> Response:
+        """Some OpenAI-compatible servers have no JSON mode. They are offered it only once."""
+        plain = {name: value for name, value in body.items() if name != "response_format"}
+        if self._json_mode and plain != body:
+            response = post(self._url, self._headers, body)
+            if not rejects_json_mode(response):
+                return response
+            self._json_mode = False
+        return post(self._url, self._headers, plain)
+
+    def _reply(self, response: Response) -> Reply:
+        try:
+            return self._api.reply(json.loads(response.body))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            cause = f"{origin(self._url)} did not answer as that API does"
+            step = "Check `memokeep config llm_api` and `memokeep config llm_url`."
+            raise ModelUnavailable(f"{cause}. {step}") from None
+
+    def _unavailable(self, failure: Failure, status: int) -> ModelUnavailable:
+        cause, step = failure.value
+        return ModelUnavailable(f"{origin(self._url)} {cause} ({status} for {self.name}). {step}")
+
+
+def _endpoint(api: str, url: str) -> str:
+    try:
+        if "://" not in url:
+            plain = api == "ollama" or urlsplit(f"//{url}").hostname in LOOPBACK
+            url = f"http://{url}" if plain else f"https://{url}"
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if usable and "@" not in parts.netloc and re.fullmatch(_ONE_WORD, url):
+            return parts._replace(path=APIS[api].path(parts.path.rstrip("/"))).geturl()
+    except ValueError:
+        pass
+    step = "Give one like https://host/v1, without a login, to `memokeep config llm_url`."
+    raise ModelUnavailable(f"The model's address cannot be used. {step}")
