@@ -10,6 +10,8 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 DEFAULT_NAMESPACE = "default"
+SENSITIVE = "sensitive"  # The tag of a memo that is never sent to a model's endpoint.
+CLAUDE_CODE = "claude-code"
 
 
 class MemoType(StrEnum):
@@ -43,6 +45,7 @@ class Status(StrEnum):
     QUARANTINED = "quarantined"
     ARCHIVED = "archived"
     FINISHED = "finished"
+    REMOVED = "removed"  # A note whose file no longer has it.
     # Never stored: a current memo whose validity has run out, or has not begun.
     EXPIRED = "expired"
     PENDING = "pending"
@@ -63,6 +66,7 @@ class Action(StrEnum):
     MOVE = "move"
     PIN = "pin"
     UNPIN = "unpin"
+    KEEP = "keep"  # History written unasked, which the timeline and "that" pass over.
 
 
 class Origin(NamedTuple):
@@ -150,6 +154,15 @@ class Memo(NamedTuple):
         return bool(self.suspicion) and not self.state.released
 
     @property
+    def is_sensitive(self) -> bool:
+        return SENSITIVE in map(str.lower, self.tags)
+
+    @property
+    def conversation(self) -> str:
+        """The conversation that a turn is part of."""
+        return str(self.metadata.get("sessionId") or "") if self.type is MemoType.TURN else ""
+
+    @property
     def holds_a_step(self) -> bool:
         return any(trigger.hold for trigger in self.triggers)
 
@@ -227,8 +240,18 @@ _ID_ALPHABETS = (_DIGITS, _LETTERS, *[_ALPHABET] * 8)
 
 
 def new_id() -> str:
-    noise = os.urandom(len(_ID_ALPHABETS))
-    return "".join(abc[byte % len(abc)] for abc, byte in zip(_ID_ALPHABETS, noise, strict=True))
+    return _id_from(os.urandom(len(_ID_ALPHABETS)))
+
+
+def id_for(*names: str) -> str:
+    """The same id every time. Imports know their own rows by it, so it can never change."""
+    from hashlib import sha256
+
+    return _id_from(sha256(ascii(names).encode()).digest())
+
+
+def _id_from(noise: bytes) -> str:
+    return "".join(abc[byte % len(abc)] for abc, byte in zip(_ID_ALPHABETS, noise, strict=False))
 
 
 def is_id(text: str) -> bool:

@@ -15,6 +15,7 @@ class Project(NamedTuple):
     id: str
     name: str
     enabled: bool = True
+    journal: bool = True
 
 
 class Checkout(NamedTuple):
@@ -66,6 +67,12 @@ def branch_of(checkout: Checkout) -> str:
     """Empty outside git, and on a detached head."""
     head = _read(os.path.join(_own_git(checkout.top), "HEAD")) if checkout.git else ""
     return head.strip().partition("ref: refs/heads/")[2].removeprefix(".invalid")
+
+
+def shown_path(path: str, top: str) -> str:
+    """From the top of the project if it is inside, so that it survives a move. Else absolute."""
+    whole = os.path.realpath(path)
+    return whole.removeprefix(os.path.join(top, ""))
 
 
 def run_git(arguments: list[str], seconds: float) -> str | None:

@@ -16,15 +16,21 @@ class Choices(NamedTuple):
 
     capture: bool = True
     recall: bool = True
+    journal_prompts: bool = True
+    journal_replies: bool = True
     brief_tokens: int = 800
     idle_seconds: int = 300
     model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_url: str = ""
     reranker: str = ""
+    llm_api: str = ""
+    llm_model: str = ""
+    llm_url: str = ""
 
 
 # The client drops hook output over 10,000 characters, which bounds the brief.
 _RANGES = {"brief_tokens": range(2501), "idle_seconds": range(1, 86_401)}
+_APIS = ("anthropic", "openai", "ollama")
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -103,8 +109,10 @@ def _parse(name: str, value: object) -> Any:
     if kind is int and text.isdecimal() and int(text) in _RANGES[name]:
         return int(text)
     wanted = "true or false" if kind is bool else "a model's name or folder"
-    if name == "embedding_url":
+    if name.endswith("_url"):
         wanted = "an http:// or https:// address without a password"
+    if name == "llm_api":
+        wanted = f"one of {', '.join(_APIS)}"
     if name in _RANGES:
         wanted = f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
     raise Refused(
@@ -113,6 +121,8 @@ def _parse(name: str, value: object) -> Any:
 
 
 def _is_sound(name: str, text: str) -> bool:
-    if name == "embedding_url":
+    if name == "llm_api":
+        return text in ("", *_APIS)
+    if name.endswith("_url"):
         return not text or (text.startswith(("http://", "https://")) and "@" not in text)
     return bool(text) or name != "model"

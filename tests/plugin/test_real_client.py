@@ -229,3 +229,22 @@ def test_a_held_command_waits_for_the_person_even_though_a_rule_allows_it(client
     assert [path.name for path in person.folder.iterdir()] == ["free"]
     assert client.says_and_approves("go ahead", held) == ["Bash"]
     assert (person.folder / "held").exists()
+
+
+def test_work_is_journaled_handed_over_and_known_again_in_the_transcripts(client):
+    person, reply = client.person, "The login test passes now."
+    write = {"file_path": str(person.folder / "login.py"), "content": "TOOL_OUTPUT = 1"}
+    steps = ({"tool": "Write", "input": write}, {"text": reply})
+    first = client.says("make the login test pass", *steps, allow=["Write"])
+    assert "keeps a journal" in json.dumps(first.events)
+    second = client.says("off the record, where were we?", {"text": "With your quokka."})
+    for part in ("make the login test pass", reply, "Files edited: login.py"):
+        assert part in sent(second.requests[0])
+    assert person.turns() == ["make the login test pass", reply]
+
+    report = person.json("import", "--claude")
+    assert (report["stored"], report["known"]) == (0, 2)
+    latecomer = person.with_env(MEMOKEEP_HOME=client.home / "second")
+    latecomer.run("import", "--claude")
+    assert latecomer.turns() == person.turns()
+    assert "Files edited: login.py" in latecomer.starts(session="new").agent

@@ -35,6 +35,7 @@ def endpoint(engine):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             self.server.keys.add(self.headers["Authorization"])
+            self.server.texts += request["input"]
             found = [each.pooled[::-1].tolist() for each in embedder.encode(request["input"])]
             replies = {
                 "/api/embed": {"embeddings": found},
@@ -48,6 +49,7 @@ def endpoint(engine):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.texts = []
         server.keys, server.url = set(), f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
@@ -136,3 +138,16 @@ def test_thorough_search_adds_the_cross_encoder_or_says_that_it_cannot(person, r
     gains = {result["content"]: result["reasons"]["reranker"] for result in reply["results"]}
     assert (max(gains, key=gains.get), reply["notice"]) == (answer, "")
     assert person.json(*search) == plain
+
+
+def test_a_sensitive_memo_never_reaches_an_endpoint_and_is_found_by_keyword(person, endpoint):
+    person.run("config", "embedding_url", endpoint.url)
+    secret = "The quokka merger moved to March"
+    person.load([{"content": "Lunch is at noon"}])
+    person.add(secret, "--sensitive")
+    person.run("warmup")
+    found = person.json("search", "merger")
+    assert (found["results"][0]["content"], found["notice"]) == (secret, "")
+    person.finds("quokkx")
+    assert "Lunch is at noon" in endpoint.texts
+    assert "quokka" not in "".join(endpoint.texts)

@@ -74,21 +74,22 @@ def test_typos_identifiers_accents_and_tracebacks_find_their_memo(seeker, projec
 
 def test_a_date_in_the_query_steers(seeker):
     for days_ago, name in ((0, "cache"), (7, "queue"), (200, "router")):
-        store(seeker, f"We decided to rewrite the {name}", days_ago=days_ago)
+        store(seeker, f"We decided to rewrite the {name}", days_ago=days_ago, key=name)
     month = clock.local(clock.now() - 200 * clock.DAY).strftime("%B")
     assert "queue" in first(seeker, "what did we decide last week?")
     assert "router" in first(seeker, f"what did we decide in {month}?")
 
 
 def test_among_equals_the_newer_and_the_more_trusted_wins(seeker):
+    """Memos with different keys never correct each other."""
     agent = seeker._replace(origin=Origin(Source.AGENT, "test"))
     for thing, one, other in (("standup", "14", "27"), ("retro", "27", "14")):
-        store(seeker, f"The {thing} is in room {one}")
-        store(seeker, f"The {thing} is in room {other}", days_ago=90)
+        store(seeker, f"The {thing} is in room {one}", key=f"{thing} 1")
+        store(seeker, f"The {thing} is in room {other}", days_ago=90, key=f"{thing} 2")
         assert first(seeker, f"where is the {thing}?").endswith(one)
     for thing, one, other in (("printer", "3", "5"), ("kitchen", "5", "3")):
-        store(seeker, f"The {thing} is on floor {one}")
-        store(agent, f"The {thing} is on floor {other}")
+        store(seeker, f"The {thing} is on floor {one}", key=f"{thing} 1")
+        store(agent, f"The {thing} is on floor {other}", key=f"{thing} 2")
         assert first(seeker, f"where is the {thing}?").endswith(one)
 
 

@@ -162,6 +162,20 @@ class Person:
     def types(self, prompt, session="one"):
         return self.hook("UserPromptSubmit", prompt=prompt, session=session)
 
+    def hears(self, reply, session="one"):
+        return self.hook("Stop", last_assistant_message=reply, session=session)
+
+    def talks(self, prompt, reply, session="one"):
+        self.types(prompt, session)
+        self.hears(reply, session)
+
+    def turns(self):
+        return [row["content"] for row in self.exported() if row["type"] == "turn"]
+
+    def memos(self):
+        """The export, less the journal."""
+        return [row for row in self.exported() if row["type"] != "turn"]
+
     def starts(self, source="startup", session="one"):
         return self.hook("SessionStart", source=source, session=session)
 

@@ -8,6 +8,7 @@ from memokeep import clock
 from memokeep.actions import caveats
 from memokeep.actions.caller import Caller
 from memokeep.actions.caveats import Caveats
+from memokeep.actions.handoff import Handoff, handoff
 from memokeep.memo import STANDING, Memo, MemoType
 from memokeep.rules import display, lines
 
@@ -17,6 +18,7 @@ _FRAME_TOKENS = 150  # The fence, its caption, the headings and the count of wha
 _MEMO_TOKENS = 90
 _PINNED_TOKENS = 200
 _SHORTEST_LINE_TOKENS = 12
+_HANDOFF_HEADING_TOKENS = 40
 _PINNED_SHARE = 0.7  # So that a wall of pins cannot push out all the rest.
 _ORDER = (
     *(MemoType.REMINDER, MemoType.PREFERENCE, MemoType.DECISION),
@@ -30,11 +32,15 @@ class Brief(NamedTuple):
     sections: dict[str, list[str]]
     memos: list[Memo]
     left_out: dict[MemoType, int]
+    handoff: Handoff | None
 
 
-def brief(caller: Caller, budget: int) -> Brief:
+def brief(caller: Caller, budget: int, carried_on: str = "") -> Brief:
     """With no relative date in it, it is byte-stable while memory and code are unchanged."""
     caller.require_enabled()
+    if stopped := handoff(caller, carried_on):
+        cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(stopped.lines))
+        stopped, budget = (stopped, budget - cost) if cost <= budget // 2 else (None, budget)
     memos, now, most = caller.store.memos, clock.now(), budget // _SHORTEST_LINE_TOKENS
     standing = caller.here._replace(types=STANDING, unbidden=True)
     with caller.store.reading():
@@ -61,6 +67,7 @@ def brief(caller: Caller, budget: int) -> Brief:
         {name: listed for name, listed in sections.items() if listed},
         [memo for memo, _ in taken.values()],
         {kind: count for kind, count in counts.items() if count},
+        stopped,
     )
 
 

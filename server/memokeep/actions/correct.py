@@ -67,6 +67,7 @@ def by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     """Flag a stored memo's nearest in meaning, if it reads as a reworded correction of that."""
     if (
         memo.type not in _CORRECTABLE
+        or memo.is_sensitive  # Its text would be the query, which an endpoint may see.
         or not tells_of_change(memo.content)
         or not _may_disagree("", memo.content)
     ):

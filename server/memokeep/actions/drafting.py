@@ -1,29 +1,24 @@
 """From a screened draft to the memo it becomes: its origin, trust, anchors and triggers."""
 
 import json
-import os
 from collections.abc import Sequence
 
-from memokeep.actions import anchors
 from memokeep.actions.caller import Caller
 from memokeep.memo import (
     HISTORY,
+    SENSITIVE,
     Draft,
-    Grounding,
     Memo,
     MemoType,
     Source,
     State,
     Status,
-    Trigger,
-    TriggerKind,
     new_id,
 )
-from memokeep.rules import quarantine, sameness, triggers
-from memokeep.worktree import Worktree
+from memokeep.rules import sameness
 
 TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
-_OF_THE_MOMENT = ("timestamp", "sessionId")
+_OF_THE_MOMENT = ("timestamp", "sessionId", "turn", "derived", "sources")
 
 
 def drafted(caller: Caller, draft: Draft, now: int) -> Memo:
@@ -45,10 +40,16 @@ def drafted(caller: Caller, draft: Draft, now: int) -> Memo:
     )
     if source is not Source.USER and (suspicion := suspicion_of(draft)):
         memo = memo._replace(suspicion=suspicion, state=state._replace(status=Status.QUARANTINED))
-    return memo if draft.type in HISTORY else _tied(caller, memo, draft.triggers)
+    if draft.type in HISTORY:
+        return memo
+    from memokeep.actions.tying import tied  # Late, since every prompt passes here as a turn.
+
+    return tied(caller, memo, draft.triggers)
 
 
 def suspicion_of(memo: Memo | Draft) -> str:
+    from memokeep.rules import quarantine
+
     about = json.dumps(memo.metadata, ensure_ascii=False) if memo.metadata else ""
     parts = (
         memo.content,
@@ -68,9 +69,12 @@ def succeeding(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
     everywhere = any(each.state.project is None for each in (memo, *old))
     # A trigger that was read from the old wording goes with it, but one given by name stays.
     named = [trigger for trigger in first.triggers if trigger.named and not draft.triggers]
+    tags = memo.tags or first.tags
+    if any(each.is_sensitive for each in old):
+        tags = tuple(dict.fromkeys((*tags, SENSITIVE)))
     return memo._replace(
         type=first.type if draft.type is MemoType.FACT else draft.type,
-        tags=memo.tags or first.tags,
+        tags=tags,
         metadata=lasting | dict(memo.metadata),
         key=memo.key or first.key,
         triggers=tuple(dict.fromkeys((*named, *memo.triggers))),
@@ -87,27 +91,3 @@ def fingerprint(memo: Memo | Draft) -> str:
     if memo.type in HISTORY:
         return sameness.fingerprint("", json.dumps([memo.content, memo.metadata], sort_keys=True))
     return sameness.fingerprint(memo.content, str(memo.metadata.get("speaker") or ""))
-
-
-def _named(caller: Caller, trigger: Trigger) -> Trigger:
-    """A file's pattern is kept from the top of the project, as paths are matched."""
-    pattern = trigger.pattern.strip().removeprefix("./")
-    if trigger.kind is TriggerKind.FILE:
-        pattern = pattern.removeprefix(os.path.join(Worktree(caller.folder).top, ""))
-    return Trigger(
-        trigger.kind, pattern, trigger.hold and caller.origin.source is Source.USER, named=True
-    )
-
-
-def _tied(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
-    source, grounding = caller.origin.source, Grounding()
-    searching = source is not Source.IMPORT
-    if memo.state.project and (searching or "/" in memo.content or "`" in memo.content):
-        grounding = anchors.ground(Worktree(caller.folder), memo.content, searching=searching)
-    is_own = source is Source.USER
-    found = [
-        *(_named(caller, trigger) for trigger in named),
-        *triggers.inferred(memo.content, may_hold=is_own),
-        *anchors.file_triggers(grounding),
-    ]
-    return memo._replace(grounding=grounding, triggers=tuple(dict.fromkeys(found)))

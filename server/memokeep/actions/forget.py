@@ -1,6 +1,7 @@
 """Taking a memo out of use: forgetting hides it and can be undone, erasing destroys it."""
 
 import os
+from collections.abc import Callable, Mapping
 from glob import glob
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import fingerprint
 from memokeep.actions.reference import Meant
 from memokeep.errors import Refused, StoreUnavailable
-from memokeep.memo import Action, Memo, Status
+from memokeep.memo import STANDING, Action, Memo, Status
+from memokeep.rules import echo
 from memokeep.rules.sameness import erasure_mark
 
 
@@ -47,20 +49,41 @@ def forget(caller: Caller, memo_id: str) -> Memo:
 
 
 def erasable(caller: Caller, memo_id: str) -> list[Memo]:
-    """All that erasing this memo destroys: every version, and retired copies of their text."""
+    """All that erasing this memo destroys: every version, and the copies of their text."""
     memos, now = caller.store.memos, clock.now()
     versions = memos.lineage(caller.memo(memo_id).id)
     anywhere = caller.here._replace(project=None, retired=True)
     twins = (twin for memo in versions for twin in memos.twins(fingerprint(memo), anywhere, now))
     copies = [twin for twin in twins if not twin.is_current(now)]
-    return list({memo.id: memo for memo in (*copies, *versions)}.values())
+    echoes = [each for memo in versions if memo.type in STANDING for each in _echoes(caller, memo)]
+    return list({memo.id: memo for memo in (*copies, *versions, *echoes)}.values())
+
+
+def _echoes(caller: Caller, memo: Memo) -> list[Memo]:
+    """The turns that repeat it, the notes that quote it, and its summaries and links."""
+    history = caller.store.history
+    return [
+        *(
+            each
+            for each in history.holding(caller.namespace, *echo.pieces(memo.content))
+            if (echo.repeats if each.conversation else echo.quotes)(each.content, memo.content)
+        ),
+        *history.citing(caller.namespace, memo.id),
+    ]
 
 
 def erase(caller: Caller, memo_id: str) -> Erasure:
     """The door must have the person's approval."""
+    return destroy(
+        caller, lambda: {memo.id: erasure_mark(memo.content) for memo in erasable(caller, memo_id)}
+    )
+
+
+def destroy(caller: Caller, choose: Callable[[], Mapping[str, str]]) -> Erasure:
+    """`choose` gives the mark of each memo by its id, and is asked under the write lock."""
     spool.drain(caller)  # A copy still waiting there would bring the text back.
     with caller.store.writing():
-        marks = {memo.id: erasure_mark(memo.content) for memo in erasable(caller, memo_id)}
+        marks = choose()
         ids = list(marks)
         change = caller.change(Action.ERASE)
         caller.record(change, [])

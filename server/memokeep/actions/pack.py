@@ -1,6 +1,6 @@
 """Memos for a reader with a token budget: a context pack, and what a prompt is offered."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from memokeep import clock, limits
@@ -8,7 +8,7 @@ from memokeep.actions import recall
 from memokeep.actions.caller import Caller
 from memokeep.actions.recall import Hit
 from memokeep.errors import Refused
-from memokeep.memo import STANDING, Filter, MemoType
+from memokeep.memo import CLAUDE_CODE, HISTORY, STANDING, Filter, Memo, MemoType
 from memokeep.rules import display, gist, lines
 from memokeep.search import relevance
 from memokeep.search.query import Query
@@ -19,6 +19,8 @@ _FRAME_TOKENS = 45  # The fence, its caption, and the line that counts what was 
 _WORTH_CUTTING_TOKENS = 45
 _HEADING_TOKENS = 28
 _OFFERED_TOKENS = 200
+_TURN_TOKENS = 250
+_NEIGHBOUR_CHARS = 300
 _ASIDE_CHARS = 160
 _OFFERED_TYPES = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 
@@ -30,17 +32,22 @@ class Pack(NamedTuple):
     notice: str
 
 
-def pack(caller: Caller, task: str, wanted: Filter, budget: int) -> Pack:
+def pack(caller: Caller, task: str, wanted: Filter, budget: int, neighbours: int = 0) -> Pack:
     """The memos that bear on a task, best first, within `budget` tokens all told."""
     if not SMALLEST_BUDGET <= budget <= limits.PACK_TOKENS:
         raise Refused(f"Choose a budget from {SMALLEST_BUDGET} to {limits.PACK_TOKENS:,} tokens.")
     found, _, notice = recall.search(caller, Query(task, wanted, _CONSIDERED))
-    relevant = [hit for hit in found if relevance.worth_packing(hit.match)]
+    relevant = [
+        hit for hit in found if relevance.worth_packing(hit.match) and not _is_loaded(caller, hit)
+    ]
+    relevant.sort(key=lambda hit: hit.memo.type in HISTORY)  # One long turn could take it all.
     notice = notice if display.tokens(notice) <= budget // 4 else notice.partition(":")[0][:40]
     left = budget - _FRAME_TOKENS - display.tokens(notice)
     taken: dict[str, str] = {}
     for hit in relevant:
-        line = _line(hit, budget, task)
+        line = _line(hit, _TURN_TOKENS if hit.memo.conversation else budget, task)
+        whole = _among(line, hit, recall.around(caller, hit.memo, neighbours), taken)
+        line = whole if display.tokens(whole) < left else line
         if display.tokens(line) > left >= _WORTH_CUTTING_TOKENS:
             bare = hit._replace(memo=hit.memo._replace(context=""), replaced=())
             line = _line(bare, left - _HEADING_TOKENS, task)
@@ -73,6 +80,17 @@ def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, 
 def mark_shown(caller: Caller, ids: Sequence[str]) -> None:
     if ids and caller.origin.conversation:
         caller.store.conversations.mark_shown(caller.origin.conversation, ids, clock.now())
+
+
+def _is_loaded(caller: Caller, hit: Hit) -> bool:
+    """Whether the reader has this already, as Claude Code has a CLAUDE.md."""
+    is_here = hit.memo.state.project in (None, caller.project.id)
+    return is_here and caller.origin.client == CLAUDE_CODE == hit.memo.metadata.get("loaded_by")
+
+
+def _among(line: str, hit: Hit, around: Sequence[Memo], taken: Container[str]) -> str:
+    unseen = [memo for memo in around if memo.id not in taken]
+    return "\n".join([line, *lines.neighbours(hit.memo, unseen, _NEIGHBOUR_CHARS)])
 
 
 def _line(hit: Hit, budget: int, query: str) -> str:

@@ -12,6 +12,8 @@ from memokeep.store import Store
 _ROOTED = "rooted:"
 # Ties a remote to the clone that has it, so that it is let go when the last such clone moves on.
 _VIA = "via:"
+# An import knew only a folder's name. The first project to turn up with that name takes over.
+_NAMED = "named:"
 
 
 def project_of(store: Store, folder: str) -> Project:
@@ -29,10 +31,28 @@ def project_of(store: Store, folder: str) -> Project:
             return known
     if rooted in aliases:
         aliases |= {project.root_of(checkout)} - {""}
-    found = adopt(store, checkout.name, aliases)
+    found = _claiming(store, adopt(store, checkout.name, aliases))
     if checkout.clone and checkout.remote:
         with suppress(StoreUnavailable), store.writing():
             _drop_old_remotes(store, found, via, checkout.remote)
+    return found
+
+
+def named(store: Store, name: str) -> Project:
+    """The one project of that name, or else one that waits for it."""
+    alike = [each for each in store.projects.all().values() if each.name == name]
+    if len(alike) == 1:
+        return alike[0]
+    return adopt(store, name, {_NAMED + name})
+
+
+def _claiming(store: Store, found: Project) -> Project:
+    alias = _NAMED + found.name
+    for waiting in store.projects.known_as([alias]):
+        if sum(each.name == found.name for each in store.projects.all().values()) <= 2:
+            with suppress(StoreUnavailable), store.writing():
+                store.projects.unlearn(waiting.id, [alias])
+                return store.projects.merge(waiting, found)
     return found
 
 
@@ -56,16 +76,14 @@ def adopt(store: Store, name: str, aliases: set[str]) -> Project:
         for other in others:
             its = set(store.projects.aliases(other.id))
             if not _of(REMOTE, its) or _of(ROOT, its & aliases):
-                store.projects.merge(other, kept)
-                found[0] = found[0]._replace(enabled=found[0].enabled and other.enabled)
+                found[0] = store.projects.merge(other, found[0])
     return found[0]
 
 
-def switch(store: Store, folder: str, *, enabled: bool) -> Project:
-    found = project_of(store, folder)
+def switch(store: Store, switched: Project) -> Project:
     with store.writing():
-        store.projects.switch(found.id, enabled=enabled)
-    return found._replace(enabled=enabled)
+        store.projects.switch(switched)
+    return switched
 
 
 def _matching(store: Store, aliases: set[str]) -> list[Project]:
@@ -78,7 +96,11 @@ def _matching(store: Store, aliases: set[str]) -> list[Project]:
     # Forks and copies of one template share a first commit. Their remotes tell them apart.
     by_root = [p for p in sharing(ROOT) if not (_of(REMOTE, known[p]) and _of(REMOTE, aliases))]
     by_folder = [p for p in sharing(FOLDER) if not _contradicts(known[p], aliases)]
-    return list(dict.fromkeys([*sharing(REMOTE), *sharing(CLONE), *by_root[:1], *by_folder[-1:]]))
+    return list(
+        dict.fromkeys(
+            [*sharing(REMOTE), *sharing(CLONE), *by_root[:1], *by_folder[-1:], *sharing(_NAMED)]
+        )
+    )
 
 
 def _contradicts(its: set[str], aliases: set[str]) -> bool:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memokeep import clock, limits
-from memokeep.actions import caveats
+from memokeep.actions import caveats, precedence
 from memokeep.actions.caller import Caller
 from memokeep.actions.caveats import Caveats
 from memokeep.errors import Refused, StoreUnavailable
-from memokeep.memo import HISTORY, Filter, Memo, MemoType
+from memokeep.memo import HISTORY, STANDING, Filter, Memo, MemoType
 from memokeep.rules import dates, words
 from memokeep.rules.dates import Period
 from memokeep.rules.passages import passages
@@ -30,6 +30,7 @@ class Hit(NamedTuple):
     replaced: Sequence[Memo]
     project: str  # The name of the memo's project, if it is another than the caller's.
     caveats: Caveats
+    around: Sequence[Memo] = ()  # For a turn, on request: itself among its neighbours.
 
     @property
     def is_passage(self) -> bool:
@@ -87,11 +88,31 @@ def search(caller: Caller, query: Query) -> Results:
     text = query.text.encode(errors="replace").decode()
     if (period := _only_a_time(text)) and (dated := _said_in(caller, query, period)):
         return Results(hits(caller, dated, query.wanted)[: query.limit], by_meaning=True, notice="")
-    matches, by_meaning, notice = caller.find(caller.store, query._replace(text=text))
+    query = query._replace(text=text)
+    matches, by_meaning, notice = caller.find(caller.store, query)
     listed = [match for match in matches if relevance.worth_listing(match)]
-    found = hits(caller, listed, query.wanted)[: query.limit]
+    arranged = precedence.arranged(caller, query, listed)
+    if len(arranged) < len(listed) == query.limit:  # Some were passed over, and there may be more.
+        more = caller.find(caller.store, query._replace(limit=3 * query.limit)).matches
+        arranged = precedence.arranged(caller, query, list(filter(relevance.worth_listing, more)))
+    found = hits(caller, arranged[: query.limit], query.wanted)[: query.limit]
     _note_use(caller, found)
     return Results(found, by_meaning, notice)
+
+
+def with_neighbours(caller: Caller, results: Results, count: int) -> Results:
+    found = [hit._replace(around=around(caller, hit.memo, count)) for hit in results.hits]
+    return results._replace(hits=found)
+
+
+def around(caller: Caller, memo: Memo, count: int) -> list[Memo]:
+    """A turn among its neighbours, or nothing."""
+    if not 0 <= count <= limits.NEIGHBOURS:
+        raise Refused(f"Ask for 0 to {limits.NEIGHBOURS} neighbours.")
+    if not (count and memo.conversation):
+        return []
+    wanted = caller.here._replace(project=None, archived=True)
+    return caller.store.history.around(memo, wanted, clock.now(), count)
 
 
 def _only_a_time(text: str) -> Period | None:
@@ -104,10 +125,10 @@ def _said_in(caller: Caller, query: Query, period: Period) -> list[Match]:
     if query.wanted.since or query.wanted.until:
         return []
     wanted = query.wanted._replace(since=period.first, until=period.last)
-    return [
-        Match(_opening(memo), 1.0, None, 1.0, 1, {"date": 1.0})
-        for memo in caller.store.memos.newest(wanted, clock.now(), query.limit)
-    ]
+    memos, now = caller.store.memos, clock.now()
+    said = memos.newest(wanted._replace(types=wanted.types or STANDING), now, query.limit)
+    said += [memo for memo in memos.newest(wanted, now, query.limit) if memo not in said]
+    return [Match(_opening(memo), 1.0, None, 1.0, 1, {"date": 1.0}) for memo in said]
 
 
 def hits(caller: Caller, matches: Sequence[Match], wanted: Filter) -> list[Hit]:

@@ -47,7 +47,10 @@ def resolve(caller: Caller, what: str, *, retired: bool = False) -> Meant:
     if means_latest(what):
         return Meant([_latest(caller, wanted._replace(types=STANDING))], sure=True)
     subject = re.sub(_FRAMING, "", what.strip(), flags=re.IGNORECASE)
-    meant = _described(caller, subject, wanted)
+    # The turn in which a memo was dictated fits the description as well as the memo does.
+    meant = _described(caller, subject, wanted._replace(types=STANDING))
+    if not meant.memos:
+        meant = _described(caller, subject, wanted)
     if not meant.memos:
         raise Refused("No memo matches that description. Search for it, then give its id.")
     return meant

@@ -5,16 +5,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memokeep import clock, limits
-from memokeep.actions import correct, triggers, trust
+from memokeep.actions import correct, trust
 from memokeep.actions.caller import Caller
 from memokeep.actions.correct import Bearing
 from memokeep.actions.drafting import drafted, fingerprint, succeeding
+from memokeep.actions.keep import insert
 from memokeep.actions.screening import check_text, screened
 from memokeep.errors import Refused
 from memokeep.memo import Action, Draft, Memo, Source, State, Status
-from memokeep.rules import words
-from memokeep.rules.passages import passages
-from memokeep.store.index import Span
 
 
 class Outcome(StrEnum):
@@ -70,16 +68,6 @@ def admit(caller: Caller, draft: Draft) -> Receipt:
         return _store(caller, memo, draft, bearing)
 
 
-def insert(caller: Caller, memo: Memo) -> None:
-    """Add screened text and its full-text rows. Vectors follow, so no write awaits a model."""
-    caller.store.memos.add(memo, fingerprint(memo))
-    about = words.terms(" ".join([memo.context, *memo.tags]))
-    for start, stop in passages(memo.content):
-        terms = words.terms(memo.content[start:stop])
-        caller.store.index.add(Span(memo.id, start, stop), terms if start else terms + about)
-    triggers.publish(caller, memo)
-
-
 def _restamped(memo: Memo, now: int) -> Memo:
     end = memo.state.valid_to
     state = memo.state._replace(valid_from=now, valid_to=end and end + now - memo.said_at)
@@ -92,7 +80,8 @@ def _bearing(caller: Caller, memo: Memo, draft: Draft) -> Bearing:
     found = correct.by_key(caller, memo) if memo.key else Bearing()
     if not (undated or any(found)):
         found = correct.by_wording(caller, memo)
-    if undated or not all(map(caller.may_alter, found.replaces)):
+    is_derived = bool(memo.metadata.get("derived"))  # What a model wrote overwrites nothing.
+    if undated or is_derived or not all(map(caller.may_alter, found.replaces)):
         return Bearing(rivals=[*found.replaces, *found.rivals])
     return found
 
@@ -133,12 +122,13 @@ def _twin(caller: Caller, memo: Memo, *, anywhere_here: bool) -> Memo | None:
 
 
 def _adds_to(twin: Memo, memo: Memo, named: Sequence[Memo]) -> bool:
-    """Whether the same words still make a new version: a new spelling, key, hold or trigger."""
+    """Whether the same words still make a new version: a new spelling, key, trigger or guard."""
     respelt = twin in named and memo.content != twin.content
     triggered = any(
         (each.named or each.hold) and each not in twin.triggers for each in memo.triggers
     )
-    return respelt or triggered or memo.key not in ("", twin.key)
+    guarded = memo.is_sensitive and not twin.is_sensitive
+    return respelt or triggered or guarded or memo.key not in ("", twin.key)
 
 
 def _take_over(caller: Caller, twin: Memo, wanted: Memo, old: Sequence[Memo]) -> Receipt:

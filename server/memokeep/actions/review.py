@@ -19,22 +19,25 @@ class Review(NamedTuple):
 
 
 def review(caller: Caller) -> Review:
-    caller.require_enabled()
     store, here, now = caller.store, caller.here, clock.now()
     with store.reading():
-        pairs = store.ties.rivals(None, here, now)
-        seen = set(pairs)
-        open_pairs = [pair for pair in pairs if pair[::-1] in seen and pair[0] < pair[1]]
-        rivals = store.memos.get([memo_id for pair in open_pairs for memo_id in pair])
+        pairs = conflicts(caller)
         anchored = list(store.memos.get(store.ties.anchored(here, now)).values())
         held = store.memos.newest(here._replace(status=Status.QUARANTINED), now, limits.RESULTS)
-    both = ((rivals[one], rivals[other]) for one, other in open_pairs)
     noted = caveats.of(caller, anchored, here, _SECONDS)
-    return Review(
-        [(one, other) if one.said_at > other.said_at else (other, one) for one, other in both],
-        [(memo, noted[memo.id]) for memo in anchored if noted[memo.id].is_stale],
-        held,
-    )
+    stale = [(memo, noted[memo.id]) for memo in anchored if noted[memo.id].is_stale]
+    return Review(pairs, stale, held)
+
+
+def conflicts(caller: Caller) -> list[tuple[Memo, Memo]]:
+    caller.require_enabled()
+    with caller.store.reading():
+        pairs = caller.store.ties.rivals(None, caller.here, clock.now())
+        seen = set(pairs)
+        open_pairs = [pair for pair in pairs if pair[::-1] in seen and pair[0] < pair[1]]
+        rivals = caller.store.memos.get([memo_id for pair in open_pairs for memo_id in pair])
+    both = ((rivals[one], rivals[other]) for one, other in open_pairs)
+    return [(one, other) if one.said_at > other.said_at else (other, one) for one, other in both]
 
 
 def keep_both(caller: Caller, memo_id: str) -> None:

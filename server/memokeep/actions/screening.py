@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 
 from memokeep import clock, limits
 from memokeep.errors import Refused
-from memokeep.memo import Draft
-from memokeep.rules import dates
+from memokeep.memo import SENSITIVE, Draft
 from memokeep.rules.credentials import find_credential
 
 
 def screened(draft: Draft) -> Draft:
     """The draft, with its tags tidied and its time read, or a refusal that quotes none of it."""
-    tags = tuple(dict.fromkeys(filter(None, (tag.strip() for tag in draft.tags))))
+    given = (*draft.tags, SENSITIVE if draft.metadata.get(SENSITIVE) else "")
+    tags = tuple(dict.fromkeys(filter(None, (tag.strip() for tag in given))))
     if not draft.content.strip():
         raise Refused("There is nothing to remember: the text is empty. Give the fact itself.")
     check_text("text", draft.content, limits.CONTENT_CHARS)
@@ -22,9 +22,8 @@ def screened(draft: Draft) -> Draft:
     if len(draft.content.split(maxsplit=1)) == 1:  # A bare value may be named by its label.
         for label in filter(None, (draft.context, *tags)):
             check_text("text", f"{label}: {draft.content}", 2 * limits.CONTENT_CHARS)
-    if re.search(
-        r"(?is)<private>(?:(?!<private>).)*</private>", f"{draft.content} {draft.context}"
-    ):
+    said = f"{draft.content} {draft.context}"
+    if "</" in said and re.search(r"(?is)<private>(?:(?!<private>).)*</private>", said):
         raise Refused("Part of the text is marked <private>, which is never stored. Leave it out.")
     if draft.metadata:
         pairs = list(_pairs("", draft.metadata, limits.METADATA_DEPTH))
@@ -33,6 +32,8 @@ def screened(draft: Draft) -> Draft:
             check_text("metadata", pair, limits.METADATA_CHARS)
     stamp = draft.metadata.get("timestamp")
     if draft.said_at is None and stamp not in (None, ""):
+        from memokeep.rules import dates
+
         draft = draft._replace(said_at=dates.period(str(stamp), clock.now()).first)
     return draft._replace(tags=tags)
 

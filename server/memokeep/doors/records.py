@@ -1,6 +1,6 @@
 """Results as JSON for a script. Fields may be added here, and never renamed or removed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from memokeep import clock
@@ -65,6 +65,13 @@ def caveats(noted: Caveats) -> Record:
     }
 
 
+def neighbours(turn: Memo, around: Sequence[Memo]) -> Record:
+    if not around:
+        return {}
+    at, listed = around.index(turn), [jsonl.summary(each, clock.now()) for each in around]
+    return {"before": listed[:at], "after": listed[at + 1 :]}
+
+
 def review(found: Review) -> Record:
     return {
         "conflicts": [memos(pair) for pair in found.conflicts],
@@ -88,5 +95,6 @@ def _hit(hit: Hit, explain: bool) -> Record:
         "passage": passage if hit.is_passage else None,
         "earlier": [{"id": old.id, "content": old.content} for old in hit.replaced],
         "other_project": hit.project or None,
+        **neighbours(hit.memo, hit.around),
         **({"reasons": dict(hit.match.reasons)} if explain else {}),
     }

@@ -1,4 +1,4 @@
-"""A hook's process. A prompt goes to the worker if one runs, which spares every import here."""
+"""A hook's process. A turn goes to the worker if one runs, which spares every import here."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from memokeep.doors import sentry
 
 # A worker that has been idle takes about a second to load its model again.
 _SECONDS = 3
+RELAYED = ("prompt", "stop")
 PASSED_ON = ("CLAUDE_PROJECT_DIR", "MEMOKEEP_NAMESPACE", "MEMOKEEP_DB")
 
 
@@ -18,7 +19,7 @@ def main(event: str) -> None:
         pass
     if event in ("step", "failure") and not sentry.may_match(payload):
         os._exit(0)
-    reply = _relayed(payload) if event == "prompt" else None
+    reply = _relayed(event, payload) if event in RELAYED else None
     if reply is None:
         from memokeep.doors import hooks
 
@@ -29,11 +30,11 @@ def main(event: str) -> None:
     os._exit(0)  # All is committed, and tearing the interpreter down takes milliseconds.
 
 
-def _relayed(payload: bytes) -> bytes | None:
+def _relayed(event: str, payload: bytes) -> bytes | None:
     try:
         header = [str(time.time() + _SECONDS), os.getcwd()]
         header += [os.environ.get(name, "") for name in PASSED_ON]
         body = b"\0".join([*map(os.fsencode, header), payload])
-        return wire.ask(wire.home_folder(os.environ), "prompt", body, _SECONDS)
+        return wire.ask(wire.home_folder(os.environ), event, body, _SECONDS)
     except OSError:
         return None

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from memokeep import clock, templates
 from memokeep.errors import runnable
-from memokeep.memo import Memo, Origin, Trigger
+from memokeep.memo import Memo, MemoType, Origin, Trigger
 from memokeep.rules import display, lines
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ TOOLS = {
     "settle": "If the older no longer holds, call memos_supersede on it with the newer's text. "
     "If both are true, call memos_review with keep_both.",
     "renew": "Check each against the code, then confirm it with memos_set_trust or supersede it.",
+    "distill": "Store those that will last with memos_store, giving metadata.turn.",
     "release": "You cannot read these. The user can, with `memokeep review`, and may release one.",
 }
 COMMANDS = {
@@ -36,6 +37,7 @@ COMMANDS = {
     "confirm": "--yes",
     "settle": "Forget the wrong one, or run `memokeep review --keep-both ID`.",
     "renew": "Run `memokeep confirm ID` if it still holds, or replace or forget it.",
+    "distill": "Choose among them with --ask, or take them all with --store.",
     "release": "Run `memokeep release ID` if it is harmless, or forget it.",
 }
 _LISTED_TOKENS = 120
@@ -46,6 +48,11 @@ def render(template: str, call: dict[str, str] = TOOLS, **values: Any) -> str:
     if call is TOOLS:
         values = {name: for_agents(value) for name, value in values.items()}
     return _environment().get_template(f"{template}.j2").render(call=call, **values).rstrip()
+
+
+def stream(template: str, **values: Any) -> Iterator[str]:
+    """A long page for a person, piece by piece."""
+    return _environment().get_template(f"{template}.j2").generate(call=COMMANDS, **values)
 
 
 def for_agents(value: Any) -> Any:
@@ -74,6 +81,7 @@ def _environment() -> "Environment":
         "line": _line,
         "brief_line": lambda memo: _line(memo, text=lines.clipped(memo, _LISTED_TOKENS)),
         "clipped": lambda memo: lines.clipped(memo, _LISTED_TOKENS),
+        "neighbours": lines.neighbours,
         "triggers": _triggers,
         "runnable": runnable,
         "inert": display.inert,
@@ -82,6 +90,9 @@ def _environment() -> "Environment":
         "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
         "json": lambda value: json.dumps(value, ensure_ascii=False),
         "who": _who,
+        "plain": display.markdown_line,
+        "quoted": display.markdown_block,
+        "described": _described,
     }
     return environment
 
@@ -89,6 +100,12 @@ def _environment() -> "Environment":
 def _line(memo: Memo, *more: str, text: str | None = None) -> str:
     labels: Iterable[str] = (*lines.labels(memo, clock.now()), *filter(None, more))
     return lines.line(memo, labels, text)
+
+
+def _described(memo: Memo) -> str:
+    labels = [clock.minute(memo.said_at), *lines.labels(memo, clock.now())[1:], *memo.tags]
+    context = memo.context if memo.type is not MemoType.NOTE else ""
+    return ", ".join(labels) + (context and f". Context: {context}")
 
 
 def _triggers(triggers: Iterable[Trigger]) -> str:

@@ -107,16 +107,16 @@ class Worker:
             self._follow_settings()
             if operation == b"search":
                 line.sendall(remote.answer(self._session.store(self._settings), self._find, body))
-            elif operation == b"prompt":
-                line.sendall(self._prompt(body))
+            elif (event := os.fsdecode(operation)) in relay.RELAYED:
+                line.sendall(self._hook(event, body))
 
-    def _prompt(self, body: bytes) -> bytes:
+    def _hook(self, event: str, body: bytes) -> bytes:
         *header, payload = body.split(b"\0", 2 + len(relay.PASSED_ON))
         deadline, cwd, *values = map(os.fsdecode, header)
         if time.time() > float(deadline):
             return b""
         environ = {**os.environ, **dict(zip(relay.PASSED_ON, values, strict=True))}
-        return hooks.answer("prompt", payload, environ, self._session, float(deadline), cwd)
+        return hooks.answer(event, payload, environ, self._session, float(deadline), cwd)
 
     def _find(self, store: Store, query: Query) -> Ranking:
         return self._engine.find(store, query)

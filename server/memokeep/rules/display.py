@@ -35,6 +35,17 @@ def one_line(text: str, most: int) -> str:
     return flat if len(flat) <= most and len(text) <= most * 4 else flat[: most - 1].rstrip() + "…"
 
 
+def markdown_line(text: str) -> str:
+    """The text on one line, where a Markdown viewer makes nothing of it."""
+    return re.sub(r"([\\`*_\[\]<>&~|#])", r"\\\1", visible(" ".join(text.split())))
+
+
+def markdown_block(text: str) -> str:
+    """The text word for word, in a fence that it cannot close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{visible(text)}\n{fence}"
+
+
 def tokens(text: str) -> int:
     plain = len(text.encode("ascii", "ignore"))
     other = len(text.encode("utf-8", "replace")) - plain

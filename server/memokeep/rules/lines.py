@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memokeep import clock
-from memokeep.memo import Memo, Source, Status
+from memokeep.memo import Memo, MemoType, Source, Status
 from memokeep.rules import display
 
 
@@ -12,6 +12,18 @@ def line(memo: Memo, labels: Iterable[str] = (), text: str | None = None) -> str
     heading = ", ".join([clock.day(memo.said_at), *labels])
     shown = memo.content if text is None else text
     return f"[{memo.id}] {display.inert(heading)}: {display.inert(shown)}"
+
+
+def neighbours(turn: Memo, around: Iterable[Memo], most: int) -> list[str]:
+    """A line for each of the turns around one, which is among them."""
+    found, side = [], "before"
+    for memo in around:
+        if memo.id == turn.id:
+            side = "after"
+        else:
+            text = display.one_line(memo.content, most)
+            found.append(f"  ↳ {side}: {line(memo, provenance(memo), text)}")
+    return found
 
 
 def clipped(memo: Memo, budget: int) -> str:
@@ -45,6 +57,11 @@ def timing(memo: Memo) -> list[str]:
 
 def provenance(memo: Memo) -> list[str]:
     """Whose words these are, unless they are the person's own."""
+    if memo.metadata.get("derived"):
+        return [f"derived by {display.one_line(str(memo.metadata['derived']), 40)}"]
+    if memo.type is MemoType.NOTE and (file := memo.metadata.get("file")):
+        line = memo.metadata.get("line", 1)
+        return [f"from {display.one_line(f'{file}:{line}', 200)}"]
     if speaker := memo.metadata.get("speaker"):
         return [f"said by {display.one_line(str(speaker), 40)}"]
     return [] if memo.origin.source is Source.USER else [f"from {memo.origin.source}"]

@@ -51,14 +51,44 @@ def typed_text(prompt: str) -> str:
     text = prompt.lstrip("\ufeff").strip()
     if _is_command(text) or text.startswith(_MACHINE_OPENINGS):
         return ""
-    if "<" not in text:
-        return text
-    lowered = text.lower()
-    tags = [tag for tag in (*_MACHINE_TAGS, _PRIVATE) if f"<{tag}" in lowered]
-    if not tags:
-        return text
-    text = _without_blocks(text, tags).strip()
+    text = without_blocks(text)
     return "" if _is_command(text) else text
+
+
+def without_blocks(text: str) -> str:
+    """Any text without its private parts, and what the client or Memokeep put into it."""
+    lowered = text.lower() if "<" in text else ""
+    tags = [tag for tag in (*_MACHINE_TAGS, _PRIVATE) if f"<{tag}" in lowered]
+    return _without_blocks(text, tags).strip() if tags else text
+
+
+def without_private(text: str) -> str:
+    """A file's text without its private parts. Every other line keeps its number."""
+    if f"<{_PRIVATE}>" not in text.lower():
+        return text
+    kept, depth = [], 0
+    for piece in re.split(rf"(?i)((?<!`)</?{_PRIVATE}>)", text):
+        if piece.lower() == f"<{_PRIVATE}>":
+            depth += 1
+        elif piece.lower() == f"</{_PRIVATE}>":
+            depth = max(depth - 1, 0)
+        else:
+            kept.append("\n" * piece.count("\n") if depth else piece)
+    return "".join(kept)
+
+
+def slash_command(prompt: str) -> str:
+    """The name of the command that the prompt runs, or empty."""
+    text = prompt.lstrip("\ufeff \t\r\n")
+    return (
+        text[1:_LONGEST_COMMAND].split()[0]
+        if text[:1] == "/" and _is_command(text) and text[1:2].strip()
+        else ""
+    )
+
+
+def is_our_command(name: str) -> bool:
+    return name.removeprefix("memokeep:") in _OUR_COMMANDS
 
 
 def _is_command(text: str) -> bool:

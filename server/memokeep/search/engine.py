@@ -89,7 +89,8 @@ class Engine:
     def waiting(self, store: Store) -> list[int]:
         self.load()
         with store.reading():
-            return self.catalog(store).waiting()
+            found = self.catalog(store).waiting()
+            return store.index.shareable(found) if self._choices.embedding_url else found
 
     def embed(self, store: Store, passages: list[int], *, hurry: bool = False) -> Iterator[int]:
         model = self.load()

@@ -5,6 +5,7 @@ from memokeep.search.query import Match
 
 _LISTED_CLOSENESS = 0.15
 _PACKED_CLOSENESS = 0.25
+_LEADING_CLOSENESS = 0.45
 _WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
 
 # A prompt about the project is somewhat close to many memos, and a chance hit to one alone. So a
@@ -29,6 +30,11 @@ def worth_packing(match: Match) -> bool:
     if match.closeness is None:
         return match.coverage >= 1 / 3 or match.shared >= 2
     return match.closeness >= _PACKED_CLOSENESS or match.coverage >= 0.5
+
+
+def worth_leading(match: Match) -> bool:
+    """For a memo to stand above turns and notes that score higher."""
+    return match.coverage > 0.5 or (match.closeness or 0) >= _LEADING_CLOSENESS
 
 
 def worth_offering(matches: list[Match]) -> list[Match]:

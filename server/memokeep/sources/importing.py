@@ -1,46 +1,68 @@
 """Running an import: rows go in by batches, and a bad row is reported without losing the rest."""
 
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from memokeep.actions.caller import Caller
-from memokeep.actions.transfer import Admission, Intake, Version
+from memokeep.actions.intake import Intake
+from memokeep.actions.transfer import Admission
 from memokeep.errors import Refused
-from memokeep.memo import Draft
-
-Row = tuple[int, Draft | Version | Refused]
+from memokeep.sources.rows import Row, Skipped
 
 # Short enough that a hook waiting for the write lock gets its turn.
 _ROWS_PER_COMMIT = 250
+_SECONDS_PER_COMMIT = 0.3
 _FAULTS_KEPT = 100
 
 
 class Report(NamedTuple):
     admitted: Counter[Admission]
+    skipped: Counter[str]  # By reason.
+    faults: list[Row]  # The first few that were refused.
     refused: int
-    faults: list[tuple[int, str]]  # Line and cause, for the first few.
-    elsewhere: list[str]
 
 
 def run(
-    caller: Caller, rows: Iterable[Row], *, here: bool, tick: Callable[[int], object]
+    caller: Caller, intake: Intake, rows: Iterable[Row], tick: Callable[[int], object]
 ) -> Report:
-    intake, rows = Intake(caller, here=here), iter(rows)
     admitted: Counter[Admission] = Counter()
-    faults: list[tuple[int, str]] = []
+    skipped: Counter[str] = Counter()
+    faults: list[Row] = []
     refused = 0
-    while batch := list(islice(rows, _ROWS_PER_COMMIT)):
-        with caller.store.writing():
-            for number, item in batch:
-                try:
-                    if isinstance(item, Refused):
-                        raise item
-                    admitted[intake.admit(item)] += 1
-                except Refused as error:
-                    refused += 1
-                    if len(faults) < _FAULTS_KEPT:
-                        faults.append((number, str(error)))
-        tick(len(batch))
-    return Report(admitted, refused, faults, intake.elsewhere)
+    for batch in _batches(rows, skipped, tick):
+        while batch:
+            deadline = time.monotonic() + _SECONDS_PER_COMMIT
+            with caller.store.writing():
+                while batch and time.monotonic() < deadline:
+                    row = batch.pop()
+                    try:
+                        admitted.update(_admit(intake, row))
+                    except Refused as error:
+                        refused += 1
+                        faults += [row._replace(item=error)][: _FAULTS_KEPT - len(faults)]
+    return Report(admitted, skipped, faults, refused)
+
+
+def _admit(intake: Intake, row: Row) -> list[Admission]:
+    if isinstance(row.item, Refused):
+        raise row.item
+    return [] if isinstance(row.item, Skipped) else intake.admit(row.item)
+
+
+def _batches(
+    rows: Iterable[Row], skipped: Counter[str], tick: Callable[[int], object]
+) -> Iterator[list[Row]]:
+    """Each is read before the lock is taken, and comes last row first."""
+    batch: list[Row] = []
+    for row in rows:
+        tick(1)
+        if isinstance(row.item, Skipped):
+            skipped[row.item.reason] += 1
+            continue
+        batch.append(row)
+        if len(batch) == _ROWS_PER_COMMIT or not row.number:  # A whole file may be large.
+            yield batch[::-1]
+            batch = []
+    yield batch[::-1]

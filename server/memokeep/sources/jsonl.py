@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import IO, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -20,7 +20,8 @@ from pydantic import (
     model_validator,
 )
 
-from memokeep import clock, limits
+from memokeep import clock
+from memokeep.actions.intake import Arrival
 from memokeep.actions.transfer import Place, Version
 from memokeep.errors import Refused
 from memokeep.memo import (
@@ -40,6 +41,7 @@ from memokeep.memo import (
 )
 from memokeep.rules import dates
 from memokeep.sources.fields import Kind, Tags, explain
+from memokeep.sources.rows import Item, Lines, Row, objects
 
 # Terminals obey these, or readers take them for line ends, and JSON leaves them as they are.
 _UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -56,6 +58,7 @@ def _moment(text: object) -> int:
 
 
 Id = Annotated[str, AfterValidator(_id)]
+Mark = Annotated[str, Field(pattern="^[0-9a-f]{20}$")]
 Moment = Annotated[int, BeforeValidator(_moment)]
 
 
@@ -101,6 +104,7 @@ class _Past(BaseModel):
     commit: str = Field("", pattern="^[0-9a-f]*$")
     anchors: tuple[Anchor, ...] = ()
     rivals: list[Id] = []
+    erased: list[tuple[Annotated[str, Field(max_length=200)], Mark]] = []
 
     @model_validator(mode="after")
     def _can_be_placed(self) -> Self:
@@ -109,36 +113,22 @@ class _Past(BaseModel):
         return self
 
 
-def read(text: IO[str]) -> Iterator[tuple[int, Draft | Version | Refused]]:
-    """Each row with its line number. A bad row is yielded, so that it does not lose the others."""
-    number = 0
-    while line := text.readline(limits.IMPORT_LINE_CHARS):
-        number += 1
-        if len(line) == limits.IMPORT_LINE_CHARS and not line.endswith("\n"):
-            while line and not line.endswith("\n"):
-                line = text.readline(limits.IMPORT_LINE_CHARS)
-            yield number, Refused(f"It is over {limits.IMPORT_LINE_CHARS:,} characters. Split it.")
-        elif line := line.strip().strip("\ufeff\x1a"):  # Joined files keep their marks.
-            try:
-                yield number, _item(line)
-            except Refused as error:
-                yield number, error
+def read(lines: Lines) -> Iterator[Row]:
+    for number, fields in objects(lines):
+        yield Row(number, fields if isinstance(fields, Refused) else item(fields))
 
 
-def _item(line: str) -> Draft | Version:
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too large or too deep")
-        raise Refused(f"It is not JSON ({cause}). Put one whole object on each line.") from None
-    if not isinstance(fields, dict):
-        raise Refused('It is not a JSON object. Put one like {"content": "..."} on each line.')
-    fields = {name: value for name, value in fields.items() if value is not None}
+def item(given: dict[str, Any]) -> Item:
+    fields = {name: value for name, value in given.items() if value is not None}
     try:
         row = _Row.model_validate(fields)
-        return _version(row, _Past.model_validate(fields)) if "history" in fields else _draft(row)
+        if "history" in fields:
+            return _version(row, _Past.model_validate(fields))
+        return Arrival(_draft(row))
     except ValidationError as error:
-        raise Refused(explain(error)) from None
+        return Refused(explain(error))
+    except Refused as error:
+        return error
 
 
 def _draft(row: _Row) -> Draft:
@@ -164,15 +154,15 @@ def _version(row: _Row, past: _Past) -> Version:
     memo = Memo(past.id, past.namespace, *described, past.origin, past.said_at, steps[-1].state)
     grounding = Grounding(past.branch, past.commit, past.anchors)
     memo = memo._replace(key=row.key, triggers=past.triggers, grounding=grounding)
-    return Version(memo, steps, past.project, past.rivals)
+    return Version(memo, steps, past.project, past.rivals, past.erased)
 
 
 def line(version: Version, now: int) -> str:
-    memo, steps, place, rivals = version
+    memo, steps, place, rivals, erased = version
     past = {"project": place and place._asdict(), "history": list(map(_step_record, steps))}
     anchors = [anchor._asdict() for anchor in memo.grounding.anchors]
     tied = {"commit": memo.grounding.commit, "anchors": anchors, "rivals": rivals}
-    return dumps(record(memo, now) | tied | past)
+    return dumps(record(memo, now) | tied | past | ({"erased": erased} if erased else {}))
 
 
 def dumps(value: object) -> str:

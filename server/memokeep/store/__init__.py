@@ -2,6 +2,7 @@
 
 from memokeep.store.connection import Connection
 from memokeep.store.conversations import Conversations
+from memokeep.store.history import History
 from memokeep.store.index import Index
 from memokeep.store.memos import Memos
 from memokeep.store.projects import Projects
@@ -19,6 +20,7 @@ class Store:
         self.memos: Memos = Memos(db)
         self.index = Index(db)
         self.projects = Projects(db)
+        self.history = History(db)
         self.ties = Ties(db)
         self.conversations = Conversations(db)
         self.writing = db.writing
@@ -26,6 +28,7 @@ class Store:
         self.scrub = db.scrub
         self.faults = db.faults
         self.is_replaced = db.is_replaced
+        self.detach = db.detach
         self.close = db.close
 
     def __enter__(self) -> "Store":

@@ -111,6 +111,17 @@ class Connection:
         self.run("VACUUM")
         return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def detach(self) -> None:
+        """From here on, work on a private copy that vanishes when it is closed."""
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        try:
+            self._db.backup(copy)
+        except sqlite3.Error as error:
+            copy.close()
+            raise self._unavailable(error) from error
+        self._db.close()
+        self._db = copy
+
     def faults(self) -> list[str]:
         return [fault for (fault,) in self.rows("PRAGMA quick_check(5)") if fault != "ok"]
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memokeep.memo import Filter
+from memokeep.memo import SENSITIVE, Filter
 from memokeep.store.connection import Connection
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED
@@ -12,6 +12,10 @@ from memokeep.store.rows import LISTED
 _PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
 _SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
 _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.passage = p.id AND v.model = :model)"
+# An earlier version with the same words is as sensitive as the one that has the tag.
+_IS_SENSITIVE = f"""EXISTS (
+    SELECT 1 FROM memos twin, json_each(twin.tags) tag
+    WHERE twin.fingerprint = m.fingerprint AND lower(tag.value) = '{SENSITIVE}')"""
 
 
 class Marks(NamedTuple):
@@ -164,9 +168,23 @@ class Index:
         ]
 
     def terms(self, after: int, last: int) -> str:
-        """All terms of a range of passages, joined by spaces."""
-        sql = "SELECT group_concat(terms, ' ') FROM passage_terms WHERE rowid > ? AND rowid <= ?"
+        """The terms of a range of passages, joined by spaces.
+
+        They are put into queries, which may go to an endpoint, so sensitive ones are left out.
+        """
+        sql = f"""SELECT group_concat(t.terms, ' ') FROM passage_terms t
+                  CROSS JOIN passages p ON p.id = t.rowid CROSS JOIN memos m ON m.seq = p.memo
+                  WHERE t.rowid > ? AND t.rowid <= ? AND m.tags NOT LIKE '%"{SENSITIVE}"%'"""
         return self._db.value(sql, (after, last)) or ""
+
+    def shareable(self, passages: Sequence[int]) -> list[int]:
+        """Those that may be sent to an endpoint, in order."""
+        rows = self._db.rows(
+            f"""SELECT p.id FROM passages p CROSS JOIN memos m ON m.seq = p.memo
+                WHERE p.id {LISTED} AND NOT {_IS_SENSITIVE} ORDER BY p.id""",
+            (json.dumps(passages),),
+        )
+        return [row[0] for row in rows]
 
     def put_vectors(self, model: str, rows: Sequence[tuple[int, int, bytes, bytes, bytes]]) -> None:
         """Store cues, sketch, pooled vector and token bits, in place of another model's."""

@@ -62,8 +62,7 @@ class Memos:
     def erase(self, marks: Mapping[str, str], namespace: str, change: Change) -> None:
         """Delete the memos with these ids, keeping only the mark of each."""
         listed = json.dumps(list(marks))
-        for memo_id, mark in marks.items():
-            self._insert("OR REPLACE INTO erasures", (memo_id, namespace, mark, change.id))
+        self.mark_erased({key: (namespace, mark) for key, mark in marks.items()}, change.id)
         for table, column in (
             ("states", "memo"),
             ("shown", "memo"),
@@ -73,9 +72,32 @@ class Memos:
         ):
             self._db.run(f"DELETE FROM {table} WHERE {column} {LISTED}", (listed,))
 
+    def mark_erased(self, marks: Mapping[str, tuple[str, str]], change_id: str = "") -> None:
+        for memo_id, (namespace, mark) in marks.items():
+            self._insert("OR REPLACE INTO erasures", (memo_id, namespace, mark, change_id))
+
     def was_erased(self, namespace: str, memo_id: str, mark: str = "") -> bool:
         sql = "SELECT 1 FROM erasures WHERE (memo = ? OR mark = ?) AND +namespace = ?"
         return bool(self._db.value(sql, (memo_id, mark, namespace)))
+
+    def erasure_marks(self) -> list[tuple[str, str]]:
+        """The namespace and mark of all that was erased."""
+        return self._db.rows("SELECT DISTINCT namespace, mark FROM erasures ORDER BY 1, 2")
+
+    def erased_since(self, moment: int) -> bool:
+        sql = "SELECT 1 FROM changes WHERE action != 'keep' AND action = 'erase' AND at > ?"
+        return bool(self._db.value(sql, (moment,)))
+
+    def lately_changed(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+        """Standing memos, whatever became of them."""
+        condition, values = visible(wanted._replace(retired=True), now)
+        rows = self._db.rows(
+            f"""SELECT {MEMO} FROM memos m INDEXED BY standing_by_revision
+                WHERE m.type NOT IN ('turn', 'note') AND {condition}
+                ORDER BY m.revision DESC LIMIT :limit""",
+            {**values, "limit": limit},
+        )
+        return [memo_from(row) for row in rows]
 
     def get(self, ids: Sequence[str]) -> dict[str, Memo]:
         return {memo.id: memo for memo in self._select(f"m.id {LISTED}", (json.dumps(ids),))}
@@ -153,6 +175,16 @@ class Memos:
             yield from (memo_from(row[:-1]) for row in rows)
             last = rows[-1][-1]
 
+    def scopes(self) -> list[tuple[str, str | None]]:
+        """Each namespace and project that has a memo."""
+        return self._db.rows("SELECT DISTINCT namespace, project FROM memos ORDER BY 1, 2")
+
+    def in_use(self, namespace: str, project: str | None, kind: MemoType) -> list[str]:
+        """The ids of one scope's memos of a type, in the order said."""
+        sql = """SELECT id FROM memos WHERE namespace = ? AND project IS ? AND type = ?
+                 AND status IN ('current', 'archived') ORDER BY said_at, seq"""
+        return [row[0] for row in self._db.rows(sql, (namespace, project, kind))]
+
     def steps(self, memo_id: str) -> list[Step]:
         rows = self._db.rows(
             f"""SELECT {STEP} FROM states s JOIN changes c ON c.id = s.change
@@ -175,7 +207,7 @@ class Memos:
         condition, values = visible(wanted._replace(retired=True), now)
         rows = self._db.rows(
             f"""SELECT {CHANGE} FROM changes c INDEXED BY changes_by_time
-                WHERE (:made_in IS NULL OR c.made_in = :made_in) AND (
+                WHERE c.action != 'keep' AND (:made_in IS NULL OR c.made_in = :made_in) AND (
                     EXISTS (SELECT 1 FROM states t CROSS JOIN memos m ON m.id = t.memo
                             WHERE t.change = c.id AND {condition})
                     OR c.action = 'erase' AND c.namespace = :namespace

@@ -44,7 +44,11 @@ def first_format(db: Database) -> None:
 
 _FIRST_FORMAT = """
 CREATE TABLE projects (
-    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, enabled INTEGER NOT NULL
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    enabled INTEGER NOT NULL,
+    journal INTEGER NOT NULL
 );
 CREATE TABLE project_aliases (
     alias TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (alias, project)
@@ -94,6 +98,11 @@ CREATE INDEX memos_by_standing
     ON memos (namespace, project, status, pinned, type, trust, said_at, valid_from, valid_to, due);
 CREATE INDEX memos_by_key ON memos (key) WHERE key != '';
 CREATE INDEX memos_by_triggers ON memos (namespace, project) WHERE triggers != '[]';
+CREATE INDEX memos_by_links ON memos (namespace) WHERE metadata LIKE '%"links"%';
+CREATE INDEX standing_by_revision ON memos (namespace, revision) WHERE type NOT IN ('turn', 'note');
+CREATE INDEX turns_by_time ON memos (namespace, project, client, said_at) WHERE type = 'turn';
+CREATE INDEX turns_by_conversation
+    ON memos (CAST(json_extract(metadata, '$.sessionId') AS TEXT), said_at) WHERE type = 'turn';
 
 -- Both tables only grow, except that an erasure removes states and a merge of two projects
 -- renames one. A change holds no memo text.
@@ -110,7 +119,7 @@ CREATE TABLE changes (
     namespace TEXT NOT NULL,
     made_in TEXT
 );
-CREATE INDEX changes_by_time ON changes (at);
+CREATE INDEX changes_by_time ON changes (at) WHERE action != 'keep';
 CREATE TABLE states (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     memo TEXT NOT NULL,

@@ -12,13 +12,13 @@ class Projects:
         self._db = db
 
     def all(self) -> dict[str, Project]:
-        rows = self._db.rows("SELECT id, name, enabled FROM projects")
-        return {row[0]: Project(row[0], row[1], bool(row[2])) for row in rows}
+        rows = self._db.rows("SELECT id, name, enabled, journal FROM projects")
+        return {row[0]: _project(*row) for row in rows}
 
     def known_as(self, aliases: Iterable[str]) -> dict[Project, set[str]]:
         """Each project that has any of these aliases, oldest first, with all of its aliases."""
         rows = self._db.rows(
-            """SELECT p.id, p.name, p.enabled, a.alias
+            """SELECT p.id, p.name, p.enabled, p.journal, a.alias
                FROM projects p JOIN project_aliases a ON a.project = p.id
                WHERE p.id IN (SELECT project FROM project_aliases
                               WHERE alias IN (SELECT value FROM json_each(?)))
@@ -26,8 +26,8 @@ class Projects:
             (json.dumps(list(aliases)),),
         )
         found: dict[Project, set[str]] = {}
-        for project_id, name, enabled, alias in rows:
-            found.setdefault(Project(project_id, name, bool(enabled)), set()).add(alias)
+        for *row, alias in rows:
+            found.setdefault(_project(*row), set()).add(alias)
         return found
 
     def aliases(self, project_id: str) -> list[str]:
@@ -36,7 +36,7 @@ class Projects:
 
     def learn(self, project: Project, aliases: Iterable[str]) -> None:
         self._db.run(
-            "INSERT INTO projects VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            "INSERT INTO projects VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
             tuple(project),
         )
         for alias in aliases:
@@ -47,15 +47,27 @@ class Projects:
             sql = "DELETE FROM project_aliases WHERE alias = ? AND project = ?"
             self._db.run(sql, (alias, project_id))
 
-    def switch(self, project_id: str, *, enabled: bool) -> None:
-        self._db.run("UPDATE projects SET enabled = ? WHERE id = ?", (enabled, project_id))
+    def switch(self, project: Project) -> None:
+        """Save a project's switches."""
+        self._db.run(
+            "UPDATE projects SET enabled = :enabled, journal = :journal WHERE id = :id",
+            project._asdict(),
+        )
         self._db.run("UPDATE index_state SET generation = generation + 1")
 
-    def merge(self, gone: Project, kept: Project) -> None:
-        """Two projects have turned out to be one."""
+    def merge(self, gone: Project, kept: Project) -> Project:
+        """Two projects have turned out to be one. What was off in either stays off."""
+        kept = kept._replace(
+            enabled=kept.enabled and gone.enabled, journal=kept.journal and gone.journal
+        )
         self.learn(kept, self.aliases(gone.id))
-        self.switch(kept.id, enabled=kept.enabled and gone.enabled)
+        self.switch(kept)
         for table, column in (("memos", "project"), ("states", "project"), ("changes", "made_in")):
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (kept.id, gone.id))
         self._db.run("DELETE FROM project_aliases WHERE project = ?", (gone.id,))
         self._db.run("DELETE FROM projects WHERE id = ?", (gone.id,))
+        return kept
+
+
+def _project(project_id: str, name: str, enabled: int, journal: int) -> Project:
+    return Project(project_id, name, bool(enabled), bool(journal))

@@ -20,6 +20,10 @@ class Ties:
     def settle(self, memo_id: str) -> None:
         self._db.run("DELETE FROM conflicts WHERE ? IN (memo, rival)", (memo_id,))
 
+    def settle_pair(self, one: str, other: str) -> None:
+        sql = "DELETE FROM conflicts WHERE memo IN (:one, :other) AND rival IN (:one, :other)"
+        self._db.run(sql, {"one": one, "other": other})
+
     def rivals(self, ids: Sequence[str] | None, wanted: Filter, now: int) -> list[tuple[str, str]]:
         """Pairs of one of these memos, or of any, and a rival that the filter lets through."""
         condition, values = visible(wanted, now)
@@ -43,6 +47,17 @@ class Ties:
     def triggers(self, wanted: Filter, now: int) -> dict[str, tuple[Trigger, ...]]:
         rows = self._having("triggers", "m.triggers != '[]'", wanted, now)
         return {memo_id: triggers_from(listed) for memo_id, listed in rows}
+
+    def links(self, wanted: Filter, now: int) -> list[tuple[str, str]]:
+        """Each memo that states links, with their list as JSON."""
+        condition, values = visible(wanted, now)
+        return self._db.rows(
+            f"""SELECT m.id, json_extract(m.metadata, '$.links')
+                FROM memos m INDEXED BY memos_by_links
+                WHERE m.metadata LIKE '%"links"%' AND json_type(m.metadata, '$.links') = 'array'
+                    AND {condition} ORDER BY m.seq DESC""",
+            values,
+        )
 
     def every_trigger(self) -> Iterable[Trigger]:
         rows = self._db.rows("SELECT DISTINCT triggers FROM memos WHERE triggers != '[]'")

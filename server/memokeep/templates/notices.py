@@ -62,6 +62,11 @@ CAUGHT_UP = (
     "Memokeep has now saved {count} request(s) to remember that could not be saved at first."
 )
 STILL_WAITING = "Memokeep has not yet saved {count} request(s) to remember. {cause}"
+JOURNAL_IS_ON = (
+    "Memokeep keeps a journal of your prompts and Claude's final replies, on this machine, so that "
+    'they can be searched. Say "off the record" or use <private> tags to leave something out. '
+    "To switch it off, run `memokeep journal off --everywhere`."
+)
 NOT_WORKING = "Memokeep has a problem. {cause}"
 HERE, EVERYWHERE = "for this project", "for every project"
 NO_BRIEF_YET = "It is still setting itself up, so this conversation starts without its brief."

@@ -16,7 +16,9 @@ _GROUPS = {
         *("review", "confirm", "reject", "release", "validity", "consolidate"),
         *("remind", "reminders", "snooze", "finish"),
     ),
-    "bulk": ("import", "export"),
+    "bulk": ("import", "watch", "export"),
+    "journal": ("journal",),
+    "deriving": ("link", "graph", "distill", "settle", "summarize"),
     "upkeep": ("warmup", "demo", "doctor", "config", "on", "off", "mcp"),
 }
 _HOMES = {name: module for module, names in _GROUPS.items() for name in names}

@@ -3,65 +3,165 @@
 import io
 import os
 import sys
-from contextlib import nullcontext
+import tempfile
+from collections.abc import Iterable
 from typing import cast
 
 import click
 
-from memokeep import clock, files
-from memokeep.actions import transfer
+from memokeep import clock
+from memokeep.actions import books, transfer
+from memokeep.actions.caller import Caller
+from memokeep.actions.intake import Intake
 from memokeep.actions.transfer import Admission
-from memokeep.doors.cli.terminal import calling, chosen_settings, command, progress, say
+from memokeep.doors import replies
+from memokeep.doors.cli.terminal import calling, chosen_settings, command, progress, show
 from memokeep.doors.cli.upkeep import embed_all
-from memokeep.errors import ModelUnavailable, Refused
+from memokeep.errors import ModelUnavailable, Refused, StoreUnavailable
 from memokeep.memo import Source
 from memokeep.rules import display
-from memokeep.sources import importing, jsonl
+from memokeep.rules.credentials import mask_credentials
+from memokeep.sources import claude_home, formats, importing, jsonl
+from memokeep.sources.folders import Folder
+from memokeep.sources.importing import Report
+from memokeep.sources.rows import Row
 
 _FAULTS_SHOWN = 20
+_RETRY_MS = 2000
+_global = click.option("--global", "everywhere", is_flag=True, help="For every project.")
 
 
 @command("import")
-@click.argument("path")
-@click.option("--here", is_flag=True, help="Put an export's memos in this project, not their own.")
-def import_memos(path: str, here: bool) -> None:
-    """Read memos from a JSON Lines file, or from stdin with -. It is safe to repeat."""
-    if path != "-" and (os.path.isdir(path) or not os.path.exists(path)):
-        raise Refused(f"There is no file at {path}. Give the path of a JSON Lines file.")
-    stdin = nullcontext(cast(io.BufferedReader, sys.stdin.buffer))
-    with stdin if path == "-" else open(path, "rb") as stream, calling(Source.IMPORT) as caller:
-        with progress("Importing", "rows") as bar:
-            rows = jsonl.read(files.as_text(stream))
-            report = importing.run(caller, rows, here=here, tick=bar.update)
-        try:
-            if report.admitted:
-                embed_all(chosen_settings(), caller.store)
-        except ModelUnavailable as error:
-            print(f"Keyword search only: {error}", file=sys.stderr)
-    _print(report)
-
-
-def _print(report: importing.Report) -> None:
-    counts = report.admitted
-    record = {kind.name.lower(): counts[kind] for kind in Admission} | {"refused": report.refused}
-    faults = [{"line": number, "cause": cause} for number, cause in report.faults]
-    skipped = [f"{n:,} {kind}" for kind, n in counts.items() if kind is not Admission.STORED]
-    summary = ", ".join([f"Imported {counts[Admission.STORED]:,}", *skipped]) + "."
-    if report.elsewhere:
-        names = display.one_line(", ".join(report.elsewhere), 200)
-        summary += f" Memos went to their own projects ({names}); --here brings them to this one."
-    say(record | {"faults": faults, "other_projects": report.elsewhere}, summary)
+@click.argument("path", required=False)
+@click.option("--claude", is_flag=True, help="All that Claude Code has kept on this machine.")
+@click.option("--dry-run", is_flag=True, help="Count what would happen, and change nothing.")
+@click.option("--here", is_flag=True, help="Put memos in this project, not their own.")
+@_global
+def import_memos(
+    path: str | None, claude: bool, dry_run: bool, here: bool, everywhere: bool
+) -> None:
+    """Read a file or folder, or stdin with -. Its format is detected, and it is safe to repeat."""
+    if claude == (path is not None):
+        raise Refused("Give either a PATH or --claude.")
+    with calling(Source.IMPORT) as caller, tempfile.TemporaryDirectory() as scratch:
+        if dry_run:
+            caller.store.detach()
+            caller = caller._replace(home=scratch)
+        intake = Intake(caller, chosen_settings().choices, here=here, everywhere=everywhere)
+        report = _run(caller, intake, _rows(caller, path, everywhere))
+        if report.admitted and not dry_run:
+            _embed(caller)
+    _print(report, intake, dry_run=dry_run)
     if report.refused:
-        lines = [f"Line {number}: {cause}" for number, cause in report.faults[:_FAULTS_SHOWN]]
-        total = f"{report.refused:,} left out, as listed above. Correct them and import it again."
-        raise Refused("\n".join([*lines, total]))
+        raise Refused(_faults(report))
+
+
+@command("watch")
+@click.argument("folder", metavar="DIR")
+@click.option("--once", is_flag=True, help="Catch up with it, then stop.")
+@_global
+def watch(folder: str, once: bool, everywhere: bool) -> None:
+    """Keep the Markdown and text files under DIR as notes, until interrupted."""
+    notes = Folder(folder, everywhere=everywhere)
+    report = _catch_up(notes, everywhere, is_first=True)
+    if once:
+        if report.refused:
+            raise Refused(_faults(report))
+        return
+    from watchfiles import watch as changes
+
+    _warn(_faults(report))
+    _warn(f"Watching {notes.path}. Ctrl-C stops it.")
+    is_behind = True  # Files may have changed before the watching began.
+    for changed in changes(
+        notes.path,
+        watch_filter=lambda _, path: notes.concerns(path),
+        rust_timeout=_RETRY_MS,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+        raise_interrupt=False,
+    ):
+        if changed or is_behind:
+            try:
+                _warn(_faults(_catch_up(notes, everywhere, is_first=False)))
+                is_behind = False
+            except StoreUnavailable as error:
+                _warn(str(error))
+                notes.forget_what_was_seen()
+                is_behind = True
 
 
 @click.command("export")
-def export() -> None:
-    """Print every version of every memo, from all projects, as JSON Lines."""
+@click.option("--format", "form", type=click.Choice(["jsonl", "markdown"]), default="jsonl")
+def export(form: str) -> None:
+    """Print every version from all projects as JSON Lines, or what is in use as Markdown."""
     now = clock.now()
     with calling() as caller, progress("Exporting", "memos") as bar:
+        if form == "markdown":
+            sys.stdout.writelines(replies.stream("export", books=books.books(caller.store)))
+            return
         for version in transfer.export(caller.store):
             print(jsonl.line(version, now))
             bar.update()
+
+
+def _rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
+    if path is None:
+        return claude_home.read(claude_home.config_folder(os.environ), os.curdir)
+    if path == "-":
+        return formats.read_stream(cast(io.BufferedReader, sys.stdin.buffer))
+    if not os.path.exists(path):
+        raise Refused(f"There is no file at {path}. Check the path.")
+    if os.path.isdir(path):
+        return formats.read_folder(path, caller, everywhere=everywhere)
+    return formats.read_file(path)
+
+
+def _catch_up(notes: Folder, everywhere: bool, *, is_first: bool) -> Report:
+    with calling(Source.IMPORT) as caller:
+        intake = Intake(caller, chosen_settings().choices, here=True, everywhere=everywhere)
+        report = _run(caller, intake, notes.look(caller))
+        if is_first:
+            _embed(caller)
+    if is_first or report.admitted.keys() - {Admission.KNOWN}:
+        _print(report, intake, dry_run=False)
+    return report
+
+
+def _run(caller: Caller, intake: Intake, rows: Iterable[Row]) -> Report:
+    with progress("Importing", "rows") as bar:
+        return importing.run(caller, intake, rows, bar.update)
+
+
+def _embed(caller: Caller) -> None:
+    try:
+        embed_all(chosen_settings(), caller.store)
+    except ModelUnavailable as error:
+        _warn(f"Keyword search only: {error}")
+
+
+def _print(report: Report, intake: Intake, *, dry_run: bool) -> None:
+    counts = {kind.name.lower(): report.admitted[kind] for kind in Admission}
+    faults = [
+        {"line": row.number, "place": _place(row), "cause": str(row.item)} for row in report.faults
+    ]
+    record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
+    record |= {"other_projects": intake.elsewhere, "dry_run": dry_run}
+    show(record, "imported", report=report, intake=intake, dry_run=dry_run)
+    sys.stdout.flush()
+
+
+def _place(row: Row) -> str:
+    parts = (row.file, f"{row.unit} {row.number}" if row.number else "")
+    return ", ".join(filter(None, parts)).replace("line", "Line", not row.file) or "The file"
+
+
+def _faults(report: Report) -> str:
+    listed = [f"{_place(row)}: {row.item}" for row in report.faults[:_FAULTS_SHOWN]]
+    total = f"{report.refused:,} left out, as listed above. Correct them and import it again."
+    return "\n".join([*listed, total]) if listed else ""
+
+
+def _warn(message: str) -> None:
+    if message:
+        print(display.visible(mask_credentials(message)), file=sys.stderr)

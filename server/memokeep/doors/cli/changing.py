@@ -23,7 +23,7 @@ from memokeep.doors.cli.terminal import (
     words,
 )
 from memokeep.errors import Refused
-from memokeep.memo import Draft, MemoType, Trigger, TriggerKind
+from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind
 from memokeep.rules import dates
 
 _context = click.option("--context", default="", help="Why it holds, or where it came up.")
@@ -43,6 +43,7 @@ _ttl = click.option(
 @click.option("--metadata", default="{}", metavar="JSON", help="An object to keep with it.")
 @_ttl
 @click.option("--pin", "pinned", is_flag=True, help="Show it first in every conversation.")
+@click.option("--sensitive", is_flag=True, help="Never send it to a model's endpoint.")
 @click.option("--key", default="", help="A later memo with this key replaces it.")
 @click.option("--on-command", multiple=True, metavar="GLOB", help="Show it before such a command.")
 @click.option("--on-file", multiple=True, metavar="GLOB", help="Show it at such a file.")
@@ -57,6 +58,7 @@ def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **more
     )
     if hold and not any(trigger.hold for trigger in triggers):
         raise Refused("--hold needs --on-command or --on-file, to say what should wait.")
+    more["tags"] += (SENSITIVE,) * more.pop("sensitive")
     draft = Draft(
         _or_stdin(content),
         MemoType(kind),

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from memokeep.actions import history, pack, recall
+from memokeep.actions import handoff, history, pack, recall, summaries
 from memokeep.actions.brief import PROFILE_TOKENS, Brief, brief
 from memokeep.actions.caller import Caller
 from memokeep.doors import records, replies
@@ -23,6 +23,7 @@ from memokeep.memo import Filter, MemoType
 from memokeep.search.query import Query
 
 _all_projects = click.option("--all-projects", is_flag=True, help="Not just this one.")
+_neighbours = click.option("--neighbours", default=0, help="Turns to add on each side of a turn.")
 
 
 def _filters(function: Command) -> Command:
@@ -62,11 +63,15 @@ def _narrowed(
     "--mode", type=click.Choice(["default", "thorough"]), help="Thorough adds a reranker."
 )
 @click.option("--explain", is_flag=True, help="Say why each result ranked where it did.")
-def search(query: str, limit: int, mode: str | None, explain: bool, **filters: Any) -> None:
+@_neighbours
+def search(
+    query: str, limit: int, mode: str | None, explain: bool, neighbours: int, **filters: Any
+) -> None:
     """Find memos by meaning and keyword. A TIME is like 2026-03-01, yesterday or "last week"."""
     with calling() as caller:
         wanted = _narrowed(caller, **filters)
         results = recall.search(caller, Query(query, wanted, limit, mode == "thorough"))
+        results = recall.with_neighbours(caller, results, neighbours)
     values = {"results": results, "explain": explain, "all_projects": filters["all_projects"]}
     show(records.results(results, explain=explain), "results", **values)
 
@@ -75,7 +80,8 @@ def search(query: str, limit: int, mode: str | None, explain: bool, **filters: A
 @click.option("--limit", default=20, show_default=True)
 @_filters
 def list_memos(limit: int, **filters: Any) -> None:
-    """List memos, newest first."""
+    """List memos, newest first. Turns are listed only with --type turn."""
+    filters["types"] = filters["types"] or [kind for kind in MemoType if kind is not MemoType.TURN]
     with calling() as caller:
         memos = recall.newest(caller, _narrowed(caller, **filters), limit)
     show({"results": records.memos(memos)}, "memos", memos=memos)
@@ -85,22 +91,26 @@ def list_memos(limit: int, **filters: Any) -> None:
 @words("task")
 @click.option("--budget", default=800, show_default=True, help="Most tokens to print.")
 @_all_projects
-def context_pack(task: str, budget: int, all_projects: bool) -> None:
+@_neighbours
+def context_pack(task: str, budget: int, all_projects: bool, neighbours: int) -> None:
     """Print the memos that bear on TASK, within a token budget."""
     with calling() as caller:
-        found = pack.pack(caller, task, recall.narrowed(caller, all_projects=all_projects), budget)
+        wanted = recall.narrowed(caller, all_projects=all_projects)
+        found = pack.pack(caller, task, wanted, budget, neighbours)
     said = replies.render("pack", pack=found)
     say({"ids": found.ids, "left_out": found.left_out, "text": said}, said)
 
 
 @command("show")
 @ID
-def show_memo(memo_id: str) -> None:
+@_neighbours
+def show_memo(memo_id: str, neighbours: int) -> None:
     """Print one memo whole, with its context and origin."""
     with calling() as caller:
         memo, replaced, caveats = recall.retrieve(caller, memo_id)
-    record = records.memo(memo) | records.caveats(caveats)
-    show(record, "memo", memo=memo, replaced=replaced, caveats=caveats)
+        around = recall.around(caller, memo, neighbours)
+    record = records.memo(memo) | records.caveats(caveats) | records.neighbours(memo, around)
+    show(record, "memo", memo=memo, replaced=replaced, caveats=caveats, around=around)
 
 
 @command("history")
@@ -128,14 +138,16 @@ def profile() -> None:
     """Summarise what is known about you and this project."""
     with calling() as caller:
         found = brief(caller, PROFILE_TOKENS)
-    show(_brief_record(found), "brief", brief=found)
+        written = summaries.portrait(caller)
+    record = _brief_record(found) | {"summary": written and records.memo(written)}
+    show(record, "brief", brief=found, portrait=written)
 
 
 @command("brief")
 def next_brief() -> None:
     """Print exactly what the next conversation here will be told."""
     with calling() as caller:
-        found = brief(caller, chosen_settings().choices.brief_tokens)
+        found = brief(caller, chosen_settings().choices.brief_tokens, handoff.latest(caller))
     say(_brief_record(found), replies.render("brief", brief=found))
 
 
@@ -144,4 +156,5 @@ def _brief_record(found: Brief) -> records.Record:
         "project_name": found.project,
         "memos": records.memos(found.memos),
         "left_out": found.left_out,
+        "handoff": found.handoff.lines if found.handoff else [],
     }

@@ -123,7 +123,7 @@ def off() -> None:
 
 def _switch(*, enabled: bool) -> None:
     with calling() as caller:
-        project = projects.switch(caller.store, os.curdir, enabled=enabled)
+        project = projects.switch(caller.store, caller.project._replace(enabled=enabled))
     state = "on" if enabled else "off: nothing is stored or recalled"
     sentence = f"Memokeep in {display.one_line(project.name, 80)} is {state}."
     say({"project": project.name, "enabled": enabled}, sentence)

@@ -75,6 +75,10 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
         from memokeep.doors.hooks import step
 
         step.HANDLERS[name](event, reply)
+    elif name in ("edit", "stop"):
+        from memokeep.doors.hooks import journaling
+
+        journaling.HANDLERS[name](event, reply)
     else:
         from memokeep.doors.hooks import conversation
 

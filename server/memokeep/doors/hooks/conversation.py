@@ -4,9 +4,11 @@ import os
 from contextlib import suppress
 
 from memokeep import clock, wire
-from memokeep.actions import spool, triggers, trouble
+from memokeep.actions import exchange, handoff, spool, triggers, trouble
 from memokeep.actions.brief import brief
+from memokeep.actions.caller import Caller
 from memokeep.doors import replies
+from memokeep.doors.hooks import journaling
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.settings import Settings
@@ -27,6 +29,7 @@ def started(event: Event, reply: Reply) -> None:
         with suppress(StoreUnavailable):
             caller.store.conversations.reset(event.conversation)
     briefed(event, reply)
+    journaling.announce(event, chosen, reply)
     if not os.path.exists(wire.triggers_file(chosen.home)) and (
         caller := event.caller_if_in_use(chosen)
     ):
@@ -37,17 +40,32 @@ def started(event: Event, reply: Reply) -> None:
 def briefed(event: Event, reply: Reply) -> None:
     chosen = event.settings()
     if chosen.choices.brief_tokens and (caller := event.caller_if_in_use(chosen)):
-        found = brief(caller, chosen.choices.brief_tokens)
-        if found.sections or found.left_out:
+        found = brief(caller, chosen.choices.brief_tokens, _carried_on(event, caller))
+        if found.sections or found.left_out or found.handoff:
             try:
                 reply.agent.append(replies.render("brief", brief=found))
             except ImportError as error:
                 raise StoreUnavailable(notices.NO_BRIEF_YET) from error
 
 
+def _carried_on(event: Event, caller: Caller) -> str:
+    """The conversation whose work this one takes up. A resumed one has its own past in view."""
+    match event.fields.get("source"):
+        case "compact":
+            return event.conversation
+        case "clear":
+            return exchange.take_cleared(caller.home, event.folder) or handoff.latest(caller)
+        case "startup":
+            return handoff.latest(caller)
+    return ""
+
+
 def ended(event: Event, _: Reply) -> None:
     """The client allows 1.5 seconds, and nobody is left to tell of a failure."""
     trouble.prune()
+    exchange.prune(home := wire.home_folder(event.environ))
+    if event.fields.get("reason") == "clear":
+        exchange.note_cleared(home, event.folder, event.conversation)
     with suppress(StoreUnavailable):
         if caller := event.caller_if_in_use(event.settings()):
             caller.store.conversations.prune(clock.now() - _SHOWN_KEPT)

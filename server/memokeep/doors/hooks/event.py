@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from memokeep import settings
+from memokeep import project, settings
 from memokeep.actions.caller import Caller
 from memokeep.doors.session import Session
-from memokeep.memo import Origin, Source
+from memokeep.memo import CLAUDE_CODE, Origin, Source
 from memokeep.settings import Settings
 
 
@@ -24,7 +24,17 @@ class Event(NamedTuple):
 
     @property
     def origin(self) -> Origin:
-        return Origin(Source.USER, "hook", "claude-code", self.conversation)
+        return Origin(Source.USER, "hook", CLAUDE_CODE, self.conversation)
+
+    @property
+    def file(self) -> str:
+        """The file that a tool was given, from the top of the project if it is inside it."""
+        fields = self.fields
+        path = fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path")
+        if not path:
+            return ""
+        whole = os.path.join(fields.get("cwd", self.folder), path)
+        return project.shown_path(whole, project.checkout_of(self.folder).top)
 
     def settings(self) -> Settings:
         return settings.load(self.environ)

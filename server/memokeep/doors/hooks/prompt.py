@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from memokeep import clock
 from memokeep.actions import pack, spool
+from memokeep.doors.hooks import journaling
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Draft, MemoType
@@ -15,6 +16,12 @@ from memokeep.templates import notices
 
 def submitted(event: Event, reply: Reply) -> None:
     prompt = event.fields.get("prompt", "")
+    on_record = journaling.hear(event, prompt)
+    _serve(event, prompt, reply)
+    journaling.keep_prompt(event, event.settings(), on_record)  # Last, or it would be searched.
+
+
+def _serve(event: Event, prompt: str, reply: Reply) -> None:
     typed = typed_text(prompt)
     if not typed:
         _vouch(event, prompt)

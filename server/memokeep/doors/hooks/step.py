@@ -1,8 +1,5 @@
 """PreToolUse and PostToolUseFailure: show a memo at the command, file or error it is about."""
 
-import os
-
-from memokeep import project
 from memokeep.actions import triggers
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.memo import TriggerKind
@@ -17,10 +14,8 @@ def before(event: Event, reply: Reply) -> None:
     fields, step = event.fields, {}
     if command := fields.get("tool_input.command"):
         step[TriggerKind.COMMAND] = command
-    if path := fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path"):
-        whole = os.path.realpath(os.path.join(fields.get("cwd", event.folder), path))
-        inside = os.path.relpath(whole, project.checkout_of(event.folder).top)
-        step[TriggerKind.FILE] = whole if inside.startswith("../") else inside
+    if path := event.file:
+        step[TriggerKind.FILE] = path
     _cue(event, reply, step)
 
 

@@ -9,10 +9,10 @@ from memokeep.doors import supervisor
 
 def serve() -> None:
     supervisor.start(wire.home_folder(os.environ))
-    from memokeep.doors.mcp import approval, changing, reading, tending
+    from memokeep.doors.mcp import approval, changing, deriving, reading, tending
     from memokeep.doors.mcp.server import server
 
-    for tools in (reading, changing, tending, approval):
+    for tools in (reading, changing, tending, deriving, approval):
         tools.register(server)
     # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -10,6 +10,7 @@ from memokeep.actions import forget, trust
 from memokeep.doors.mcp.server import Call, Namespace, Server, calling, client_name
 from memokeep.doors.replies import COMMANDS, render
 from memokeep.errors import Refused
+from memokeep.memo import CLAUDE_CODE
 
 _NOT_APPROVED = "Nothing changed: the user did not approve."
 
@@ -25,7 +26,7 @@ def register(server: Server) -> None:
 
 def _ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
     # Claude Code has asked already: the tool's marking and the plugin's hook both make it.
-    if client_name(call) == "claude-code" and os.environ.get("CLAUDE_PLUGIN_ROOT"):
+    if client_name(call) == CLAUDE_CODE and os.environ.get("CLAUDE_PLUGIN_ROOT"):
         return Approval(approve=True)
     if not (call.client_capabilities and call.client_capabilities.elicitation):
         raise Refused(

@@ -9,7 +9,7 @@ from memokeep.doors import records
 from memokeep.doors.mcp.reading import What
 from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
 from memokeep.doors.replies import render
-from memokeep.memo import Draft, MemoType, Trigger, TriggerKind, as_id
+from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind, as_id
 from memokeep.rules import dates
 from memokeep.sources.fields import Kind, Tags
 from memokeep.sources.jsonl import dumps
@@ -42,6 +42,7 @@ def memos_store(
     everywhere: Annotated[
         bool, Field(alias="global", description="For every project, not just this one.")
     ] = False,
+    sensitive: Annotated[bool, Field(description="Never send it to a remote model.")] = False,
     key: Annotated[Text, Field(description="A later memo with this key replaces it.")] = "",
     on_command: Annotated[Text, Field(description="Show it before commands like this glob.")] = "",
     on_file: Annotated[Text, Field(description="Show it at files like this glob.")] = "",
@@ -52,6 +53,7 @@ def memos_store(
     """Save something for future conversations: a preference, a decision with its reason, a fact
     about the environment, or a lesson. Not for task progress or credentials. It reports
     any memo that this replaced or may conflict with."""
+    tags += (SENSITIVE,) * sensitive
     draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=_lasting(ttl))
     steps = zip(TriggerKind, (on_command, on_file, on_error), strict=True)
     draft = draft._replace(

@@ -9,6 +9,7 @@ from memokeep import settings
 from memokeep.actions import history, pack, recall
 from memokeep.actions.brief import PROFILE_TOKENS, brief
 from memokeep.actions.diagnose import diagnose
+from memokeep.actions.summaries import portrait
 from memokeep.doors import records
 from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
 from memokeep.doors.replies import for_agents, render
@@ -18,6 +19,7 @@ from memokeep.sources.fields import Kinds, Tags
 from memokeep.sources.jsonl import dumps
 
 What = Annotated[Text, Field(description='A memo id, a description of the memo, or "that".')]
+Neighbours = Annotated[int, Field(description="Turns to add on each side of a turn.")]
 
 _PAGE_CHARS = 30_000  # The client turns a reply of over 45,000 characters into a file.
 
@@ -41,6 +43,7 @@ def memos_search(
     types: Kinds = (),
     all_projects: bool = False,
     include_archived: bool = False,
+    neighbours: Neighbours = 0,
     mode: Annotated[
         Literal["default", "thorough"], Field(description="thorough is slow.")
     ] = "default",
@@ -48,12 +51,14 @@ def memos_search(
     format: Format = "text",
 ) -> str:
     """Search long-term memory by meaning and keyword. Use it before asking the user something they
-    may have said before. Returns current memos of this project and global ones, word for word."""
+    may have said before. Returns current memos, notes and turns of earlier conversations, from this
+    project or global, word for word."""
     with calling(call, namespace) as caller:
         wanted = recall.narrowed(
             caller, all_projects=all_projects, archived=include_archived, types=types, tags=tags
         )
         results = recall.search(caller, Query(query, wanted, limit, mode == "thorough"))
+        results = recall.with_neighbours(caller, results, neighbours)
     return _results(results, format, all_projects)
 
 
@@ -62,33 +67,39 @@ def memos_context_pack(
     query: Annotated[Text, Field(description="The task you are about to do.")],
     budget: Annotated[int, Field(description="Most tokens to return.")] = 800,
     all_projects: bool = False,
+    neighbours: Neighbours = 0,
     namespace: Namespace = "",
 ) -> str:
     """Get the memos that bear on a task, within a token budget. Use it when starting non-trivial
     work. Unlike memos_search it leaves out weak matches, and says when nothing is relevant."""
     with calling(call, namespace) as caller:
         wanted = recall.narrowed(caller, all_projects=all_projects)
-        return render("pack", pack=pack.pack(caller, query, wanted, budget))
+        return render("pack", pack=pack.pack(caller, query, wanted, budget, neighbours))
 
 
 def memos_retrieve(
     call: Call,
     id: str,
     offset: Annotated[int, Field(ge=0, description="Where to go on in a very long memo.")] = 0,
+    neighbours: Neighbours = 0,
     namespace: Namespace = "",
     format: Format = "text",
 ) -> str:
     """Fetch one memo by id: its whole text, context, tags and origin."""
     with calling(call, namespace) as caller:
         memo, replaced, caveats = for_agents(recall.retrieve(caller, id))
+        around = recall.around(caller, memo, neighbours)
     if format == "json":
-        return dumps(records.memo(memo) | records.caveats(caveats))
+        return dumps(
+            records.memo(memo) | records.caveats(caveats) | records.neighbours(memo, around)
+        )
     stop = offset + _PAGE_CHARS
     page = render(
         "memo",
         memo=memo._replace(content=memo.content[offset:stop]),
         replaced=replaced,
         caveats=caveats,
+        around=around,
     )
     return page + (f"\nIt goes on: call again with offset={stop}." * (stop < len(memo.content)))
 
@@ -143,7 +154,7 @@ def memos_profile(call: Call, namespace: Namespace = "") -> str:
     """Summarise what is known of the user and this project: pinned memos, preferences, decisions,
     lessons and facts. Use it for "what do you know about me?"."""
     with calling(call, namespace) as caller:
-        return render("brief", brief=brief(caller, PROFILE_TOKENS))
+        return render("brief", brief=brief(caller, PROFILE_TOKENS), portrait=portrait(caller))
 
 
 def memos_diagnostics(call: Call) -> str:

@@ -13,7 +13,7 @@ from memokeep.rules.credentials.spans import read_value, whole_end
 from memokeep.rules.credentials.tables import TABLE_GATES, tabled_secrets
 from memokeep.rules.credentials.values import MASK
 
-__all__ = ["Credential", "find_credential", "mask_credentials"]
+__all__ = ["Credential", "credentials", "find_credential", "mask_credentials"]
 
 _FORMATS = (*VENDORS, *CARRIERS)
 _GATES = [(gate, index) for index, form in enumerate(_FORMATS) for gate in form.gates.split("|")]
@@ -39,13 +39,13 @@ class Credential(NamedTuple):
 
 def find_credential(text: str) -> Credential | None:
     """One credential in `text`, a known vendor's before any other, or None."""
-    return next(_credentials(text), None)
+    return next(credentials(text), None)
 
 
 def mask_credentials(text: str) -> str:
     """`text` with `[credential]` for every secret value. The result holds no credential."""
     for _ in range(_MASKING_PASSES):
-        spans = sorted((found.start, found.end) for found in _credentials(text))
+        spans = sorted((found.start, found.end) for found in credentials(text))
         if not spans:
             return text
         kept, position = [], 0
@@ -57,7 +57,8 @@ def mask_credentials(text: str) -> str:
     return MASK
 
 
-def _credentials(text: str) -> Iterator[Credential]:
+def credentials(text: str) -> Iterator[Credential]:
+    """Every one, some of them more than once."""
     escaped = "\\" in text and re.search(_ESCAPE, text)
     # In JSON every backslash is an escape. Elsewhere it may also be part of a password.
     if not (escaped and text.startswith(('{"', '["', '[{"', "{\n"))):

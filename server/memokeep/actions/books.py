@@ -1,0 +1,58 @@
+"""Memory laid out for a person to read: by project, then by type, file or conversation."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memokeep.memo import Memo, MemoType
+from memokeep.store import Store
+
+_PAGE = 500
+Entry = tuple[Memo, list[Memo]]  # A memo, and the versions before it.
+
+
+class Book(NamedTuple):
+    namespace: str
+    project: str  # Empty for global memos.
+    chapters: Iterator[tuple[str, Iterator[Entry]]]
+
+
+def books(store: Store) -> Iterator[Book]:
+    with store.reading():
+        names = {key: project.name for key, project in store.projects.all().items()}
+        for namespace, project in store.memos.scopes():
+            yield Book(
+                namespace, names.get(project or "", ""), _chapters(store, namespace, project)
+            )
+
+
+def _chapters(
+    store: Store, namespace: str, project: str | None
+) -> Iterator[tuple[str, Iterator[Entry]]]:
+    for kind in MemoType:
+        chapters: dict[str, list[str]] = {}
+        for memo in _read(store, store.memos.in_use(namespace, project, kind)):
+            chapters.setdefault(_heading(memo), []).append(memo.id)
+        for heading, ids in chapters.items():
+            yield heading, ((memo, _earlier(store, memo)) for memo in _read(store, ids))
+
+
+def _heading(memo: Memo) -> str:
+    if memo.conversation:
+        return f"Conversation {memo.conversation}"
+    if memo.type is MemoType.NOTE and (file := memo.metadata.get("file")):
+        return f"Notes from {file}"
+    return f"{memo.type.capitalize()}s"
+
+
+def _read(store: Store, ids: list[str]) -> Iterator[Memo]:
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        yield from map(store.memos.get(page).__getitem__, page)
+
+
+def _earlier(store: Store, memo: Memo) -> list[Memo]:
+    found: dict[str, Memo] = {}
+    last = [memo]
+    while last := [m for m in store.memos.predecessors([e.id for e in last]) if m.id not in found]:
+        found |= {each.id: each for each in last}
+    return [each for each in found.values() if not each.is_withheld]

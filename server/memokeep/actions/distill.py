@@ -1,0 +1,168 @@
+"""Proposing memos from talk: sentences that rules choose, and statements that a model writes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions import conversations
+from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import drafted, fingerprint
+from memokeep.actions.keep import keep
+from memokeep.actions.remember import Receipt, remember
+from memokeep.actions.screening import screened
+from memokeep.errors import ModelUnavailable, Refused
+from memokeep.llm import Llm
+from memokeep.memo import SENSITIVE, Draft, Filter, Memo, MemoType, Source, new_id
+from memokeep.rules import durable, echo, turns
+from memokeep.rules.credentials.values import MASK
+from memokeep.rules.sameness import erasure_mark
+from memokeep.rules.turns import Hush
+from memokeep.templates import instructions
+
+_CHARS_PER_REQUEST = 24_000
+_LONGEST_STATEMENT = 500
+_EVERY = -1
+_TYPES = {name: MemoType(name) for name in instructions.TYPES}
+
+
+class Proposal(NamedTuple):
+    draft: Draft
+    turn: Memo
+
+
+class Distilled(NamedTuple):
+    proposals: list[Proposal]
+    turns: int
+    notice: str = ""
+
+
+def from_journal(caller: Caller, wanted: Filter, conversation: str, limit: int) -> list[Memo]:
+    """The latest turns, oldest first."""
+    if not 1 <= limit <= limits.DISTILLED_TURNS:
+        raise Refused(f"The limit is {limit}. Choose one from 1 to {limits.DISTILLED_TURNS:,}.")
+    if not conversation:
+        wanted = wanted._replace(types=(MemoType.TURN,))
+        return caller.store.memos.newest(wanted, clock.now(), limit)[::-1]
+    found = conversations.turns_of(caller, conversation)
+    if any(turn.state.project not in (None, caller.project.id) for turn in found):
+        raise Refused("That conversation is of another project. Distill it from there.")
+    return [turn for turn in found if turn.said_at >= (wanted.since or 0)][-limit:]
+
+
+def from_messages(caller: Caller, messages: Sequence[tuple[str, str]]) -> list[Memo]:
+    """Roles and texts as the journal would keep them. They are not stored yet."""
+    if len(messages) > limits.DISTILLED_TURNS:
+        raise Refused(f"Give at most {limits.DISTILLED_TURNS:,} messages at a time.")
+    found, hush, talk, now = [], Hush.NONE, f"messages-{new_id()}", clock.now()
+    for number, (role, said) in enumerate(messages, 1):
+        text = ""
+        if role == turns.PERSON:
+            text, hush = turns.hear(said, hush)
+        elif role == turns.AGENT:
+            text, hush = "" if hush else turns.reply_text(said), hush.after_reply()
+        if text:
+            at = now - len(messages) + number
+            found.append(
+                drafted(caller, turns.turn(text, role, talk, at, {"message": number}), now)
+            )
+    return [turn for turn in found if not turn.is_withheld]
+
+
+def distill(caller: Caller, said: Sequence[Memo], llm: Llm | None) -> Distilled:
+    """Nothing is proposed that is known already, or that was forgotten, replaced or erased."""
+    caller.require_enabled()
+    found = [
+        _proposal(statement.text, statement.type, turn)
+        for turn in said
+        for statement in durable.statements(turn.content, by_user=not _is_the_agents(turn))
+    ]
+    notice = ""
+    if llm:
+        try:
+            for batch in _batches(_shareable(caller, said)):
+                found += _written(llm, batch, found)
+        except ModelUnavailable as error:
+            notice = f"The model's statements are missing: {error}"
+    fresh = {fingerprint(each.draft): each for each in found if _is_new(caller, each.draft)}
+    return Distilled(sorted(fresh.values(), key=lambda each: each.turn.said_at), len(said), notice)
+
+
+def store(caller: Caller, proposal: Proposal) -> Receipt:
+    """A message that is not in the journal is stored too, so that the memo can point to it."""
+    draft, turn = proposal
+    if turn.origin.source is not Source.USER or draft.metadata.get("derived"):
+        is_imported = turn.origin.source is Source.IMPORT and caller.origin.source is Source.USER
+        source = Source.IMPORT if is_imported else Source.AGENT
+        caller = caller._replace(origin=caller.origin._replace(source=source))
+    if not caller.store.memos.get([turn.id]):
+        with caller.store.writing():
+            keep(caller, Draft(turn.content, turn.type, metadata=turn.metadata, id=turn.id))
+    return remember(caller, draft)
+
+
+def _proposal(text: str, kind: MemoType, turn: Memo, model: str = "") -> Proposal:
+    metadata = {"turn": turn.id} | ({"derived": model} if model else {})
+    if (speaker := turn.metadata.get("speaker")) not in (None, turns.PERSON, turns.AGENT):
+        metadata["speaker"] = speaker
+    tags = (SENSITIVE,) * turn.is_sensitive
+    return Proposal(Draft(text, kind, tags=tags, metadata=metadata, said_at=turn.said_at), turn)
+
+
+def _is_the_agents(turn: Memo) -> bool:
+    return turn.metadata.get("speaker") == turns.AGENT
+
+
+def _is_new(caller: Caller, draft: Draft) -> bool:
+    try:
+        screened(draft)
+    except Refused:
+        return False
+    memos, wanted = caller.store.memos, caller.here._replace(retired=True)
+    return not (
+        MASK in draft.content
+        or memos.was_erased(caller.namespace, "", erasure_mark(draft.content))
+        or memos.twins(fingerprint(draft), wanted, clock.now())
+    )
+
+
+def _shareable(caller: Caller, said: Sequence[Memo]) -> list[Memo]:
+    """Less the turns in which a sensitive memo was said."""
+    wanted = caller.here._replace(tags=(SENSITIVE,), retired=True)
+    guarded = [memo.content for memo in caller.store.memos.newest(wanted, clock.now(), _EVERY)]
+    return [
+        turn
+        for turn in said
+        if not (turn.is_sensitive or any(echo.repeats(turn.content, text) for text in guarded))
+    ]
+
+
+def _batches(said: Sequence[Memo]) -> Iterator[list[Memo]]:
+    batch: list[Memo] = []
+    for turn in said:
+        if sum(len(each.content) for each in (*batch, turn)) > _CHARS_PER_REQUEST and batch:
+            yield batch
+            batch = []
+        batch.append(turn)
+    if batch:
+        yield batch
+
+
+def _written(llm: Llm, batch: list[Memo], known: Sequence[Proposal]) -> list[Proposal]:
+    numbered = dict(enumerate(batch, 1))
+    data = [
+        {"message": number, "from": str(turn.metadata.get("speaker", turns.PERSON))}
+        | {"text": turn.content[: limits.TURN_CHARS]}
+        for number, turn in numbered.items()
+    ]
+    listed = llm.ask(instructions.EXTRACT, json.dumps(data, ensure_ascii=False)).get("statements")
+    found = []
+    for each in listed if isinstance(listed, list) else ():
+        text, number = (each.get("text"), each.get("message")) if isinstance(each, dict) else (0, 0)
+        turn = numbered.get(int(str(number))) if str(number).isdecimal() else None
+        if turn and isinstance(text, str) and len(text) <= _LONGEST_STATEMENT:
+            verbatim = (p.draft.content for p in known if p.turn is turn)
+            if not any(echo.repeats(text, other) for other in verbatim):
+                kind = _TYPES.get(str(each.get("type")), MemoType.FACT)
+                found.append(_proposal(text.strip(), kind, turn, llm.name))
+    return found

@@ -1,0 +1,91 @@
+"""What is known of a conversation between one hook and the next.
+
+It is kept in small files, so that a wish for privacy holds even while the store is locked, and so
+that noting an edit opens no database.
+"""
+
+import os
+import time
+from contextlib import suppress
+from hashlib import sha256
+
+from memokeep import files
+from memokeep.rules.credentials import find_credential
+from memokeep.rules.turns import LONGEST_PATH, MOST_FILES, Hush
+
+_KEPT_SECONDS = 90 * 86_400  # The client lets a conversation be resumed for 30 days by default.
+
+
+def hush(home: str, conversation: str) -> Hush:
+    said = _read(_path(home, conversation, "hush"))
+    return Hush(said) if said in tuple(Hush) else Hush.UNTIL_REPLY
+
+
+def set_hush(home: str, conversation: str, state: Hush) -> None:
+    path = _path(home, conversation, "hush")
+    if state:
+        files.write_whole(path, state)
+        _remove(_path(home, conversation, "edits"))
+    else:
+        _remove(path)
+
+
+def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
+    with suppress(OSError):
+        os.close(files.open_private(_path(home, conversation, "edits"), os.O_TRUNC * afresh))
+
+
+def note_edit(home: str, conversation: str, file: str) -> None:
+    """Only where a prompt was on the record, which `expect_edits` marks."""
+    if len(file) > LONGEST_PATH or not file.isprintable() or find_credential(file):
+        return
+    with suppress(OSError):
+        opened = os.open(_path(home, conversation, "edits"), os.O_WRONLY | os.O_APPEND)
+        with open(opened, "w", encoding="utf-8") as out:
+            out.write(f"{file}\n")
+
+
+def edits(home: str, conversation: str) -> list[str]:
+    """The files edited since the last reply that was kept, the latest last."""
+    listed = _read(_path(home, conversation, "edits")).splitlines()
+    return list(dict.fromkeys(listed[::-1]))[:MOST_FILES][::-1]
+
+
+def drop_edits(home: str, conversation: str) -> None:
+    _remove(_path(home, conversation, "edits"))
+
+
+def note_cleared(home: str, folder: str, conversation: str) -> None:
+    """`/clear` goes on under a new id, and only this ties the two together."""
+    with suppress(OSError):
+        files.write_whole(_path(home, folder, "cleared"), conversation)
+
+
+def take_cleared(home: str, folder: str) -> str:
+    conversation = _read(path := _path(home, folder, "cleared"))
+    _remove(path)
+    return conversation
+
+
+def prune(home: str) -> None:
+    with suppress(OSError), os.scandir(os.path.join(home, "conversations")) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                _remove(entry.path)
+
+
+def _path(home: str, name: str, kind: str) -> str:
+    digest = sha256(ascii(name).encode()).hexdigest()[:24]
+    return os.path.join(home, "conversations", f"{digest}.{kind}")
+
+
+def _read(path: str) -> str:
+    try:
+        return files.read_text(path)
+    except OSError:
+        return ""
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.remove(path)

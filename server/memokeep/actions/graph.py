@@ -1,0 +1,129 @@
+"""Walking from a memo or an entity, by links and by what memos name together."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions import links
+from memokeep.actions.caller import Caller
+from memokeep.actions.links import Link
+from memokeep.actions.mentions import Mentions
+from memokeep.errors import Refused
+from memokeep.memo import Memo, as_id
+from memokeep.rules import entities
+from memokeep.rules.entities import Entity
+
+Node = Memo | Entity
+MENTIONS = "mentions"
+_MOST_VERSIONS = 100
+
+
+class Edge(NamedTuple):
+    source: Node
+    relation: str
+    target: Node
+    stated_by: str = ""  # The memo that states a link.
+
+
+class Visit(NamedTuple):
+    """A node, with the edges that were first met at it."""
+
+    node: Node
+    depth: int
+    edges: list[Edge]
+
+
+class Walk(NamedTuple):
+    visits: list[Visit]
+    is_cut: bool  # There was more within the depth.
+
+
+def key_of(node: Node) -> str:
+    return node.id if isinstance(node, Memo) else node.key
+
+
+def walk(caller: Caller, start: str, depth: int, limit: int) -> Walk:
+    """Breadth first, to at most `limit` nodes. The nodes of one depth share the room."""
+    caller.require_enabled()
+    if not (1 <= depth <= limits.GRAPH_DEPTH and 1 <= limit <= limits.GRAPH_NODES):
+        raise Refused(
+            f"Choose a depth from 1 to {limits.GRAPH_DEPTH}, "
+            f"and a limit from 1 to {limits.GRAPH_NODES}."
+        )
+    if not (start := start.encode(errors="replace").decode().strip()[: limits.NAME_CHARS]):
+        raise Refused(
+            "Say where to start: a memo's id, or a file, symbol, service, person or tool."
+        )
+    graph = _Graph(caller)
+    first = caller.memo(start) if as_id(start) else graph.mentions.folded(entities.named(start))
+    visits, is_cut = {key_of(first): Visit(first, 0, [])}, False
+    met: set[tuple[str, str, str]] = set()
+    for level in range(depth):
+        frontier = [visit for visit in visits.values() if visit.depth == level]
+        for place, visit in enumerate(frontier):
+            sharers = len(frontier) - place + (level + 1 < depth)  # The next depth has a share too.
+            room = -(-(limit - len(visits)) // sharers)
+            for edge, other in graph.edges(visit.node):
+                if key_of(other) not in visits and room > 0:
+                    visits[key_of(other)], room = Visit(other, level + 1, []), room - 1
+                name = (key_of(edge.source), edge.relation, key_of(edge.target))
+                if key_of(other) not in visits or len(met) == 3 * limit:
+                    is_cut = True
+                elif name not in met:
+                    met.add(name)
+                    visit.edges.append(edge)
+    return Walk(list(visits.values()), is_cut)
+
+
+class _Graph:
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        stated = list(links.stated(caller))
+        self.mentions = Mentions(caller, stated)
+        self._by_id: dict[str, list[Link]] = defaultdict(list)
+        self._by_entity: dict[Entity, list[Link]] = defaultdict(list)
+        for link in stated:
+            for end in (link.source, link.target):
+                if as_id(end):
+                    self._by_id[end].append(link)
+                else:
+                    self._by_entity[entities.named(end)].append(link)
+
+    def edges(self, node: Node) -> Iterator[tuple[Edge, Node]]:
+        """Each edge with its far end. Links come first, since somebody stated them."""
+        for link in self._links(node)[: limits.GRAPH_NODES]:
+            source, target = self._node(link.source), self._node(link.target)
+            if source and target and key_of(source) != key_of(target):
+                far = target if key_of(source) == key_of(node) else source
+                yield Edge(source, link.relation, target, link.stated_by), far
+        if not isinstance(node, Memo):
+            yield from ((Edge(memo, MENTIONS, node), memo) for memo in self.mentions.naming(node))
+        elif not node.is_withheld:
+            named = map(self.mentions.folded, self.mentions.named_in(node))
+            yield from ((Edge(node, MENTIONS, entity), entity) for entity in named)
+
+    def _links(self, node: Node) -> list[Link]:
+        if isinstance(node, Memo):  # A link outlives a new version of either end.
+            versions = self._caller.store.memos.lineage(node.id) if self._by_id else []
+            return [link for memo in versions for link in self._by_id.get(memo.id, ())]
+        return [
+            link
+            for entity, its in self._by_entity.items()
+            if self.mentions.is_name_of(entity, node)
+            for link in its
+        ]
+
+    def _node(self, end: str) -> Node | None:
+        if not as_id(end):
+            return self.mentions.folded(entities.named(end))
+        caller = self._caller
+        for _ in range(_MOST_VERSIONS):
+            memo = caller.store.memos.get([end]).get(end)
+            if not memo or memo.namespace != caller.namespace:
+                break
+            if memo.is_current(clock.now()):
+                home = caller.store.projects.all().get(memo.state.project or "")
+                return memo if not home or home.enabled else None
+            end = memo.state.replaced_by or ""
+        return None

@@ -1,0 +1,81 @@
+"""Where work stopped: the end of one conversation, in a few lines."""
+
+from typing import NamedTuple
+
+from memokeep import clock, project
+from memokeep.actions import exchange
+from memokeep.actions.caller import Caller
+from memokeep.memo import CLAUDE_CODE, Memo
+from memokeep.rules import display, echo, turns, words
+
+_FRESH = 30 * clock.DAY
+_LOOKED_BACK = 200
+_TURNS_READ = 30
+_REQUESTS = 3
+_REQUEST_CHARS, _OUTCOME_CHARS, _FILES_CHARS = 130, 260, 160
+_MEMOS_CHECKED = 100
+
+
+class Handoff(NamedTuple):
+    conversation: str
+    at: int
+    branch: str
+    lines: list[str]
+
+
+def latest(caller: Caller) -> str:
+    """The other conversation that was last at work here, on this branch if any was."""
+    now = clock.now()
+    wanted = caller.here._replace(since=now - _FRESH)
+    found = caller.store.history.latest_turns(CLAUDE_CODE, wanted, now, _LOOKED_BACK)
+    others = [turn for turn in found if turn.conversation != caller.origin.conversation]
+    branch = project.branch_of(project.checkout_of(caller.folder))
+    on_branch = [turn for turn in others if turn.metadata.get("branch", "") == branch]
+    return next((turn.conversation for turn in on_branch or others), "")
+
+
+def handoff(caller: Caller, conversation: str) -> Handoff | None:
+    if not (conversation and caller.project.journal):
+        return None
+    now = clock.now()
+    said = caller.store.history.turns(conversation, caller.here, now, _TURNS_READ)
+    memos = caller.store.memos.lately_changed(caller.here, now, _MEMOS_CHECKED) if said else []
+    asked = [turn for turn in said if _is_request(turn) and words.query_terms(turn.content[:200])]
+    replies = [turn for turn in said if not _is_request(turn)]
+    shown = {
+        turn.id
+        for some, most in ((asked, _REQUESTS), (replies, 1))
+        for turn in [each for each in some[-2 * most :] if _is_news(each, memos, now)][-most:]
+    }
+    if not shown:
+        return None
+    lines = [_line(turn) for turn in said if turn.id in shown]
+    if edited := _edited(caller, conversation, said):
+        lines.append(f"Files edited: {display.inert(display.one_line(edited, _FILES_CHARS))}")
+    return Handoff(conversation, said[-1].said_at, str(said[-1].metadata.get("branch", "")), lines)
+
+
+def _is_request(turn: Memo) -> bool:
+    return turn.metadata.get("speaker") == turns.PERSON
+
+
+def _is_news(turn: Memo, memos: list[Memo], now: int) -> bool:
+    """The brief has a current memo already, and one that is out of use must not slip back in."""
+    opening = turn.content[: 4 * _OUTCOME_CHARS]
+    return not any(
+        (echo.adds_nothing if memo.is_current(now) else echo.repeats)(opening, memo.content)
+        for memo in memos
+    )
+
+
+def _line(turn: Memo) -> str:
+    label, most = ("Asked", _REQUEST_CHARS) if _is_request(turn) else ("Outcome", _OUTCOME_CHARS)
+    text = display.one_line(turn.content, most)
+    clipped = display.clip(text, most // 3 + 2)  # Some scripts cost a token a character.
+    return f"[{turn.id}] {label}: {display.inert(clipped)}{'…' * (clipped != text)}"
+
+
+def _edited(caller: Caller, conversation: str, said: list[Memo]) -> str:
+    lists = (turn.metadata.get("files") for turn in said)
+    earlier = [str(file) for listed in lists if isinstance(listed, list) for file in listed]
+    return ", ".join(dict.fromkeys([*earlier, *exchange.edits(caller.home, conversation)][::-1]))

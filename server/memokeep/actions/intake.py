@@ -1,0 +1,194 @@
+"""One import. Nothing it does revives what the person has since forgotten or erased."""
+
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions import journal, notes, projects, remember
+from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import drafted, fingerprint
+from memokeep.actions.keep import insert
+from memokeep.actions.notes import Document
+from memokeep.actions.restoring import Restorer
+from memokeep.actions.screening import check_text, screened
+from memokeep.actions.transfer import Admission, Version
+from memokeep.memo import (
+    DEFAULT_NAMESPACE,
+    HISTORY,
+    Action,
+    Change,
+    Draft,
+    Memo,
+    Status,
+    Step,
+    id_for,
+)
+from memokeep.project import Project
+from memokeep.rules.sameness import erasure_mark
+from memokeep.settings import Choices
+
+_MOST_LINKS = 50
+
+
+class Past(NamedTuple):
+    """What another tool knew of a row's life. Rows are named by their `ref`."""
+
+    valid_from: int | None = None
+    valid_to: int | None = None
+    successor: str = ""
+    is_successor: bool = False
+    quarantined: bool = False
+    links: tuple[tuple[str, str], ...] = ()  # A relation and its target.
+
+
+class Arrival(NamedTuple):
+    """A row with a `ref` is taken as its source has it, and corrects nothing here."""
+
+    draft: Draft
+    tool: str = ""
+    ref: str = ""  # What its source knows it by, for good.
+    past: Past = Past()
+    folder: str = ""  # Its project, by folder or by name. With neither, it is the caller's.
+    project_name: str = ""
+    namespace: str = ""
+
+
+class Intake:
+    def __init__(self, caller: Caller, choices: Choices, *, here: bool, everywhere: bool) -> None:
+        """Memos go to their own projects, unless `here` or `everywhere` says otherwise."""
+        caller.require_enabled()
+        self._caller, self._choices = caller, choices
+        self._here, self._everywhere = here or everywhere, everywhere
+        self._restorer = Restorer(caller, here=here)
+        self._projects: dict[tuple[str, str], Project] = {}
+        self._heard: tuple[object, set[str]] = (None, set())
+        self.namespaces: set[str] = set()  # Others than the caller's that memos went to.
+
+    @property
+    def elsewhere(self) -> list[str]:
+        """The names of the other projects that memos went to."""
+        restored = {key: place.name for place, key in self._restorer.projects.items()}
+        named = restored | {each.id: each.name for each in self._projects.values() if each.enabled}
+        return [name for key, name in named.items() if key != self._caller.project.id]
+
+    def admit(self, item: Arrival | Document | Version) -> list[Admission]:
+        """Call inside a write. A row that is refused leaves nothing behind."""
+        if isinstance(item, Version):
+            with self._caller.store.writing():
+                return [self._restorer.restore(item)]
+        caller = self._placed(item)
+        if not caller.project.enabled:
+            return [Admission.OFF]
+        with caller.store.writing():
+            if isinstance(item, Document):
+                return notes.follow(
+                    caller, item._replace(everywhere=item.everywhere or self._everywhere)
+                )
+            draft = screened(
+                item.draft._replace(everywhere=item.draft.everywhere or self._everywhere)
+            )
+            return [self._bring(caller, draft, item) if item.ref else self._add(caller, draft)]
+
+    def _placed(self, item: Arrival | Document) -> Caller:
+        caller, name = self._caller, ""
+        if isinstance(item, Arrival):
+            name = item.project_name
+            caller = caller._replace(origin=caller.origin._replace(client=item.tool))
+            if item.namespace and caller.namespace == DEFAULT_NAMESPACE and not self._here:
+                check_text("namespace", item.namespace, limits.NAME_CHARS)
+                caller = caller._replace(namespace=item.namespace)
+                self.namespaces |= {item.namespace} - {DEFAULT_NAMESPACE}
+        if self._here or not (item.folder or name):
+            return caller
+        if (place := (item.folder, name)) not in self._projects:
+            check_text("project", item.folder + name, limits.CONTEXT_CHARS)
+            find = projects.project_of if item.folder else projects.named
+            self._projects[place] = find(caller.store, item.folder or name)
+        return caller._replace(project=self._projects[place], folder=item.folder or caller.folder)
+
+    def _add(self, caller: Caller, draft: Draft) -> Admission:
+        memos = caller.store.memos
+        if memos.was_erased(caller.namespace, "", erasure_mark(draft.content)):
+            return Admission.ERASED
+        if memos.twins(fingerprint(draft), caller.here._replace(retired=True), clock.now()):
+            return Admission.KNOWN
+        held = remember.admit(caller, draft).outcome is remember.Outcome.QUARANTINED
+        return Admission.QUARANTINED if held else Admission.STORED
+
+    def _bring(self, caller: Caller, draft: Draft, arrival: Arrival) -> Admission:
+        memos, past = caller.store.memos, arrival.past
+
+        def local(ref: str) -> str:
+            return id_for(caller.namespace, arrival.tool, ref)
+
+        if links := [{"relation": r, "to": local(to)} for r, to in past.links[:_MOST_LINKS]]:
+            draft = screened(draft._replace(metadata={**draft.metadata, "links": links}))
+        memo_id = local(arrival.ref)
+        if memos.was_erased(caller.namespace, memo_id, erasure_mark(draft.content)):
+            return Admission.ERASED
+        successor = past.successor and local(past.successor)
+        if known := memos.get([memo_id]).get(memo_id):
+            return self._catch_up(caller, known, past, successor)
+        memo = _as_it_began(drafted(caller, draft._replace(id=memo_id), clock.now()), past)
+        speaker = memo.metadata.get("speaker")
+        if memo.conversation and speaker not in journal.speakers(self._choices, caller.project):
+            return Admission.OFF
+        if self._has(caller, memo, past):
+            return Admission.KNOWN
+        insert(caller, memo)
+        first = Action.REPLACE if past.is_successor else Action.STORE
+        action = Action.KEEP if memo.type in HISTORY else first
+        _log(caller, memo.id, Step(_change(caller, memo.id, action, memo.said_at), memo.state))
+        _end(caller, memo, past, successor)
+        return Admission.QUARANTINED if memo.is_withheld else Admission.STORED
+
+    def _has(self, caller: Caller, memo: Memo, past: Past) -> bool:
+        """Whether the same words got here by another way, such as the live journal."""
+        store, now = caller.store, clock.now()
+        if not memo.conversation:
+            is_alone = not (past.successor or past.is_successor or past.valid_to)
+            twins = store.memos.twins(fingerprint(memo), caller.here._replace(retired=True), now)
+            return is_alone and any(t.origin != memo.origin or t.is_current(now) for t in twins)
+        if self._heard[0] != (key := (memo.conversation, memo.origin)):
+            way = (memo.origin.door, memo.origin.client)
+            texts = store.history.heard_otherwise(caller.namespace, memo.conversation, *way)
+            self._heard = (key, set(map(erasure_mark, texts)))
+        return erasure_mark(memo.content) in self._heard[1]
+
+    def _catch_up(self, caller: Caller, known: Memo, past: Past, successor: str) -> Admission:
+        if self._here and known.state.project not in (None, caller.project.id):
+            moved = known.state._replace(project=None if self._everywhere else caller.project.id)
+            caller.restate(known, Action.KEEP if known.type in HISTORY else Action.MOVE, moved)
+            return Admission.MOVED
+        untouched = past.valid_to and len(caller.store.memos.steps(known.id)) == 1
+        ended = untouched and _end(caller, known, past, successor)
+        return Admission.UPDATED if ended else Admission.KNOWN
+
+
+def _as_it_began(memo: Memo, past: Past) -> Memo:
+    state = memo.state._replace(valid_from=past.valid_from or memo.state.valid_from)
+    if past.quarantined:
+        suspicion = memo.suspicion or "it was in quarantine where it came from"
+        return memo._replace(state=state._replace(status=Status.QUARANTINED), suspicion=suspicion)
+    return memo._replace(state=state)
+
+
+def _end(caller: Caller, memo: Memo, past: Past, successor: str) -> bool:
+    """A replacement shares its change with the successor's first, as one made here does."""
+    if past.valid_to is None:
+        return False
+    if successor and past.valid_to <= clock.now():
+        state = memo.state.ended(Status.REPLACED, past.valid_to)._replace(replaced_by=successor)
+        change = _change(caller, successor, Action.REPLACE, past.valid_to)
+    else:
+        state = memo.state._replace(valid_to=past.valid_to)
+        change = _change(caller, f"{memo.id} ends", Action.SCHEDULE, memo.said_at)
+    _log(caller, memo.id, Step(change, state))
+    return True
+
+
+def _change(caller: Caller, of: str, action: Action, at: int) -> Change:
+    return Change(id_for("change", of), action, min(at, clock.now()), caller.origin)
+
+
+def _log(caller: Caller, memo_id: str, step: Step) -> None:
+    caller.record(step.change, [(memo_id, step.state)])

@@ -1,0 +1,90 @@
+"""Keeping a live conversation's prompts and final replies as turns."""
+
+import os
+from contextlib import suppress
+
+from memokeep import clock, files, project
+from memokeep.actions import exchange
+from memokeep.actions.caller import Caller
+from memokeep.actions.keep import keep
+from memokeep.memo import Memo, Source
+from memokeep.project import Project
+from memokeep.rules import turns
+from memokeep.rules.credentials import mask_credentials
+from memokeep.settings import Choices
+
+_LONGEST_EXCHANGE = 600 * clock.SECOND  # Assumed where its prompt is not on record.
+
+
+def speakers(choices: Choices, where: Project | None = None) -> list[str]:
+    """Whose turns are kept: in general, or in one project."""
+    if where and not (where.enabled and where.journal):
+        return []
+    switches = {turns.PERSON: choices.journal_prompts, turns.AGENT: choices.journal_replies}
+    return [speaker for speaker, is_on in switches.items() if is_on]
+
+
+def hear(home: str, conversation: str, prompt: str) -> str:
+    """What may be kept of a prompt. Call it first: it needs no store, and it guards the reply."""
+    before = exchange.hush(home, conversation)
+    text, after = turns.hear(prompt, before)
+    if after is not before:
+        exchange.set_hush(home, conversation, after)
+    return text
+
+
+def keep_prompt(caller: Caller, choices: Choices, text: str) -> None:
+    kept, conversation = speakers(choices, caller.project), caller.origin.conversation
+    if not kept or exchange.hush(caller.home, conversation):
+        exchange.drop_edits(caller.home, conversation)
+    else:
+        exchange.expect_edits(caller.home, conversation)
+    if turns.PERSON in kept:
+        with caller.store.writing(durable=False):
+            _keep(caller, text, turns.PERSON, _last(caller), [])
+
+
+def may_keep_reply(home: str, conversation: str) -> bool:
+    hush = exchange.hush(home, conversation)
+    if hush.after_reply() is not hush:
+        exchange.set_hush(home, conversation, hush.after_reply())
+    return not hush
+
+
+def keep_reply(caller: Caller, choices: Choices, reply: str) -> None:
+    home, conversation = caller.home, caller.origin.conversation
+    if turns.AGENT not in speakers(choices, caller.project):
+        return
+    text = turns.reply_text(reply)
+    agent = caller._replace(origin=caller.origin._replace(source=Source.AGENT))
+    with caller.store.writing(durable=False):
+        last = _last(caller)
+        # A reply that reports an erasure is apt to quote what was erased.
+        asked_at = last.said_at if last else clock.now() - _LONGEST_EXCHANGE
+        if not text or caller.store.memos.erased_since(asked_at):
+            return
+        _keep(agent, text, turns.AGENT, last, exchange.edits(home, conversation))
+    exchange.expect_edits(home, conversation, afresh=True)
+
+
+def is_news(home: str) -> bool:
+    """True once for each home, so that the person is told that the journal is on."""
+    with suppress(OSError):
+        os.close(files.open_private(os.path.join(home, "journal-announced"), os.O_EXCL))
+        return True
+    return False
+
+
+def _last(caller: Caller) -> Memo | None:
+    wanted = caller.here._replace(retired=True)
+    found = caller.store.history.turns(caller.origin.conversation, wanted, clock.now(), 1)
+    return found[0] if found else None
+
+
+def _keep(caller: Caller, text: str, speaker: str, last: Memo | None, edited: list[str]) -> None:
+    # A hook that gave up on the worker does the same work again.
+    if last and (last.content, last.metadata.get("speaker")) == (text, speaker):
+        return
+    branch = mask_credentials(project.branch_of(project.checkout_of(caller.folder)))
+    about = {"branch": branch, "files": edited}
+    keep(caller, turns.turn(text, speaker, caller.origin.conversation, clock.now(), about))

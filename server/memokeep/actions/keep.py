@@ -1,0 +1,36 @@
+"""Putting text into the store. History goes straight in, since it corrects nothing."""
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import drafted, fingerprint
+from memokeep.actions.screening import screened
+from memokeep.memo import Action, Draft, Memo, Status
+from memokeep.rules import words
+from memokeep.rules.passages import passages
+from memokeep.store.index import Span
+
+
+def keep(caller: Caller, draft: Draft, instead_of: Memo | None = None) -> Memo:
+    """Screen and store a turn or a note, perhaps as the next version of one. Call in a write."""
+    now = clock.now()
+    memo = drafted(caller, screened(draft), now)
+    states = [(memo.id, memo.state)]
+    if instead_of:
+        ended = instead_of.state.ended(Status.REPLACED, now)._replace(replaced_by=memo.id)
+        states = [(instead_of.id, ended), (memo.id, memo.state._replace(valid_from=now))]
+    insert(caller, memo)
+    caller.record(caller.change(Action.KEEP), states)
+    return memo
+
+
+def insert(caller: Caller, memo: Memo) -> None:
+    """Add screened text and its full-text rows. Vectors follow, so no write awaits a model."""
+    caller.store.memos.add(memo, fingerprint(memo))
+    about = words.terms(" ".join([memo.context, *memo.tags]))
+    for start, stop in passages(memo.content):
+        terms = words.terms(memo.content[start:stop])
+        caller.store.index.add(Span(memo.id, start, stop), terms if start else terms + about)
+    if memo.triggers:
+        from memokeep.actions import triggers
+
+        triggers.publish(caller, memo)

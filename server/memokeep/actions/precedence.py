@@ -1,0 +1,78 @@
+"""Memos before history. Turns and notes are many, and they tell of things as they once were."""
+
+from collections.abc import Mapping
+
+from memokeep import clock
+from memokeep.actions import summaries
+from memokeep.actions.caller import Caller
+from memokeep.memo import HISTORY, STANDING, Memo, MemoType
+from memokeep.rules import echo, turns
+from memokeep.search import relevance
+from memokeep.search.query import Match, Query
+
+
+def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
+    """Up to half the places are held for relevant memos, and a close one goes first."""
+    found = caller.store.memos.get([match.span.memo for match in matches])
+    if not any(memo.type in HISTORY for memo in found.values()):
+        return matches
+    wanted = query.wanted
+    anything = wanted._replace(types=STANDING, tags=(), since=None, until=None, retired=True)
+    near = caller.find(caller.store, Query(query.text, anything, 2 * query.limit)).matches
+    near = [match for match in near if relevance.worth_packing(match)]
+    memos = caller.store.memos.get([match.span.memo for match in near])
+    now, is_past = clock.now(), wanted.as_of is not None or wanted.known_at is not None
+    in_use = {key: memo for key, memo in memos.items() if is_past or memo.is_current(now)}
+    outdated = [memo for key, memo in memos.items() if key not in in_use and not memo.is_withheld]
+
+    admitted = [m for m in near if m.span.memo in in_use and _is_wanted(in_use[m.span.memo], query)]
+    held = admitted[: (query.limit + 1) // 2]
+    shown = [in_use[match.span.memo] for match in held]
+    ranked = {match.span.memo: match for match in held} | {
+        match.span.memo: match
+        for match in matches
+        if (memo := found.get(match.span.memo))
+        and not _is_echo(memo, match, shown, outdated, in_use)
+        and not _is_spent(caller, memo, now)
+    }
+    if not held:
+        return list(ranked.values())
+    sure = {match.span.memo for match in held}
+    first = {match.span.memo for match in held if relevance.worth_leading(match)}
+    others = [key for key in ranked if key not in sure][: query.limit - len(sure)]
+    order = sorted([*sure, *others], key=lambda key: (key not in first, -ranked[key].score, key))
+    return [ranked[key] for key in order]
+
+
+def _is_wanted(memo: Memo, query: Query) -> bool:
+    wanted = query.wanted
+    return (
+        (not wanted.types or memo.type in wanted.types)
+        and set(map(str.lower, wanted.tags)) <= set(map(str.lower, memo.tags))
+        and (wanted.since is None or memo.said_at >= wanted.since)
+        and (wanted.until is None or memo.said_at <= wanted.until)
+    )
+
+
+def _is_echo(
+    turn: Memo, match: Match, shown: list[Memo], outdated: list[Memo], in_use: Mapping[str, Memo]
+) -> bool:
+    """Whether a turn only repeats a memo that is shown, or would bring back one out of use."""
+    if turn.type is not MemoType.TURN:
+        return False
+    if any(echo.adds_nothing(turn.content, memo.content) for memo in shown):
+        return True
+    passage = turn.content[match.span.start : match.span.stop]
+    return any(echo.repeats(passage, memo.content) for memo in outdated) and not any(
+        echo.repeats(passage, memo.content) for memo in in_use.values()
+    )
+
+
+def _is_spent(caller: Caller, memo: Memo, now: int) -> bool:
+    """A summary of memos that have since changed, or the very prompt that is being answered."""
+    if memo.type is MemoType.NOTE:
+        return summaries.is_outrun(caller, memo, now)
+    talk = memo.conversation
+    if talk != caller.origin.conversation or memo.metadata.get("speaker") != turns.PERSON:
+        return False
+    return bool(talk) and memo in caller.store.history.turns(talk, caller.here, now, 1)

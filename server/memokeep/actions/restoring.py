@@ -1,0 +1,129 @@
+"""Bringing an export's memos back, each with its id, project and history."""
+
+from collections.abc import Sequence
+
+from memokeep import clock, limits
+from memokeep.actions import projects
+from memokeep.actions.caller import Caller
+from memokeep.actions.drafting import TRUST, fingerprint, suspicion_of
+from memokeep.actions.keep import insert
+from memokeep.actions.screening import check_text, screened
+from memokeep.actions.transfer import Admission, Place, Version
+from memokeep.memo import (
+    DEFAULT_NAMESPACE,
+    Action,
+    Draft,
+    Filter,
+    Memo,
+    Source,
+    Status,
+    Step,
+    new_id,
+)
+from memokeep.rules.sameness import erasure_mark
+
+_IN_USE = (Status.CURRENT, Status.ARCHIVED)
+
+
+class Restorer:
+    def __init__(self, caller: Caller, *, here: bool) -> None:
+        """With `here`, restored memos join the caller's project and namespace, not their own."""
+        self._caller = caller
+        self._here = here
+        self.projects: dict[Place, str] = {}
+        # Anyone can write a file, so its word on who said a memo counts only in a full restore.
+        self._is_restore = next(caller.store.memos.everything(), None) is None
+        self._had_marks = self._is_restore and bool(caller.store.memos.erasure_marks())
+
+    def restore(self, version: Version) -> Admission:
+        """Call inside a write."""
+        admission = self._restore(version)
+        if self._is_restore:
+            self._caller.store.memos.mark_erased({new_id(): each for each in version.erased})
+        return admission
+
+    def _restore(self, version: Version) -> Admission:
+        store, (memo, steps, place, *_) = self._caller.store, self._vetted(version)
+        # What was said anew after its erasure is in the export beside the mark.
+        mark = "" if self._is_restore and not self._had_marks else erasure_mark(memo.content)
+        if store.memos.was_erased(memo.namespace, memo.id, mark):
+            return Admission.ERASED
+        if known := store.memos.get([memo.id]).get(memo.id):
+            ours = (known.namespace, known.content) == (
+                memo.namespace,
+                memo.content,
+            ) and not known.suspicion
+            return self._catch_up(known, steps) if ours else Admission.KNOWN
+        project = place and self._project(place)
+        if [step.change.action for step in steps] == [Action.STORE] and self._said(memo, project):
+            return Admission.KNOWN
+        insert(self._caller, memo)
+        self._replay(memo, steps, project)
+        for rival in version.rivals:
+            store.ties.add_conflict(memo.id, rival)
+        return Admission.QUARANTINED if memo.is_withheld else Admission.STORED
+
+    def _vetted(self, version: Version) -> Version:
+        memo, steps, place, *_ = version
+        described = (memo.content, memo.type, memo.context, memo.tags, memo.metadata)
+        screened(Draft(*described, key=memo.key, triggers=memo.triggers))
+        check_text("grounding", ascii((memo.grounding, memo.suspicion)), limits.METADATA_CHARS)
+        origins = (memo.origin, *(step.change.origin for step in steps))
+        for name in {memo.namespace, *(name for origin in origins for name in origin)}:
+            check_text("origin", name, limits.NAME_CHARS)
+        if self._here or self._caller.namespace != DEFAULT_NAMESPACE:
+            memo = memo._replace(namespace=self._caller.namespace)
+        if suspicion := suspicion_of(memo):
+            # Not even a restore is taken at its word for this. The person can release it again.
+            last = steps[-1].state
+            status = Status.QUARANTINED if last.status in _IN_USE else last.status
+            state = last._replace(status=status, released=False)
+            steps = [Step(steps[0].change, state)]
+            memo = memo._replace(suspicion=suspicion, state=state)
+        if self._is_restore:
+            return Version(memo, steps, place)
+        memo = memo._replace(triggers=tuple(each._replace(hold=False) for each in memo.triggers))
+        origin, most = self._caller.origin, TRUST[Source.IMPORT]
+        steps = [
+            Step(change._replace(origin=origin), state._replace(trust=min(state.trust, most)))
+            for change, state in steps
+        ]
+        return Version(memo._replace(origin=origin), steps, place)
+
+    def _catch_up(self, known: Memo, steps: Sequence[Step]) -> Admission:
+        """Apply the later changes of a newer export, unless the memo has changed here too."""
+        caller = self._caller
+        if self._here and known.state.project not in (None, caller.project.id):
+            moved = known.state._replace(project=caller.project.id)
+            caller.record(caller.change(Action.MOVE), [(known.id, moved)])
+            return Admission.MOVED
+        ours = [step.change.id for step in self._caller.store.memos.steps(known.id)]
+        if [step.change.id for step in steps[: len(ours)]] != ours or len(steps) == len(ours):
+            return Admission.KNOWN
+        self._replay(known, steps[len(ours) :], known.state.project)
+        return Admission.UPDATED
+
+    def _replay(self, memo: Memo, steps: Sequence[Step], project: str | None) -> None:
+        memos = self._caller.store.memos
+        for change, state in steps:
+            memos.log(change, memo.namespace, project)
+            memos.set_state(memo.id, Step(change, state._replace(project=project)))
+
+    def _said(self, memo: Memo, project: str | None) -> bool:
+        """Whether a store that was not empty already has this text there, under another id."""
+        wanted = Filter(memo.namespace, project, retired=True)
+        twins = self._caller.store.memos.twins(fingerprint(memo), wanted, clock.now())
+        return not self._is_restore and any(twin.state.project == project for twin in twins)
+
+    def _project(self, place: Place) -> str:
+        if self._here:
+            return self._caller.project.id
+        if place not in self.projects:
+            for name in (place.name, *place.aliases):
+                check_text("project", name, limits.CONTEXT_CHARS)
+            store = self._caller.store
+            found = projects.adopt(store, place.name, set(place.aliases))
+            if self._is_restore and not (place.enabled and place.journal):
+                projects.switch(store, found._replace(enabled=place.enabled, journal=place.journal))
+            self.projects[place] = found.id
+        return self.projects[place]

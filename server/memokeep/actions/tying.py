@@ -1,0 +1,34 @@
+"""Tying a new memo to the work it is about: its anchors and its triggers."""
+
+import os
+from collections.abc import Sequence
+
+from memokeep.actions import anchors
+from memokeep.actions.caller import Caller
+from memokeep.memo import Grounding, Memo, Source, Trigger, TriggerKind
+from memokeep.rules import triggers
+from memokeep.worktree import Worktree
+
+
+def _named(caller: Caller, trigger: Trigger) -> Trigger:
+    """A file's pattern is kept from the top of the project, as paths are matched."""
+    pattern = trigger.pattern.strip().removeprefix("./")
+    if trigger.kind is TriggerKind.FILE:
+        pattern = pattern.removeprefix(os.path.join(Worktree(caller.folder).top, ""))
+    return Trigger(
+        trigger.kind, pattern, trigger.hold and caller.origin.source is Source.USER, named=True
+    )
+
+
+def tied(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
+    source, grounding = caller.origin.source, Grounding()
+    searching = source is not Source.IMPORT
+    if memo.state.project and (searching or "/" in memo.content or "`" in memo.content):
+        grounding = anchors.ground(Worktree(caller.folder), memo.content, searching=searching)
+    is_own = source is Source.USER
+    found = [
+        *(_named(caller, trigger) for trigger in named),
+        *triggers.inferred(memo.content, may_hold=is_own),
+        *anchors.file_triggers(grounding),
+    ]
+    return memo._replace(grounding=grounding, triggers=tuple(dict.fromkeys(found)))

@@ -1,0 +1,126 @@
+"""`memokeep journal`: reading it, switching it, and erasing parts of it."""
+
+import click
+
+from memokeep import clock, settings
+from memokeep.actions import conversations, journal, projects, recall
+from memokeep.actions.caller import Caller
+from memokeep.doors import records
+from memokeep.doors.cli.terminal import (
+    YES,
+    calling,
+    chosen_settings,
+    command,
+    confirmed,
+    say,
+    show,
+    text,
+)
+from memokeep.errors import Refused
+from memokeep.rules import turns
+
+_SOURCES = ("prompts", "replies")
+_source = click.option(
+    "--source", type=click.Choice(_SOURCES), help="Only these, in every project."
+)
+_everywhere = click.option("--everywhere", is_flag=True, help="In every project.")
+_since = click.option("--since", metavar="TIME", help="Said at or after.")
+_until = click.option("--until", metavar="TIME", help="Said at or before.")
+_all_projects = click.option("--all-projects", is_flag=True, help="Not just this one.")
+
+
+@command("list")
+@click.option("--limit", default=20, show_default=True)
+@_since
+@_until
+@_all_projects
+def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
+    """Say what the journal keeps here, and list the latest conversations."""
+    with calling() as caller:
+        wanted = recall.narrowed(caller, all_projects=all_projects, archived=True, times=times)
+        found = conversations.listed(caller, wanted, limit)
+    listed = [
+        {"id": each.id, "turns": each.turns}
+        | {"first": clock.iso(each.first), "last": clock.iso(each.last)}
+        for each, _ in found
+    ]
+    record = _switches(caller) | {"conversations": listed}
+    show(record, "journal", project=caller.project, kept=_switches(caller), conversations=found)
+
+
+@command("show")
+@click.argument("conversation")
+def show_conversation(conversation: str) -> None:
+    """Print a conversation, by its id or the start of it."""
+    with calling() as caller:
+        found = conversations.turns_of(caller, conversation)
+    show({"results": records.memos(found)}, "conversation", turns=found)
+
+
+@command("on")
+@_source
+@_everywhere
+def on(source: str | None, everywhere: bool) -> None:
+    """Switch the journal on for this project."""
+    _switch(source, everywhere, is_on=True)
+
+
+@command("off")
+@_source
+@_everywhere
+def off(source: str | None, everywhere: bool) -> None:
+    """Switch the journal off for this project. What it holds is kept."""
+    _switch(source, everywhere, is_on=False)
+
+
+@command("erase")
+@click.option("--conversation", metavar="ID", help="One conversation, from any project.")
+@click.option("--project", "whole", is_flag=True, help="All of this project's.")
+@_since
+@_until
+@_all_projects
+@YES
+def erase(
+    conversation: str | None, whole: bool, all_projects: bool, yes: bool, **times: str | None
+) -> None:
+    """Destroy turns for good. A TIME is like 2026-03-01, yesterday or "last week"."""
+    if "" in (conversation, *times.values()):
+        raise Refused("An option is empty, which would erase more than you named. Fill it in.")
+    if not (conversation or whole or all_projects or any(times.values())):
+        raise Refused("Say what to erase: --conversation, --project, --since or --until.")
+    with calling() as caller:
+        anywhere = (all_projects or bool(conversation)) and not whole
+        wanted = recall.narrowed(caller, all_projects=anywhere, times=times)
+        doomed = conversations.stretch(caller, wanted, conversation or "")
+        confirmed([""], text("erasure", stretch=doomed), sure=True, yes=yes)
+        done = conversations.erase(caller, doomed)
+    show({"erased": done.ids, "scrubbed": done.scrubbed}, "erasure", erasure=done, noun="turn")
+
+
+def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
+    with calling() as caller:
+        if source or everywhere:
+            for name in [source] if source else _SOURCES:
+                settings.choose(caller.home, f"journal_{name}", str(is_on))
+        else:
+            switched = projects.switch(caller.store, caller.project._replace(journal=is_on))
+            caller = caller._replace(project=switched)
+    kept = _switches(caller)
+    say(kept, text("journal", project=caller.project, kept=kept))
+
+
+def _switches(caller: Caller) -> records.Record:
+    kept = journal.speakers(chosen_settings().choices, caller.project)
+    return {"prompts": turns.PERSON in kept, "replies": turns.AGENT in kept}
+
+
+@click.group(
+    "journal",
+    commands=[list_conversations, show_conversation, on, off, erase],
+    invoke_without_command=True,
+)
+@click.pass_context
+def group(context: click.Context) -> None:
+    """The record of your prompts and the agent's final replies."""
+    if not context.invoked_subcommand:
+        context.invoke(list_conversations)

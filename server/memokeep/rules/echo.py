@@ -1,0 +1,62 @@
+"""Whether a turn says again what a memo says, in the same words or nearly."""
+
+import re
+from math import ceil
+
+from memokeep.rules import words
+
+# Verbs that a retelling swaps freely: "staging uses port 6543", "staging is on port 6543".
+_LOOSE = frozenset(("use", "run", "live", "listen", "set", "get", "need", "alway", "never"))
+_FEWEST_TERMS = 3  # With fewer, only the very words count.
+_SHARE = 0.8
+_LONGEST = 1000  # Nobody retells more than this in one sentence.
+_ASIDE_CHARS = 60  # Room for "please remember that" or "got it, I will".
+
+
+def repeats(text: str, statement: str) -> bool:
+    if quotes(text, statement):
+        return True
+    wanted = _stems(statement) if len(statement) <= _LONGEST else set()
+    if len(wanted) < _FEWEST_TERMS:
+        return False
+    values = {stem for stem in wanted if not stem.isalpha()}
+    least = ceil(_SHARE * len(wanted))
+    lowered = text.lower()
+    if text.isascii() and sum(stem in lowered for stem in wanted) < least - len(values):
+        return False
+    sentences = (_stems(sentence) for sentence in re.split(r"(?<=[.!?])\s|\n", text))
+    return any(values <= held and len(wanted & held) >= least for held in sentences)
+
+
+def quotes(text: str, statement: str) -> bool:
+    said, whole = _flat(statement).rstrip(".!"), _flat(text)
+    start = whole.find(said) if said else -1
+    while start >= 0:
+        edges = whole[max(start - 1, 0) : start] + whole[start + len(said) :][:1]
+        if not any(char.isascii() and char.isalnum() for char in edges):
+            return True
+        start = whole.find(said, start + 1)
+    return False
+
+
+def adds_nothing(text: str, statement: str) -> bool:
+    return len(text) <= len(statement) + _ASIDE_CHARS and repeats(text, statement)
+
+
+def pieces(statement: str) -> tuple[list[str], int]:
+    """Plain substrings, and how many of them any text that repeats the statement holds."""
+    runs = re.findall(r"[a-z0-9]+", statement[:_LONGEST].lower())
+    found = sorted({_stem(run) for run in runs if run not in words.STOP_WORDS} - _LOOSE)
+    return found, len(found) // 2 + (len(found) == 1)
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _stems(text: str) -> set[str]:
+    return {_stem(term) for term in words.query_terms(text)} - _LOOSE
+
+
+def _stem(term: str) -> str:
+    return term.removesuffix("s") if len(term) > 3 and term.isalpha() else term

@@ -1,0 +1,90 @@
+"""What the journal keeps of a prompt or a reply, whether it is heard live or read later."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from memokeep import clock, limits
+from memokeep.memo import Draft, MemoType
+from memokeep.rules import off_record
+from memokeep.rules.credentials import credentials, find_credential, mask_credentials
+from memokeep.rules.off_record import Wish
+from memokeep.rules.prompt import is_our_command, slash_command, typed_text, without_blocks
+
+PERSON, AGENT = "user", "assistant"
+MOST_FILES = 30
+LONGEST_PATH = 300
+_TAIL_CHARS = 2000
+_MARK_CHARS = 60
+# Masking reads this far beyond each cut, so that the cut cannot part a secret from its label.
+_MARGIN_CHARS = 8000
+
+
+class Hush(StrEnum):
+    """Which of a conversation's replies are left out."""
+
+    NONE = ""
+    UNTIL_PROMPT = "until the next prompt"
+    # A prompt that is typed while the agent works shares its reply with the private one.
+    UNTIL_REPLY = "until a reply, then until the next prompt"
+    CONVERSATION = "all, and its prompts too"
+
+    def after_reply(self) -> "Hush":
+        return Hush.UNTIL_PROMPT if self is Hush.UNTIL_REPLY else self
+
+
+class Heard(NamedTuple):
+    text: str  # Empty if nothing of the prompt is kept.
+    hush: Hush
+
+
+def hear(prompt: str, before: Hush) -> Heard:
+    command = slash_command(prompt)
+    text = without_blocks(prompt.strip()) if command else typed_text(prompt)
+    wish = off_record.wish(text)
+    if wish is Wish.THIS_CONVERSATION or (before is Hush.CONVERSATION and wish is not Wish.RESUME):
+        return Heard("", Hush.CONVERSATION)
+    if wish is Wish.THIS_EXCHANGE:
+        return Heard("", Hush.UNTIL_REPLY)
+    if is_our_command(command):  # Its reply is our own text, read back.
+        return Heard("", before or Hush.UNTIL_PROMPT)
+    is_private = "<" in prompt and "<private" in prompt.lower()
+    if not text:
+        return Heard("", Hush.UNTIL_REPLY if is_private else before)
+    kept = _masked_and_bounded(text)
+    if is_private or before is Hush.UNTIL_REPLY or (kept != text and _has_plain_secret(text)):
+        return Heard(kept, Hush.UNTIL_REPLY)
+    return Heard(kept, Hush.NONE)
+
+
+def reply_text(reply: str) -> str:
+    return _masked_and_bounded(without_blocks(reply.strip()))
+
+
+def turn(text: str, speaker: str, conversation: str, at: int, about: Mapping[str, Any]) -> Draft:
+    """`about` holds the branch, and for a reply the files that were edited."""
+    known = {name: value for name, value in about.items() if value}
+    metadata = {"sessionId": conversation, "speaker": speaker, "timestamp": clock.iso(at)}
+    return Draft(text, MemoType.TURN, metadata=metadata | known, said_at=at)
+
+
+def _masked_and_bounded(text: str) -> str:
+    most, reach = limits.TURN_CHARS, limits.TURN_CHARS + _MARGIN_CHARS
+    head = mask_credentials(_valid(text[:reach]))
+    if len(text) <= reach and len(head) <= most:
+        return head
+    tail = mask_credentials(_valid(text[-_TAIL_CHARS - _MARGIN_CHARS :]))[-_TAIL_CHARS:]
+    mark = f"\n[… cut from {len(text):,} characters …]\n"
+    # A cut can leave a stump that looks like a secret, and the store would refuse that.
+    return mask_credentials(head[: most - _TAIL_CHARS - _MARK_CHARS] + mark + tail)
+
+
+def _has_plain_secret(text: str) -> bool:
+    """Whether only its label gives a secret away, so that a reply could repeat it unnoticed."""
+    head = text[: limits.TURN_CHARS]
+    spans = {(found.start, found.end) for found in credentials(head)}
+    return not all(find_credential(head[start:end]) for start, end in spans)
+
+
+def _valid(text: str) -> str:
+    return text.encode(errors="replace").decode()

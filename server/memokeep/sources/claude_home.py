@@ -1,0 +1,88 @@
+"""All that Claude Code has kept on this machine: transcripts, auto memory and instruction files."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from glob import glob
+
+from memokeep import files, project
+from memokeep.actions.notes import Document
+from memokeep.errors import Refused
+from memokeep.sources import auto_memory, markdown, transcripts
+from memokeep.sources.rows import Row, lines_of
+
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+
+
+def config_folder(environ: Mapping[str, str]) -> str:
+    found = os.path.expanduser(environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+    if not os.path.isdir(found):
+        raise Refused(
+            f"Claude Code has no folder at {found}. Set CLAUDE_CONFIG_DIR to where it is."
+        )
+    return found
+
+
+def read(config: str, here: str) -> Iterator[Row]:
+    launches = {os.path.realpath(here): None}
+    for folder in _within(config, "projects/*/"):
+        for path in transcripts_in(folder):
+            try:
+                with open(path, "rb") as stream, files.as_text(stream) as text:
+                    launches[transcripts.launch_folder(lines_of(text)) or here] = None
+                    text.seek(0)
+                    for row in transcripts.read(lines_of(text), even_if_gone=True):
+                        yield row._replace(file=path)
+            except (OSError, UnicodeError) as error:
+                yield Row(0, Refused(f"It cannot be read ({error}). Check the file."), file=path)
+    folders = [each for each in launches if each.isprintable()]
+    tops = [project.checkout_of(each).top for each in folders]
+    slugs = {_slug(each): each for each in (*folders, *tops)}
+    for memory in _within(config, "projects/*/memory/"):
+        slug = memory.split("/")[-3]
+        folder = slugs.get(_slug(slug)) or _found(slug) or slug.replace("-", "/")
+        tops.append(folder)
+        yield from auto_memory.read_folder(memory, folder)
+    yield from _instructions(config, sorted({*folders, *tops}))
+
+
+def transcripts_in(folder: str) -> list[str]:
+    """Oldest first, so that a turn belongs to its own conversation and not to a fork."""
+    return sorted(_within(folder, "*.jsonl"), key=_written)
+
+
+def _instructions(config: str, folders: list[str]) -> Iterator[Row]:
+    paths = {os.path.join(folder, name): folder for folder in folders for name in _INSTRUCTIONS}
+    paths[os.path.join(config, "CLAUDE.md")] = ""
+    seen = set()
+    for path, folder in paths.items():
+        if os.path.isfile(path) and (real := os.path.realpath(path)) not in seen:
+            seen.add(real)
+            item = markdown.read(path)
+            if isinstance(item, Document):
+                item = item._replace(folder=folder, everywhere=not folder)
+            yield Row(0, item, file=path)
+
+
+def _slug(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", path)
+
+
+def _found(slug: str, base: str = "/") -> str:
+    """The folder that a slug was made from, for a project whose transcripts have been deleted."""
+    if _slug(base) == _slug(slug):
+        return base
+    try:
+        inner = [os.path.join(base, name) for name in sorted(os.listdir(base))]
+    except OSError:
+        return ""
+    on_the_way = (path for path in inner if f"{_slug(slug)}-".startswith(f"{_slug(path)}-"))
+    return next(filter(None, (_found(slug, path) for path in on_the_way)), "")
+
+
+def _within(folder: str, pattern: str) -> list[str]:
+    return [os.path.join(folder, name) for name in sorted(glob(pattern, root_dir=folder))]
+
+
+def _written(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0

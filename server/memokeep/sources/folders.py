@@ -1,0 +1,125 @@
+"""The notes in a folder, less what its ignore files leave out."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from memokeep import files, project
+from memokeep.actions import notes
+from memokeep.actions.caller import Caller
+from memokeep.actions.notes import Document
+from memokeep.errors import Refused
+from memokeep.sources import markdown
+from memokeep.sources.rows import Row
+
+_IGNORE_FILES = (".gitignore", ".ignore", ".memokeepignore")
+_NEVER = ("node_modules", "__pycache__", "site-packages")
+_Rules = list[tuple[str, GitIgnoreSpec]]
+
+
+class Folder:
+    """Each look yields only what has changed since the last."""
+
+    def __init__(self, path: str, *, everywhere: bool) -> None:
+        self.path = os.path.realpath(path)
+        self._everywhere = everywhere
+        self._seen: dict[str, tuple[int, int, int]] = {}
+
+    def look(self, caller: Caller) -> Iterator[Row]:
+        if not os.path.isdir(self.path):  # An unplugged drive has not deleted its notes.
+            raise Refused(f"There is no folder at {self.path}. Give a folder of notes.")
+        before, self._seen = self._seen, {}
+        unread: list[str] = []
+        for path in _walk(self.path, _inherited(self.path), unread):
+            with suppress(FileNotFoundError):
+                found = os.stat(path)
+                self._seen[path] = (found.st_mtime_ns, found.st_ctime_ns, found.st_size)
+                if self._seen[path] != before.get(path):
+                    yield Row(0, markdown.read(path), file=path)
+        for path in unread:
+            yield Row(0, Refused("It cannot be listed. Check its permissions."), file=path)
+        top = project.checkout_of(caller.folder).top
+        present = {notes.name_of(caller, p, everywhere=self._everywhere) for p in self._seen}
+        for name in set(notes.files(caller, everywhere=self._everywhere)) - present:
+            path = os.path.join(top, name)
+            if self._covers(path) and not path.startswith(tuple(f"{each}/" for each in unread)):
+                yield Row(0, Document(path), file=path)
+
+    def forget_what_was_seen(self) -> None:
+        self._seen = {}
+
+    def _covers(self, path: str) -> bool:
+        """A file that no look would read was imported by name, and stays as long as it exists."""
+        inner = path.removeprefix(os.path.join(self.path, ""))
+        is_read = _is_note(inner) and not any(map(_is_hidden, inner.split("/")))
+        return inner != path and (is_read or not os.path.exists(path))
+
+    def concerns(self, path: str) -> bool:
+        """Whether a change there could alter the next look."""
+        *above, name = os.path.relpath(path, self.path).split("/")
+        return not any(map(_is_hidden, above)) and (
+            _is_note(name) or name in _IGNORE_FILES or not os.path.isfile(path)
+        )
+
+
+def _walk(folder: str, rules: _Rules, unread: list[str]) -> Iterator[str]:
+    """Links are not followed, so nothing outside the folder is read."""
+    rules = [*rules, *_rules_in(folder)]
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError:
+        unread.append(folder)
+        return
+    for entry in (each for each in entries if not _is_hidden(each.name)):
+        if entry.is_dir(follow_symlinks=False):
+            if not _is_ignored(entry.path + "/", rules):
+                yield from _walk(entry.path, rules, unread)
+        elif (
+            entry.is_file(follow_symlinks=False)
+            and _is_note(entry.name)
+            and not _is_ignored(entry.path, rules)
+        ):
+            yield entry.path
+
+
+def _is_note(name: str) -> bool:
+    return name.lower().endswith(markdown.SUFFIXES)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _NEVER
+
+
+def _is_ignored(path: str, rules: _Rules) -> bool:
+    """The nearest file that has a say decides, as in git."""
+    says = (spec.check_file(path.removeprefix(base)).include for base, spec in reversed(rules))
+    return next((said for said in says if said is not None), False)
+
+
+def _inherited(folder: str) -> _Rules:
+    """The rules from the top of the repository down. None if they ignore the folder itself."""
+    checkout = project.checkout_of(folder)
+    if not checkout.git:
+        return []
+    rules = _rules_in(checkout.top, (os.path.join(checkout.git, "info", "exclude"),))
+    above = checkout.top
+    for name in os.path.relpath(folder, above).split("/") if folder != above else ():
+        rules += _rules_in(above)
+        above = os.path.join(above, name)
+        if _is_ignored(above + "/", rules):
+            return []
+    return rules
+
+
+def _rules_in(folder: str, names: tuple[str, ...] = _IGNORE_FILES) -> _Rules:
+    patterns: list[Any] = []
+    for name in names:
+        with suppress(OSError, UnicodeError):
+            for line in files.read_text(os.path.join(folder, name)).splitlines():
+                with suppress(ValueError):  # Git passes over a pattern that it cannot read.
+                    patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return [(os.path.join(folder, ""), GitIgnoreSpec(patterns))] if patterns else []

@@ -1,0 +1,97 @@
+"""claude-mem. Its prompts become turns. The rest was written by a model, and becomes notes."""
+
+from collections.abc import Iterator
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from memokeep import clock, limits
+from memokeep.actions.intake import Arrival
+from memokeep.memo import Draft, MemoType
+from memokeep.rules import turns
+from memokeep.rules.credentials import mask_credentials
+from memokeep.rules.prompt import without_private
+from memokeep.rules.turns import Hush
+from memokeep.sources.fields import Tags
+from memokeep.sources.rows import Item, Row, Skipped
+from memokeep.sources.tools.columns import Moment, Name, converted
+from memokeep.store.foreign import Foreign
+
+TABLES = {"observations", "session_summaries", "user_prompts"}
+_TOOL = "claude-mem"
+_SESSION = ("content_session_id", "claude_session_id")  # It was renamed.
+
+
+class _Dated(BaseModel):
+    project: str = ""
+    at: Moment = Field(None, validation_alias=AliasChoices("created_at_epoch", "created_at"))
+
+
+class _Observation(_Dated):
+    type: str = ""
+    title: str = ""
+    subtitle: str = ""
+    narrative: str = ""
+    text: str = ""
+    facts: Tags = ()
+    concepts: Tags = ()
+    files_modified: Tags = ()
+
+
+class _Summary(_Dated):
+    request: str = ""
+    investigated: str = ""
+    learned: str = ""
+    completed: str = ""
+    next_steps: str = ""
+    notes: str = ""
+
+
+class _Prompt(_Dated):
+    session: Name = Field("unknown", validation_alias=AliasChoices(*_SESSION))
+    prompt_text: str
+
+
+def read(db: Foreign) -> Iterator[Row]:
+    projects = {
+        str(session[name]): str(session.get("project", ""))
+        for _, session in db.rows("sdk_sessions")
+        for name in _SESSION
+        if name in session
+    }
+    hushes: dict[str, Hush] = {}
+
+    def prompt(row: _Prompt) -> Item:
+        text, hushes[row.session] = turns.hear(row.prompt_text, hushes.get(row.session, Hush.NONE))
+        if not text:
+            return Skipped("off the record, or not typed")
+        draft = turns.turn(text, turns.PERSON, row.session, row.at or clock.now(), {})
+        name = row.project or projects.get(row.session, "")
+        return Arrival(draft, _TOOL, f"{row.session} {row.at} {text}", project_name=name)
+
+    for number, fields in db.rows("user_prompts"):
+        yield Row(number, converted(_Prompt, fields, prompt), "user_prompts row")
+    for number, fields in db.rows("observations"):
+        yield Row(number, converted(_Observation, fields, _observation), "observations row")
+    for number, fields in db.rows("session_summaries"):
+        yield Row(number, converted(_Summary, fields, _summary), "session_summaries row")
+
+
+def _observation(row: _Observation) -> Item:
+    parts = [row.title, row.subtitle, row.narrative, row.text, *(f"- {f}" for f in row.facts)]
+    tags = (row.type, *row.concepts)[: limits.TAGS]
+    return _note(row, parts, tags, list(row.files_modified[: turns.MOST_FILES]))
+
+
+def _summary(row: _Summary) -> Item:
+    fields = row.model_dump(exclude=set(_Dated.model_fields))
+    labelled = [f"{k.replace('_', ' ').capitalize()}: {v}" for k, v in fields.items() if v.strip()]
+    return _note(row, labelled, ("summary",), [])
+
+
+def _note(row: _Dated, parts: list[str], tags: tuple[str, ...], edited: list[str]) -> Item:
+    whole = "\n".join(dict.fromkeys(filter(None, map(str.strip, parts))))
+    if not (text := mask_credentials(without_private(whole)).strip()):
+        return Skipped("empty")
+    metadata = {"derived": _TOOL} | ({"files": edited} if edited else {})
+    draft = Draft(text, MemoType.NOTE, tags=tags, metadata=metadata, said_at=row.at)
+    return Arrival(draft, _TOOL, f"{row.project} {row.at} {text}", project_name=row.project)

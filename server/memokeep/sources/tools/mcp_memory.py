@@ -1,0 +1,61 @@
+"""The reference MCP memory server: entities with observations, and relations."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from memokeep.actions.intake import Arrival
+from memokeep.errors import Refused
+from memokeep.memo import Draft
+from memokeep.rules import echo
+from memokeep.sources.fields import explain
+from memokeep.sources.rows import Item, Lines, Row, objects
+
+_TOOL = "mcp-memory"
+
+
+class _Entity(BaseModel):
+    name: str = Field(min_length=1)
+    kind: str = Field("", alias="entityType")
+    observations: list[str] = []
+
+
+class _Relation(BaseModel):
+    source: str = Field(alias="from")
+    to: str
+    relation: str = Field(alias="relationType")
+
+
+def is_record(fields: dict[str, Any]) -> bool:
+    return fields.get("type") in ("entity", "relation") and "content" not in fields
+
+
+def read(lines: Lines) -> Iterator[Row]:
+    for number, fields in objects(lines):
+        for item in [fields] if isinstance(fields, Refused) else _items(fields):
+            yield Row(number, item)
+
+
+def _items(fields: dict[str, Any]) -> list[Item]:
+    try:
+        if fields.get("type") == "relation":
+            drafts = [_relation(_Relation.model_validate(fields))]
+        else:
+            drafts = _observations(_Entity.model_validate(fields))
+    except ValidationError as error:
+        return [Refused(explain(error))]
+    return [Arrival(draft, _TOOL) for draft in drafts]
+
+
+def _observations(entity: _Entity) -> list[Draft]:
+    """An observation that does not name its entity is led by the name."""
+    name = entity.name
+    said = [text for text in entity.observations if text.strip()] or [entity.kind or name]
+    texts = [text if echo.quotes(text, name) else f"{name}: {text}" for text in said]
+    return [Draft(text, tags=(entity.kind,), metadata={"entity": name}) for text in texts]
+
+
+def _relation(row: _Relation) -> Draft:
+    link = {"from": row.source, "relation": row.relation, "to": row.to}
+    return Draft(f"{row.source} {row.relation} {row.to}", metadata={"links": [link]})

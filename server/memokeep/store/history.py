@@ -1,0 +1,127 @@
+"""Raw history by its own structure: turns by conversation, and notes by file."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from memokeep.memo import Filter, Memo
+from memokeep.store.connection import Connection
+from memokeep.store.filters import visible
+from memokeep.store.rows import MEMO, memo_from
+
+_CONVERSATION = "CAST(json_extract(m.metadata, '$.sessionId') AS TEXT)"
+_TURNS = "memos m INDEXED BY turns_by_conversation WHERE m.type = 'turn'"
+
+
+class Conversation(NamedTuple):
+    id: str
+    turns: int
+    first: int
+    last: int
+    opening: str  # The id of its first turn.
+
+
+class History:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def turns(self, conversation: str, wanted: Filter, now: int, limit: int = -1) -> list[Memo]:
+        """The last turns of a conversation, oldest first."""
+        condition, values = visible(wanted, now)
+        return self._select(
+            f"""{_TURNS} AND {_CONVERSATION} = :talk AND {condition}
+                ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit""",
+            {**values, "talk": conversation, "limit": limit},
+        )[::-1]
+
+    def around(self, turn: Memo, wanted: Filter, now: int, count: int) -> list[Memo]:
+        """The turn, between up to `count` turns from either side of it."""
+        condition, values = visible(wanted, now)
+        before, after = (
+            self._select(
+                f"""{_TURNS} AND {_CONVERSATION} = :talk AND {condition} AND m.project IS :its
+                    AND (m.said_at, m.seq) {side} (:at, (SELECT seq FROM memos WHERE id = :id))
+                    ORDER BY m.said_at {order}, m.seq {order} LIMIT :count""",
+                values
+                | {"talk": turn.conversation, "its": turn.state.project}
+                | {"at": turn.said_at, "id": turn.id, "count": count},
+            )
+            for side, order in (("<", "DESC"), (">", "ASC"))
+        )
+        return [*before[::-1], turn, *after]
+
+    def latest_turns(self, client: str, wanted: Filter, now: int, limit: int) -> list[Memo]:
+        """One project's turns from one client, newest first."""
+        condition, values = visible(wanted._replace(project=None), now)
+        return self._select(
+            f"""memos m INDEXED BY turns_by_time
+                WHERE m.type = 'turn' AND m.project = :here AND m.client = :client AND {condition}
+                ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit""",
+            {**values, "here": wanted.project, "client": client, "limit": limit},
+        )
+
+    def conversations(self, wanted: Filter, now: int) -> list[Conversation]:
+        """The most lately active first."""
+        condition, values = visible(wanted, now)
+        rows = self._db.rows(
+            f"""SELECT talk, turns, first, last, (SELECT id FROM memos WHERE seq = opening) FROM (
+                    SELECT coalesce({_CONVERSATION}, '') AS talk, count(*) AS turns,
+                        min(m.said_at) AS first, max(m.said_at) AS last, min(m.seq) AS opening
+                    FROM memos m WHERE m.type = 'turn' AND {condition} GROUP BY 1)
+                ORDER BY last DESC""",
+            values,
+        )
+        return list(map(Conversation._make, rows))
+
+    def every_turn(self, conversation: str, wanted: Filter) -> list[tuple[str, str, int, str]]:
+        """Id, text, time and conversation, in any status and even where memory is switched off."""
+        return self._db.rows(
+            f"""SELECT m.id, m.content, m.said_at, coalesce({_CONVERSATION}, '') FROM memos m
+                WHERE m.type = 'turn' AND m.namespace = :namespace
+                    AND (:project IS NULL OR m.project = :project)
+                    AND (:since IS NULL OR m.said_at >= :since)
+                    AND (:until IS NULL OR m.said_at <= :until)
+                    AND (:talk = '' OR substr({_CONVERSATION}, 1, length(:talk)) = :talk)""",
+            {**wanted._asdict(), "talk": conversation},
+        )
+
+    def heard_otherwise(self, namespace: str, talk: str, door: str, client: str) -> list[str]:
+        """The text of a conversation's turns that came in by another way than this one."""
+        sql = f"""SELECT m.content FROM {_TURNS} AND {_CONVERSATION} = ? AND m.namespace = ?
+                  AND (m.door, m.client) != (?, ?)"""
+        return [row[0] for row in self._db.rows(sql, (talk, namespace, door, client))]
+
+    def holding(self, namespace: str, pieces: Sequence[str], least: int) -> list[Memo]:
+        """History anywhere with at least `least` of these lower-case pieces in its text."""
+        return self._select(
+            """memos m WHERE m.type IN ('turn', 'note') AND m.namespace = :namespace
+               AND (SELECT count(*) FROM json_each(:pieces)
+                    WHERE instr(lower(m.content), value)) >= :least""",
+            {"namespace": namespace, "pieces": json.dumps(pieces), "least": least},
+        )
+
+    def citing(self, namespace: str, memo_id: str) -> list[Memo]:
+        """Notes anywhere whose metadata names a memo."""
+        return self._select(
+            "memos m WHERE m.type = 'note' AND m.namespace = :namespace AND instr(m.metadata, :id)",
+            {"namespace": namespace, "id": f'"{memo_id}"'},
+        )
+
+    def files(self, prefix: str, wanted: Filter, now: int) -> list[tuple[str, str | None]]:
+        """The files of the notes whose key begins so, each with its project."""
+        condition, values = visible(wanted, now)
+        return self._db.rows(
+            f"""SELECT DISTINCT json_extract(m.metadata, '$.file'), m.project
+                FROM memos m INDEXED BY memos_by_key
+                WHERE m.key != '' AND m.key BETWEEN :prefix AND :prefix || '~' AND m.type = 'note'
+                    AND json_type(m.metadata, '$.file') = 'text' AND {condition}""",
+            {**values, "prefix": prefix},
+        )
+
+    def relocate(self, memo_id: str, metadata: Mapping[str, Any], fingerprint: str) -> None:
+        """A note has moved within its file, which is no change to what it says."""
+        sql = "UPDATE memos SET metadata = ?, fingerprint = ? WHERE id = ?"
+        self._db.run(sql, (json.dumps(metadata, ensure_ascii=False), fingerprint, memo_id))
+
+    def _select(self, rest: str, values: Mapping[str, object]) -> list[Memo]:
+        return [memo_from(row) for row in self._db.rows(f"SELECT {MEMO} FROM {rest}", values)]

@@ -1,0 +1,88 @@
+"""Turns beside memos, with the real model."""
+
+import pytest
+
+from memokeep import clock
+from memokeep.actions import forget, pack, recall
+from memokeep.actions.keep import keep
+from memokeep.actions.remember import remember
+from memokeep.memo import Draft
+from memokeep.rules import echo, turns
+from memokeep.search.query import Query
+
+
+@pytest.fixture(params=["caller", "seeker"])
+def reader(request):
+    return request.getfixturevalue(request.param)
+
+
+def talk(caller, *texts, session="one"):
+    with caller.store.writing():
+        for at, text in enumerate(texts):
+            keep(caller, turns.turn(text, ("user", "assistant")[at % 2], session, clock.now(), {}))
+
+
+def found(caller, text, limit=5):
+    return [hit.text for hit in recall.search(caller, Query(text, caller.here, limit)).hits]
+
+
+def test_a_hundred_closer_turns_do_not_crowd_out_the_memo(reader):
+    memo = "Staging listens on port 6543, behind the pooler, since the move to the new cluster"
+    remember(reader, Draft(memo))
+    talk(reader, *(f"which staging port is it? ({n})" for n in range(100)))
+    first, *rest = found(reader, "which staging port is it?")
+    assert (first, len(rest)) == (memo, 4)
+    assert memo in pack.pack(reader, "which staging port is it?", reader.here, 150).lines[0]
+
+
+def test_a_turn_does_not_bring_back_a_replaced_or_forgotten_fact(reader):
+    talk(reader, "remember that the staging DB is on 5433", "Noted: the staging DB is on 5433.")
+    talk(reader, "why is the staging DB slow?")
+    remember(reader, Draft("the staging DB is on 5433"))
+    assert found(reader, "staging DB") == [
+        "the staging DB is on 5433",
+        "why is the staging DB slow?",
+    ]
+    moved = remember(reader, Draft("the staging DB moved to 6543")).memo
+    assert found(reader, "staging DB") == [moved.content, "why is the staging DB slow?"]
+    forget.forget(reader, moved.id)
+    assert found(reader, "staging DB") == ["why is the staging DB slow?"]
+
+
+def test_an_agent_is_not_given_the_prompt_that_it_is_answering(caller):
+    talk(caller, "how are refunds rounded?")
+    assert found(caller, "refunds") == ["how are refunds rounded?"]
+    assert not found(caller._replace(origin=caller.origin._replace(conversation="one")), "refunds")
+
+
+def test_neighbours_come_on_request_and_from_the_same_conversation(without_model):
+    for session, text in (("a", "first"), ("a", "second"), ("b", "stranger"), ("a", "quokka")):
+        without_model.types(text, session)
+    without_model.hears("last", "a")
+    with without_model.agent() as agent:
+        (hit,) = agent.search("quokka", neighbours=1)
+        assert [[m["content"] for m in hit[side]] for side in ("before", "after")] == [
+            ["second"],
+            ["last"],
+        ]
+        assert "second" not in agent.call("search", query="quokka")
+        assert "first" in agent.call("retrieve", id=hit["id"], neighbours=2)
+        assert "after: " in agent.call("context_pack", query="quokka", neighbours=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "statement", "expected"),
+    [
+        ("Got it, staging is on port 6543.", "staging uses port 6543", True),
+        ("prod uses port 6543", "staging uses port 6543", False),
+        ("staging uses port 65432", "staging uses port 6543", False),
+        ("Staging is slow. The port is closed. See line 6543.", "staging uses port 6543", False),
+        ("please USE pnpm here", "use pnpm.", True),
+        ("pnpm failed", "use pnpm", False),
+        ("记住生产环境先跑测试吧", "生产环境先跑测试", True),
+    ],
+)
+def test_what_counts_as_repeating_a_memo(text, statement, expected):
+    assert echo.repeats(text, statement) is expected
+    pieces, least = echo.pieces(statement)
+    assert not expected or sum(piece in text.lower() for piece in pieces) >= least

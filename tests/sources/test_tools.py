@@ -1,0 +1,126 @@
+"""Importing other memory tools' stores."""
+
+import json
+
+import pytest
+from sqlite_utils import Database
+
+from support.secrets import token
+
+JAN, FEB, MAR = 1767225600000, 1769904000000, 1772323200000
+REPLACES = {"relation": "temporal_precedes", "metadata": {"superseded": True}}
+
+
+@pytest.fixture
+def person(without_model):
+    return without_model
+
+
+def database(path, **tables):
+    db = Database(path, recreate=True)
+    for name, rows in tables.items():
+        db[name].insert_all(rows, alter=True)
+    db.close()
+    return path
+
+
+def node(name, content, **more):
+    return {"id": name, "content": content, "type": "fact", "created_at": JAN, **more}
+
+
+def test_memos_keeps_its_dates_tags_replacements_and_links(person, tmp_path):
+    path = database(
+        tmp_path / "store.bin",
+        nodes=[
+            node("a", "The office is in Porto", valid_to=FEB),
+            node("b", "The office is in Lisbon", created_at=FEB, valid_to=MAR),
+            node("c", "The office is in Porto", created_at=MAR, tags=["place"]),
+            node("d", "A passing offer", expires_at=FEB // 1000),
+            node("e", "Reverted a", metadata={"audit": "revert"}),
+            node("f", "A doubtful claim", quarantined=1),
+            node("g", f"The key is {token()}"),
+            node("h", "Likes tea", type="preference", namespace="ana"),
+        ],
+        edges=[
+            {"source_id": "a", "target_id": "b", **REPLACES},
+            {"source_id": "b", "target_id": "c", **REPLACES},
+            {"source_id": "c", "target_id": "i", "relation": "supports"},
+        ],
+        procedural_lessons=[{"lesson": "Lock first", "context": "deploys", "created_at": JAN}],
+    )
+    before = path.read_bytes()
+    assert "nodes row 7: " in person.refused("import", path)
+    rows = person.exported()
+    assert [row["status"] for row in rows] == [
+        *("replaced", "replaced", "current", "expired", "quarantined", "current", "current")
+    ]
+    assert (rows[2]["said_at"], rows[2]["tags"]) == ("2026-03-01T00:00:00Z", ["place"])
+    assert person.finds("office", "--as-of", "2026-02-15") == ["The office is in Lisbon"]
+    assert len(person.json("history", rows[0]["id"])["versions"]) == 3
+    assert person.finds("tea", "--namespace", "ana") == ["Likes tea"]
+    person.refused("import", path)
+    assert (person.exported(), path.read_bytes()) == (rows, before)
+
+
+def test_memos_in_its_first_schema_and_then_with_a_later_replacement(person, tmp_path):
+    path = tmp_path / "memos.db"
+    person.run("import", database(path, nodes=[node("a", "Builds take ages")]))
+    later = [node("a", "Builds take ages", valid_to=FEB), node("b", "Builds are quick")]
+    edges = [{"source_id": "a", "target_id": "b", **REPLACES}]
+    person.run("import", database(path, nodes=later, edges=edges))
+    assert person.finds("builds") == ["Builds are quick"]
+
+
+def test_claude_mem_waits_for_a_project_that_is_not_known_yet(person, tmp_path):
+    at = {"created_at_epoch": JAN}
+    seen = {"type": "bugfix", "title": "Cart fix", "facts": ["Totals, taxes"], "concepts": ["cart"]}
+    path = database(
+        tmp_path / "claude-mem.db",
+        observations=[{"project": "shop", **seen, **at}],
+        session_summaries=[{"project": "project", "learned": "Carts round down", **at}],
+        sdk_sessions=[{"content_session_id": "s", "project": "shop"}],
+        user_prompts=[{"content_session_id": "s", "prompt_text": "fix the cart", **at}],
+    )
+    assert person.json("import", path)["other_projects"] == ["shop"]
+    shop = person.at(tmp_path / "code/shop")
+    assert set(shop.finds("cart")) == {"Cart fix\n- Totals, taxes", "fix the cart"}
+    assert "derived by claude-mem: Learned: Carts round down" in person.run("search", "cart")
+    assert not shop.starts().agent
+    assert person.json("import", path)["stored"] == 0
+
+
+def test_the_mcp_memory_server_keeps_names_and_relations(person):
+    rows = [
+        {"type": "entity", "name": "Ana", "entityType": "person", "observations": ["Likes tea"]},
+        {"type": "entity", "name": "Ben", "observations": ["Likes tea", "Ben is on call"]},
+        {"type": "relation", "from": "Ana", "to": "Acme", "relationType": "works_at"},
+    ]
+    person.load(rows)
+    assert [row["content"] for row in person.exported()] == [
+        *("Ana: Likes tea", "Ben: Likes tea", "Ben is on call", "Ana works_at Acme")
+    ]
+    assert "Ana works_at Acme" in person.run("graph", "acme")
+    assert "4 already known" in person.load(rows)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("wrap", [list, lambda rows: {"results": rows}])
+def test_mem0_as_a_list_or_an_object(person, indent, wrap):
+    path = person.folder / "saved"
+    rows = [{"id": "1", "memory": "Likes tea", "metadata": None, "created_at": "2026-01-01T00:00Z"}]
+    path.write_text(json.dumps(wrap([*rows, {"id": "2"}]), indent=indent), encoding="utf-16")
+    assert "item 2: `memory`" in person.refused("import", path)
+    rows[0] |= {"memory": "Drinks only coffee", "updated_at": "2026-02-01T00:00:00-08:00"}
+    path.write_text(json.dumps(wrap(rows), indent=indent), encoding="utf-8")
+    person.run("import", path)
+    assert [(row["said_at"], row["current"]) for row in person.exported()] == [
+        ("2026-01-01T00:00:00Z", False),
+        ("2026-02-01T08:00:00Z", True),
+    ]
+
+
+def test_a_file_of_no_known_kind_says_so(person, tmp_path):
+    (tmp_path / "sealed.db").write_bytes(bytes(range(7, 256)) + bytes(range(256)) * 9)
+    assert "encrypted" in person.refused("import", tmp_path / "sealed.db")
+    assert "neither" in person.refused("import", database(tmp_path / "x.db", cats=[{"n": 1}]))
+    assert "memokeep export" in person.refused("import", person.home / "memokeep.db")
