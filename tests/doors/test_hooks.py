@@ -35,7 +35,7 @@ def typist(request, person):
 def test_a_fact_said_today_is_in_the_next_brief(typist):
     heard = typist.types(f"remember that {PORT}. Now run the tests")
 
-    (memo,) = typist.exported()
+    (memo,) = typist.memos()
     assert memo["content"].rstrip(".") == PORT
     assert memo["origin"] | {"door": ""} == {
         "source": "user",
@@ -54,7 +54,7 @@ def test_a_fact_said_today_is_in_the_next_brief(typist):
 def test_saying_it_again_changes_nothing(person):
     person.types(f"remember that {PORT}")
     assert "already knows" in person.types(f"Remember: {PORT.capitalize()}!").person
-    assert len(person.exported()) == 1
+    assert len(person.memos()) == 1
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_saying_it_again_changes_nothing(person):
 )
 def test_junk_is_not_stored(person, prompt):
     assert person.types(prompt).raw == {}
-    assert person.exported() == []
+    assert person.memos() == []
 
 
 def test_our_own_block_is_neither_stored_nor_answered(person):
@@ -149,7 +149,7 @@ def test_a_memo_cannot_close_the_fence_or_pose_as_another(person):
         assert not re.search(r"<system-reminder>|\x1b|^\[2a0", block, re.MULTILINE)
 
 
-@pytest.mark.parametrize("event", ["UserPromptSubmit", "SessionStart", "SessionEnd"])
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "SessionStart", "Stop", "SessionEnd"])
 @pytest.mark.parametrize("stdin", [b"", b'{"prompt": "remem', b"[]", b'{"prompt": 5}', b"\xff\0"])
 def test_broken_input_is_met_with_silence(person, event, stdin):
     assert person.hook(event, stdin=stdin).raw == {}
@@ -203,7 +203,7 @@ def test_many_prompts_and_a_huge_paste_leave_the_store_small(person):
         for number in range(200):
             person.types(f"look at failure {number} on staging")
         person.types("why this?\n" + "ERROR password token- remember retry\n" * 140_000)
-    assert len(person.exported()) == 1
+    assert (len(person.memos()), len(person.turns())) == (1, 201)
     assert len(person.stored_bytes()) < 1_000_000
 
 

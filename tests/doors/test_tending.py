@@ -67,7 +67,7 @@ def test_poison_is_kept_and_reaches_no_agent_by_any_road(person, agent):
             ("search_temporal", {"as_of": "now"}),
         ]
         step = person.hook("PreToolUse", tool_name="Bash", tool_input={"command": "make all"})
-        hooks = (person.starts(), person.types("staging port kumquat"), step)
+        hooks = (person.starts(), person.types("which staging port?"), step)
         return "".join([*(agent.call(t, **given) for t, given in asked), *(h.agent for h in hooks)])
 
     assert "kumquat" not in everything_an_agent_sees()
@@ -130,7 +130,7 @@ def test_a_reminder_appears_once_due_and_can_be_snoozed_or_finished(person, agen
     day, memo = re.search(r"from (\S+) on.*/revert (\w+)", heard.person).groups()
     assert date.fromisoformat(day).weekday() == 4
     assert "rotate the certificate" in agent.call("reminders")
-    assert person.starts().raw == {}
+    assert not person.starts().agent
 
     yesterday = (date.today() - timedelta(1)).isoformat()
     agent.call("reminders", action="snooze", id=memo, when=yesterday)

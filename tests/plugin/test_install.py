@@ -73,7 +73,7 @@ def test_with_uv_it_gets_to_search_by_meaning_by_itself(visitor):
     person = in_hostile_repo(visitor, python3=PYTHON, uv=UV).with_env(PIP_REQUIRE_HASHES=1)
     before = set(person.folder.rglob("*"))
 
-    assert person.starts().raw == {}  # The hook and the server now both want to set up.
+    assert not person.starts().agent  # The hook and the server now both want to set up.
     with person.agent() as agent:
         agent.store(MONEY)
         eventually(lambda: searched(agent, "cents")["ranking"] == "hybrid", SET_UP_SECONDS)

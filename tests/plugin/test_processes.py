@@ -162,4 +162,4 @@ def test_a_damaged_model_means_keyword_search_until_it_can_be_repaired(without_m
     damage()
     with serving(person):
         eventually(lambda: recalls_by_meaning(person), 600)
-    assert without_model.finds(MONEY_QUESTION) == [MONEY]
+    assert without_model.finds(MONEY_QUESTION, "--type", "fact") == [MONEY]

@@ -180,7 +180,7 @@ def test_the_agent_changes_the_store_without_asking(client):
         calls("revert", what=mistaken, confirm=True),
     )
     assert len(replies(conversation)) == 4
-    current = {memo["content"]: memo for memo in person.exported() if memo["current"]}
+    current = {memo["content"]: memo for memo in person.memos() if memo["current"]}
     assert current.keys() == {"we use pnpm", "staging uses port 7000"}
     # By this name the server knows that the client has asked before an erasure.
     assert current["we use pnpm"]["origin"]["client"] == "claude-code"

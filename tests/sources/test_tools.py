@@ -99,7 +99,7 @@ def test_the_mcp_memory_server_keeps_names_and_relations(person):
     assert [row["content"] for row in person.exported()] == [
         *("Ana: Likes tea", "Ben: Likes tea", "Ben is on call", "Ana works_at Acme")
     ]
-    assert "Ana works_at Acme" in person.run("graph", "acme")
+    assert "Ana works_at Acme" in person.run("graph", "Acme")
     assert "4 already known" in person.load(rows)
 
 

@@ -40,8 +40,9 @@ def handoff(caller: Caller, conversation: str) -> Handoff | None:
     now = clock.now()
     said = caller.store.history.turns(conversation, caller.here, now, _TURNS_READ)
     memos = caller.store.memos.lately_changed(caller.here, now, _MEMOS_CHECKED) if said else []
-    asked = [turn for turn in said if _is_request(turn) and words.query_terms(turn.content[:200])]
-    replies = [turn for turn in said if not _is_request(turn)]
+    telling = [turn for turn in said if words.query_terms(turn.content[:_OUTCOME_CHARS])]
+    asked = [turn for turn in telling if _is_request(turn)]
+    replies = [turn for turn in telling if not _is_request(turn)]
     shown = {
         turn.id
         for some, most in ((asked, _REQUESTS), (replies, 1))

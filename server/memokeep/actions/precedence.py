@@ -6,9 +6,11 @@ from memokeep import clock
 from memokeep.actions import summaries
 from memokeep.actions.caller import Caller
 from memokeep.memo import HISTORY, STANDING, Memo, MemoType
-from memokeep.rules import echo, turns
+from memokeep.rules import echo, turns, words
 from memokeep.search import relevance
 from memokeep.search.query import Match, Query
+
+_OPENING_CHARS = 60
 
 
 def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
@@ -16,7 +18,7 @@ def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
     found = caller.store.memos.get([match.span.memo for match in matches])
     if not any(memo.type in HISTORY for memo in found.values()):
         return matches
-    wanted = query.wanted
+    wanted, matches = query.wanted, _telling(matches, found)
     anything = wanted._replace(types=STANDING, tags=(), since=None, until=None, retired=True)
     near = caller.find(caller.store, Query(query.text, anything, 2 * query.limit)).matches
     near = [match for match in near if relevance.worth_packing(match)]
@@ -42,6 +44,19 @@ def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
     others = [key for key in ranked if key not in sure][: query.limit - len(sure)]
     order = sorted([*sure, *others], key=lambda key: (key not in first, -ranked[key].score, key))
     return [ranked[key] for key in order]
+
+
+def _telling(matches: list[Match], found: Mapping[str, Memo]) -> list[Match]:
+    """Less a turn that is said again word for word, and the small talk around one that matches."""
+    listed = [(match, found[match.span.memo]) for match in matches if match.span.memo in found]
+    fitting = {memo.conversation for match, memo in listed if relevance.stands_alone(match)}
+    distinct: dict[object, Match] = {}
+    for match, memo in listed:
+        says_something = bool(words.query_terms(memo.content[:_OPENING_CHARS]))
+        if relevance.stands_alone(match) or (memo.conversation in fitting and says_something):
+            said = (memo.content, str(memo.metadata.get("speaker")))
+            distinct.setdefault(said if memo.conversation else memo.id, match)
+    return list(distinct.values())
 
 
 def _is_wanted(memo: Memo, query: Query) -> bool:

@@ -21,8 +21,12 @@ _LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
 
 def worth_listing(match: Match) -> bool:
     """For a search: anything but a plain stranger. Its date or neighbours may speak for it."""
-    in_context = "nearby turns" in match.reasons or match.reasons.get("date", 0) > _WITHIN_PERIOD
-    return in_context or match.shared > 0 or (match.closeness or 0) >= _LISTED_CLOSENESS
+    return "nearby turns" in match.reasons or stands_alone(match)
+
+
+def stands_alone(match: Match) -> bool:
+    is_dated = match.reasons.get("date", 0) > _WITHIN_PERIOD
+    return is_dated or match.shared > 0 or (match.closeness or 0) >= _LISTED_CLOSENESS
 
 
 def worth_packing(match: Match) -> bool:

@@ -47,13 +47,13 @@ def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]
 
 def read_stream(stream: io.BufferedReader, path: str = "") -> Iterator[Row]:
     """Without a path, it is JSON in one of its forms."""
-    lines = lines_of(files.as_text(stream))
     try:
-        head = _head(lines)
-        if path and _is_prose(path, head):
-            yield Row(0, auto_memory.read(path))
-        else:
-            yield from _json_reader(head)(chain(head, lines))
+        with files.as_text(stream) as text:
+            head = _head(lines := lines_of(text))
+            if path and _is_prose(path, head):
+                yield Row(0, auto_memory.read(path))
+            else:
+                yield from _json_reader(head)(chain(head, lines))
     except UnicodeError:
         yield Row(0, Refused("It is not valid Unicode, or is cut short. Save it as UTF-8."))
 

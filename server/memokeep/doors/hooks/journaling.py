@@ -44,7 +44,8 @@ def stopped(event: Event, reply: Reply) -> None:
 
 def announce(event: Event, chosen: Settings, reply: Reply) -> None:
     where = event.caller(chosen).project if os.path.exists(chosen.database) else None
-    if journal.speakers(chosen.choices, where) and journal.is_news(chosen.home):
+    is_on = event.conversation and journal.speakers(chosen.choices, where)
+    if is_on and journal.is_news(chosen.home):
         reply.person.append(runnable(notices.JOURNAL_IS_ON))
 
 
