@@ -34,7 +34,7 @@ def test_every_setting_variable_and_limit_is_in_the_reference():
         assert f"`{name}`" in REFERENCE
     table = REFERENCE.partition("## Limits")[2].replace("16 MB", "16,000,000")
     numbers = {f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
-    assert numbers == set(re.findall(r"\d[\d,]*\d", table))
+    assert numbers == set(re.findall(r"\d(?:[\d,]*\d)?", table))
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -47,16 +47,20 @@ def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
 
 
 def _telling(matches: list[Match], found: Mapping[str, Memo]) -> list[Match]:
-    """Less a turn that is said again word for word, and the small talk around one that matches."""
+    """Less a turn that is said again word for word, small talk, and unrelated conversations."""
     listed = [(match, found[match.span.memo]) for match in matches if match.span.memo in found]
     fitting = {memo.conversation for match, memo in listed if relevance.stands_alone(match)}
     distinct: dict[object, Match] = {}
     for match, memo in listed:
-        says_something = bool(words.query_terms(memo.content[:_OPENING_CHARS]))
-        if relevance.stands_alone(match) or (memo.conversation in fitting and says_something):
-            said = (memo.content, str(memo.metadata.get("speaker")))
-            distinct.setdefault(said if memo.conversation else memo.id, match)
+        if not memo.conversation:
+            distinct[memo.id] = match
+        elif match.shared or (memo.conversation in fitting and _says_something(memo)):
+            distinct.setdefault((memo.content, str(memo.metadata.get("speaker"))), match)
     return list(distinct.values())
+
+
+def _says_something(turn: Memo) -> bool:
+    return len(turn.content) > _OPENING_CHARS or bool(words.query_terms(turn.content))
 
 
 def _is_wanted(memo: Memo, query: Query) -> bool:

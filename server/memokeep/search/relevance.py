@@ -21,12 +21,14 @@ _LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
 
 def worth_listing(match: Match) -> bool:
     """For a search: anything but a plain stranger. Its date or neighbours may speak for it."""
-    return "nearby turns" in match.reasons or stands_alone(match)
+    is_near = "nearby turns" in match.reasons or (match.closeness or 0) >= _LISTED_CLOSENESS
+    return is_near or stands_alone(match)
 
 
 def stands_alone(match: Match) -> bool:
+    """For a turn. Any small talk is a little close to any query, so the bar is higher."""
     is_dated = match.reasons.get("date", 0) > _WITHIN_PERIOD
-    return is_dated or match.shared > 0 or (match.closeness or 0) >= _LISTED_CLOSENESS
+    return is_dated or match.shared > 0 or (match.closeness or 0) >= _PACKED_CLOSENESS
 
 
 def worth_packing(match: Match) -> bool:
