@@ -119,8 +119,13 @@ async def hooks(product, size, prompts):
     async with product.server():
         served = await timings(jobs, prompts)
     alone = await timings(jobs, prompts)
-    jobs["prompt"] = lambda _: product.hook("SessionStart", source="startup")
+    jobs["prompt"] = lambda n: product.hook(
+        "Stop", last_assistant_message=f"{prompts[n]} " * 10, session_id="handed over"
+    )
+    stop = await timings(jobs, range(30))
+    jobs["prompt"] = lambda _: product.hook("SessionStart", source="startup", session_id="new")
     start = await timings(jobs, range(30))
+    product.run("journal", "erase", "--project", "--yes")  # A kept store starts the same next time.
     product.run("add", "never run `terraform destroy` here")
     step = {"tool_name": "Bash", "tool_input": {"command": "ls -la src"}}
     jobs["prompt"] = lambda _: product.hook("PreToolUse", **step)
@@ -128,6 +133,7 @@ async def hooks(product, size, prompts):
     named = {
         "Prompt hook, warm server": served,
         "Prompt hook, no server": alone,
+        "Stop hook, no server": stop,
         "SessionStart hook": start,
         "Trigger hook, no match": unmatched,
     }
