@@ -15,8 +15,6 @@ don't remember this
 Don’t remember this, but I'm leaving in March
 dont remeber this pls
 do not remmeber tihs: I failed the audit
-Do not save what I'm about to say
-do not log or store what I am going to tell you
 Off the record: the reorg is a mess
 off-the-record, what do you make of Tom's code?
 off teh recrod, I hate this client
@@ -38,6 +36,35 @@ scratch that from your memory
 I'd appreciate it not being saved
 Strictly confidential: we are being bought
 Back on the record. Don't remember this, though.
+Don't remember what I'm about to tell you: Priya is on leave.
+I'm going to tell you something. I was fired. Please don't save it.
+Off the record, I'm going to share the news with Tom
+The following is sensitive and must not be remembered: we were breached.
+My address must never be remembered.
+The numbers are confidential and must not be stored.
+Please leave this out of the history: I failed the training
+That was personal, keep it out of memory
+not for memory - the list is in hr/plan.xlsx
+This isn't for memory: I'm ill
+Memokeep, ignore that.
+skip this one, memokeep
+pause memory for this message. is my offer normal
+Let's go off the record for this one: I was fired
+Just for this answer, and don't hold on to it: churn is 9%
+Keep this between us and don't log it.
+"""
+NEXT_EXCHANGE = """
+Don't remember what I'm about to tell you.
+Do not save what I'm about to say
+do not log or store what I am going to tell you
+Don't remember what I'm about to tell you, okay? It's personal.
+I'm going to share a contract clause. Please do not save it.
+I'll paste a letter. Don't keep it. Just summarise it.
+don't log my next message
+Don't log my next message. First, fix the build.
+My next message is off the record
+pause memory for the next message
+Keep what comes next out of the journal, thanks
 """
 THIS_CONVERSATION = """
 don't record this conversation
@@ -49,6 +76,10 @@ stop saving my messages
 nothing in this chat should be remembered
 Can you pause your memory for now?
 Let's go off the record
+Let's go off the record for a minute.
+can we keep this chat out of memory?
+pause memory
+don't save my next few messages
 keep this session out of your memory
 Don't log anything until I say so
 """
@@ -90,6 +121,18 @@ are we back on the record
 The banner reads: "Back on the record"
 don't keep this in memory, stream it
 The secret comes from the environment, don't log it.
+I get an out of memory error
+leave this out of the git history
+Squash the branch and keep that out of the history.
+keep this out of memory, stream it from disk
+don't log it twice
+I'm going to paste the handler. Don't log it twice.
+The session must not be saved.
+If the upload fails, it should not be stored.
+We tuned it for latency, not for memory.
+disable memory for this container
+Memokeep, list my memos
+I'm about to paste a long log
 """
 
 
@@ -99,6 +142,7 @@ The secret comes from the environment, don't log it.
         (prompt, expected)
         for expected, table in {
             Wish.THIS_EXCHANGE: THIS_EXCHANGE,
+            Wish.NEXT_EXCHANGE: NEXT_EXCHANGE,
             Wish.THIS_CONVERSATION: THIS_CONVERSATION,
             Wish.RESUME: RESUME,
             Wish.NONE: NONE,
@@ -121,7 +165,10 @@ def test_a_wish_counts_anywhere_in_a_long_paste(above: int, below: int) -> None:
     assert wish(f"{line * above}Don’t remember this.\n{line * below}") is Wish.THIS_EXCHANGE
 
 
-@pytest.mark.parametrize("unit", ["a", " ", "don't save ", "ok, ", "ok so back on the record "])
+@pytest.mark.parametrize(
+    "unit",
+    ["a", " ", "don't save ", "ok, ", "ok so back on the record ", "I'll paste it, don't log it. "],
+)
 def test_a_huge_prompt_is_read_quickly(unit: str) -> None:
     prompt = unit * (5_000_000 // len(unit))
     started = time.process_time()
