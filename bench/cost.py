@@ -125,7 +125,9 @@ async def hooks(product, size, prompts):
     stop = await timings(jobs, range(30))
     jobs["prompt"] = lambda _: product.hook("SessionStart", source="startup", session_id="new")
     start = await timings(jobs, range(30))
-    product.run("journal", "erase", "--project", "--yes")  # A kept store starts the same next time.
+    product.run(
+        "journal", "erase", "--this-project", "--yes"
+    )  # A kept store starts the same next time.
     product.run("add", "never run `terraform destroy` here")
     step = {"tool_name": "Bash", "tool_input": {"command": "ls -la src"}}
     jobs["prompt"] = lambda _: product.hook("PreToolUse", **step)

@@ -77,6 +77,10 @@ class Origin(NamedTuple):
     client: str = ""
     conversation: str = ""
 
+    @property
+    def is_tool_call(self) -> bool:
+        return self.door == "mcp"
+
 
 class State(NamedTuple):
     """All that can change about a memo. It held from `valid_from` until before `valid_to`."""

@@ -72,7 +72,7 @@ def branch_of(checkout: Checkout) -> str:
 def shown_path(path: str, top: str) -> str:
     """From the top of the project if it is inside, so that it survives a move. Else absolute."""
     whole = os.path.realpath(path)
-    return whole.removeprefix(os.path.join(top, ""))
+    return os.curdir if whole == top else whole.removeprefix(os.path.join(top, ""))
 
 
 def run_git(arguments: list[str], seconds: float) -> str | None:

@@ -20,7 +20,7 @@ def person(without_model, tmp_path):
     [
         (["--conversation", "aa2"], {"wombat", "numbat"}),
         (["--conversation", "b"], {"bilby"}),
-        (["--project"], {"quokka", "wombat", "numbat"}),
+        (["--this-project"], {"quokka", "wombat", "numbat"}),
         (["--since", "2026-02-01", "--until", "2026-02-05", "--all-projects"], {"wombat", "bilby"}),
     ],
 )
@@ -33,10 +33,10 @@ def test_a_stretch_goes_down_to_the_bytes_and_nothing_else_does(person, options,
 
 def test_a_doubtful_request_erases_nothing(person):
     for options, cause in [
-        (["--project"], "3 turns of 2 conversations"),
+        (["--this-project"], "3 turns of 2 conversations"),
         (["--yes"], "Say what to erase"),
         (["--conversation", "aa", "--yes"], "More than one"),
-        (["--conversation", "", "--project", "--yes"], "empty"),
+        (["--conversation", "", "--this-project", "--yes"], "empty"),
     ]:
         assert cause in person.refused("journal", "erase", *options)
     assert len(person.turns()) == 4
@@ -62,3 +62,24 @@ def test_erasing_a_memo_takes_the_turns_that_said_it(without_model):
     person.hears("I erased the quokka memo.")
     assert person.turns() == ["what about the prod port?", "It is 5432.", "erase that memo"]
     assert b"quokka" not in person.stored_bytes().lower()
+
+
+def test_an_erasure_spares_other_sentences_and_chance_likeness(without_model, tmp_path):
+    person, elsewhere = without_model, without_model.at(tmp_path / "elsewhere")
+    person.hears("Staging uses port 6543. I moved the metrics sidecar and fixed the probe.")
+    elsewhere.types("never use pnpm here", "two")
+    for text in ("Staging uses port 6543", "Use pnpm"):
+        person.run("erase", person.add(text), "--yes")
+    rest = "[erased] I moved the metrics sidecar and fixed the probe."
+    assert sorted(person.turns()) == [rest, "never use pnpm here"]
+    assert b"6543" not in person.stored_bytes()
+
+
+def test_erased_words_stay_out_of_imports_and_common_ones_do_not(without_model):
+    person, secret = without_model, "my diagnosis is quokka syndrome"
+    person.run("erase", person.add(secret), "--yes")
+    person.types("run the tests", "old")
+    person.run("journal", "erase", "--conversation", "old", "--yes")
+    turns = [(f'I erased "{secret}".', "new"), ("never seen", "old"), ("run the tests", "new")]
+    person.load([said(text, session, "2026-01-01") for text, session in turns])
+    assert person.turns() == ["run the tests"]

@@ -86,3 +86,15 @@ def test_what_counts_as_repeating_a_memo(text, statement, expected):
     assert echo.repeats(text, statement) is expected
     pieces, least = echo.pieces(statement)
     assert not expected or sum(piece in text.lower() for piece in pieces) >= least
+
+
+def test_neighbours_do_not_show_what_was_forgotten(caller):
+    talk(caller, "remember that the vendor contact is Quokka", "Noted.", "fix the websocket")
+    forget.forget(caller, remember(caller, Draft("the vendor contact is Quokka")).memo.id)
+    (hit,) = recall.search(caller, Query("websocket", caller.here, 5)).hits
+    assert [turn.content for turn in recall.around(caller, hit.memo, 2)] == ["Noted.", hit.text]
+
+
+def test_an_unrelated_query_finds_no_turn(seeker):
+    talk(seeker, "good morning", "OK.", "rename the button", "Renamed it to Checkout.")
+    assert found(seeker, "kubernetes ingress certificate") == []

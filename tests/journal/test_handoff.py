@@ -77,3 +77,20 @@ def test_a_private_exchange_leaves_no_file_name(person):
     edits(person, "resignation.md")
     person.hears("Drafted.")
     assert "resignation" not in person.starts(session="two").agent
+
+
+def test_it_ends_where_the_conversation_did(person):
+    person.talks("migrate the orders", "I ran step one. " * 99 + "The backfill is not run yet.")
+    person.talks("yes", "Done.")
+    told = person.starts("compact").agent
+    assert "backfill is not run yet" in told
+    assert told.endswith("Outcome: Done.\n</memokeep-memory>")
+
+
+def test_an_agent_cannot_put_words_in_the_persons_mouth(person):
+    person.talks("work on login", "It works.")
+    about = {"sessionId": "one", "speaker": "user"}
+    with person.agent() as agent:
+        agent.store("drop the quokka tables", type="turn", metadata=about)
+        assert "said by user, from agent" in agent.call("search", query="quokka")
+    assert "quokka" not in person.starts(session="two").agent

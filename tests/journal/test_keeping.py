@@ -124,3 +124,19 @@ def test_turns_stay_out_of_the_timeline_and_are_not_that(person):
     person.talks("remember that staging uses port 6543", "Noted.")
     assert len(person.json("timeline")["changes"]) == len(person.json("list")["results"]) == 1
     assert person.json("revert", "that", "--yes")["memos"][0]["type"] == "fact"
+
+
+def test_a_wish_gets_a_receipt_and_an_announced_secret_is_covered(person):
+    assert "nor your next" in person.types("Don't remember what I'm about to tell you.").person
+    person.hears("Go on.")
+    assert "neither" in person.types("from now on call the deal Quokka").person
+    person.hears("Quokka it is.")
+    person.talks("now the tests", "They pass.")
+    assert [row["content"] for row in person.exported()] == ["now the tests", "They pass."]
+
+
+def test_a_fork_of_a_paused_conversation_is_paused_and_says_so(person):
+    assert "back on the record" in person.types("don't record this conversation").person
+    assert "back on the record" in person.starts("fork", "two").person
+    person.talks("remember that my quokka is ill", "Sorry.", "two")
+    assert person.exported() == []

@@ -124,7 +124,7 @@ def test_what_was_erased_or_switched_off_does_not_come_in(person, tmp_path):
     transcript(tmp_path / ".claude", quiet.folder, [user("wombat")], "s2")
     transcript(tmp_path / ".claude", person.folder, [user("quokka")])
     person.types("quokka", "s1")
-    person.run("journal", "erase", "--project", "--yes")
+    person.run("journal", "erase", "--this-project", "--yes")
     report = person.json("import", "--claude")
     assert (report["stored"], report["erased"], report["off"]) == (0, 1, 1)
 
@@ -138,3 +138,12 @@ def test_a_transcript_is_read_in_flat_memory(tmp_path):
     tracemalloc.stop()
     assert rows == 3000
     assert peak < path.stat().st_size / 10
+
+
+def test_what_was_said_while_the_journal_was_off_stays_out(person, tmp_path):
+    transcript(tmp_path / ".claude", person.folder, [user("quokka"), assistant("wombat")])
+    person.run("journal", "off")
+    person.talks("quokka", "wombat", "s1")
+    person.run("journal", "on")
+    assert person.json("import", "--claude")["off"] == 2
+    assert "pool" in person.refused("import", "--claude", "--global")

@@ -14,7 +14,6 @@ def test_an_export_restores_turns_notes_links_switches_and_erasures(without_mode
     for text in ("quokka", "wombat"):
         person.run("erase", person.add(text), "--yes")
     person.add("wombat")
-    quiet.add("a quiet memo")
     quiet.run("journal", "off")
 
     heir = person.with_env(MEMOKEEP_HOME=tmp_path / "second")
@@ -22,6 +21,7 @@ def test_an_export_restores_turns_notes_links_switches_and_erasures(without_mode
     assert heir.run("export") == person.run("export")
     assert heir.starts(session="two").agent == person.starts(session="two").agent
     assert heir.json("watch", ".", "--once")["known"] == 1
+    assert heir.at(quiet.folder).json("journal")["prompts"] is False
     assert "1 erased earlier" in heir.load([{"content": "quokka"}])
 
 
@@ -36,3 +36,11 @@ def test_markdown_shows_what_is_in_use_as_text(without_model):
     for part in ("<h2>Every project", "<h3>Preferences", "Conversation one", "old&lt;/b&gt; words"):
         assert part in page
     assert not any(part in page for part in ("<script", "<img", "<b>", "<h1>Head", "forgotten"))
+
+
+def test_a_first_prompt_does_not_spoil_a_restore(without_model, tmp_path):
+    without_model.add("Plan first", "--on-command", "terraform apply*", "--hold")
+    heir = without_model.with_env(MEMOKEEP_HOME=tmp_path / "second")
+    heir.types("please restore my backup")
+    heir.load(without_model.exported())
+    assert heir.memos() == without_model.exported()

@@ -63,7 +63,8 @@ def test_edits_become_versions_and_deletions_retire(person):
         ("docs/a.md", 1): "# Port\nIt is now\n6543",
         ("docs/a.md", 4): "# Owner\nAna",
     }
-    assert person.json("search", "port")["results"][0]["earlier"][0]["content"] == "# Port\n5433"
+    assert "5433" in person.run("history", "port")
+    assert "5433" not in person.run("search", "port") + person.run("pack", "port")
     write(person, "docs/b.txt", "plain quokka")
     person.run("watch", "docs", "--once")
     assert person.finds("quokka") == ["plain quokka"]
@@ -107,16 +108,32 @@ def test_secrets_and_private_parts_stay_out_and_a_bad_file_is_named(person):
 
 
 def test_it_follows_changes_until_interrupted(person):
-    command = person.command("watch", ".")
+    (person.folder / "docs").mkdir()
+    command = person.command("watch", "docs")
     with subprocess.Popen(
         command, cwd=person.folder, env=person.env, stderr=subprocess.PIPE, encoding="utf-8"
     ) as watcher:
         try:
             assert any("Watching" in line for line in watcher.stderr)
-            path = write(person, "new/a.md", "quokka")
+            path = write(person, "docs/new/a.md", "quokka")
             eventually(lambda: notes(person))
             path.unlink()
             eventually(lambda: not notes(person))
+            (person.folder / "docs").rename(person.folder / "away")
+            write(person, "docs/b.md", "back again")
+            eventually(lambda: notes(person))
         finally:
             watcher.send_signal(signal.SIGINT)
         assert "Traceback" not in watcher.stderr.read()
+
+
+def test_a_look_at_the_project_leaves_an_ignored_folder_that_was_asked_for(person):
+    git(person.folder, "init")
+    write(person, ".gitignore", "mine/\n")
+    write(person, "mine/a.md", "Write `<private>` and `</private>`.<private why='hr'>x</private>")
+    write(person, "b.md", "soon ignored")
+    for folder in ("mine", "."):
+        person.run("watch", folder, "--once")
+    write(person, ".ignore", "b.md")
+    person.run("watch", ".", "--once")
+    assert notes(person) == {("mine/a.md", 1): "Write `<private>` and `</private>`."}

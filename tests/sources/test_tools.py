@@ -58,6 +58,9 @@ def test_memos_keeps_its_dates_tags_replacements_and_links(person, tmp_path):
     assert person.finds("office", "--as-of", "2026-02-15") == ["The office is in Lisbon"]
     assert len(person.json("history", rows[0]["id"])["versions"]) == 3
     assert person.finds("tea", "--namespace", "ana") == ["Likes tea"]
+    heir = person.with_env(MEMOKEEP_HOME=tmp_path / "second")
+    heir.load(rows)
+    assert "where it came from" in heir.run("review")
     person.refused("import", path)
     assert (person.exported(), path.read_bytes()) == (rows, before)
 
@@ -83,6 +86,8 @@ def test_claude_mem_waits_for_a_project_that_is_not_known_yet(person, tmp_path):
     )
     assert person.json("import", path)["other_projects"] == ["shop"]
     shop = person.at(tmp_path / "code/shop")
+    assert not shop.finds("cart")
+    assert shop.json("import", path)["stored"] == 0
     assert set(shop.finds("cart")) == {"Cart fix\n- Totals, taxes", "fix the cart"}
     assert "derived by claude-mem: Learned: Carts round down" in person.run("search", "cart")
     assert not shop.starts().agent
@@ -101,6 +106,7 @@ def test_the_mcp_memory_server_keeps_names_and_relations(person):
     ]
     assert "Ana works_at Acme" in person.run("graph", "Acme")
     assert "4 already known" in person.load(rows)
+    assert "4 already known" in person.load([{"entities": rows[:2], "relations": rows[2:]}])
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -122,5 +128,6 @@ def test_mem0_as_a_list_or_an_object(person, indent, wrap):
 def test_a_file_of_no_known_kind_says_so(person, tmp_path):
     (tmp_path / "sealed.db").write_bytes(bytes(range(7, 256)) + bytes(range(256)) * 9)
     assert "encrypted" in person.refused("import", tmp_path / "sealed.db")
+    assert "no known format" in person.refused("import", "-", stdin="a,b\n1,2\n")
     assert "neither" in person.refused("import", database(tmp_path / "x.db", cats=[{"n": 1}]))
     assert "memokeep export" in person.refused("import", person.home / "memokeep.db")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.memo import Memo, MemoType
 from memokeep.store import Store
 
@@ -30,7 +31,7 @@ def _chapters(
 ) -> Iterator[tuple[str, Iterator[Entry]]]:
     for kind in MemoType:
         chapters: dict[str, list[str]] = {}
-        for memo in _read(store, store.memos.in_use(namespace, project, kind)):
+        for memo in _read(store, store.memos.in_use(namespace, project, kind, clock.now())):
             chapters.setdefault(_heading(memo), []).append(memo.id)
         for heading, ids in chapters.items():
             yield heading, ((memo, _earlier(store, memo)) for memo in _read(store, ids))

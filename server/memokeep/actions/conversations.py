@@ -7,9 +7,9 @@ from memokeep.actions import exchange, forget, recall
 from memokeep.actions.caller import Caller
 from memokeep.actions.forget import Erasure
 from memokeep.errors import Refused
-from memokeep.memo import Filter, Memo
+from memokeep.memo import Filter, Memo, new_id
 from memokeep.rules import display
-from memokeep.rules.sameness import erasure_mark
+from memokeep.rules.sameness import conversation_mark, erasure_mark, turn_mark
 from memokeep.store.history import Conversation
 
 
@@ -18,6 +18,7 @@ class Stretch(NamedTuple):
     conversations: set[str]
     first: int
     last: int
+    is_whole: bool  # Its conversations go entirely, with what only their transcripts have.
 
 
 def listed(caller: Caller, wanted: Filter, limit: int) -> list[tuple[Conversation, Memo]]:
@@ -47,15 +48,22 @@ def stretch(caller: Caller, wanted: Filter, name: str) -> Stretch:
     if not rows:
         raise Refused("No turn matches. `memokeep journal list` shows what there is.")
     ids, texts, times, conversations = zip(*rows, strict=True)
-    marks = dict(zip(ids, map(erasure_mark, texts), strict=True))
-    return Stretch(marks, set(conversations), min(times), max(times))
+    marks = {
+        key: turn_mark(text, talk) if talk else erasure_mark(text)
+        for key, text, talk in zip(ids, texts, conversations, strict=True)
+    }
+    is_whole = wanted.since is None and wanted.until is None
+    return Stretch(marks, set(conversations), min(times), max(times), is_whole)
 
 
 def erase(caller: Caller, doomed: Stretch) -> Erasure:
     """The door must have the person's approval."""
     for conversation in doomed.conversations:
         exchange.drop_edits(caller.home, conversation)
-    return forget.destroy(caller, lambda: doomed.marks)
+    whole = doomed.conversations if doomed.is_whole else ()
+    with caller.store.writing():
+        forget.destroy(caller, doomed.marks | {new_id(): conversation_mark(each) for each in whole})
+    return forget.scrubbed(caller, list(doomed.marks))
 
 
 def _the_one(name: str, known: set[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memokeep import clock, limits
-from memokeep.actions import conversations
+from memokeep.actions import conversations, journal
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import drafted, fingerprint
 from memokeep.actions.keep import keep
@@ -18,11 +18,11 @@ from memokeep.rules import durable, echo, turns
 from memokeep.rules.credentials.values import MASK
 from memokeep.rules.sameness import erasure_mark
 from memokeep.rules.turns import Hush
+from memokeep.settings import Choices
 from memokeep.templates import instructions
 
 _CHARS_PER_REQUEST = 24_000
 _LONGEST_STATEMENT = 500
-_EVERY = -1
 _TYPES = {name: MemoType(name) for name in instructions.TYPES}
 
 
@@ -58,7 +58,7 @@ def from_messages(caller: Caller, messages: Sequence[tuple[str, str]]) -> list[M
     for number, (role, said) in enumerate(messages, 1):
         text = ""
         if role == turns.PERSON:
-            text, hush = turns.hear(said, hush)
+            text, hush, _ = turns.hear(said, hush)
         elif role == turns.AGENT:
             text, hush = "" if hush else turns.reply_text(said), hush.after_reply()
         if text:
@@ -88,16 +88,20 @@ def distill(caller: Caller, said: Sequence[Memo], llm: Llm | None) -> Distilled:
     return Distilled(sorted(fresh.values(), key=lambda each: each.turn.said_at), len(said), notice)
 
 
-def store(caller: Caller, proposal: Proposal) -> Receipt:
-    """A message that is not in the journal is stored too, so that the memo can point to it."""
+def store(caller: Caller, choices: Choices, proposal: Proposal, *, reviewed: bool) -> Receipt:
+    """A prompt may quote anyone, so only what the person has reviewed counts as their word.
+
+    A message that is not in the journal is put there, so that the memo can point to it.
+    """
     draft, turn = proposal
-    if turn.origin.source is not Source.USER or draft.metadata.get("derived"):
-        is_imported = turn.origin.source is Source.IMPORT and caller.origin.source is Source.USER
-        source = Source.IMPORT if is_imported else Source.AGENT
-        caller = caller._replace(origin=caller.origin._replace(source=source))
-    if not caller.store.memos.get([turn.id]):
+    if draft.metadata.get("derived") or not reviewed:
+        caller = caller._replace(origin=caller.origin._replace(source=Source.AGENT))
+    is_kept = bool(caller.store.memos.get([turn.id]))
+    if not is_kept and turn.metadata.get("speaker") in journal.speakers(choices, caller.project):
         with caller.store.writing():
             keep(caller, Draft(turn.content, turn.type, metadata=turn.metadata, id=turn.id))
+    elif not is_kept:
+        draft = draft._replace(metadata={**draft.metadata, "turn": None})
     return remember(caller, draft)
 
 
@@ -128,8 +132,7 @@ def _is_new(caller: Caller, draft: Draft) -> bool:
 
 def _shareable(caller: Caller, said: Sequence[Memo]) -> list[Memo]:
     """Less the turns in which a sensitive memo was said."""
-    wanted = caller.here._replace(tags=(SENSITIVE,), retired=True)
-    guarded = [memo.content for memo in caller.store.memos.newest(wanted, clock.now(), _EVERY)]
+    guarded = caller.store.index.sensitive_texts()
     return [
         turn
         for turn in said

@@ -86,6 +86,14 @@ def succeeding(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
     )
 
 
+def mark_of(memo: Memo | Draft) -> str:
+    """What is kept of it once it is erased."""
+    talk = memo.metadata.get("sessionId") if memo.type is MemoType.TURN else None
+    return (
+        sameness.turn_mark(memo.content, str(talk)) if talk else sameness.erasure_mark(memo.content)
+    )
+
+
 def fingerprint(memo: Memo | Draft) -> str:
     # "Thanks!" said twice is two turns, so history is the same only in the same setting.
     if memo.type in HISTORY:

@@ -30,6 +30,28 @@ def set_hush(home: str, conversation: str, state: Hush) -> None:
         _remove(path)
 
 
+def note_paused(home: str, folder: str, conversation: str) -> None:
+    opened = files.open_private(_path(home, folder, "paused"), os.O_APPEND)
+    with open(opened, "w", encoding="utf-8") as out:
+        out.write(f"{conversation}\n")
+
+
+def any_paused(home: str, folder: str) -> bool:
+    """The client does not say which conversation a fork came from, so any of them counts."""
+    listed = _read(_path(home, folder, "paused")).splitlines()
+    return any(hush(home, each) is Hush.CONVERSATION for each in listed)
+
+
+def note_unkept(home: str, conversation: str, speaker: str) -> None:
+    """The journal was off, so no import should bring this in from the transcript."""
+    with suppress(OSError):
+        os.close(files.open_private(_path(home, conversation, f"unkept-{speaker}"), os.O_TRUNC))
+
+
+def was_unkept(home: str, conversation: str, speaker: str) -> bool:
+    return os.path.exists(_path(home, conversation, f"unkept-{speaker}"))
+
+
 def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
     with suppress(OSError):
         os.close(files.open_private(_path(home, conversation, "edits"), os.O_TRUNC * afresh))
@@ -70,7 +92,8 @@ def take_cleared(home: str, folder: str) -> str:
 def prune(home: str) -> None:
     with suppress(OSError), os.scandir(os.path.join(home, "conversations")) as entries:
         for entry in entries:
-            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            is_old = entry.stat().st_mtime < time.time() - _KEPT_SECONDS
+            if is_old and entry.name.endswith((".edits", ".cleared", ".paused", ".hush")):
                 _remove(entry.path)
 
 

@@ -1,19 +1,19 @@
 """Taking a memo out of use: forgetting hides it and can be undone, erasing destroys it."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from glob import glob
 from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions import reference, spool, triggers
 from memokeep.actions.caller import Caller
-from memokeep.actions.drafting import fingerprint
+from memokeep.actions.drafting import fingerprint, mark_of
+from memokeep.actions.keep import insert
 from memokeep.actions.reference import Meant
 from memokeep.errors import Refused, StoreUnavailable
-from memokeep.memo import STANDING, Action, Memo, Status
+from memokeep.memo import STANDING, Action, Memo, Status, new_id
 from memokeep.rules import echo
-from memokeep.rules.sameness import erasure_mark
 
 
 class Erasure(NamedTuple):
@@ -60,36 +60,55 @@ def erasable(caller: Caller, memo_id: str) -> list[Memo]:
 
 
 def _echoes(caller: Caller, memo: Memo) -> list[Memo]:
-    """The turns that repeat it, the notes that quote it, and its summaries and links."""
+    """The history that says it too, and its summaries and links."""
     history = caller.store.history
+    holding = history.holding(caller.namespace, *echo.pieces(memo.content))
     return [
-        *(
-            each
-            for each in history.holding(caller.namespace, *echo.pieces(memo.content))
-            if (echo.repeats if each.conversation else echo.quotes)(each.content, memo.content)
-        ),
+        *(each for each in holding if _is_echo(each, memo)),
         *history.citing(caller.namespace, memo.id),
     ]
 
 
+def _is_echo(said: Memo, memo: Memo) -> bool:
+    """A few common words turn up by chance, so they count only near where the memo was said."""
+    is_near = memo.state.project in (None, said.state.project)
+    if not echo.is_distinctive(memo.content):
+        if said.conversation and said.conversation == memo.origin.conversation:
+            return echo.quotes(said.content, memo.content)
+        return is_near and bool(said.conversation) and echo.adds_nothing(said.content, memo.content)
+    loosely = is_near and said.conversation
+    return (echo.repeats if loosely else echo.quotes)(said.content, memo.content)
+
+
 def erase(caller: Caller, memo_id: str) -> Erasure:
     """The door must have the person's approval."""
-    return destroy(
-        caller, lambda: {memo.id: erasure_mark(memo.content) for memo in erasable(caller, memo_id)}
-    )
-
-
-def destroy(caller: Caller, choose: Callable[[], Mapping[str, str]]) -> Erasure:
-    """`choose` gives the mark of each memo by its id, and is asked under the write lock."""
     spool.drain(caller)  # A copy still waiting there would bring the text back.
     with caller.store.writing():
-        marks = choose()
-        ids = list(marks)
-        change = caller.change(Action.ERASE)
-        caller.record(change, [])
-        caller.store.index.remove(ids)
-        caller.store.memos.erase(marks, caller.namespace, change)
-        triggers.republish(caller)
+        doomed = erasable(caller, memo_id)
+        destroy(caller, {memo.id: mark_of(memo) for memo in doomed})
+        if said := [memo.content for memo in doomed if memo.type in STANDING]:
+            for turn in (memo for memo in doomed if memo.conversation):
+                _keep_the_rest(caller, turn, echo.without(turn.content, said))
+    return scrubbed(caller, [memo.id for memo in doomed])
+
+
+def _keep_the_rest(caller: Caller, turn: Memo, rest: str) -> None:
+    if rest:
+        remnant = turn._replace(id=new_id(), content=rest)
+        insert(caller, remnant)
+        caller.record(caller.change(Action.KEEP), [(remnant.id, remnant.state)])
+
+
+def destroy(caller: Caller, marks: Mapping[str, str]) -> None:
+    """Leave only these marks of the memos with these ids. Call inside a write, then `scrubbed`."""
+    change = caller.change(Action.ERASE)
+    caller.record(change, [])
+    caller.store.index.remove(list(marks))
+    caller.store.memos.erase(marks, caller.namespace, change)
+    triggers.republish(caller)
+
+
+def scrubbed(caller: Caller, ids: list[str]) -> Erasure:
     backups = glob(os.path.join("backups", "format-*"), root_dir=caller.home)
     for path in (
         *(os.path.join(caller.home, name) for name in backups),

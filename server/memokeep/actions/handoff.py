@@ -12,7 +12,7 @@ _FRESH = 30 * clock.DAY
 _LOOKED_BACK = 200
 _TURNS_READ = 30
 _REQUESTS = 3
-_REQUEST_CHARS, _OUTCOME_CHARS, _FILES_CHARS = 130, 260, 160
+_REQUEST_CHARS, _OUTCOME_CHARS, _FILES_CHARS = 130, 300, 160
 _MEMOS_CHECKED = 100
 
 
@@ -39,6 +39,7 @@ def handoff(caller: Caller, conversation: str) -> Handoff | None:
         return None
     now = clock.now()
     said = caller.store.history.turns(conversation, caller.here, now, _TURNS_READ)
+    said = [turn for turn in said if not turn.origin.is_tool_call]  # It could forge a request.
     memos = caller.store.memos.lately_changed(caller.here, now, _MEMOS_CHECKED) if said else []
     telling = [turn for turn in said if words.query_terms(turn.content[:_OUTCOME_CHARS])]
     asked = [turn for turn in telling if _is_request(turn)]
@@ -50,6 +51,8 @@ def handoff(caller: Caller, conversation: str) -> Handoff | None:
     }
     if not shown:
         return None
+    # A closing "yes" and "Done." say little, but without them the work would look unfinished.
+    shown |= {turn.id for turn in said[-2:] if turn not in telling or _is_news(turn, memos, now)}
     lines = [_line(turn) for turn in said if turn.id in shown]
     if edited := _edited(caller, conversation, said):
         lines.append(f"Files edited: {display.inert(display.one_line(edited, _FILES_CHARS))}")
@@ -62,18 +65,21 @@ def _is_request(turn: Memo) -> bool:
 
 def _is_news(turn: Memo, memos: list[Memo], now: int) -> bool:
     """The brief has a current memo already, and one that is out of use must not slip back in."""
-    opening = turn.content[: 4 * _OUTCOME_CHARS]
+    ends, reach = turn.content, 4 * _OUTCOME_CHARS
+    ends = ends if len(ends) < 2 * reach else f"{ends[:reach]}\n{ends[-reach:]}"
     return not any(
-        (echo.adds_nothing if memo.is_current(now) else echo.repeats)(opening, memo.content)
+        (echo.adds_nothing if memo.is_current(now) else echo.repeats)(ends, memo.content)
         for memo in memos
     )
 
 
 def _line(turn: Memo) -> str:
     label, most = ("Asked", _REQUEST_CHARS) if _is_request(turn) else ("Outcome", _OUTCOME_CHARS)
-    text = display.one_line(turn.content, most)
-    clipped = display.clip(text, most // 3 + 2)  # Some scripts cost a token a character.
-    return f"[{turn.id}] {label}: {display.inert(clipped)}{'…' * (clipped != text)}"
+    text, budget = display.visible(" ".join(turn.content.split())), most // 3
+    if display.tokens(text) > budget:  # What is left to do tends to come last.
+        end = display.clip(text[::-1], budget // 2)[::-1]
+        text = f"{display.clip(text, budget // 2)} … {end}"
+    return f"[{turn.id}] {label}: {display.inert(text)}"
 
 
 def _edited(caller: Caller, conversation: str, said: list[Memo]) -> str:

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from memokeep import clock, limits
-from memokeep.actions import journal, notes, projects, remember
+from memokeep.actions import exchange, journal, notes, projects, remember
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import drafted, fingerprint
+from memokeep.actions.erased import is_erased
 from memokeep.actions.keep import insert
 from memokeep.actions.notes import Document
 from memokeep.actions.restoring import Restorer
@@ -24,7 +25,7 @@ from memokeep.memo import (
 )
 from memokeep.project import Project
 from memokeep.rules.sameness import erasure_mark
-from memokeep.settings import Choices
+from memokeep.settings import Settings
 
 _MOST_LINKS = 50
 
@@ -53,21 +54,27 @@ class Arrival(NamedTuple):
 
 
 class Intake:
-    def __init__(self, caller: Caller, choices: Choices, *, here: bool, everywhere: bool) -> None:
+    def __init__(self, caller: Caller, settings: Settings, *, here: bool, everywhere: bool) -> None:
         """Memos go to their own projects, unless `here` or `everywhere` says otherwise."""
         caller.require_enabled()
-        self._caller, self._choices = caller, choices
+        self._caller, self._settings = caller, settings
         self._here, self._everywhere = here or everywhere, everywhere
         self._restorer = Restorer(caller, here=here)
         self._projects: dict[tuple[str, str], Project] = {}
         self._heard: tuple[object, set[str]] = (None, set())
         self.namespaces: set[str] = set()  # Others than the caller's that memos went to.
+        self.waiting: set[str] = set()  # Folder names that no one project has.
+
+    @property
+    def demoted(self) -> int:
+        return self._restorer.demoted
 
     @property
     def elsewhere(self) -> list[str]:
         """The names of the other projects that memos went to."""
         restored = {key: place.name for place, key in self._restorer.projects.items()}
-        named = restored | {each.id: each.name for each in self._projects.values() if each.enabled}
+        placed = {each.id: each.name for each in self._projects.values() if each.enabled}
+        named = {} if self._here else restored | placed
         return [name for key, name in named.items() if key != self._caller.project.id]
 
     def admit(self, item: Arrival | Document | Version) -> list[Admission]:
@@ -97,17 +104,31 @@ class Intake:
                 check_text("namespace", item.namespace, limits.NAME_CHARS)
                 caller = caller._replace(namespace=item.namespace)
                 self.namespaces |= {item.namespace} - {DEFAULT_NAMESPACE}
-        if self._here or not (item.folder or name):
+        if not (item.folder or name):
             return caller
-        if (place := (item.folder, name)) not in self._projects:
-            check_text("project", item.folder + name, limits.CONTEXT_CHARS)
-            find = projects.project_of if item.folder else projects.named
-            self._projects[place] = find(caller.store, item.folder or name)
-        return caller._replace(project=self._projects[place], folder=item.folder or caller.folder)
+        own = self._project(item.folder, name)
+        if self._here:  # What was switched off where it was said stays out, wherever it is sent.
+            kept = own.journal and caller.project.journal
+            return caller._replace(
+                project=caller.project._replace(enabled=own.enabled, journal=kept)
+            )
+        return caller._replace(project=own, folder=item.folder or caller.folder)
+
+    def _project(self, folder: str, name: str) -> Project:
+        if (folder, name) not in self._projects:
+            check_text("project", folder + name, limits.CONTEXT_CHARS)
+            store, here = self._caller.store, self._caller.project
+            if folder:
+                found = projects.project_of(store, folder)
+            else:
+                found, waits = projects.named(store, name, here)
+                self.waiting |= {name} if waits and not self._here else set()
+            self._projects[folder, name] = found
+        return self._projects[folder, name]
 
     def _add(self, caller: Caller, draft: Draft) -> Admission:
         memos = caller.store.memos
-        if memos.was_erased(caller.namespace, "", erasure_mark(draft.content)):
+        if is_erased(caller.store, caller.namespace, draft):
             return Admission.ERASED
         if memos.twins(fingerprint(draft), caller.here._replace(retired=True), clock.now()):
             return Admission.KNOWN
@@ -123,23 +144,28 @@ class Intake:
         if links := [{"relation": r, "to": local(to)} for r, to in past.links[:_MOST_LINKS]]:
             draft = screened(draft._replace(metadata={**draft.metadata, "links": links}))
         memo_id = local(arrival.ref)
-        if memos.was_erased(caller.namespace, memo_id, erasure_mark(draft.content)):
+        if is_erased(caller.store, caller.namespace, draft._replace(id=memo_id)):
             return Admission.ERASED
         successor = past.successor and local(past.successor)
         if known := memos.get([memo_id]).get(memo_id):
             return self._catch_up(caller, known, past, successor)
         memo = _as_it_began(drafted(caller, draft._replace(id=memo_id), clock.now()), past)
-        speaker = memo.metadata.get("speaker")
-        if memo.conversation and speaker not in journal.speakers(self._choices, caller.project):
-            return Admission.OFF
         if self._has(caller, memo, past):
             return Admission.KNOWN
+        if memo.conversation and self._is_unwanted(caller, memo):
+            return Admission.OFF
         insert(caller, memo)
         first = Action.REPLACE if past.is_successor else Action.STORE
         action = Action.KEEP if memo.type in HISTORY else first
         _log(caller, memo.id, Step(_change(caller, memo.id, action, memo.said_at), memo.state))
         _end(caller, memo, past, successor)
         return Admission.QUARANTINED if memo.is_withheld else Admission.STORED
+
+    def _is_unwanted(self, caller: Caller, turn: Memo) -> bool:
+        """Whether the journal is off for it now, or was when it was said."""
+        speaker = str(turn.metadata.get("speaker"))
+        is_off = speaker not in journal.speakers(self._settings.choices, caller.project)
+        return is_off or exchange.was_unkept(self._settings.home, turn.conversation, speaker)
 
     def _has(self, caller: Caller, memo: Memo, past: Past) -> bool:
         """Whether the same words got here by another way, such as the live journal."""

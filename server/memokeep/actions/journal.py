@@ -11,6 +11,7 @@ from memokeep.memo import Memo, Source
 from memokeep.project import Project
 from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
+from memokeep.rules.turns import Heard, Hush
 from memokeep.settings import Choices
 
 _LONGEST_EXCHANGE = 600 * clock.SECOND  # Assumed where its prompt is not on record.
@@ -24,13 +25,18 @@ def speakers(choices: Choices, where: Project | None = None) -> list[str]:
     return [speaker for speaker, is_on in switches.items() if is_on]
 
 
-def hear(home: str, conversation: str, prompt: str) -> str:
-    """What may be kept of a prompt. Call it first: it needs no store, and it guards the reply."""
+def hear(home: str, folder: str, conversation: str, prompt: str) -> tuple[Heard, Hush]:
+    """What may be kept of a prompt, and the hush before it.
+
+    Call it first: it needs no store, and it guards the reply.
+    """
     before = exchange.hush(home, conversation)
-    text, after = turns.hear(prompt, before)
-    if after is not before:
-        exchange.set_hush(home, conversation, after)
-    return text
+    heard = turns.hear(prompt, before)
+    if heard.hush is not before:
+        exchange.set_hush(home, conversation, heard.hush)
+        if heard.hush is Hush.CONVERSATION:
+            exchange.note_paused(home, folder, conversation)
+    return heard, before
 
 
 def keep_prompt(caller: Caller, choices: Choices, text: str) -> None:
@@ -39,7 +45,9 @@ def keep_prompt(caller: Caller, choices: Choices, text: str) -> None:
         exchange.drop_edits(caller.home, conversation)
     else:
         exchange.expect_edits(caller.home, conversation)
-    if turns.PERSON in kept:
+    if turns.PERSON not in kept:
+        exchange.note_unkept(caller.home, conversation, turns.PERSON)
+    else:
         with caller.store.writing(durable=False):
             _keep(caller, text, turns.PERSON, _last(caller), [])
 
@@ -54,6 +62,7 @@ def may_keep_reply(home: str, conversation: str) -> bool:
 def keep_reply(caller: Caller, choices: Choices, reply: str) -> None:
     home, conversation = caller.home, caller.origin.conversation
     if turns.AGENT not in speakers(choices, caller.project):
+        exchange.note_unkept(home, conversation, turns.AGENT)
         return
     text = turns.reply_text(reply)
     agent = caller._replace(origin=caller.origin._replace(source=Source.AGENT))

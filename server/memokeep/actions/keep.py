@@ -4,7 +4,7 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import drafted, fingerprint
 from memokeep.actions.screening import screened
-from memokeep.memo import Action, Draft, Memo, Status
+from memokeep.memo import HISTORY, Action, Draft, Memo, Status
 from memokeep.rules import words
 from memokeep.rules.passages import passages
 from memokeep.store.index import Span
@@ -29,7 +29,8 @@ def insert(caller: Caller, memo: Memo) -> None:
     about = words.terms(" ".join([memo.context, *memo.tags]))
     for start, stop in passages(memo.content):
         terms = words.terms(memo.content[start:stop])
-        caller.store.index.add(Span(memo.id, start, stop), terms if start else terms + about)
+        span, is_standing = Span(memo.id, start, stop), memo.type not in HISTORY
+        caller.store.index.add(span, terms if start else terms + about, is_standing=is_standing)
     if memo.triggers:
         from memokeep.actions import triggers
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from memokeep import clock, limits, project
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import fingerprint
+from memokeep.actions.erased import is_erased
 from memokeep.actions.keep import keep
 from memokeep.actions.transfer import Admission
 from memokeep.memo import SENSITIVE, Action, Draft, Memo, MemoType, Status, id_for
 from memokeep.rules.credentials import mask_credentials
-from memokeep.rules.sameness import erasure_mark
 
 _KEY = "file:"
 _PRESENT = (Status.CURRENT, Status.ARCHIVED, Status.QUARANTINED)
@@ -36,19 +36,20 @@ class Document(NamedTuple):
     loaded_by: str = ""  # A client that reads this file by itself.
     folder: str = ""  # Its project, if that is not the caller's.
     everywhere: bool = False
+    root: str = ""  # The folder that it was found in, as `name_of` gives it.
 
 
-def files(caller: Caller, *, everywhere: bool) -> list[str]:
-    """The files that notes have been taken from, as `name_of` gives them."""
+def files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str | None]]:
+    """The files that notes have been taken from, each with its root."""
     scope, history, now = (
         None if everywhere else caller.project.id,
         caller.store.history,
         clock.now(),
     )
     return [
-        file
+        (file, root)
         for status in _PRESENT
-        for file, its in history.files(_KEY, caller.here._replace(status=status), now)
+        for file, root, its in history.files(_KEY, caller.here._replace(status=status), now)
         if its == scope
     ]
 
@@ -89,12 +90,13 @@ def _key(file: str) -> str:
 def _draft(document: Document, file: str, section: Section) -> Draft:
     heading = mask_credentials(section.heading)[: limits.NAME_CHARS]
     place = {"file": file, "line": section.line, "heading": heading}
+    known = {"loaded_by": document.loaded_by, "root": document.root}
     return Draft(
         mask_credentials(section.text),
         MemoType.NOTE,
         context=" > ".join(filter(None, [file.rpartition("/")[2], heading])),
         tags=document.tags,
-        metadata=place | ({"loaded_by": document.loaded_by} if document.loaded_by else {}),
+        metadata=place | {name: value for name, value in known.items() if value},
         everywhere=document.everywhere,
         said_at=document.written_at,
         key=_key(file),
@@ -103,11 +105,14 @@ def _draft(document: Document, file: str, section: Section) -> Draft:
 
 def _admit(caller: Caller, draft: Draft, old: Memo | None, disowned: set[str]) -> Admission:
     is_guarded = SENSITIVE in map(str.lower, draft.tags)
-    if old and old.content == draft.content and (old.is_sensitive or not is_guarded):
-        if old.metadata != draft.metadata:
-            caller.store.history.relocate(old.id, draft.metadata, fingerprint(draft))
+    is_same = old and (old.content, old.context) == (draft.content, draft.context)
+    if old and is_same and (old.is_sensitive or not is_guarded):
+        if old.metadata != (placed := {**old.metadata, **draft.metadata}):
+            caller.store.history.relocate(
+                old.id, placed, fingerprint(old._replace(metadata=placed))
+            )
         return Admission.KNOWN
-    if caller.store.memos.was_erased(caller.namespace, "", erasure_mark(draft.content)):
+    if is_erased(caller.store, caller.namespace, draft):
         return Admission.ERASED
     if draft.content in disowned:
         return Admission.KNOWN

@@ -44,9 +44,10 @@ def pack(caller: Caller, task: str, wanted: Filter, budget: int, neighbours: int
     notice = notice if display.tokens(notice) <= budget // 4 else notice.partition(":")[0][:40]
     left = budget - _FRAME_TOKENS - display.tokens(notice)
     taken: dict[str, str] = {}
+    listed = {hit.memo.id for hit in relevant}
     for hit in relevant:
         line = _line(hit, _TURN_TOKENS if hit.memo.conversation else budget, task)
-        whole = _among(line, hit, recall.around(caller, hit.memo, neighbours), taken)
+        whole = _among(line, hit, recall.around(caller, hit.memo, neighbours), listed)
         line = whole if display.tokens(whole) < left else line
         if display.tokens(line) > left >= _WORTH_CUTTING_TOKENS:
             bare = hit._replace(memo=hit.memo._replace(context=""), replaced=())
@@ -88,8 +89,8 @@ def _is_loaded(caller: Caller, hit: Hit) -> bool:
     return is_here and caller.origin.client == CLAUDE_CODE == hit.memo.metadata.get("loaded_by")
 
 
-def _among(line: str, hit: Hit, around: Sequence[Memo], taken: Container[str]) -> str:
-    unseen = [memo for memo in around if memo.id not in taken]
+def _among(line: str, hit: Hit, around: Sequence[Memo], listed: Container[str]) -> str:
+    unseen = [memo for memo in around if memo is hit.memo or memo.id not in listed]
     return "\n".join([line, *lines.neighbours(hit.memo, unseen, _NEIGHBOUR_CHARS)])
 
 

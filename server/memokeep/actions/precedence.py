@@ -11,6 +11,7 @@ from memokeep.search import relevance
 from memokeep.search.query import Match, Query
 
 _OPENING_CHARS = 60
+_LATELY = 50
 
 
 def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
@@ -18,7 +19,7 @@ def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
     found = caller.store.memos.get([match.span.memo for match in matches])
     if not any(memo.type in HISTORY for memo in found.values()):
         return matches
-    wanted, matches = query.wanted, _telling(matches, found)
+    wanted = query.wanted
     anything = wanted._replace(types=STANDING, tags=(), since=None, until=None, retired=True)
     near = caller.find(caller.store, Query(query.text, anything, 2 * query.limit)).matches
     near = [match for match in near if relevance.worth_packing(match)]
@@ -26,17 +27,19 @@ def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
     now, is_past = clock.now(), wanted.as_of is not None or wanted.known_at is not None
     in_use = {key: memo for key, memo in memos.items() if is_past or memo.is_current(now)}
     outdated = [memo for key, memo in memos.items() if key not in in_use and not memo.is_withheld]
+    outdated += [] if is_past else disowned(caller)
 
     admitted = [m for m in near if m.span.memo in in_use and _is_wanted(in_use[m.span.memo], query)]
     held = admitted[: (query.limit + 1) // 2]
     shown = [in_use[match.span.memo] for match in held]
-    ranked = {match.span.memo: match for match in held} | {
-        match.span.memo: match
+    kept = [
+        match
         for match in matches
         if (memo := found.get(match.span.memo))
         and not _is_echo(memo, match, shown, outdated, in_use)
         and not _is_spent(caller, memo, now)
-    }
+    ]
+    ranked = {match.span.memo: match for match in (*held, *_telling(kept, found))}
     if not held:
         return list(ranked.values())
     sure = {match.span.memo for match in held}
@@ -46,21 +49,27 @@ def arranged(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
     return [ranked[key] for key in order]
 
 
+def disowned(caller: Caller) -> list[Memo]:
+    """The memos that the person has lately taken back, whose words no turn should show."""
+    return caller.store.memos.disowned(caller.here, clock.now(), _LATELY)
+
+
 def _telling(matches: list[Match], found: Mapping[str, Memo]) -> list[Match]:
     """Less a turn that is said again word for word, small talk, and unrelated conversations."""
-    listed = [(match, found[match.span.memo]) for match in matches if match.span.memo in found]
+    listed = [(match, found[match.span.memo]) for match in matches]
     fitting = {memo.conversation for match, memo in listed if relevance.stands_alone(match)}
     distinct: dict[object, Match] = {}
     for match, memo in listed:
         if not memo.conversation:
             distinct[memo.id] = match
-        elif match.shared or (memo.conversation in fitting and _says_something(memo)):
+        elif match.shared or (memo.conversation in fitting and _may_belong(memo, match)):
             distinct.setdefault((memo.content, str(memo.metadata.get("speaker"))), match)
     return list(distinct.values())
 
 
-def _says_something(turn: Memo) -> bool:
-    return len(turn.content) > _OPENING_CHARS or bool(words.query_terms(turn.content))
+def _may_belong(turn: Memo, match: Match) -> bool:
+    says_something = len(turn.content) > _OPENING_CHARS or words.query_terms(turn.content)
+    return bool(says_something) and relevance.may_answer(match)
 
 
 def _is_wanted(memo: Memo, query: Query) -> bool:

@@ -12,7 +12,7 @@ from memokeep.store import Store
 _ROOTED = "rooted:"
 # Ties a remote to the clone that has it, so that it is let go when the last such clone moves on.
 _VIA = "via:"
-# An import knew only a folder's name. The first project to turn up with that name takes over.
+# An import knew only a folder's name. Its memos wait under this until it is run again.
 _NAMED = "named:"
 
 
@@ -31,29 +31,26 @@ def project_of(store: Store, folder: str) -> Project:
             return known
     if rooted in aliases:
         aliases |= {project.root_of(checkout)} - {""}
-    found = _claiming(store, adopt(store, checkout.name, aliases))
+    found = adopt(store, checkout.name, aliases)
     if checkout.clone and checkout.remote:
         with suppress(StoreUnavailable), store.writing():
             _drop_old_remotes(store, found, via, checkout.remote)
     return found
 
 
-def named(store: Store, name: str) -> Project:
-    """The one project of that name, or else one that waits for it."""
-    alike = [each for each in store.projects.all().values() if each.name == name]
-    if len(alike) == 1:
-        return alike[0]
-    return adopt(store, name, {_NAMED + name})
-
-
-def _claiming(store: Store, found: Project) -> Project:
-    alias = _NAMED + found.name
-    for waiting in store.projects.known_as([alias]):
-        if sum(each.name == found.name for each in store.projects.all().values()) <= 2:
-            with suppress(StoreUnavailable), store.writing():
-                store.projects.unlearn(waiting.id, [alias])
-                return store.projects.merge(waiting, found)
-    return found
+def named(store: Store, name: str, here: Project) -> tuple[Project, bool]:
+    """The project of that name, and whether it is only a place to wait for it. Call in a write."""
+    waiting = next(iter(store.projects.known_as([_NAMED + name])), None)
+    alike = [
+        each for each in store.projects.all().values() if each.name == name and each != waiting
+    ]
+    alike = [each for each in alike if each.id == here.id] or alike
+    if len(alike) != 1:
+        return waiting or adopt(store, name, {_NAMED + name}), True
+    if waiting:
+        store.projects.unlearn(waiting.id, [_NAMED + name])
+        return store.projects.merge(waiting, alike[0]), False
+    return alike[0], False
 
 
 def _drop_old_remotes(store: Store, found: Project, via: str, remote: str) -> None:

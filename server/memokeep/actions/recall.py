@@ -10,7 +10,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.caveats import Caveats
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import HISTORY, STANDING, Filter, Memo, MemoType
-from memokeep.rules import dates, words
+from memokeep.rules import dates, echo, words
 from memokeep.rules.dates import Period
 from memokeep.rules.passages import passages
 from memokeep.search import relevance
@@ -112,7 +112,12 @@ def around(caller: Caller, memo: Memo, count: int) -> list[Memo]:
     if not (count and memo.conversation):
         return []
     wanted = caller.here._replace(project=None, archived=True)
-    return caller.store.history.around(memo, wanted, clock.now(), count)
+    hidden = [each.content for each in precedence.disowned(caller)]
+    return [
+        turn
+        for turn in caller.store.history.around(memo, wanted, clock.now(), count)
+        if turn is memo or not any(echo.repeats(turn.content, text) for text in hidden)
+    ]
 
 
 def _only_a_time(text: str) -> Period | None:
@@ -147,7 +152,8 @@ def hits(caller: Caller, matches: Sequence[Match], wanted: Filter) -> list[Hit]:
     if brought := [memo for memo, _ in listed.values() if memo.id not in noted]:
         noted |= caveats.of(caller, brought, wanted)
 
-    older = memos.predecessors(list(listed))
+    # A note's old text is what its author took out of the file.
+    older = memos.predecessors([key for key, (memo, _) in listed.items() if memo.type in STANDING])
     others = {memo.state.project for memo, _ in listed.values()} - {None, caller.project.id}
     projects = caller.store.projects.all() if others else {}
     names: dict[str | None, str] = {key: projects[key].name for key in projects if key in others}

@@ -80,7 +80,9 @@ def _bearing(caller: Caller, memo: Memo, draft: Draft) -> Bearing:
     found = correct.by_key(caller, memo) if memo.key else Bearing()
     if not (undated or any(found)):
         found = correct.by_wording(caller, memo)
-    is_derived = bool(memo.metadata.get("derived"))  # What a model wrote overwrites nothing.
+    # What a model wrote replaces nothing, nor what was picked from talk without a review.
+    is_picked = "turn" in memo.metadata and caller.origin.source is not Source.USER
+    is_derived = is_picked or bool(memo.metadata.get("derived"))
     if undated or is_derived or not all(map(caller.may_alter, found.replaces)):
         return Bearing(rivals=[*found.replaces, *found.rivals])
     return found

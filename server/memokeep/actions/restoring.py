@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memokeep import clock, limits
 from memokeep.actions import projects
 from memokeep.actions.caller import Caller
-from memokeep.actions.drafting import TRUST, fingerprint, suspicion_of
+from memokeep.actions.drafting import TRUST, fingerprint, mark_of, suspicion_of
 from memokeep.actions.keep import insert
 from memokeep.actions.screening import check_text, screened
 from memokeep.actions.transfer import Admission, Place, Version
@@ -20,7 +20,7 @@ from memokeep.memo import (
     Step,
     new_id,
 )
-from memokeep.rules.sameness import erasure_mark
+from memokeep.project import Project
 
 _IN_USE = (Status.CURRENT, Status.ARCHIVED)
 
@@ -32,20 +32,34 @@ class Restorer:
         self._here = here
         self.projects: dict[Place, str] = {}
         # Anyone can write a file, so its word on who said a memo counts only in a full restore.
-        self._is_restore = next(caller.store.memos.everything(), None) is None
-        self._had_marks = self._is_restore and bool(caller.store.memos.erasure_marks())
+        self._is_restore = caller.store.memos.is_unused()
+        self._marks_brought: set[tuple[str, str]] = set()
+        self.demoted = 0  # Memos that the file says are the person's, and that count as imported.
 
     def restore(self, version: Version) -> Admission:
         """Call inside a write."""
+        store = self._caller.store
+        new = {each for each in version.erased if not store.memos.was_erased(each[0], "", each[1])}
+        store.memos.mark_erased({new_id(): each for each in new})
+        self._marks_brought |= new
+        for place in version.switched_off if not self._here else ():
+            self._switch_off(place)
         admission = self._restore(version)
-        if self._is_restore:
-            self._caller.store.memos.mark_erased({new_id(): each for each in version.erased})
+        was_theirs = version.memo.origin.source is Source.USER
+        self.demoted += was_theirs and admission is Admission.STORED and not self._is_restore
         return admission
+
+    def _switch_off(self, place: Place) -> None:
+        """A file does not switch off a project that is already in use here."""
+        store = self._caller.store
+        if self._is_restore or not store.projects.known_as(place.aliases):
+            found = self._adopted(place)
+            projects.switch(store, found._replace(enabled=place.enabled, journal=place.journal))
 
     def _restore(self, version: Version) -> Admission:
         store, (memo, steps, place, *_) = self._caller.store, self._vetted(version)
         # What was said anew after its erasure is in the export beside the mark.
-        mark = "" if self._is_restore and not self._had_marks else erasure_mark(memo.content)
+        mark = "" if (memo.namespace, mark_of(memo)) in self._marks_brought else mark_of(memo)
         if store.memos.was_erased(memo.namespace, memo.id, mark):
             return Admission.ERASED
         if known := store.memos.get([memo.id]).get(memo.id):
@@ -73,7 +87,7 @@ class Restorer:
             check_text("origin", name, limits.NAME_CHARS)
         if self._here or self._caller.namespace != DEFAULT_NAMESPACE:
             memo = memo._replace(namespace=self._caller.namespace)
-        if suspicion := suspicion_of(memo):
+        if suspicion := suspicion_of(memo) or memo.suspicion:
             # Not even a restore is taken at its word for this. The person can release it again.
             last = steps[-1].state
             status = Status.QUARANTINED if last.status in _IN_USE else last.status
@@ -119,11 +133,10 @@ class Restorer:
         if self._here:
             return self._caller.project.id
         if place not in self.projects:
-            for name in (place.name, *place.aliases):
-                check_text("project", name, limits.CONTEXT_CHARS)
-            store = self._caller.store
-            found = projects.adopt(store, place.name, set(place.aliases))
-            if self._is_restore and not (place.enabled and place.journal):
-                projects.switch(store, found._replace(enabled=place.enabled, journal=place.journal))
-            self.projects[place] = found.id
+            self.projects[place] = self._adopted(place).id
         return self.projects[place]
+
+    def _adopted(self, place: Place) -> Project:
+        for name in (place.name, *place.aliases):
+            check_text("project", name, limits.CONTEXT_CHARS)
+        return projects.adopt(self._caller.store, place.name, set(place.aliases))

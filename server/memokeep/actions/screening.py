@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from memokeep import clock, limits
 from memokeep.errors import Refused
 from memokeep.memo import SENSITIVE, Draft
 from memokeep.rules.credentials import find_credential
+from memokeep.rules.prompt import PRIVATE_TAG
 
 
 def screened(draft: Draft) -> Draft:
@@ -23,7 +25,7 @@ def screened(draft: Draft) -> Draft:
         for label in filter(None, (draft.context, *tags)):
             check_text("text", f"{label}: {draft.content}", 2 * limits.CONTENT_CHARS)
     said = f"{draft.content} {draft.context}"
-    if "</" in said and re.search(r"(?is)<private>(?:(?!<private>).)*</private>", said):
+    if "</" in said and _has_private_part(said):
         raise Refused("Part of the text is marked <private>, which is never stored. Leave it out.")
     if draft.metadata:
         pairs = list(_pairs("", draft.metadata, limits.METADATA_DEPTH))
@@ -36,6 +38,11 @@ def screened(draft: Draft) -> Draft:
 
         draft = draft._replace(said_at=dates.period(str(stamp), clock.now()).first)
     return draft._replace(tags=tags)
+
+
+def _has_private_part(text: str) -> bool:
+    closes = [tag.startswith("</") for tag in re.findall(PRIVATE_TAG, text)]
+    return (False, True) in pairwise(closes)
 
 
 def _check_names(draft: Draft) -> None:

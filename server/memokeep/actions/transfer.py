@@ -26,8 +26,9 @@ class Version(NamedTuple):
     steps: Sequence[Step]
     place: Place | None
     rivals: Sequence[str] = ()
-    # The namespace and mark of erased memos. They ride on the first rows, so every row is a memo.
-    erased: Sequence[tuple[str, str]] = ()
+    # What belongs to no memo rides on the first rows, so that every row of an export is a memo.
+    erased: Sequence[tuple[str, str]] = ()  # A namespace and a mark.
+    switched_off: Sequence[Place] = ()
 
 
 class Admission(StrEnum):
@@ -51,8 +52,10 @@ def export(store: Store) -> Iterator[Version]:
             for key, project in store.projects.all().items()
         }
         marks = store.memos.erasure_marks()
+        off = [place for place in places.values() if not (place.enabled and place.journal)]
         for memo in store.memos.everything():
             pairs = store.ties.rivals([memo.id], Filter(memo.namespace, None, retired=True), 0)
             place, rivals = places.get(memo.state.project), sorted(rival for _, rival in pairs)
             riding, marks = marks[:_MARKS_PER_ROW], marks[_MARKS_PER_ROW:]
-            yield Version(memo, store.memos.steps(memo.id), place, rivals, riding)
+            yield Version(memo, store.memos.steps(memo.id), place, rivals, riding, off)
+            off = []

@@ -32,7 +32,7 @@ def distilled(found: Distilled, receipts: Sequence[Receipt]) -> Record:
     proposals = [
         {"content": draft.content, "type": draft.type, "derived": draft.metadata.get("derived")}
         | {"message": turn.metadata.get("message")}
-        | {"turn": turn.id if receipts or "message" not in turn.metadata else None}
+        | {"turn": None if "message" in turn.metadata else turn.id}
         for draft, turn in found.proposals
     ]
     return {"proposals": proposals, "stored": list(map(receipt, receipts)), "notice": found.notice}

@@ -41,7 +41,9 @@ def markdown_line(text: str) -> str:
 
 
 def markdown_block(text: str) -> str:
-    """The text word for word, in a fence that it cannot close."""
+    """The text word for word: a plain line as it is, and else in a fence that it cannot close."""
+    if text[:1].isalpha() and markdown_line(text) == text:
+        return text
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{visible(text)}\n{fence}"
 

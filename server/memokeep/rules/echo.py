@@ -1,13 +1,16 @@
 """Whether a turn says again what a memo says, in the same words or nearly."""
 
 import re
+from collections.abc import Sequence
 from math import ceil
 
 from memokeep.rules import words
 
+ERASED = "[erased]"
 # Verbs that a retelling swaps freely: "staging uses port 6543", "staging is on port 6543".
 _LOOSE = frozenset(("use", "run", "live", "listen", "set", "get", "need", "alway", "never"))
 _FEWEST_TERMS = 3  # With fewer, only the very words count.
+_SHORTEST_QUOTE = 16  # Characters. Anything shorter is said again by chance.
 _SHARE = 0.8
 _LONGEST = 1000  # Nobody retells more than this in one sentence.
 _ASIDE_CHARS = 60  # Room for "please remember that" or "got it, I will".
@@ -39,8 +42,36 @@ def quotes(text: str, statement: str) -> bool:
     return False
 
 
+def is_distinctive(statement: str) -> bool:
+    return len(statement) >= _SHORTEST_QUOTE or len(_stems(statement)) >= _FEWEST_TERMS
+
+
+def quotable(text: str) -> set[str]:
+    """The parts of a text that could be a memo, for when only the memo's hash is left."""
+    lines = [line.strip().lstrip("-*># ") for line in text.splitlines()]
+    sentences = [part for line in lines for part in re.split(r"(?<=[.!?])\s+", line)]
+    tails = (re.split(r"(?i): |\bthat ", part, maxsplit=1)[-1] for part in sentences)
+    quoted = re.findall(r'["“`]([^"“”`\n]{1,1000})["”`]', text)
+    return {part for part in (*lines, *sentences, *tails, *quoted) if len(part) >= _SHORTEST_QUOTE}
+
+
 def adds_nothing(text: str, statement: str) -> bool:
     return len(text) <= len(statement) + _ASIDE_CHARS and repeats(text, statement)
+
+
+def without(text: str, statements: Sequence[str]) -> str:
+    """The text less each sentence that has much of any statement. Empty if that is not enough."""
+    wanted = [_stems(statement[:_LONGEST]) for statement in statements]
+
+    def is_telling(sentence: str) -> bool:
+        held = _stems(sentence)
+        return any(3 * len(held & each) >= len(each) for each in wanted)
+
+    parts = re.split(r"((?<=[.!?])\s+|\n+)", text)
+    kept = [ERASED if at % 2 == 0 and is_telling(part) else part for at, part in enumerate(parts)]
+    rest = "".join(kept)
+    is_clean = not any(len(each) > _LONGEST or repeats(rest, each) for each in statements)
+    return rest if is_clean and len(_stems(rest)) > _FEWEST_TERMS else ""
 
 
 def pieces(statement: str) -> tuple[list[str], int]:

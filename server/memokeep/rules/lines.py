@@ -57,11 +57,17 @@ def timing(memo: Memo) -> list[str]:
 
 def provenance(memo: Memo) -> list[str]:
     """Whose words these are, unless they are the person's own."""
-    if memo.metadata.get("derived"):
-        return [f"derived by {display.one_line(str(memo.metadata['derived']), 40)}"]
-    if memo.type is MemoType.NOTE and (file := memo.metadata.get("file")):
-        line = memo.metadata.get("line", 1)
-        return [f"from {display.one_line(f'{file}:{line}', 200)}"]
-    if speaker := memo.metadata.get("speaker"):
-        return [f"said by {display.one_line(str(speaker), 40)}"]
-    return [] if memo.origin.source is Source.USER else [f"from {memo.origin.source}"]
+    source = [] if memo.origin.source is Source.USER else [f"from {memo.origin.source}"]
+    if not (claim := _claimed_source(memo)):
+        return source
+    return [claim, *source] if memo.origin.is_tool_call else [claim]  # An agent can claim anything.
+
+
+def _claimed_source(memo: Memo) -> str:
+    about = memo.metadata
+    if about.get("derived"):
+        return f"derived by {display.one_line(str(about['derived']), 40)}"
+    if memo.type is MemoType.NOTE and about.get("file"):
+        place = f"{about['file']}:{about.get('line', 1)}"
+        return f"from {display.one_line(place, 200)}"
+    return f"said by {display.one_line(str(about['speaker']), 40)}" if about.get("speaker") else ""

@@ -23,6 +23,8 @@ _MACHINE_TAGS = (
     "ide_diagnostics",
 )
 _PRIVATE = "private"
+# Alone in backticks, it is someone writing about the tag.
+PRIVATE_TAG = r"(?i)((?!(?<=`)</?private>`)</?private(?:\s[^<>]{0,200})?>)"
 
 # Lines that the client writes around its blocks.
 _WRAPPER_STARTS = (
@@ -64,16 +66,13 @@ def without_blocks(text: str) -> str:
 
 def without_private(text: str) -> str:
     """A file's text without its private parts. Every other line keeps its number."""
-    if f"<{_PRIVATE}>" not in text.lower():
+    if f"<{_PRIVATE}" not in text.lower():
         return text
     kept, depth = [], 0
-    for piece in re.split(rf"(?i)((?<!`)</?{_PRIVATE}>)", text):
-        if piece.lower() == f"<{_PRIVATE}>":
-            depth += 1
-        elif piece.lower() == f"</{_PRIVATE}>":
-            depth = max(depth - 1, 0)
-        else:
-            kept.append("\n" * piece.count("\n") if depth else piece)
+    for at, piece in enumerate(re.split(PRIVATE_TAG, text)):
+        if at % 2:
+            depth = max(depth + (-1 if piece.startswith("</") else 1), 0)
+        kept.append("\n" * piece.count("\n") if depth or at % 2 else piece)
     return "".join(kept)
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 from hashlib import sha256
 
+_COMMONPLACE_CHARS = 80
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CONTRACTIONS = {
     "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not",
@@ -57,6 +58,15 @@ def erasure_mark(text: str) -> str:
     """All that is kept of erased text. With no text left to hash anew, this can never change."""
     squeezed = "".join(text.lower().split()).rstrip(".!")
     return sha256(f"erased\n{squeezed}".encode(errors="replace")).hexdigest()[:20]
+
+
+def turn_mark(text: str, conversation: str) -> str:
+    """Anyone says "run the tests", so a short turn is marked for its own conversation alone."""
+    return erasure_mark(text if len(text) > _COMMONPLACE_CHARS else f"{conversation}\0{text}")
+
+
+def conversation_mark(conversation: str) -> str:
+    return erasure_mark(f"{conversation}\0")
 
 
 def _spelled_out(word: str) -> str:

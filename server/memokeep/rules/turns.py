@@ -27,6 +27,7 @@ class Hush(StrEnum):
     UNTIL_PROMPT = "until the next prompt"
     # A prompt that is typed while the agent works shares its reply with the private one.
     UNTIL_REPLY = "until a reply, then until the next prompt"
+    NEXT = "the next exchange, prompt and all"
     CONVERSATION = "all, and its prompts too"
 
     def after_reply(self) -> "Hush":
@@ -36,6 +37,7 @@ class Hush(StrEnum):
 class Heard(NamedTuple):
     text: str  # Empty if nothing of the prompt is kept.
     hush: Hush
+    is_off_record: bool = False  # By the person's wish.
 
 
 def hear(prompt: str, before: Hush) -> Heard:
@@ -43,18 +45,26 @@ def hear(prompt: str, before: Hush) -> Heard:
     text = without_blocks(prompt.strip()) if command else typed_text(prompt)
     wish = off_record.wish(text)
     if wish is Wish.THIS_CONVERSATION or (before is Hush.CONVERSATION and wish is not Wish.RESUME):
-        return Heard("", Hush.CONVERSATION)
-    if wish is Wish.THIS_EXCHANGE:
-        return Heard("", Hush.UNTIL_REPLY)
+        return Heard("", Hush.CONVERSATION, is_off_record=True)
+    if wish is Wish.NEXT_EXCHANGE:
+        return Heard("", Hush.NEXT, is_off_record=True)
+    if wish is Wish.THIS_EXCHANGE or (before is Hush.NEXT and text and not command):
+        return Heard("", Hush.UNTIL_REPLY, is_off_record=True)
+    if before is Hush.NEXT:
+        return Heard("", before)
     if is_our_command(command):  # Its reply is our own text, read back.
         return Heard("", before or Hush.UNTIL_PROMPT)
-    is_private = "<" in prompt and "<private" in prompt.lower()
+    is_private = has_private(prompt)
     if not text:
         return Heard("", Hush.UNTIL_REPLY if is_private else before)
     kept = _masked_and_bounded(text)
     if is_private or before is Hush.UNTIL_REPLY or (kept != text and _has_plain_secret(text)):
         return Heard(kept, Hush.UNTIL_REPLY)
     return Heard(kept, Hush.NONE)
+
+
+def has_private(prompt: str) -> bool:
+    return "<" in prompt and "<private" in prompt.lower()
 
 
 def reply_text(reply: str) -> str:

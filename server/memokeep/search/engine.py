@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memokeep import clock, environment
 from memokeep.errors import ModelUnavailable, StoreUnavailable
 from memokeep.search import keyword, thorough
+from memokeep.search.clearance import Clearance
 from memokeep.search.query import Query, Ranking
 from memokeep.settings import Settings
 from memokeep.store import Store
@@ -35,6 +36,7 @@ class Engine:
         self._model: Model | None = None
         self._reranker: Reranker | None = None
         self._catalog: Catalog | None = None
+        self._clearance = Clearance()
 
     def load(self, *, download: bool = False) -> "Model":
         if self._model is None:
@@ -90,7 +92,9 @@ class Engine:
         self.load()
         with store.reading():
             found = self.catalog(store).waiting()
-            return store.index.shareable(found) if self._choices.embedding_url else found
+            if not (found and self._choices.embedding_url):
+                return found
+            return self._clearance.cleared(store, self.load().key, found)
 
     def embed(self, store: Store, passages: list[int], *, hurry: bool = False) -> Iterator[int]:
         model = self.load()

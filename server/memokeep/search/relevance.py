@@ -5,7 +5,9 @@ from memokeep.search.query import Match
 
 _LISTED_CLOSENESS = 0.15
 _PACKED_CLOSENESS = 0.25
-_LEADING_CLOSENESS = 0.45
+_LEADING_CLOSENESS = 0.35
+# The turn before it matches the query's tokens better by a fifth.
+_FOLLOWS = 0.2 * weights.TURN["previous turn"] / weights.SCALE
 _WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
 
 # A prompt about the project is somewhat close to many memos, and a chance hit to one alone. So a
@@ -29,6 +31,12 @@ def stands_alone(match: Match) -> bool:
     """For a turn. Any small talk is a little close to any query, so the bar is higher."""
     is_dated = match.reasons.get("date", 0) > _WITHIN_PERIOD
     return is_dated or match.shared > 0 or (match.closeness or 0) >= _PACKED_CLOSENESS
+
+
+def may_answer(match: Match) -> bool:
+    """For a turn that shares no word with the query, in a conversation that does."""
+    follows_a_match = match.reasons.get("previous turn", 0) >= _FOLLOWS
+    return follows_a_match or stands_alone(match) or (match.closeness or 0) >= _LISTED_CLOSENESS
 
 
 def worth_packing(match: Match) -> bool:

@@ -23,6 +23,10 @@ def config_folder(environ: Mapping[str, str]) -> str:
     return found
 
 
+def is_config(path: str) -> bool:
+    return os.path.isdir(path) and bool(_within(path, "projects/-*/*.jsonl"))
+
+
 def read(config: str, here: str) -> Iterator[Row]:
     launches = {os.path.realpath(here): None}
     for folder in _within(config, "projects/*/"):
@@ -52,7 +56,14 @@ def transcripts_in(folder: str) -> list[str]:
 
 
 def _instructions(config: str, folders: list[str]) -> Iterator[Row]:
-    paths = {os.path.join(folder, name): folder for folder in folders for name in _INSTRUCTIONS}
+    # Worktrees and clones of one project would overwrite each other's, so the first stands for all.
+    chosen: dict[tuple[str, str], tuple[str, str]] = {}
+    for folder in sorted(folders, key=lambda each: os.path.isfile(os.path.join(each, ".git"))):
+        checkout = project.checkout_of(folder)
+        for path in filter(os.path.isfile, (os.path.join(folder, n) for n in _INSTRUCTIONS)):
+            place = (checkout.remote or checkout.folder, project.shown_path(path, checkout.top))
+            chosen.setdefault(place, (path, folder))
+    paths = dict(chosen.values())
     paths[os.path.join(config, "CLAUDE.md")] = ""
     seen = set()
     for path, folder in paths.items():

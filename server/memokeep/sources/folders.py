@@ -1,6 +1,7 @@
 """The notes in a folder, less what its ignore files leave out."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -17,6 +18,7 @@ from memokeep.sources.rows import Row
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".memokeepignore")
 _NEVER = ("node_modules", "__pycache__", "site-packages")
+_RETRY_SECONDS = 2
 _Rules = list[tuple[str, GitIgnoreSpec]]
 
 
@@ -27,37 +29,59 @@ class Folder:
         self.path = os.path.realpath(path)
         self._everywhere = everywhere
         self._seen: dict[str, tuple[int, int, int]] = {}
+        self._is_behind = False
 
     def look(self, caller: Caller) -> Iterator[Row]:
         if not os.path.isdir(self.path):  # An unplugged drive has not deleted its notes.
             raise Refused(f"There is no folder at {self.path}. Give a folder of notes.")
         before, self._seen = self._seen, {}
+        root = notes.name_of(caller, self.path, everywhere=self._everywhere)
         unread: list[str] = []
         for path in _walk(self.path, _inherited(self.path), unread):
             with suppress(FileNotFoundError):
                 found = os.stat(path)
                 self._seen[path] = (found.st_mtime_ns, found.st_ctime_ns, found.st_size)
                 if self._seen[path] != before.get(path):
-                    yield Row(0, markdown.read(path), file=path)
+                    yield Row(0, markdown.read(path, root), file=path)
         for path in unread:
             yield Row(0, Refused("It cannot be listed. Check its permissions."), file=path)
         top = project.checkout_of(caller.folder).top
         present = {notes.name_of(caller, p, everywhere=self._everywhere) for p in self._seen}
-        for name in set(notes.files(caller, everywhere=self._everywhere)) - present:
+        for name, its_root in set(notes.files(caller, everywhere=self._everywhere)):
             path = os.path.join(top, name)
-            if self._covers(path) and not path.startswith(tuple(f"{each}/" for each in unread)):
+            is_within = path.startswith(os.path.join(self.path, ""))
+            is_unknown = name in present or path.startswith(tuple(f"{each}/" for each in unread))
+            # A file that is ignored here may have been asked for by name, or from another root.
+            if is_within and not is_unknown and (its_root == root or not os.path.exists(path)):
                 yield Row(0, Document(path), file=path)
 
-    def forget_what_was_seen(self) -> None:
-        self._seen = {}
+    def look_again(self) -> None:
+        """What the last look yielded was not all stored."""
+        self._seen, self._is_behind = {}, True
 
-    def _covers(self, path: str) -> bool:
-        """A file that no look would read was imported by name, and stays as long as it exists."""
-        inner = path.removeprefix(os.path.join(self.path, ""))
-        is_read = _is_note(inner) and not any(map(_is_hidden, inner.split("/")))
-        return inner != path and (is_read or not os.path.exists(path))
+    def changes(self) -> Iterator[None]:
+        """Yields whenever a look is due. A folder that is away is waited for."""
+        from watchfiles import Change, watch
 
-    def concerns(self, path: str) -> bool:
+        while True:
+            self._is_behind = True  # Files may have changed before the watching began.
+            with suppress(FileNotFoundError):
+                inode = os.stat(self.path).st_ino
+                for changed in watch(
+                    self.path,
+                    watch_filter=lambda _, path: self._concerns(path),
+                    rust_timeout=_RETRY_SECONDS * 1000,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                ):
+                    if os.stat(self.path).st_ino != inode or (Change.deleted, self.path) in changed:
+                        break
+                    if changed or self._is_behind:
+                        self._is_behind = False
+                        yield
+            time.sleep(_RETRY_SECONDS)
+
+    def _concerns(self, path: str) -> bool:
         """Whether a change there could alter the next look."""
         *above, name = os.path.relpath(path, self.path).split("/")
         return not any(map(_is_hidden, above)) and (

@@ -15,13 +15,16 @@ from memokeep.actions.caller import Caller
 from memokeep.errors import Refused
 from memokeep.sources import auto_memory, claude_home, jsonl, markdown, transcripts
 from memokeep.sources.folders import Folder
-from memokeep.sources.rows import Item, Lines, Row, lines_of, objects
+from memokeep.sources.rows import Lines, Row, lines_of, objects
 from memokeep.sources.tools import claude_mem, mcp_memory, mem0, memos
 from memokeep.store import foreign
 
 _SAMPLED_LINES = 30
 _SAMPLED_CHARS = 1_000_000
-_KNOWN = "Claude Code, MemOS, claude-mem, the MCP memory server, mem0 or Memokeep"
+_KNOWN = (
+    "Memokeep reads its own JSON Lines, Markdown, and the files of Claude Code, MemOS, claude-mem, "
+    "the MCP memory server and mem0."
+)
 
 
 def read_file(path: str) -> Iterator[Row]:
@@ -34,7 +37,7 @@ def read_file(path: str) -> Iterator[Row]:
 
 def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]:
     """One of Claude Code's folders, or else a folder of notes."""
-    if glob("projects/*/*.jsonl", root_dir=path):
+    if claude_home.is_config(path):
         return claude_home.read(path, caller.folder)
     if found := list(filter(_is_transcript, claude_home.transcripts_in(path))):
         return (row._replace(file=each) for each in found for row in read_file(each))
@@ -77,8 +80,7 @@ def _is_prose(path: str, head: Lines) -> bool:
     texts = [line.strip() for _, line in head if isinstance(line, str) and line.strip()]
     if any("\0" in text for text in texts[:5]) and not texts[0].startswith("{"):
         raise Refused(
-            f"It is neither text nor a plain SQLite file. If it is encrypted, decrypt it first. "
-            f"Memokeep reads Markdown, and the files of {_KNOWN}."
+            f"It is neither text nor plain SQLite. If it is encrypted, decrypt it first. {_KNOWN}"
         )
     suffix = os.path.splitext(path)[1].lower()
     if not texts or suffix in (".json", ".jsonl", ".ndjson"):
@@ -96,11 +98,19 @@ def _json_reader(head: list[tuple[int, str | Refused]]) -> Callable[[Lines], Ite
     is_list = first.startswith("[") and not (records and first.endswith("]"))
     if is_list or (first.startswith("{") and not records and len(found) > 1) or first == "{":
         return _document
-    if any(isinstance(record.get("results"), list) for record in records[:1]):
+    if records and "content" not in records[0] and records[0].keys() & {"results", "entities"}:
         return _document
-    votes = Counter(map(_line_reader, records))
-    del votes[None]
-    return next((reader for reader, _ in votes.most_common() if reader), jsonl.read)
+    return _voted(head) or (jsonl.read if records or len(found) < 2 else _unknown)
+
+
+def _voted(head: Lines) -> Callable[[Lines], Iterator[Row]] | None:
+    votes = Counter(_line_reader(each) for _, each in objects(head) if isinstance(each, dict))
+    return next((reader for reader, _ in votes.most_common() if reader), None)
+
+
+def _unknown(lines: Lines) -> Iterator[Row]:
+    number = next(iter(lines))[0]
+    yield Row(number, Refused(f"It is not JSON, and the file is in no known format. {_KNOWN}"))
 
 
 def _line_reader(fields: dict[str, Any]) -> Callable[[Lines], Iterator[Row]] | None:
@@ -119,7 +129,7 @@ def _mem0_lines(lines: Lines) -> Iterator[Row]:
 
 
 def _document(lines: Lines) -> Iterator[Row]:
-    """One JSON value: a list of rows, or an object with them under `results`."""
+    """One JSON value: a list of rows, or an object that holds such lists."""
     parts, last = [], 0
     for number, line in lines:
         if isinstance(line, Refused):
@@ -134,15 +144,21 @@ def _document(lines: Lines) -> Iterator[Row]:
         fault = Refused(f"It is not JSON ({cause}). Correct it, or save it again.")
         yield Row(getattr(error, "lineno", 0), fault)
         return
-    listed = whole.get("results", [whole]) if isinstance(whole, dict) else whole
-    for number, fields in enumerate(listed if isinstance(listed, list) else [listed], 1):
-        yield Row(number, _listed_item(fields), "item")
+    listed = list(enumerate(map(json.dumps, _listed(whole)), 1))
+    reader = _voted(listed[:_SAMPLED_LINES]) or _mem0_lines
+    yield from (row._replace(unit="item") for row in reader(listed))
 
 
-def _listed_item(fields: object) -> Item:
-    if isinstance(fields, dict) and "content" in fields:
-        return jsonl.item(fields)
-    return mem0.item(fields)
+def _listed(whole: object) -> list[Any]:
+    if not isinstance(whole, dict):
+        return whole if isinstance(whole, list) else [whole]
+    lists = {name: rows for name, rows in whole.items() if isinstance(rows, list)}
+    graph = [
+        {"type": kind} | row if isinstance(row, dict) else row
+        for name, kind in (("entities", "entity"), ("relations", "relation"))
+        for row in lists.get(name, ())
+    ]
+    return lists.get("results", graph or [whole])
 
 
 def _database(path: str) -> Iterator[Row]:

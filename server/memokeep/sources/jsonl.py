@@ -104,11 +104,13 @@ class _Past(BaseModel):
     commit: str = Field("", pattern="^[0-9a-f]*$")
     anchors: tuple[Anchor, ...] = ()
     rivals: list[Id] = []
+    suspicion: str = ""
+    switched_off: list[Place] = []
     erased: list[tuple[Annotated[str, Field(max_length=200)], Mark]] = []
 
     @model_validator(mode="after")
     def _can_be_placed(self) -> Self:
-        if self.project and not self.project.aliases:
+        if not all(place.aliases for place in (self.project, *self.switched_off) if place):
             raise ValueError("its project has no aliases")
         return self
 
@@ -154,15 +156,21 @@ def _version(row: _Row, past: _Past) -> Version:
     memo = Memo(past.id, past.namespace, *described, past.origin, past.said_at, steps[-1].state)
     grounding = Grounding(past.branch, past.commit, past.anchors)
     memo = memo._replace(key=row.key, triggers=past.triggers, grounding=grounding)
-    return Version(memo, steps, past.project, past.rivals, past.erased)
+    memo = memo._replace(suspicion=past.suspicion)
+    return Version(memo, steps, past.project, past.rivals, past.erased, past.switched_off)
 
 
 def line(version: Version, now: int) -> str:
-    memo, steps, place, rivals, erased = version
+    memo, steps, place, rivals, erased, off = version
     past = {"project": place and place._asdict(), "history": list(map(_step_record, steps))}
     anchors = [anchor._asdict() for anchor in memo.grounding.anchors]
     tied = {"commit": memo.grounding.commit, "anchors": anchors, "rivals": rivals}
-    return dumps(record(memo, now) | tied | past | ({"erased": erased} if erased else {}))
+    rare: dict[str, Any] = {
+        "suspicion": memo.suspicion if memo.is_withheld else "",
+        "erased": erased,
+    }
+    rare["switched_off"] = [each._asdict() for each in off]
+    return dumps(record(memo, now) | tied | past | {k: v for k, v in rare.items() if v})
 
 
 def dumps(value: object) -> str:

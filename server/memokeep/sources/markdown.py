@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -21,7 +22,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,8000}?)\n---[ \t]*(?:\n|\Z)", 
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 
 
-def read(path: str) -> Document | Refused:
+def read(path: str, root: str = "") -> Document | Refused:
     try:
         header, body = parts(text_of(path))
         written_at = os.stat(path).st_mtime_ns // 1000
@@ -29,8 +30,18 @@ def read(path: str) -> Document | Refused:
         return error
     except OSError as error:
         return Refused(f"It cannot be read: {error.strerror}. Check its permissions.")
-    loaded_by = CLAUDE_CODE if os.path.basename(path) in _LOADED else ""
-    return Document(path, list(sections(body)), written_at, tags_of(header), loaded_by)
+    loaded_by = CLAUDE_CODE if _is_loaded(path) else ""
+    return Document(path, list(sections(body)), written_at, tags_of(header), loaded_by, root=root)
+
+
+def _is_loaded(path: str) -> bool:
+    """Claude Code loads a CLAUDE.md, and a file that the one beside it links to or includes."""
+    folder, name = os.path.split(path)
+    main = os.path.join(folder, _LOADED[0])
+    with suppress(OSError, Refused):
+        included = re.findall(r"(?<!\S)@(?:\./)?(\S+)", text_of(main))
+        return name in (*_LOADED, *included) or os.path.samefile(main, path)
+    return name in _LOADED
 
 
 def text_of(path: str) -> str:
@@ -64,7 +75,7 @@ def tags_of(header: dict[str, Any]) -> tuple[str, ...]:
     given = header.get("tags", [])
     listed = given.strip("[]").split(",") if isinstance(given, str) else given
     tags = [tag.strip().lstrip("#") for tag in listed if isinstance(tag, str)]
-    is_sensitive = header.get(SENSITIVE) in ("true", "True", "yes")
+    is_sensitive = str(header.get(SENSITIVE, "")).lower() not in ("", "false", "no", "off", "0")
     return tuple([SENSITIVE] * is_sensitive + list(filter(None, tags)))[: limits.TAGS]
 
 

@@ -92,7 +92,7 @@ class _Transcript:
         yield from self.close()
         said = _said(blocks)
         command = _command(said)
-        text, self._hush = turns.hear(command or said, self._hush)
+        text, self._hush, _ = turns.hear(command or said, self._hush)
         if not text:
             yield Row(number, _PRIVATE if self._hush else _MACHINE)
         elif command:

@@ -51,11 +51,12 @@ class History:
         return [*before[::-1], turn, *after]
 
     def latest_turns(self, client: str, wanted: Filter, now: int, limit: int) -> list[Memo]:
-        """One project's turns from one client, newest first."""
+        """One project's turns from one client, but for those an agent stored, newest first."""
         condition, values = visible(wanted._replace(project=None), now)
         return self._select(
             f"""memos m INDEXED BY turns_by_time
-                WHERE m.type = 'turn' AND m.project = :here AND m.client = :client AND {condition}
+                WHERE m.type = 'turn' AND m.project = :here AND m.client = :client
+                    AND m.door != 'mcp' AND {condition}
                 ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit""",
             {**values, "here": wanted.project, "client": client, "limit": limit},
         )
@@ -107,11 +108,14 @@ class History:
             {"namespace": namespace, "id": f'"{memo_id}"'},
         )
 
-    def files(self, prefix: str, wanted: Filter, now: int) -> list[tuple[str, str | None]]:
-        """The files of the notes whose key begins so, each with its project."""
+    def files(
+        self, prefix: str, wanted: Filter, now: int
+    ) -> list[tuple[str, str | None, str | None]]:
+        """The files of the notes whose key begins so, each with its root and project."""
         condition, values = visible(wanted, now)
         return self._db.rows(
-            f"""SELECT DISTINCT json_extract(m.metadata, '$.file'), m.project
+            f"""SELECT DISTINCT json_extract(m.metadata, '$.file'),
+                    json_extract(m.metadata, '$.root'), m.project
                 FROM memos m INDEXED BY memos_by_key
                 WHERE m.key != '' AND m.key BETWEEN :prefix AND :prefix || '~' AND m.type = 'note'
                     AND json_type(m.metadata, '$.file') = 'text' AND {condition}""",

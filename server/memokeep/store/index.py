@@ -4,18 +4,20 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memokeep.memo import SENSITIVE, Filter
+from memokeep.memo import HISTORY, SENSITIVE, Filter
 from memokeep.store.connection import Connection
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED
 
+_STANDING = "\ue000"  # A token to FTS5, and never a term of any text.
 _PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
 _SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
 _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.passage = p.id AND v.model = :model)"
-# An earlier version with the same words is as sensitive as the one that has the tag.
+# An earlier version is as sensitive as the one that has the tag.
 _IS_SENSITIVE = f"""EXISTS (
     SELECT 1 FROM memos twin, json_each(twin.tags) tag
-    WHERE twin.fingerprint = m.fingerprint AND lower(tag.value) = '{SENSITIVE}')"""
+    WHERE (twin.fingerprint = m.fingerprint OR twin.id = m.replaced_by)
+        AND lower(tag.value) = '{SENSITIVE}')"""
 
 
 class Marks(NamedTuple):
@@ -44,13 +46,14 @@ class Index:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def add(self, span: Span, terms: Sequence[str]) -> None:
+    def add(self, span: Span, terms: Sequence[str], *, is_standing: bool) -> None:
         passage = self._db.run(
             "INSERT INTO passages SELECT NULL, seq, ?, ?, ? FROM memos WHERE id = ?",
             (span.start, span.stop, len(terms), span.memo),
         )
         self._db.run(
-            "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)", (passage, " ".join(terms))
+            "INSERT INTO passage_terms (rowid, terms, standing) VALUES (?, ?, ?)",
+            (passage, " ".join(terms), _STANDING * is_standing),
         )
 
     def remove(self, ids: Sequence[str]) -> None:
@@ -73,9 +76,12 @@ class Index:
     ) -> list[KeywordMatch]:
         """BM25 over the visible passages that hold any of the terms."""
         condition, values = visible(wanted, now)
-        values |= {"query": " OR ".join(map(_quoted, terms)), "limit": limit}
+        query = " OR ".join(map(_quoted, terms))
+        if wanted.types and not set(wanted.types) & set(HISTORY):
+            query = f"{_quoted(_STANDING)} AND ({query})"
+        values |= {"query": query, "limit": limit}
         rows = self._db.rows(
-            f"""SELECT p.id, m.id, p.start, p.stop, -bm25(passage_terms) AS score
+            f"""SELECT p.id, m.id, p.start, p.stop, -bm25(passage_terms, 1, 0) AS score
                 FROM passage_terms CROSS JOIN passages p ON p.id = passage_terms.rowid
                 CROSS JOIN memos m ON m.seq = p.memo
                 WHERE passage_terms MATCH :query AND {condition}
@@ -185,6 +191,11 @@ class Index:
             (json.dumps(passages),),
         )
         return [row[0] for row in rows]
+
+    def sensitive_texts(self) -> list[str]:
+        sql = f"""SELECT content FROM memos INDEXED BY sensitive_memos
+                  WHERE tags LIKE '%"{SENSITIVE}"%'"""
+        return [row[0] for row in self._db.rows(sql)]
 
     def put_vectors(self, model: str, rows: Sequence[tuple[int, int, bytes, bytes, bytes]]) -> None:
         """Store cues, sketch, pooled vector and token bits, in place of another model's."""

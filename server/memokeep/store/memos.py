@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from memokeep.memo import Change, Filter, Memo, MemoType, Origin, State, Step
+from memokeep.memo import STANDING, Change, Filter, Memo, MemoType, Origin, State, Step
 from memokeep.store.connection import Connection, Values
 from memokeep.store.filters import visible
 from memokeep.store.rows import (
@@ -76,9 +76,12 @@ class Memos:
         for memo_id, (namespace, mark) in marks.items():
             self._insert("OR REPLACE INTO erasures", (memo_id, namespace, mark, change_id))
 
-    def was_erased(self, namespace: str, memo_id: str, mark: str = "") -> bool:
-        sql = "SELECT 1 FROM erasures WHERE (memo = ? OR mark = ?) AND +namespace = ?"
-        return bool(self._db.value(sql, (memo_id, mark, namespace)))
+    def was_erased(self, namespace: str, memo_id: str, *marks: str) -> bool:
+        sql = f"SELECT 1 FROM erasures WHERE (memo = ? OR mark {LISTED}) AND +namespace = ?"
+        return bool(self._db.value(sql, (memo_id, json.dumps(marks), namespace)))
+
+    def has_erasures(self, namespace: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM erasures WHERE namespace = ?", (namespace,)))
 
     def erasure_marks(self) -> list[tuple[str, str]]:
         """The namespace and mark of all that was erased."""
@@ -94,6 +97,17 @@ class Memos:
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY standing_by_revision
                 WHERE m.type NOT IN ('turn', 'note') AND {condition}
+                ORDER BY m.revision DESC LIMIT :limit""",
+            {**values, "limit": limit},
+        )
+        return [memo_from(row) for row in rows]
+
+    def disowned(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+        """Standing memos that were forgotten or reverted, the latest first."""
+        condition, values = visible(wanted._replace(retired=True, types=STANDING), now)
+        rows = self._db.rows(
+            f"""SELECT {MEMO} FROM memos m INDEXED BY disowned_memos
+                WHERE m.status IN ('forgotten', 'reverted') AND {condition}
                 ORDER BY m.revision DESC LIMIT :limit""",
             {**values, "limit": limit},
         )
@@ -158,12 +172,17 @@ class Memos:
         return sorted(found, key=lambda memo: (-memo.state.trust, -memo.said_at, memo.id))[:limit]
 
     def count(self, wanted: Filter, now: int) -> dict[MemoType, int]:
-        condition, values = visible(wanted, now)
-        rows = self._db.rows(
-            f"""SELECT m.type, count(*) FROM memos m INDEXED BY memos_by_standing
-                WHERE {condition} GROUP BY m.pinned, m.type""",
-            values,
-        )
+        """Each scope and type is one stretch of an index, so other types cost nothing."""
+        anywhere = wanted._replace(project=None, types=wanted.types or tuple(MemoType))
+        condition, values = visible(anywhere, now)
+        sql = f"""SELECT m.type, count(*) FROM memos m INDEXED BY memos_by_standing
+                  WHERE m.project IS :scope AND m.pinned IN (0, 1) AND {condition}
+                  GROUP BY m.pinned, m.type"""
+        rows = [
+            row
+            for scope in {wanted.project, None}
+            for row in self._db.rows(sql, {**values, "scope": scope})
+        ]
         counts = {kind: sum(n for name, n in rows if name == kind) for kind in MemoType}
         return {kind: n for kind, n in counts.items() if n}
 
@@ -175,15 +194,20 @@ class Memos:
             yield from (memo_from(row[:-1]) for row in rows)
             last = rows[-1][-1]
 
+    def is_unused(self) -> bool:
+        """Whether it holds nothing but what the journal has kept by itself."""
+        return not self._db.value("SELECT 1 FROM memos WHERE type != 'turn' OR door != 'hook'")
+
     def scopes(self) -> list[tuple[str, str | None]]:
         """Each namespace and project that has a memo."""
         return self._db.rows("SELECT DISTINCT namespace, project FROM memos ORDER BY 1, 2")
 
-    def in_use(self, namespace: str, project: str | None, kind: MemoType) -> list[str]:
+    def in_use(self, namespace: str, project: str | None, kind: MemoType, now: int) -> list[str]:
         """The ids of one scope's memos of a type, in the order said."""
         sql = """SELECT id FROM memos WHERE namespace = ? AND project IS ? AND type = ?
-                 AND status IN ('current', 'archived') ORDER BY said_at, seq"""
-        return [row[0] for row in self._db.rows(sql, (namespace, project, kind))]
+                 AND status IN ('current', 'archived') AND (valid_to IS NULL OR valid_to > ?)
+                 ORDER BY said_at, seq"""
+        return [row[0] for row in self._db.rows(sql, (namespace, project, kind, now))]
 
     def steps(self, memo_id: str) -> list[Step]:
         rows = self._db.rows(

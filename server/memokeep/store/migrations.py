@@ -99,6 +99,9 @@ CREATE INDEX memos_by_standing
 CREATE INDEX memos_by_key ON memos (key) WHERE key != '';
 CREATE INDEX memos_by_triggers ON memos (namespace, project) WHERE triggers != '[]';
 CREATE INDEX memos_by_links ON memos (namespace) WHERE metadata LIKE '%"links"%';
+CREATE INDEX sensitive_memos ON memos (namespace) WHERE tags LIKE '%"sensitive"%';
+CREATE INDEX disowned_memos ON memos (namespace, revision)
+    WHERE status IN ('forgotten', 'reverted');
 CREATE INDEX standing_by_revision ON memos (namespace, revision) WHERE type NOT IN ('turn', 'note');
 CREATE INDEX turns_by_time ON memos (namespace, project, client, said_at) WHERE type = 'turn';
 CREATE INDEX turns_by_conversation
@@ -167,8 +170,9 @@ CREATE TABLE passages (
     length INTEGER NOT NULL
 );
 CREATE INDEX passages_of_memo ON passages (memo);
+-- `standing` holds one mark unless the passage is history, so that a search for memos skips that.
 CREATE VIRTUAL TABLE passage_terms
-    USING fts5(terms, tokenize = 'porter unicode61 remove_diacritics 2');
+    USING fts5(terms, standing, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE vectors (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     model TEXT NOT NULL,

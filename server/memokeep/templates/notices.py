@@ -67,6 +67,11 @@ JOURNAL_IS_ON = (
     'they can be searched. Say "off the record" or use <private> tags to leave something out. '
     "To switch it off, run `memokeep journal off --everywhere`."
 )
+LEFT_OUT = "Memokeep keeps neither this prompt nor its reply."
+NEXT_LEFT_OUT = "Memokeep keeps neither this prompt nor your next, nor their replies."
+PRIVATE_LEFT_OUT = "Memokeep keeps neither what follows <private> up to its end tag, nor the reply."
+PAUSED = 'Memokeep keeps no journal of this conversation until you say "back on the record".'
+RESUMED = "Memokeep keeps its journal of this conversation again."
 NOT_WORKING = "Memokeep has a problem. {cause}"
 HERE, EVERYWHERE = "for this project", "for every project"
 NO_BRIEF_YET = "It is still setting itself up, so this conversation starts without its brief."

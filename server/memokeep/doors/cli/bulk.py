@@ -27,7 +27,6 @@ from memokeep.sources.importing import Report
 from memokeep.sources.rows import Row
 
 _FAULTS_SHOWN = 20
-_RETRY_MS = 2000
 _global = click.option("--global", "everywhere", is_flag=True, help="For every project.")
 
 
@@ -43,15 +42,20 @@ def import_memos(
     """Read a file or folder, or stdin with -. Its format is detected, and it is safe to repeat."""
     if claude == (path is not None):
         raise Refused("Give either a PATH or --claude.")
+    claude = claude or claude_home.is_config(path or "")
+    if claude and (here or everywhere):
+        raise Refused(
+            "That would pool every project's history. Import one project's folder instead."
+        )
     with calling(Source.IMPORT) as caller, tempfile.TemporaryDirectory() as scratch:
         if dry_run:
             caller.store.detach()
             caller = caller._replace(home=scratch)
-        intake = Intake(caller, chosen_settings().choices, here=here, everywhere=everywhere)
+        intake = Intake(caller, chosen_settings(), here=here, everywhere=everywhere)
         report = _run(caller, intake, _rows(caller, path, everywhere))
         if report.admitted and not dry_run:
             _embed(caller)
-    _print(report, intake, dry_run=dry_run)
+    _print(report, intake, dry_run=dry_run, claude=claude)
     if report.refused:
         raise Refused(_faults(report))
 
@@ -68,27 +72,14 @@ def watch(folder: str, once: bool, everywhere: bool) -> None:
         if report.refused:
             raise Refused(_faults(report))
         return
-    from watchfiles import watch as changes
-
     _warn(_faults(report))
     _warn(f"Watching {notes.path}. Ctrl-C stops it.")
-    is_behind = True  # Files may have changed before the watching began.
-    for changed in changes(
-        notes.path,
-        watch_filter=lambda _, path: notes.concerns(path),
-        rust_timeout=_RETRY_MS,
-        yield_on_timeout=True,
-        ignore_permission_denied=True,
-        raise_interrupt=False,
-    ):
-        if changed or is_behind:
-            try:
-                _warn(_faults(_catch_up(notes, everywhere, is_first=False)))
-                is_behind = False
-            except StoreUnavailable as error:
-                _warn(str(error))
-                notes.forget_what_was_seen()
-                is_behind = True
+    for _ in notes.changes():
+        try:
+            _warn(_faults(_catch_up(notes, everywhere, is_first=False)))
+        except (StoreUnavailable, Refused) as error:
+            _warn(str(error))
+            notes.look_again()
 
 
 @click.command("export")
@@ -119,12 +110,12 @@ def _rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
 
 def _catch_up(notes: Folder, everywhere: bool, *, is_first: bool) -> Report:
     with calling(Source.IMPORT) as caller:
-        intake = Intake(caller, chosen_settings().choices, here=True, everywhere=everywhere)
+        intake = Intake(caller, chosen_settings(), here=True, everywhere=everywhere)
         report = _run(caller, intake, notes.look(caller))
         if is_first:
             _embed(caller)
     if is_first or report.admitted.keys() - {Admission.KNOWN}:
-        _print(report, intake, dry_run=False)
+        _print(report, intake)
     return report
 
 
@@ -140,14 +131,14 @@ def _embed(caller: Caller) -> None:
         _warn(f"Keyword search only: {error}")
 
 
-def _print(report: Report, intake: Intake, *, dry_run: bool) -> None:
+def _print(report: Report, intake: Intake, *, dry_run: bool = False, claude: bool = False) -> None:
     counts = {kind.name.lower(): report.admitted[kind] for kind in Admission}
     faults = [
         {"line": row.number, "place": _place(row), "cause": str(row.item)} for row in report.faults
     ]
     record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
     record |= {"other_projects": intake.elsewhere, "dry_run": dry_run}
-    show(record, "imported", report=report, intake=intake, dry_run=dry_run)
+    show(record, "imported", report=report, intake=intake, dry_run=dry_run, claude=claude)
     sys.stdout.flush()
 
 

@@ -54,7 +54,9 @@ def distill_journal(
         for each in found.proposals if ask or store else ():
             if not ask or click.confirm(f"{text('proposal', proposal=each)}\nStore it?", err=True):
                 chosen.append(each)
-                receipts.append(distill.store(caller, each))
+                receipts.append(
+                    distill.store(caller, chosen_settings().choices, each, reviewed=ask)
+                )
     found = found._replace(proposals=chosen) if ask else found
     show(
         derived_records.distilled(found, receipts), "distilled", distilled=found, receipts=receipts

@@ -75,7 +75,7 @@ def off(source: str | None, everywhere: bool) -> None:
 
 @command("erase")
 @click.option("--conversation", metavar="ID", help="One conversation, from any project.")
-@click.option("--project", "whole", is_flag=True, help="All of this project's.")
+@click.option("--this-project", "whole", is_flag=True, help="All of this project's.")
 @_since
 @_until
 @_all_projects
@@ -87,7 +87,9 @@ def erase(
     if "" in (conversation, *times.values()):
         raise Refused("An option is empty, which would erase more than you named. Fill it in.")
     if not (conversation or whole or all_projects or any(times.values())):
-        raise Refused("Say what to erase: --conversation, --project, --since or --until.")
+        raise Refused(
+            "Say what to erase: --conversation, --this-project, --all-projects, or a period."
+        )
     with calling() as caller:
         anywhere = (all_projects or bool(conversation)) and not whole
         wanted = recall.narrowed(caller, all_projects=anywhere, times=times)
@@ -114,13 +116,14 @@ def _switches(caller: Caller) -> records.Record:
     return {"prompts": turns.PERSON in kept, "replies": turns.AGENT in kept}
 
 
-@click.group(
+class _ListsByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_bare = not args or (args[0].startswith("-") and args[0] != "--help")
+        return super().parse_args(ctx, ["list", *args] if is_bare else args)
+
+
+group = _ListsByDefault(
     "journal",
     commands=[list_conversations, show_conversation, on, off, erase],
-    invoke_without_command=True,
+    help="The record of your prompts and the agent's final replies.",
 )
-@click.pass_context
-def group(context: click.Context) -> None:
-    """The record of your prompts and the agent's final replies."""
-    if not context.invoked_subcommand:
-        context.invoke(list_conversations)

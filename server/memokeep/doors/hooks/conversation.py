@@ -21,6 +21,7 @@ _SHOWN_KEPT = 30 * clock.DAY
 def started(event: Event, reply: Reply) -> None:
     chosen = event.settings()
     reply.person.extend(filter(None, [trouble.left_for_this_start(chosen.home)]))
+    journaling.started(event, chosen, reply)
     _catch_up(event, chosen, reply)
     # Compaction drops injected memos from the agent's context, so each may be shown once more.
     if event.fields.get("source") in ("compact", "clear") and (

@@ -16,18 +16,18 @@ from memokeep.templates import notices
 
 def submitted(event: Event, reply: Reply) -> None:
     prompt = event.fields.get("prompt", "")
-    on_record = journaling.hear(event, prompt)
-    _serve(event, prompt, reply)
-    journaling.keep_prompt(event, event.settings(), on_record)  # Last, or it would be searched.
+    heard, before = journaling.hear(event, prompt)
+    _serve(event, prompt, reply, may_capture=not heard.is_off_record)
+    journaling.keep_prompt(event, heard, before, reply)  # Last, or it would be searched.
 
 
-def _serve(event: Event, prompt: str, reply: Reply) -> None:
+def _serve(event: Event, prompt: str, reply: Reply, *, may_capture: bool) -> None:
     typed = typed_text(prompt)
     if not typed:
         _vouch(event, prompt)
         return
     stored: list[str] = []
-    if request := _request(prompt, typed):
+    if request := _request(prompt, typed) if may_capture else None:
         from memokeep.doors.hooks import receipt
 
         stored = receipt.fulfil(event, request, reply)

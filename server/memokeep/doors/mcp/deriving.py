@@ -75,8 +75,12 @@ def memos_extract_facts(
             said = distill.from_journal(caller, wanted, conversation, _TURNS)
         else:
             said = distill.from_messages(caller, talk.roles_and_texts(messages))
-        found = distill.distill(caller, said, chosen_llm(settings.load(os.environ)))
-        receipts = [distill.store(caller, each) for each in found.proposals] if store else []
+        chosen = settings.load(os.environ)
+        found = distill.distill(caller, said, chosen_llm(chosen))
+        receipts = [
+            distill.store(caller, chosen.choices, each, reviewed=False)
+            for each in (found.proposals if store else ())
+        ]
     if format == "json":
         return dumps(derived_records.distilled(found, receipts))
     return render("distilled", distilled=found, receipts=receipts)

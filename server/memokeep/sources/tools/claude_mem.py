@@ -61,7 +61,8 @@ def read(db: Foreign) -> Iterator[Row]:
     hushes: dict[str, Hush] = {}
 
     def prompt(row: _Prompt) -> Item:
-        text, hushes[row.session] = turns.hear(row.prompt_text, hushes.get(row.session, Hush.NONE))
+        before = hushes.get(row.session, Hush.NONE).after_reply()
+        text, hushes[row.session], _ = turns.hear(row.prompt_text, before)
         if not text:
             return Skipped("off the record, or not typed")
         draft = turns.turn(text, turns.PERSON, row.session, row.at or clock.now(), {})
