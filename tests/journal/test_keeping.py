@@ -85,7 +85,7 @@ def test_our_own_text_is_not_kept(person):
 
 def test_a_prompt_typed_over_a_private_one_shares_its_hidden_reply():
     hush = turns.hear("don't remember this: I am ill", Hush.NONE).hush
-    text, hush = turns.hear("and run the tests", hush)
+    text, hush, _ = turns.hear("and run the tests", hush)
     assert (text, bool(hush)) == ("and run the tests", True)
     assert turns.hear("thanks", hush.after_reply()).hush is Hush.NONE
 

@@ -125,7 +125,7 @@ def _is_new(caller: Caller, draft: Draft) -> bool:
     memos, wanted = caller.store.memos, caller.here._replace(retired=True)
     return not (
         MASK in draft.content
-        or memos.was_erased(caller.namespace, "", erasure_mark(draft.content))
+        or caller.store.erasures.holds(caller.namespace, "", erasure_mark(draft.content))
         or memos.twins(fingerprint(draft), wanted, clock.now())
     )
 

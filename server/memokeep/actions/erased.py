@@ -9,10 +9,10 @@ from memokeep.store import Store
 
 def is_erased(store: Store, namespace: str, memo: Memo | Draft) -> bool:
     """History is also turned away if its conversation was erased, or it quotes an erased memo."""
-    if not store.memos.has_erasures(namespace):
+    if not store.erasures.any_in(namespace):
         return False
     marks = [mark_of(memo)]
     if memo.type in HISTORY:
         marks += map(erasure_mark, echo.quotable(memo.content))
         marks.append(conversation_mark(str(memo.metadata.get("sessionId"))))
-    return store.memos.was_erased(namespace, memo.id or "", *marks)
+    return store.erasures.holds(namespace, memo.id or "", *marks)

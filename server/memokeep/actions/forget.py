@@ -104,7 +104,7 @@ def destroy(caller: Caller, marks: Mapping[str, str]) -> None:
     change = caller.change(Action.ERASE)
     caller.record(change, [])
     caller.store.index.remove(list(marks))
-    caller.store.memos.erase(marks, caller.namespace, change)
+    caller.store.erasures.erase(marks, caller.namespace, change)
     triggers.republish(caller)
 
 

@@ -70,7 +70,7 @@ def keep_reply(caller: Caller, choices: Choices, reply: str) -> None:
         last = _last(caller)
         # A reply that reports an erasure is apt to quote what was erased.
         asked_at = last.said_at if last else clock.now() - _LONGEST_EXCHANGE
-        if not text or caller.store.memos.erased_since(asked_at):
+        if not text or caller.store.erasures.any_since(asked_at):
             return
         _keep(agent, text, turns.AGENT, last, exchange.edits(home, conversation))
     exchange.expect_edits(home, conversation, afresh=True)

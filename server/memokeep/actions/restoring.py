@@ -39,8 +39,8 @@ class Restorer:
     def restore(self, version: Version) -> Admission:
         """Call inside a write."""
         store = self._caller.store
-        new = {each for each in version.erased if not store.memos.was_erased(each[0], "", each[1])}
-        store.memos.mark_erased({new_id(): each for each in new})
+        new = {each for each in version.erased if not store.erasures.holds(each[0], "", each[1])}
+        store.erasures.add({new_id(): each for each in new})
         self._marks_brought |= new
         for place in version.switched_off if not self._here else ():
             self._switch_off(place)
@@ -60,7 +60,7 @@ class Restorer:
         store, (memo, steps, place, *_) = self._caller.store, self._vetted(version)
         # What was said anew after its erasure is in the export beside the mark.
         mark = "" if (memo.namespace, mark_of(memo)) in self._marks_brought else mark_of(memo)
-        if store.memos.was_erased(memo.namespace, memo.id, mark):
+        if store.erasures.holds(memo.namespace, memo.id, mark):
             return Admission.ERASED
         if known := store.memos.get([memo.id]).get(memo.id):
             ours = (known.namespace, known.content) == (

@@ -81,7 +81,7 @@ def _apply(caller: Caller, entry: _Entry) -> bool:
     with store.writing():
         # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
         memo_id = draft.id or ""
-        if store.memos.get([memo_id]) or store.memos.was_erased(namespace, memo_id):
+        if store.memos.get([memo_id]) or store.erasures.holds(namespace, memo_id):
             return False
         try:
             remember(speaker, draft)

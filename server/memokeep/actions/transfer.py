@@ -51,7 +51,7 @@ def export(store: Store) -> Iterator[Version]:
             )
             for key, project in store.projects.all().items()
         }
-        marks = store.memos.erasure_marks()
+        marks = store.erasures.marks()
         off = [place for place in places.values() if not (place.enabled and place.journal)]
         for memo in store.memos.everything():
             pairs = store.ties.rivals([memo.id], Filter(memo.namespace, None, retired=True), 0)

@@ -2,6 +2,7 @@
 
 from memokeep.store.connection import Connection
 from memokeep.store.conversations import Conversations
+from memokeep.store.erasures import Erasures
 from memokeep.store.history import History
 from memokeep.store.index import Index
 from memokeep.store.memos import Memos
@@ -18,6 +19,7 @@ class Store:
         """Open the store, creating or upgrading it. A lock is awaited for `patience` seconds."""
         db = Connection(path, patience)
         self.memos: Memos = Memos(db)
+        self.erasures = Erasures(db)
         self.index = Index(db)
         self.projects = Projects(db)
         self.history = History(db)

@@ -1,7 +1,7 @@
 """Memos, the changes made to them, and the states those changes left."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from memokeep.memo import STANDING, Change, Filter, Memo, MemoType, Origin, State, Step
 from memokeep.store.connection import Connection, Values
@@ -58,38 +58,6 @@ class Memos:
             f"UPDATE memos SET (revision, {_STATE}) = (?, {marks}) WHERE id = ?",
             (revision, *step.state, memo_id),
         )
-
-    def erase(self, marks: Mapping[str, str], namespace: str, change: Change) -> None:
-        """Delete the memos with these ids, keeping only the mark of each."""
-        listed = json.dumps(list(marks))
-        self.mark_erased({key: (namespace, mark) for key, mark in marks.items()}, change.id)
-        for table, column in (
-            ("states", "memo"),
-            ("shown", "memo"),
-            ("conflicts", "memo"),
-            ("conflicts", "rival"),
-            ("memos", "id"),
-        ):
-            self._db.run(f"DELETE FROM {table} WHERE {column} {LISTED}", (listed,))
-
-    def mark_erased(self, marks: Mapping[str, tuple[str, str]], change_id: str = "") -> None:
-        for memo_id, (namespace, mark) in marks.items():
-            self._insert("OR REPLACE INTO erasures", (memo_id, namespace, mark, change_id))
-
-    def was_erased(self, namespace: str, memo_id: str, *marks: str) -> bool:
-        sql = f"SELECT 1 FROM erasures WHERE (memo = ? OR mark {LISTED}) AND +namespace = ?"
-        return bool(self._db.value(sql, (memo_id, json.dumps(marks), namespace)))
-
-    def has_erasures(self, namespace: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM erasures WHERE namespace = ?", (namespace,)))
-
-    def erasure_marks(self) -> list[tuple[str, str]]:
-        """The namespace and mark of all that was erased."""
-        return self._db.rows("SELECT DISTINCT namespace, mark FROM erasures ORDER BY 1, 2")
-
-    def erased_since(self, moment: int) -> bool:
-        sql = "SELECT 1 FROM changes WHERE action != 'keep' AND action = 'erase' AND at > ?"
-        return bool(self._db.value(sql, (moment,)))
 
     def lately_changed(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
         """Standing memos, whatever became of them."""
