@@ -98,3 +98,12 @@ def test_neighbours_do_not_show_what_was_forgotten(caller):
 def test_an_unrelated_query_finds_no_turn(seeker):
     talk(seeker, "good morning", "OK.", "rename the button", "Renamed it to Checkout.")
     assert found(seeker, "kubernetes ingress certificate") == []
+
+
+def test_a_slip_in_the_journal_is_still_corrected_for_a_prompt(seeker):
+    remember(seeker, Draft("Invoices are rendered by WeasyPrint"))
+    talk(seeker, "what about weasyprnt?")
+    (match,) = seeker.find(
+        seeker.store, Query("weasyprnt", seeker.here._replace(types=("fact",)), 1)
+    )[0]
+    assert match.shared

@@ -38,7 +38,7 @@ class Asked(NamedTuple):
 
 
 def read(text: str, catalog: Catalog, visible: Mask, embedder: Embedder, now: int) -> Asked:
-    text = _corrected(gist.essentials(text), catalog, embedder)
+    text = _corrected(gist.essentials(text), catalog, visible, embedder)
     every = search_terms(text)
     speakers = {term: numbers for term in every if (numbers := catalog.speakers_named(term))}
     total = int(np.count_nonzero(visible))
@@ -84,20 +84,19 @@ def _token_weights(text: str, offsets: list[tuple[int, int]], weights: dict[str,
     return by_token
 
 
-def _corrected(text: str, catalog: Catalog, embedder: Embedder) -> str:
+def _corrected(text: str, catalog: Catalog, visible: Mask, embedder: Embedder) -> str:
     """The text, with each word that neither memory nor the model knows put right if it can be."""
+
+    def is_held(word: str) -> bool:  # The journal keeps every slip, and may be out of view.
+        return bool(visible[catalog.holding(word)].any())
 
     def correct(found: re.Match[str]) -> str:
         word = found[0].lower()
-        if (
-            word in words.STOP_WORDS
-            or len(catalog.holding(word))
-            or len(embedder.offsets(word)) == 1
-        ):
+        if word in words.STOP_WORDS or is_held(word) or len(embedder.offsets(word)) == 1:
             return found[0]
         slips = 1 + (len(word) >= _TWO_SLIPS_FROM)
         known = catalog.words_from(word[0])
-        nearest = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=slips)
-        return str(nearest[0]) if nearest else found[0]
+        near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=slips)
+        return next((str(each) for each, *_ in near if is_held(each)), found[0])
 
     return re.sub(rf"\b[A-Za-z][a-z]{{{_SHORTEST_TYPO - 1},30}}\b", correct, text)
