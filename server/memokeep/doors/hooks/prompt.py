@@ -46,7 +46,8 @@ def _serve(event: Event, prompt: str, reply: Reply, *, may_capture: bool) -> Non
 
 
 def _request(prompt: str, typed: str) -> Draft | None:
-    if "remind" in typed.lower():
+    lowered = typed.lower()
+    if any(cue in lowered for cue in ("remind me", "remind us", "a reminder")):
         from memokeep.rules.reminders import reminder_in
 
         if reminder := reminder_in(typed, clock.now()):

@@ -1,4 +1,7 @@
-"""The tools that draw more from memory. A docstring here is what the agent chooses a tool by."""
+"""The tools that draw more from memory. A docstring here is what the agent chooses a tool by.
+
+Their rules are imported on first use, since most conversations never need that memory.
+"""
 
 import os
 from typing import Annotated, Any
@@ -6,9 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from memokeep import settings
-from memokeep.actions import distill, graph, links, recall
-from memokeep.doors import derived_records
-from memokeep.doors.generative import chosen_llm
+from memokeep.actions import links, recall
 from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
 from memokeep.doors.replies import for_agents, render
 from memokeep.sources import messages as talk
@@ -53,6 +54,9 @@ def memos_graph(
 ) -> str:
     """Show what is connected to a memo or entity: its links, the memos that name it, and what
     those name too. Use it for "what touches X?"."""
+    from memokeep.actions import graph
+    from memokeep.doors import derived_records
+
     with calling(call, namespace) as caller:
         found = for_agents(graph.walk(caller, start, depth, limit))
     return dumps(derived_records.walk(found)) if format == "json" else render("graph", walk=found)
@@ -69,6 +73,10 @@ def memos_extract_facts(
 ) -> str:
     """Propose lasting memos from messages or from the journal's latest turns, each pointing to
     where it was said. Store the good ones with memos_store, with metadata.turn."""
+    from memokeep.actions import distill
+    from memokeep.doors import derived_records
+    from memokeep.doors.generative import chosen_llm
+
     with calling(call, namespace) as caller:
         if messages is None:
             wanted = recall.narrowed(caller, times={"since": since})
