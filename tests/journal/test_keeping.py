@@ -140,3 +140,9 @@ def test_a_fork_of_a_paused_conversation_is_paused_and_says_so(person):
     assert "back on the record" in person.starts("fork", "two").person
     person.talks("remember that my quokka is ill", "Sorry.", "two")
     assert person.exported() == []
+
+
+def test_the_log_of_writes_is_emptied_without_a_server_too(person):
+    for number in range(40):
+        person.types(f"look at failure {number}")
+    assert len(person.stored_bytes()) < 1_000_000

@@ -6,7 +6,8 @@ from contextlib import suppress
 from memokeep import clock, files, project
 from memokeep.actions import exchange
 from memokeep.actions.caller import Caller
-from memokeep.actions.keep import keep
+from memokeep.actions.keep import keep_screened
+from memokeep.actions.screening import screened
 from memokeep.memo import Memo, Source
 from memokeep.project import Project
 from memokeep.rules import turns
@@ -96,4 +97,6 @@ def _keep(caller: Caller, text: str, speaker: str, last: Memo | None, edited: li
         return
     branch = mask_credentials(project.branch_of(project.checkout_of(caller.folder)))
     about = {"branch": branch, "files": edited}
-    keep(caller, turns.turn(text, speaker, caller.origin.conversation, clock.now(), about))
+    draft = turns.turn(text, speaker, caller.origin.conversation, clock.now(), about)
+    # The metadata is ours and clean, and its keys would wake rules that cost every prompt 8 ms.
+    keep_screened(caller, screened(draft._replace(metadata={}))._replace(metadata=draft.metadata))

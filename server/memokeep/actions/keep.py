@@ -12,8 +12,12 @@ from memokeep.store.index import Span
 
 def keep(caller: Caller, draft: Draft, instead_of: Memo | None = None) -> Memo:
     """Screen and store a turn or a note, perhaps as the next version of one. Call in a write."""
+    return keep_screened(caller, screened(draft), instead_of)
+
+
+def keep_screened(caller: Caller, draft: Draft, instead_of: Memo | None = None) -> Memo:
     now = clock.now()
-    memo = drafted(caller, screened(draft), now)
+    memo = drafted(caller, draft, now)
     states = [(memo.id, memo.state)]
     if instead_of:
         ended = instead_of.state.ended(Status.REPLACED, now)._replace(replaced_by=memo.id)

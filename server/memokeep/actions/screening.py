@@ -28,11 +28,8 @@ def screened(draft: Draft) -> Draft:
     if "</" in said and _has_private_part(said):
         raise Refused("Part of the text is marked <private>, which is never stored. Leave it out.")
     if draft.metadata:
-        # This key is ours, and no label of a secret. Reading it as one costs every prompt 10 ms.
-        about = dict(draft.metadata)
-        talk = about.pop("sessionId", "")
-        pairs = [pair for part in (about, talk) for pair in _pairs("", part, limits.METADATA_DEPTH)]
-        check_text("metadata", _as_json([about, talk]), limits.METADATA_CHARS)
+        pairs = list(_pairs("", draft.metadata, limits.METADATA_DEPTH))
+        check_text("metadata", _as_json(draft.metadata), limits.METADATA_CHARS)
         for pair in pairs:
             check_text("metadata", pair, limits.METADATA_CHARS)
     stamp = draft.metadata.get("timestamp")
@@ -76,7 +73,7 @@ def check_text(field: str, text: str, most: int) -> None:
         )
 
 
-def _as_json(metadata: object) -> str:
+def _as_json(metadata: Mapping[str, object]) -> str:
     try:
         return json.dumps(metadata, ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError):

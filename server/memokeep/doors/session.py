@@ -28,6 +28,15 @@ class Session:
         project = project_of(store, folder)
         return Caller(store, settings.home, settings.namespace, project, folder, origin, self._find)
 
+    def leave(self) -> None:
+        """For a process that is about to exit at once.
+
+        Closing waits for the disk, so it is put off. But only closing empties the write-ahead log
+        while no server runs, and each new process reads all of that log.
+        """
+        if self._store and self._store.has_long_log():
+            self.close()
+
     def close(self) -> None:
         if self._store:
             self._store.close()

@@ -19,14 +19,13 @@ _ASIDE_CHARS = 60  # Room for "please remember that" or "got it, I will".
 def repeats(text: str, statement: str) -> bool:
     if quotes(text, statement):
         return True
+    if _is_plainly_other(text.lower(), statement):
+        return False
     wanted = _stems(statement) if len(statement) <= _LONGEST else set()
     if len(wanted) < _FEWEST_TERMS:
         return False
     values = {stem for stem in wanted if not stem.isalpha()}
     least = ceil(_SHARE * len(wanted))
-    lowered = text.lower()
-    if text.isascii() and sum(stem in lowered for stem in wanted) < least - len(values):
-        return False
     sentences = (_stems(sentence) for sentence in re.split(r"(?<=[.!?])\s|\n", text))
     return any(values <= held and len(wanted & held) >= least for held in sentences)
 
@@ -79,6 +78,16 @@ def pieces(statement: str) -> tuple[list[str], int]:
     runs = re.findall(r"[a-z0-9]+", statement[:_LONGEST].lower())
     found = sorted({_stem(run) for run in runs if run not in words.STOP_WORDS} - _LOOSE)
     return found, len(found) // 2 + (len(found) == 1)
+
+
+def _is_plainly_other(lowered: str, statement: str) -> bool:
+    """A quick look, which spares most pairs the cutting into terms."""
+    plain = {
+        word for word in statement[:_LONGEST].lower().split() if word.isalpha() and word.isascii()
+    }
+    stems = {_stem(word) for word in plain - words.STOP_WORDS} - _LOOSE
+    missing = sum(stem not in lowered for stem in stems)
+    return lowered.isascii() and missing > max(1, len(stems) // 2)
 
 
 def _flat(text: str) -> str:

@@ -30,6 +30,7 @@ class Store:
         self.scrub = db.scrub
         self.faults = db.faults
         self.is_replaced = db.is_replaced
+        self.has_long_log = db.has_long_log
         self.detach = db.detach
         self.close = db.close
 

@@ -12,6 +12,7 @@ from memokeep.errors import SettingUp, StoreUnavailable
 FORMAT = 1  # The number of migrations, kept in the file's `user_version`.
 Values = Sequence[object] | Mapping[str, object]
 
+_LONG_LOG_BYTES = 500_000  # About ten turns.
 _DAMAGED = "It is damaged. Move it aside, then restore a backup or import an export."
 _UNWRITABLE = "Check that it and its folder are yours and writable, or set MEMOKEEP_HOME."
 _NEXT_STEPS = {
@@ -131,6 +132,12 @@ class Connection:
             return os.stat(self._path).st_ino != self._inode
         except OSError:
             return True
+
+    def has_long_log(self) -> bool:
+        try:
+            return os.path.getsize(self._path + "-wal") > _LONG_LOG_BYTES
+        except OSError:
+            return False
 
     def close(self) -> None:
         self._db.close()

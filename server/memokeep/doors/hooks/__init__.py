@@ -22,7 +22,10 @@ _NAMES = {
 
 
 def answer_here(name: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
-    return answer(name, payload, environ, Session(keyword.find, patience=PATIENCE))
+    session = Session(keyword.find, patience=PATIENCE)
+    output = answer(name, payload, environ, session)
+    session.leave()
+    return output
 
 
 def answer(
