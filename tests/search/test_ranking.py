@@ -3,7 +3,7 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import forget, pack, recall
+from memokeep.actions import forget, offer, pack, recall
 from memokeep.actions.remember import remember
 from memokeep.memo import Draft, MemoType, Origin, Source
 from memokeep.search.query import Query
@@ -47,7 +47,7 @@ def project(seeker):
 def test_prompts_meet_the_right_memo_and_otherwise_silence(seeker, project):
     shown, silent = [], []
     for case in cases("prompts.jsonl"):
-        offered = pack.offer(seeker, case["prompt"])
+        offered = offer.offer(seeker, case["prompt"])
         if case["relevant"]:
             shown.append(any(project[name] in offered for name in case["relevant"]))
         else:
@@ -157,8 +157,8 @@ def test_sharing_a_script_is_not_sharing_a_subject(seeker):
         "生产环境部署前先跑测试",
     )
     for prompt in ("Какая сегодня погода?", "Напиши стихотворение про кота", "今天天气怎么样"):
-        assert pack.offer(seeker, prompt) == {}
-    assert len(pack.offer(seeker, "где находится сервер базы данных?")) == 1
+        assert offer.offer(seeker, prompt) == {}
+    assert len(offer.offer(seeker, "где находится сервер базы данных?")) == 1
 
 
 def test_a_tight_pack_keeps_the_sentence_that_matches(seeker):

@@ -7,9 +7,8 @@ that noting an edit opens no database.
 import os
 import time
 from contextlib import suppress
-from hashlib import sha256
 
-from memokeep import files
+from memokeep import digest, files
 from memokeep.rules.credentials import find_credential
 from memokeep.rules.turns import LONGEST_PATH, MOST_FILES, Hush
 
@@ -98,8 +97,8 @@ def prune(home: str) -> None:
 
 
 def _path(home: str, name: str, kind: str) -> str:
-    digest = sha256(ascii(name).encode()).hexdigest()[:24]
-    return os.path.join(home, "conversations", f"{digest}.{kind}")
+    hashed = digest.of(ascii(name).encode())[:24]
+    return os.path.join(home, "conversations", f"{hashed}.{kind}")
 
 
 def _read(path: str) -> str:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from functools import lru_cache
-from hashlib import sha256
+
+from memokeep import digest
 
 _COMMONPLACE_CHARS = 80
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -51,13 +52,13 @@ def fingerprint(text: str, setting: str = "") -> str:
     said = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(words))
     if _PREFERRING.intersection(words):
         said = re.sub(r" (?:(?:more|better|rather) than|instead of|to) ", " over ", said)
-    return sha256(f"{said}\n{setting}".encode()).hexdigest()[:20]
+    return digest.of(f"{said}\n{setting}".encode())[:20]
 
 
 def erasure_mark(text: str) -> str:
     """All that is kept of erased text. With no text left to hash anew, this can never change."""
     squeezed = "".join(text.lower().split()).rstrip(".!")
-    return sha256(f"erased\n{squeezed}".encode(errors="replace")).hexdigest()[:20]
+    return digest.of(f"erased\n{squeezed}".encode(errors="replace"))[:20]
 
 
 def turn_mark(text: str, conversation: str) -> str:

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from memokeep import clock
-from memokeep.actions import pack, spool
+from memokeep.actions import offer, spool
 from memokeep.doors.hooks import journaling
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
@@ -37,12 +37,12 @@ def _serve(event: Event, prompt: str, reply: Reply, *, may_capture: bool) -> Non
     if not request:
         with suppress(StoreUnavailable):  # The person has been told, and will be at the next start.
             spool.drain(caller)
-    offered = pack.offer(caller, typed, besides=stored) if chosen.choices.recall else {}
+    offered = offer.offer(caller, typed, besides=stored) if chosen.choices.recall else {}
     if offered:
         reply.agent.append(notices.RECALLED.format(lines="\n".join(offered.values())))
     if time.time() < event.deadline:  # Past it, nobody is left to read this reply.
         with suppress(StoreUnavailable):  # Better shown twice than not at all.
-            pack.mark_shown(caller, [*stored, *offered])
+            offer.mark_shown(caller, [*stored, *offered])
 
 
 def _request(prompt: str, typed: str) -> Draft | None:

@@ -1,0 +1,41 @@
+"""What a prompt is offered unasked: usually nothing, and never a memo twice."""
+
+from collections.abc import Sequence
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.memo import STANDING, MemoType
+from memokeep.rules import gist
+from memokeep.search import relevance
+from memokeep.search.query import Query
+
+_OFFERED_TOKENS = 200
+_OFFERED_TYPES = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
+
+
+def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, str]:
+    """Lines by id for the few memos that a prompt should meet and its conversation has not."""
+    text = gist.gist(typed)
+    if not text:
+        return {}
+    query = Query(
+        text, caller.here._replace(types=_OFFERED_TYPES, unbidden=True), relevance.CONSULTED
+    )
+    # The bar comes before the check for repeats, so that asking again does not dredge deeper.
+    matches = relevance.worth_offering(caller.find(caller.store, query).matches)
+    shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}
+    if not matches:
+        return {}
+    from memokeep.actions import recall  # Late, since most prompts end above.
+    from memokeep.actions.pack import line_of
+
+    fresh = recall.hits(
+        caller, [match for match in matches if match.span.memo not in shown], query.wanted
+    )
+    fresh = [hit for hit in fresh if hit.memo.id not in shown][: relevance.OFFERED]
+    return {hit.memo.id: line_of(hit._replace(replaced=()), _OFFERED_TOKENS, text) for hit in fresh}
+
+
+def mark_shown(caller: Caller, ids: Sequence[str]) -> None:
+    if ids and caller.origin.conversation:
+        caller.store.conversations.mark_shown(caller.origin.conversation, ids, clock.now())
