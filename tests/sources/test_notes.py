@@ -1,6 +1,5 @@
 """`memokeep watch`, and Markdown by heading."""
 
-import signal
 import subprocess
 
 import pytest
@@ -107,7 +106,7 @@ def test_secrets_and_private_parts_stay_out_and_a_bad_file_is_named(person):
     assert "no folder" in person.refused("watch", "missing", "--once")
 
 
-def test_it_follows_changes_until_interrupted(person):
+def test_it_follows_changes_until_it_is_stopped(person):
     (person.folder / "docs").mkdir()
     command = person.command("watch", "docs")
     with subprocess.Popen(
@@ -123,7 +122,7 @@ def test_it_follows_changes_until_interrupted(person):
             write(person, "docs/b.md", "back again")
             eventually(lambda: notes(person))
         finally:
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()
         assert "Traceback" not in watcher.stderr.read()
 
 

@@ -130,4 +130,4 @@ def test_a_file_of_no_known_kind_says_so(person, tmp_path):
     assert "encrypted" in person.refused("import", tmp_path / "sealed.db")
     assert "no known format" in person.refused("import", "-", stdin="a,b\n1,2\n")
     assert "neither" in person.refused("import", database(tmp_path / "x.db", cats=[{"n": 1}]))
-    assert "memokeep export" in person.refused("import", person.home / "memokeep.db")
+    assert "a Memokeep store" in person.refused("import", person.home / "memokeep.db")

@@ -38,7 +38,8 @@ class Asked(NamedTuple):
 
 
 def read(text: str, catalog: Catalog, visible: Mask, embedder: Embedder, now: int) -> Asked:
-    text = _corrected(gist.essentials(text), catalog, visible, embedder)
+    typed = gist.essentials(text)
+    text = _corrected(typed, catalog, visible, embedder)
     every = search_terms(text)
     speakers = {term: numbers for term in every if (numbers := catalog.speakers_named(term))}
     total = int(np.count_nonzero(visible))
@@ -51,10 +52,11 @@ def read(text: str, catalog: Catalog, visible: Mask, embedder: Embedder, now: in
     in_talk = bool(speakers) and bool(catalog.conversation[visible].all())
     telling = [found for term, found in terms.items() if not (in_talk and term in speakers)]
 
-    (encoding,) = embedder.encode([text])
+    # An endpoint, which has no tokens to show, must not learn a stored word from a correction.
+    offsets = embedder.offsets(text)
+    (encoding,) = embedder.encode([text if offsets else typed])
     weights = {term: found.rarity**0.5 for term, found in terms.items()}
     weights |= dict.fromkeys(speakers if in_talk else (), _SPEAKER_WEIGHT)
-    offsets = embedder.offsets(text)
     by_token = _token_weights(text, offsets, weights) if len(offsets) == len(encoding.tokens) else 1
     by_token = np.ones(len(encoding.tokens), np.float32) * by_token
     return Asked(

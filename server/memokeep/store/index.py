@@ -174,13 +174,8 @@ class Index:
         ]
 
     def terms(self, after: int, last: int) -> str:
-        """The terms of a range of passages, joined by spaces.
-
-        They are put into queries, which may go to an endpoint, so sensitive ones are left out.
-        """
-        sql = f"""SELECT group_concat(t.terms, ' ') FROM passage_terms t
-                  CROSS JOIN passages p ON p.id = t.rowid CROSS JOIN memos m ON m.seq = p.memo
-                  WHERE t.rowid > ? AND t.rowid <= ? AND m.tags NOT LIKE '%"{SENSITIVE}"%'"""
+        """All terms of a range of passages, joined by spaces."""
+        sql = "SELECT group_concat(terms, ' ') FROM passage_terms WHERE rowid > ? AND rowid <= ?"
         return self._db.value(sql, (after, last)) or ""
 
     def shareable(self, passages: Sequence[int]) -> list[int]:

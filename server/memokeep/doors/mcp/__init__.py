@@ -8,12 +8,12 @@ from memokeep.doors import supervisor
 
 
 def serve() -> None:
+    # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     supervisor.start(wire.home_folder(os.environ))
     from memokeep.doors.mcp import approval, changing, deriving, reading, tending
     from memokeep.doors.mcp.server import server
 
     for tools in (reading, changing, tending, deriving, approval):
         tools.register(server)
-    # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     server.run()
