@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from memokeep import digest
+
 DEFAULT_NAMESPACE = "default"
 SENSITIVE = "sensitive"  # The tag of a memo that is never sent to a model's endpoint.
 CLAUDE_CODE = "claude-code"
@@ -101,6 +103,9 @@ class State(NamedTuple):
         """Out of use from `at`, or from when it had run out anyway."""
         end = at if self.valid_to is None else min(at, self.valid_to)
         return self._replace(status=status, valid_to=max(end, self.valid_from))
+
+    def replaced(self, by: str, at: int) -> "State":
+        return self.ended(Status.REPLACED, at)._replace(replaced_by=by)
 
 
 class TriggerKind(StrEnum):
@@ -249,9 +254,7 @@ def new_id() -> str:
 
 def id_for(*names: str) -> str:
     """The same id every time. Imports know their own rows by it, so it can never change."""
-    from hashlib import sha256
-
-    return _id_from(sha256(ascii(names).encode()).digest())
+    return _id_from(bytes.fromhex(digest.of(ascii(names).encode())))
 
 
 def _id_from(noise: bytes) -> str:

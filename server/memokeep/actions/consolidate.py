@@ -47,7 +47,7 @@ def consolidate(caller: Caller) -> Tidying:
         merges = [group for group in merges if all(latest.get(memo.id) == memo for memo in group)]
         archived = [key for key in archived if key in latest and latest[key].is_current(change.at)]
         states: list[tuple[str, State]] = [
-            (memo.id, memo.state.ended(Status.REPLACED, change.at)._replace(replaced_by=kept.id))
+            (memo.id, memo.state.replaced(kept.id, change.at))
             for kept, *others in merges
             for memo in others
         ]

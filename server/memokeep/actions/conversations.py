@@ -9,7 +9,7 @@ from memokeep.actions.forget import Erasure
 from memokeep.errors import Refused
 from memokeep.memo import Filter, Memo, new_id
 from memokeep.rules import display
-from memokeep.rules.sameness import conversation_mark, erasure_mark, turn_mark
+from memokeep.rules.sameness import conversation_mark, turn_mark
 from memokeep.store.history import Conversation
 
 
@@ -48,10 +48,7 @@ def stretch(caller: Caller, wanted: Filter, name: str) -> Stretch:
     if not rows:
         raise Refused("No turn matches. `memokeep journal list` shows what there is.")
     ids, texts, times, conversations = zip(*rows, strict=True)
-    marks = {
-        key: turn_mark(text, talk) if talk else erasure_mark(text)
-        for key, text, talk in zip(ids, texts, conversations, strict=True)
-    }
+    marks = dict(zip(ids, map(turn_mark, texts, conversations), strict=True))
     is_whole = wanted.since is None and wanted.until is None
     return Stretch(marks, set(conversations), min(times), max(times), is_whole)
 

@@ -8,6 +8,7 @@ from memokeep import clock, limits
 from memokeep.actions import conversations, journal
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import drafted, fingerprint
+from memokeep.actions.erased import is_erased
 from memokeep.actions.keep import keep
 from memokeep.actions.remember import Receipt, remember
 from memokeep.actions.screening import screened
@@ -16,7 +17,6 @@ from memokeep.llm import Llm
 from memokeep.memo import SENSITIVE, Draft, Filter, Memo, MemoType, Source, new_id
 from memokeep.rules import durable, echo, turns
 from memokeep.rules.credentials.values import MASK
-from memokeep.rules.sameness import erasure_mark
 from memokeep.rules.turns import Hush
 from memokeep.settings import Choices
 from memokeep.templates import instructions
@@ -125,7 +125,7 @@ def _is_new(caller: Caller, draft: Draft) -> bool:
     memos, wanted = caller.store.memos, caller.here._replace(retired=True)
     return not (
         MASK in draft.content
-        or caller.store.erasures.holds(caller.namespace, "", erasure_mark(draft.content))
+        or is_erased(caller.store, caller.namespace, draft)
         or memos.twins(fingerprint(draft), wanted, clock.now())
     )
 

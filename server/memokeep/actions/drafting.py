@@ -89,9 +89,7 @@ def succeeding(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
 def mark_of(memo: Memo | Draft) -> str:
     """What is kept of it once it is erased."""
     talk = memo.metadata.get("sessionId") if memo.type is MemoType.TURN else None
-    return (
-        sameness.turn_mark(memo.content, str(talk)) if talk else sameness.erasure_mark(memo.content)
-    )
+    return sameness.turn_mark(memo.content, str(talk or ""))
 
 
 def fingerprint(memo: Memo | Draft) -> str:

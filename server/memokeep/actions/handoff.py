@@ -17,7 +17,6 @@ _MEMOS_CHECKED = 100
 
 
 class Handoff(NamedTuple):
-    conversation: str
     at: int
     branch: str
     lines: list[str]
@@ -56,7 +55,7 @@ def handoff(caller: Caller, conversation: str) -> Handoff | None:
     lines = [_line(turn) for turn in said if turn.id in shown]
     if edited := _edited(caller, conversation, said):
         lines.append(f"Files edited: {display.inert(display.one_line(edited, _FILES_CHARS))}")
-    return Handoff(conversation, said[-1].said_at, str(said[-1].metadata.get("branch", "")), lines)
+    return Handoff(said[-1].said_at, str(said[-1].metadata.get("branch", "")), lines)
 
 
 def _is_request(turn: Memo) -> bool:

@@ -203,7 +203,7 @@ def _end(caller: Caller, memo: Memo, past: Past, successor: str) -> bool:
     if past.valid_to is None:
         return False
     if successor and past.valid_to <= clock.now():
-        state = memo.state.ended(Status.REPLACED, past.valid_to)._replace(replaced_by=successor)
+        state = memo.state.replaced(successor, past.valid_to)
         change = _change(caller, successor, Action.REPLACE, past.valid_to)
     else:
         state = memo.state._replace(valid_to=past.valid_to)

@@ -4,7 +4,7 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import drafted, fingerprint
 from memokeep.actions.screening import screened
-from memokeep.memo import HISTORY, Action, Draft, Memo, Status
+from memokeep.memo import HISTORY, Action, Draft, Memo
 from memokeep.rules import words
 from memokeep.rules.passages import passages
 from memokeep.store.index import Span
@@ -20,7 +20,7 @@ def keep_screened(caller: Caller, draft: Draft, instead_of: Memo | None = None) 
     memo = drafted(caller, draft, now)
     states = [(memo.id, memo.state)]
     if instead_of:
-        ended = instead_of.state.ended(Status.REPLACED, now)._replace(replaced_by=memo.id)
+        ended = instead_of.state.replaced(memo.id, now)
         states = [(instead_of.id, ended), (memo.id, memo.state._replace(valid_from=now))]
     insert(caller, memo)
     caller.record(caller.change(Action.KEEP), states)

@@ -36,7 +36,7 @@ class Document(NamedTuple):
     loaded_by: str = ""  # A client that reads this file by itself.
     folder: str = ""  # Its project, if that is not the caller's.
     everywhere: bool = False
-    root: str = ""  # The folder that it was found in, as `name_of` gives it.
+    root: str = ""  # The folder that it was found in, as `namer` gives it.
 
 
 def files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str | None]]:
@@ -54,14 +54,17 @@ def files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str | None]]:
     ]
 
 
-def name_of(caller: Caller, path: str, *, everywhere: bool) -> str:
+def namer(caller: Caller, *, everywhere: bool) -> Callable[[str], str]:
+    """What notes call a path. The project's top is looked up once."""
     top = "\0" if everywhere else project.checkout_of(caller.folder).top
-    return mask_credentials(project.shown_path(path, top).encode(errors="replace").decode())
+    return lambda path: mask_credentials(
+        project.shown_path(path, top).encode(errors="replace").decode()
+    )
 
 
 def follow(caller: Caller, document: Document) -> list[Admission]:
     """What became of each section. Call inside a write."""
-    file = name_of(caller, document.path, everywhere=document.everywhere)
+    file = namer(caller, everywhere=document.everywhere)(document.path)
     drafts = [_draft(document, file, section) for section in document.sections]
     scope = None if document.everywhere else caller.project.id
     ids = caller.store.ties.with_key(_key(file), caller.here._replace(retired=True), clock.now())

@@ -23,12 +23,12 @@ def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, 
     )
     # The bar comes before the check for repeats, so that asking again does not dredge deeper.
     matches = relevance.worth_offering(caller.find(caller.store, query).matches)
-    shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}
     if not matches:
         return {}
     from memokeep.actions import recall  # Late, since most prompts end above.
     from memokeep.actions.pack import line_of
 
+    shown = {*besides, *caller.store.conversations.shown(caller.origin.conversation)}
     fresh = recall.hits(
         caller, [match for match in matches if match.span.memo not in shown], query.wanted
     )

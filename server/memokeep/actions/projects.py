@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from memokeep import project
+from memokeep import digest, project
 from memokeep.errors import StoreUnavailable
 from memokeep.project import CLONE, FOLDER, REMOTE, ROOT, Project
 from memokeep.store import Store
@@ -112,9 +112,7 @@ def _of(kind: str | tuple[str, ...], aliases: Iterable[str]) -> list[str]:
 
 
 def _id_from(aliases: set[str]) -> str:
-    from hashlib import sha256
-
     strongest = [
         alias for kind in (_ROOTED, CLONE, REMOTE, ROOT, "") for alias in _of(kind, aliases)
     ]
-    return sha256(ascii(strongest[0]).encode()).hexdigest()[:12]
+    return digest.of(ascii(strongest[0]).encode())[:12]

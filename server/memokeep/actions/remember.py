@@ -12,7 +12,7 @@ from memokeep.actions.drafting import drafted, fingerprint, succeeding
 from memokeep.actions.keep import insert
 from memokeep.actions.screening import check_text, screened
 from memokeep.errors import Refused
-from memokeep.memo import Action, Draft, Memo, Source, State, Status
+from memokeep.memo import Action, Draft, Memo, Source, Status
 
 
 class Outcome(StrEnum):
@@ -94,7 +94,7 @@ def _store(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receip
         memo = succeeding(memo, old, draft)
     if newer:
         memo = memo._replace(
-            state=_replaced(memo.state, newer.id, min(newer.said_at, newer.state.valid_from))
+            state=memo.state.replaced(newer.id, min(newer.said_at, newer.state.valid_from))
         )
     insert(caller, memo)
     for rival in rivals:
@@ -157,7 +157,7 @@ def _repeat(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Receipt:
 
 
 def _record(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
-    retired = [each._replace(state=_replaced(each.state, memo.id, at)) for each in old]
+    retired = [each._replace(state=each.state.replaced(memo.id, at)) for each in old]
     change = caller.change(Action.REPLACE if old else Action.STORE)
     caller.record(change, [(each.id, each.state) for each in (*retired, memo)])
     return retired
@@ -173,7 +173,3 @@ def _replaceable(caller: Caller, memo_id: str) -> Memo:
         raise Refused(f"{memo.id} is {memo.state.status}. Store the new text as a memo of its own.")
     caller.respect_hold(memo)
     return memo
-
-
-def _replaced(state: State, by: str, at: int) -> State:
-    return state.ended(Status.REPLACED, at)._replace(replaced_by=by)

@@ -7,7 +7,7 @@ from memokeep import clock
 from memokeep.actions import review
 from memokeep.actions.caller import Caller
 from memokeep.llm import Llm
-from memokeep.memo import Action, Memo, Origin, Source, Status
+from memokeep.memo import Action, Memo, Origin, Source
 from memokeep.templates import instructions
 
 
@@ -33,7 +33,7 @@ def apply(caller: Caller, llm: Llm, ruling: Ruling) -> Ruling:
             caller.store.ties.settle_pair(one.id, other.id)
         if old := ruling.outdated:
             kept = other if old == one else one
-            state = old.state.ended(Status.REPLACED, clock.now())._replace(replaced_by=kept.id)
+            state = old.state.replaced(kept.id, clock.now())
             caller.restate(old, Action.REPLACE, state)
     return ruling
 

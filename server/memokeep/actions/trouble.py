@@ -3,9 +3,8 @@
 import os
 import time
 from contextlib import suppress
-from hashlib import sha256
 
-from memokeep import clock, files
+from memokeep import clock, digest, files
 from memokeep.errors import runnable
 from memokeep.rules.credentials import mask_credentials
 
@@ -71,7 +70,7 @@ def prune() -> None:
 
 def _mark(*about: str) -> str:
     # Not in the home, because the trouble may be that nothing can be written there.
-    name = sha256(ascii(about).encode()).hexdigest()[:24]
+    name = digest.of(ascii(about).encode())[:24]
     return os.path.join(files.scratch_folder(), f"{name}.told")
 
 

@@ -63,7 +63,8 @@ def erasure_mark(text: str) -> str:
 
 def turn_mark(text: str, conversation: str) -> str:
     """Anyone says "run the tests", so a short turn is marked for its own conversation alone."""
-    return erasure_mark(text if len(text) > _COMMONPLACE_CHARS else f"{conversation}\0{text}")
+    is_its_own = conversation and len(text) <= _COMMONPLACE_CHARS
+    return erasure_mark(f"{conversation}\0{text}" if is_its_own else text)
 
 
 def conversation_mark(conversation: str) -> str:

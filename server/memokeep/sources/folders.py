@@ -35,7 +35,8 @@ class Folder:
         if not os.path.isdir(self.path):  # An unplugged drive has not deleted its notes.
             raise Refused(f"There is no folder at {self.path}. Give a folder of notes.")
         before, self._seen = self._seen, {}
-        root = notes.name_of(caller, self.path, everywhere=self._everywhere)
+        name_of = notes.namer(caller, everywhere=self._everywhere)
+        root = name_of(self.path)
         unread: list[str] = []
         for path in _walk(self.path, _inherited(self.path), unread):
             with suppress(FileNotFoundError):
@@ -46,7 +47,7 @@ class Folder:
         for path in unread:
             yield Row(0, Refused("It cannot be listed. Check its permissions."), file=path)
         top = project.checkout_of(caller.folder).top
-        present = {notes.name_of(caller, p, everywhere=self._everywhere) for p in self._seen}
+        present = set(map(name_of, self._seen))
         for name, its_root in set(notes.files(caller, everywhere=self._everywhere)):
             path = os.path.join(top, name)
             is_within = path.startswith(os.path.join(self.path, ""))

@@ -119,13 +119,8 @@ def _line_reader(fields: dict[str, Any]) -> Callable[[Lines], Iterator[Row]] | N
     if mcp_memory.is_record(fields):
         return mcp_memory.read
     if mem0.is_record(fields):
-        return _mem0_lines
+        return mem0.read
     return jsonl.read if "content" in fields and "sessionId" not in fields else None
-
-
-def _mem0_lines(lines: Lines) -> Iterator[Row]:
-    for number, fields in objects(lines):
-        yield Row(number, fields if isinstance(fields, Refused) else mem0.item(fields))
 
 
 def _document(lines: Lines) -> Iterator[Row]:
@@ -145,7 +140,7 @@ def _document(lines: Lines) -> Iterator[Row]:
         yield Row(getattr(error, "lineno", 0), fault)
         return
     listed = list(enumerate(map(json.dumps, _listed(whole)), 1))
-    reader = _voted(listed[:_SAMPLED_LINES]) or _mem0_lines
+    reader = _voted(listed[:_SAMPLED_LINES]) or mem0.read
     yield from (row._replace(unit="item") for row in reader(listed))
 
 

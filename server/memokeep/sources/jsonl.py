@@ -16,7 +16,6 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     Field,
-    ValidationError,
     model_validator,
 )
 
@@ -40,8 +39,8 @@ from memokeep.memo import (
     is_id,
 )
 from memokeep.rules import dates
-from memokeep.sources.fields import Kind, Tags, explain
-from memokeep.sources.rows import Item, Lines, Row, objects
+from memokeep.sources.fields import Kind, Tags
+from memokeep.sources.rows import Item, Lines, Row, converted, given, one_to_a_line
 
 # Terminals obey these, or readers take them for line ends, and JSON leaves them as they are.
 _UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -116,21 +115,13 @@ class _Past(BaseModel):
 
 
 def read(lines: Lines) -> Iterator[Row]:
-    for number, fields in objects(lines):
-        yield Row(number, fields if isinstance(fields, Refused) else item(fields))
+    return one_to_a_line(lines, _item)
 
 
-def item(given: dict[str, Any]) -> Item:
-    fields = {name: value for name, value in given.items() if value is not None}
-    try:
-        row = _Row.model_validate(fields)
-        if "history" in fields:
-            return _version(row, _Past.model_validate(fields))
-        return Arrival(_draft(row))
-    except ValidationError as error:
-        return Refused(explain(error))
-    except Refused as error:
-        return error
+def _item(fields: dict[str, Any]) -> Item:
+    if fields.get("history") is None:
+        return converted(_Row, fields, lambda row: Arrival(_draft(row)))
+    return converted(_Row, fields, lambda row: _version(row, _Past.model_validate(given(fields))))
 
 
 def _draft(row: _Row) -> Draft:

@@ -1,14 +1,19 @@
 """What every reader yields, and reading a stream of JSON objects in flat memory."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from memokeep import limits
 from memokeep.actions.intake import Arrival
 from memokeep.actions.notes import Document
 from memokeep.actions.transfer import Version
 from memokeep.errors import Refused
+from memokeep.sources.fields import explain
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class Skipped(NamedTuple):
@@ -58,3 +63,24 @@ def _object(line: str) -> dict[str, Any] | Refused:
     if not isinstance(fields, dict):
         return Refused('It is not a JSON object. Put one like {"content": "..."} on each line.')
     return fields
+
+
+def converted(shape: type[Shape], fields: dict[str, Any], convert: Callable[[Shape], Item]) -> Item:
+    """A row that does not fit its shape becomes a refusal."""
+    try:
+        return convert(shape.model_validate(given(fields)))
+    except ValidationError as error:
+        return Refused(explain(error))
+    except RecursionError:
+        return Refused("It nests too deeply. Flatten it.")
+    except Refused as error:
+        return error
+
+
+def given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def one_to_a_line(lines: Lines, item: Callable[[dict[str, Any]], Item]) -> Iterator[Row]:
+    for number, fields in objects(lines):
+        yield Row(number, fields if isinstance(fields, Refused) else item(fields))

@@ -15,7 +15,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.intake import Intake
 from memokeep.actions.transfer import Admission
 from memokeep.doors import replies
-from memokeep.doors.cli.terminal import calling, chosen_settings, command, progress, show
+from memokeep.doors.cli.terminal import GLOBAL, calling, chosen_settings, command, progress, show
 from memokeep.doors.cli.upkeep import embed_all
 from memokeep.errors import ModelUnavailable, Refused, StoreUnavailable
 from memokeep.memo import Source
@@ -27,7 +27,6 @@ from memokeep.sources.importing import Report
 from memokeep.sources.rows import Row
 
 _FAULTS_SHOWN = 20
-_global = click.option("--global", "everywhere", is_flag=True, help="For every project.")
 
 
 @command("import")
@@ -35,7 +34,7 @@ _global = click.option("--global", "everywhere", is_flag=True, help="For every p
 @click.option("--claude", is_flag=True, help="All that Claude Code has kept on this machine.")
 @click.option("--dry-run", is_flag=True, help="Count what would happen, and change nothing.")
 @click.option("--here", is_flag=True, help="Put memos in this project, not their own.")
-@_global
+@GLOBAL
 def import_memos(
     path: str | None, claude: bool, dry_run: bool, here: bool, everywhere: bool
 ) -> None:
@@ -63,7 +62,7 @@ def import_memos(
 @command("watch")
 @click.argument("folder", metavar="DIR")
 @click.option("--once", is_flag=True, help="Catch up with it, then stop.")
-@_global
+@GLOBAL
 def watch(folder: str, once: bool, everywhere: bool) -> None:
     """Keep the Markdown and text files under DIR as notes, until interrupted."""
     notes = Folder(folder, everywhere=everywhere)

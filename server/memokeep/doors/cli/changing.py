@@ -11,6 +11,7 @@ from memokeep import files, limits
 from memokeep.actions import forget, remember, revise
 from memokeep.doors import records
 from memokeep.doors.cli.terminal import (
+    GLOBAL,
     ID,
     TYPES,
     YES,
@@ -37,7 +38,7 @@ _ttl = click.option(
 @command("add")
 @words("content")
 @click.option("--type", "kind", type=TYPES, default="fact", show_default=True)
-@click.option("--global", "everywhere", is_flag=True, help="For every project.")
+@GLOBAL
 @click.option("--tag", "tags", multiple=True, help="Repeat it for more.")
 @_context
 @click.option("--metadata", default="{}", metavar="JSON", help="An object to keep with it.")

@@ -6,7 +6,16 @@ import click
 
 from memokeep.actions import distill, graph, links, recall, settle, summarize
 from memokeep.doors import derived_records, records
-from memokeep.doors.cli.terminal import calling, chosen_settings, command, say, show, text, words
+from memokeep.doors.cli.terminal import (
+    SINCE,
+    calling,
+    chosen_settings,
+    command,
+    say,
+    show,
+    text,
+    words,
+)
 from memokeep.doors.generative import chosen_llm
 from memokeep.errors import Refused
 from memokeep.llm import Llm
@@ -36,7 +45,7 @@ def walk(start: str, depth: int, limit: int) -> None:
 
 @command("distill")
 @click.option("--conversation", default="", metavar="ID", help="Only this one.")
-@click.option("--since", metavar="TIME", help="Said at or after.")
+@SINCE
 @click.option("--limit", default=500, show_default=True, help="How many of the latest turns.")
 @click.option("--ask", is_flag=True, help="Ask about each, and store those you accept.")
 @click.option("--store", is_flag=True, help="Store them all.")
@@ -49,14 +58,13 @@ def distill_journal(
     with calling() as caller:
         wanted = recall.narrowed(caller, archived=True, times={"since": since})
         said = distill.from_journal(caller, wanted, conversation, limit)
-        found = distill.distill(caller, said, chosen_llm(chosen_settings()))
+        settings = chosen_settings()
+        found = distill.distill(caller, said, chosen_llm(settings))
         chosen, receipts = [], []
         for each in found.proposals if ask or store else ():
             if not ask or click.confirm(f"{text('proposal', proposal=each)}\nStore it?", err=True):
                 chosen.append(each)
-                receipts.append(
-                    distill.store(caller, chosen_settings().choices, each, reviewed=ask)
-                )
+                receipts.append(distill.store(caller, settings.choices, each, reviewed=ask))
     found = found._replace(proposals=chosen) if ask else found
     show(
         derived_records.distilled(found, receipts), "distilled", distilled=found, receipts=receipts

@@ -7,6 +7,9 @@ from memokeep.actions import conversations, journal, projects, recall
 from memokeep.actions.caller import Caller
 from memokeep.doors import records
 from memokeep.doors.cli.terminal import (
+    ALL_PROJECTS,
+    SINCE,
+    UNTIL,
     YES,
     calling,
     chosen_settings,
@@ -24,16 +27,13 @@ _source = click.option(
     "--source", type=click.Choice(_SOURCES), help="Only these, in every project."
 )
 _everywhere = click.option("--everywhere", is_flag=True, help="In every project.")
-_since = click.option("--since", metavar="TIME", help="Said at or after.")
-_until = click.option("--until", metavar="TIME", help="Said at or before.")
-_all_projects = click.option("--all-projects", is_flag=True, help="Not just this one.")
 
 
 @command("list")
 @click.option("--limit", default=20, show_default=True)
-@_since
-@_until
-@_all_projects
+@SINCE
+@UNTIL
+@ALL_PROJECTS
 def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
     """Say what the journal keeps here, and list the latest conversations."""
     with calling() as caller:
@@ -44,8 +44,9 @@ def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
         | {"first": clock.iso(each.first), "last": clock.iso(each.last)}
         for each, _ in found
     ]
-    record = _switches(caller) | {"conversations": listed}
-    show(record, "journal", project=caller.project, kept=_switches(caller), conversations=found)
+    kept = _switches(caller)
+    record = kept | {"conversations": listed}
+    show(record, "journal", project=caller.project, kept=kept, conversations=found)
 
 
 @command("show")
@@ -76,9 +77,9 @@ def off(source: str | None, everywhere: bool) -> None:
 @command("erase")
 @click.option("--conversation", metavar="ID", help="One conversation, from any project.")
 @click.option("--this-project", "whole", is_flag=True, help="All of this project's.")
-@_since
-@_until
-@_all_projects
+@SINCE
+@UNTIL
+@ALL_PROJECTS
 @YES
 def erase(
     conversation: str | None, whole: bool, all_projects: bool, yes: bool, **times: str | None

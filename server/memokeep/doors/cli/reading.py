@@ -9,8 +9,11 @@ from memokeep.actions.brief import PROFILE_TOKENS, Brief, brief
 from memokeep.actions.caller import Caller
 from memokeep.doors import records, replies
 from memokeep.doors.cli.terminal import (
+    ALL_PROJECTS,
     ID,
+    SINCE,
     TYPES,
+    UNTIL,
     Command,
     calling,
     chosen_settings,
@@ -22,20 +25,19 @@ from memokeep.doors.cli.terminal import (
 from memokeep.memo import Filter, MemoType
 from memokeep.search.query import Query
 
-_all_projects = click.option("--all-projects", is_flag=True, help="Not just this one.")
 _neighbours = click.option("--neighbours", default=0, help="Turns to add on each side of a turn.")
 
 
 def _filters(function: Command) -> Command:
     for option in (
-        click.option("--until", metavar="TIME", help="Said at or before."),
-        click.option("--since", metavar="TIME", help="Said at or after."),
+        UNTIL,
+        SINCE,
         click.option("--known-at", metavar="TIME", help="Going by what was known then."),
         click.option("--as-of", metavar="TIME", help="What was true then."),
         click.option("--tag", "tags", multiple=True, help="Only memos with this tag."),
         click.option("--type", "types", type=TYPES, multiple=True),
         click.option("--include-archived", "archived", is_flag=True),
-        _all_projects,
+        ALL_PROJECTS,
     ):
         function = option(function)
     return function
@@ -90,7 +92,7 @@ def list_memos(limit: int, **filters: Any) -> None:
 @command("pack")
 @words("task")
 @click.option("--budget", default=800, show_default=True, help="Most tokens to print.")
-@_all_projects
+@ALL_PROJECTS
 @_neighbours
 def context_pack(task: str, budget: int, all_projects: bool, neighbours: int) -> None:
     """Print the memos that bear on TASK, within a token budget."""
@@ -125,7 +127,7 @@ def memo_history(what: str) -> None:
 
 @command("timeline")
 @click.option("--limit", default=20, show_default=True)
-@_all_projects
+@ALL_PROJECTS
 def timeline(limit: int, all_projects: bool) -> None:
     """List the latest changes, newest first."""
     with calling() as caller:

@@ -30,6 +30,10 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 TYPES = click.Choice([kind.value for kind in MemoType], case_sensitive=False)
 ID = click.argument("memo_id", metavar="ID")
 YES = click.option("--yes", is_flag=True, help="Do not ask first.")
+GLOBAL = click.option("--global", "everywhere", is_flag=True, help="For every project.")
+ALL_PROJECTS = click.option("--all-projects", is_flag=True, help="Not just this one.")
+SINCE = click.option("--since", metavar="TIME", help="Said at or after.")
+UNTIL = click.option("--until", metavar="TIME", help="Said at or before.")
 _CATCH_UP = 1000  # A few seconds of embedding. `memokeep warmup` does any more.
 
 

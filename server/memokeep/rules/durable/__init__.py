@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from memokeep.memo import MemoType
 from memokeep.rules.capture import capture
+from memokeep.rules.credentials.values import MASK
 from memokeep.rules.durable import doubts, prose, shapes
 from memokeep.rules.prompt import typed_text
 
 __all__ = ["Statement", "statements"]
-
-_REDACTED = "[credential]"
 
 
 class Statement(NamedTuple):
@@ -35,7 +34,7 @@ def statements(text: str, *, by_user: bool) -> list[Statement]:
     return [
         each
         for each in dict.fromkeys([*asked, *said])
-        if _REDACTED not in each.text and each.text in text
+        if MASK not in each.text and each.text in text
     ]
 
 

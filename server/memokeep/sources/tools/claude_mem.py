@@ -12,8 +12,8 @@ from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.prompt import without_private
 from memokeep.rules.turns import Hush
 from memokeep.sources.fields import Tags
-from memokeep.sources.rows import Item, Row, Skipped
-from memokeep.sources.tools.columns import Moment, Name, converted
+from memokeep.sources.rows import Item, Row, Skipped, converted
+from memokeep.sources.tools.columns import Moment, Name
 from memokeep.store.foreign import Foreign
 
 TABLES = {"observations", "session_summaries", "user_prompts"}

@@ -1,18 +1,12 @@
-"""Values as other tools keep them, and turning a row that does not fit into a refusal."""
+"""Values as other tools keep them."""
 
 import json
-from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BeforeValidator
 
 from memokeep import clock
-from memokeep.errors import Refused
 from memokeep.rules import dates
-from memokeep.sources.fields import explain
-from memokeep.sources.rows import Item
-
-Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def _moment(value: Any) -> int | None:
@@ -27,16 +21,3 @@ def _object(value: object) -> object:
 Moment = Annotated[int | None, BeforeValidator(_moment)]
 Object = Annotated[dict[str, Any], BeforeValidator(_object)]
 Name = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int) else v)]
-
-
-def converted(shape: type[Shape], fields: object, convert: Callable[[Shape], Item]) -> Item:
-    if isinstance(fields, dict):
-        fields = {name: value for name, value in fields.items() if value is not None}
-    try:
-        return convert(shape.model_validate(fields))
-    except ValidationError as error:
-        return Refused(explain(error))
-    except RecursionError:
-        return Refused("It nests too deeply. Flatten it.")
-    except Refused as error:
-        return error

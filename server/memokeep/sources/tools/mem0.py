@@ -1,5 +1,6 @@
-"""mem0: one memory from the saved output of `get_all`."""
+"""mem0: the saved output of `get_all`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,8 +8,8 @@ from pydantic import BaseModel
 from memokeep.actions.intake import Arrival
 from memokeep.memo import Draft, id_for
 from memokeep.sources.fields import Tags
-from memokeep.sources.rows import Item
-from memokeep.sources.tools.columns import Moment, Name, Object, converted
+from memokeep.sources.rows import Item, Lines, Row, converted, one_to_a_line
+from memokeep.sources.tools.columns import Moment, Name, Object
 
 
 class _Memory(BaseModel):
@@ -25,8 +26,8 @@ def is_record(fields: dict[str, Any]) -> bool:
     return "memory" in fields and "content" not in fields
 
 
-def item(fields: object) -> Item:
-    return converted(_Memory, fields, _arrival)
+def read(lines: Lines) -> Iterator[Row]:
+    return one_to_a_line(lines, lambda fields: converted(_Memory, fields, _arrival))
 
 
 def _arrival(row: _Memory) -> Item:

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from memokeep.actions.intake import Arrival, Past
 from memokeep.memo import STANDING, Draft, MemoType
 from memokeep.sources.fields import Tags
-from memokeep.sources.rows import Item, Row, Skipped
-from memokeep.sources.tools.columns import Moment, Name, Object, converted
+from memokeep.sources.rows import Item, Row, Skipped, converted
+from memokeep.sources.tools.columns import Moment, Name, Object
 from memokeep.store.foreign import Foreign
 
 TABLES = {"nodes"}
