@@ -234,3 +234,10 @@ def test_odd_text_is_judged_quickly_and_retires_nothing(text):
     tells_of_change(text)
     assert Verdict.REPLACES not in (judge(fact, text), judge(text * 4, fact), judge(text, text))
     assert time.process_time() - started < 1
+
+
+@pytest.mark.parametrize("verb", ["deploy", "ship"])
+def test_a_second_weekday_retires_the_first_only_if_a_change_is_told(verb):
+    old = f"We {verb} on Mondays"
+    assert judge(old, f"We {verb} on Wednesdays") is Verdict.CONFLICTS
+    assert judge(old, f"We now {verb} on Wednesdays") is Verdict.REPLACES

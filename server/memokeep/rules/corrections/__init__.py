@@ -42,6 +42,7 @@ _UNSETTLED = re.compile(
     r"|consider\w*|thinking|(?:plans?|want|going|hope) to|(?:are|is|re|m) planning|proposed?"
     r"|suggest\w*|tried|trying|cancell?ed|reverted|rolled back)\b"
 )
+_RECURRING = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)days\b")
 _NARROWING = re.compile(r"(?i)(?:except|unless|only|just|when|in|on|for|at least|then)\b")
 
 
@@ -96,7 +97,14 @@ def _leaves_doubt(old: Statement, new: Statement) -> bool:
     """A plan, a trial or an exception retires nothing, nor does a change to part of a memo."""
     hedges = {found.lower() for found in _UNSETTLED.findall(new.said)}
     is_unsettled = any(hedge not in old.text.lower() for hedge in hedges)
-    return is_unsettled or bool(_NARROWING.match(new.remark)) or _says_more(old, new)
+    is_narrower = bool(_NARROWING.match(new.remark))
+    return is_unsettled or is_narrower or _adds_a_day(old, new) or _says_more(old, new)
+
+
+def _adds_a_day(old: Statement, new: Statement) -> bool:
+    """Mondays leave room for Thursdays, unless the text tells of a change."""
+    before, after = (set(_RECURRING.findall(each.text.lower())) for each in (old, new))
+    return bool(before and after and before != after) and not hints.tells_of_change(new.text, new)
 
 
 def _says_more(old: Statement, new: Statement) -> bool:

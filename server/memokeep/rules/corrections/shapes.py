@@ -69,8 +69,7 @@ def _is_measure(old: Statement, frame: Frame) -> bool:
         return frame.before[-2:] == (frame.verb, "at") and not frame.after
     if frame.kind in values.TIMES:
         is_set = bool(_SCHEDULING.intersection(frame.before[-3:])) and not telling(frame.after)
-        recurs = re.search(r"(?i)\b[a-z]{3,6}days\b", old.text)  # Mondays leave room for Thursdays.
-        return is_set and not (recurs or old.is_negative) and "i" not in frame.before
+        return is_set and not old.is_negative and "i" not in frame.before
     if is_bound:
         return True
     if not frame.verb and frame.verbs.intersection(frame.after):
