@@ -113,6 +113,9 @@ class Worker:
     def _hook(self, event: str, body: bytes) -> bytes:
         *header, payload = body.split(b"\0", 2 + len(relay.PASSED_ON))
         deadline, cwd, *values = map(os.fsdecode, header)
+        if event == "prompt":  # Or the hook gives up after the capture, and its receipt is lost.
+            with suppress(ModelUnavailable):
+                self._engine.load()
         if time.time() > float(deadline):
             return b""
         environ = {**os.environ, **dict(zip(relay.PASSED_ON, values, strict=True))}
