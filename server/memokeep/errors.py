@@ -40,6 +40,10 @@ class StoreUnavailable(MemokeepError):
     """The store cannot be read or written now. The same request may work later."""
 
 
+class Busy(StoreUnavailable):
+    """Another process is in the way. Nothing is wrong."""
+
+
 class Damaged(StoreUnavailable):
     """The store's file is corrupt. Trying again will not help."""
 

@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing files that only their owner can read."""
 
 import codecs
+import errno
 import io
 import os
 import stat
@@ -37,6 +38,7 @@ def private_folder(path: str) -> str:
         if parent := os.path.dirname(path):
             private_folder(parent)
         os.makedirs(path, mode=0o700, exist_ok=True)
+        flush_folder(parent or os.curdir)
     return path
 
 
@@ -74,9 +76,29 @@ def write_whole(path: str, text: str, *, durable: bool = True) -> None:
 def put_in_place(finished: str, path: str) -> None:
     """Rename a file, and wait until the disk has its new name."""
     os.replace(finished, path)
-    folder = os.open(os.path.dirname(path), os.O_RDONLY)
+    flush_folder(os.path.dirname(path))
+
+
+def remove(path: str) -> None:
+    """Delete a file if it is there, so that no power cut brings it back."""
+    try:
+        os.remove(path)
+    except FileNotFoundError:
+        return
+    flush_folder(os.path.dirname(path))
+
+
+def flush_folder(path: str) -> None:
+    """Wait until the disk has the names in it. Flushing a file covers only its bytes."""
+    try:
+        folder = os.open(path, os.O_RDONLY)
+    except (FileNotFoundError, PermissionError):
+        return
     try:
         os.fsync(folder)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # Some shared folders cannot do it.
+            raise
     finally:
         os.close(folder)
 

@@ -45,7 +45,7 @@ class Settings(NamedTuple):
 
     @property
     def file(self) -> str:
-        return os.path.join(self.home, "memokeep.db")
+        return database_file(self.home)
 
     @property
     def database(self) -> str:
@@ -54,6 +54,10 @@ class Settings(NamedTuple):
     @property
     def has_store(self) -> bool:
         return bool(self.url) or os.path.exists(self.file)
+
+
+def database_file(home: str) -> str:
+    return os.path.join(home, "memokeep.db")
 
 
 def is_url(place: str) -> bool:

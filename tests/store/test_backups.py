@@ -6,7 +6,7 @@ import random
 import pytest
 
 from memokeep import clock, settings
-from memokeep.actions import backup, chores, recovery, repair
+from memokeep.actions import backup, chores, inserting, recovery
 from memokeep.actions.remember import remember
 from memokeep.memo import AUTOMATIC, Draft
 from memokeep.store import backups, salvage
@@ -51,7 +51,7 @@ def test_a_restore_that_is_cut_off_keeps_its_source_and_the_store(caller, monkey
     def crash(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(repair, "index_the_rest", crash)
+    monkeypatch.setattr(inserting, "index_the_rest", crash)
     with pytest.raises(KeyboardInterrupt):
         recovery.restore(settings.load(os.environ), oldest.name, caller.origin)
     assert oldest in backups.listed(caller.home)
@@ -111,7 +111,9 @@ def test_a_bad_backup_is_named_refused_and_passed_over(without_model):
     assert "backup create" in failures(person)["backups"]
     assert "Nothing was changed" in person.refused("backup", "restore", bad["name"])
     assert "No backup begins" in person.refused("backup", "restore", "yesterday")
-    assert person.json("backup", "restore")["source"] == good["name"]
+    said = person.run("backup", "restore")
+    assert f"Restored {good['name']}" in said
+    assert f"passed over {bad['name']}" in said
 
 
 def test_a_store_of_random_bytes_is_set_aside_and_no_capture_is_lost(without_model):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import trouble
 from memokeep.errors import StoreUnavailable, runnable
-from memokeep.store import Store, backups
+from memokeep.store import Store, backups, salvage
 from memokeep.store.backups import Backup, Shelf
 from memokeep.store.erasures import Erased
 from memokeep.store.salvage import Wreck
@@ -63,6 +63,8 @@ def note_loss(store: Store, home: str) -> str:
         return ""
     with store.writing():
         store.erasures.add(erasures(home))
+    if salvage.is_unfinished(home):
+        return ""
     message = runnable(notices.STARTED_AFRESH.format(name=found[0].name))
     trouble.log(home, message)
     trouble.leave_for_next_start(home, message)

@@ -1,55 +1,103 @@
-"""What Memokeep does unasked: finishing an erasure that was cut off, and the daily backup."""
+"""What Memokeep does unasked: finishing a recovery or an erasure, and the daily backup.
+
+A chore that meets another process is left to the next caller. One that fails is put off, alone.
+"""
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock, files
-from memokeep.actions import backup, scrubbing, trouble
-from memokeep.errors import StoreUnavailable
-from memokeep.store import Store
+from memokeep.actions import backup, recovery, scrubbing, trouble
+from memokeep.errors import Busy, MemokeepError, runnable
+from memokeep.store import Store, salvage
 from memokeep.store.backups import Shelf
 from memokeep.templates import notices
 
 _REQUESTS_KEPT = 30 * clock.DAY
-_RETRY_SECONDS = 3600  # On a full disk, every command would otherwise try again.
+# On a full disk every command would try again. This way, trying takes a hundredth of the time.
+_REST_PER_SECOND = 100
+_LONGEST_REST_SECONDS = 3600
+
+
+class _Chore(NamedTuple):
+    name: str
+    is_due: Callable[[Store, str], bool]
+    do: Callable[[Store, str, Shelf], None]
+    failure: str
+
+
+def _is_half_recovered(store: Store, home: str) -> bool:
+    return store.is_file and salvage.is_unfinished(home)
+
+
+def _is_unscrubbed(store: Store, _: str) -> bool:
+    return bool(store.erasures.unscrubbed())
+
+
+def _scrub(store: Store, home: str, _: Shelf) -> None:
+    if store.is_quiet():  # Or each command would wait for a reader that may stay for hours.
+        scrubbing.scrub_holding_shelf(store, home)
+
+
+def _back_up(store: Store, _: str, shelf: Shelf) -> None:
+    shelf.add(store, "daily")
+    with suppress(Busy):
+        store.requests.prune("spool", clock.now() - _REQUESTS_KEPT)
+
+
+_BACKUP = _Chore("backup", backup.is_due, _back_up, notices.NOT_BACKED_UP)
+_CHORES = (
+    _Chore("recovery", _is_half_recovered, recovery.finish, notices.NOT_RECOVERED),
+    _Chore("scrub", _is_unscrubbed, _scrub, notices.NOT_SCRUBBED),
+    _BACKUP,
+)
 
 
 def are_due(store: Store, home: str) -> bool:
-    return bool(store.erasures.unscrubbed()) or backup.is_due(store, home)
+    return any(not _is_put_off(chore, home) and chore.is_due(store, home) for chore in _CHORES)
 
 
-def have_failed(home: str) -> bool:
-    """Lately, so that they should be left for now."""
-    try:
-        return abs(time.time() - os.path.getmtime(_failed(home))) < _RETRY_SECONDS
-    except OSError:
-        return False
+def has_backup_failed(home: str) -> bool:
+    return os.path.exists(_mark(_BACKUP, home))
 
 
 def do(store: Store, home: str, *, insist: bool = False) -> None:
     """It never raises, and leaves the work to any other process that is at the backups."""
-    try:
-        if (insist or not have_failed(home)) and are_due(store, home):
-            with Shelf(home, seconds=0) as shelf:
-                if store.erasures.unscrubbed() and scrubbing.scrub_holding_shelf(store, home):
-                    _put_off(home)
-                if backup.is_due(store, home):
-                    store.requests.prune("spool", clock.now() - _REQUESTS_KEPT)
-                    shelf.add(store, "daily")
-    except BlockingIOError:
-        pass
-    except (StoreUnavailable, OSError) as error:
-        _put_off(home)
-        trouble.log(home, message := notices.NOT_BACKED_UP.format(cause=error))
-        trouble.leave_for_next_start(home, message)
+    for chore in _CHORES:
+        began = time.monotonic()
+        try:
+            if (insist or not _is_put_off(chore, home)) and chore.is_due(store, home):
+                with Shelf(home, seconds=0) as shelf:
+                    if chore.is_due(store, home):
+                        chore.do(store, home, shelf)
+                files.remove(_mark(chore, home))
+        except (BlockingIOError, Busy):
+            return
+        except (MemokeepError, OSError) as error:
+            _put_off(chore, home, time.monotonic() - began, error)
 
 
-def _put_off(home: str) -> None:
+def _put_off(chore: _Chore, home: str, seconds_spent: float, error: Exception) -> None:
+    """The mark's time is when to try again."""
+    mark, message = _mark(chore, home), runnable(chore.failure.format(cause=error))
+    if not os.path.exists(mark):
+        trouble.log(home, message)
+    trouble.leave_for_next_start(home, message)
+    until = time.time() + min(_REST_PER_SECOND * seconds_spent, _LONGEST_REST_SECONDS)
     with suppress(OSError):
-        os.close(files.open_private(_failed(home)))
-        os.utime(_failed(home))
+        os.close(files.open_private(mark))
+        os.utime(mark, (until, until))
 
 
-def _failed(home: str) -> str:
-    return os.path.join(home, "run", "chores-failed")
+def _is_put_off(chore: _Chore, home: str) -> bool:
+    try:
+        return 0 < os.path.getmtime(_mark(chore, home)) - time.time() <= _LONGEST_REST_SECONDS
+    except OSError:
+        return False
+
+
+def _mark(chore: _Chore, home: str) -> str:
+    return os.path.join(home, "run", f"{chore.name}-failed")

@@ -120,6 +120,8 @@ def _model(caller: Caller, settings: Settings) -> Finding:
 def _erasures(caller: Caller, _: Settings) -> Finding:
     if caller.store.erasures.unscrubbed():
         return "fail", "Erased text may linger on disk. Run `memokeep doctor --scrub`."
+    if caller.store.is_file and salvage.is_unfinished(caller.home):
+        return "fail", "A recovery was cut off. Run `memokeep backup restore`."
     if aside := salvage.wrecks(caller.home):
         return "note", f"A damaged store lies in {aside[0]}. Delete it once you no longer need it."
     return "ok", "no erasure is unfinished"
@@ -146,7 +148,7 @@ def _backups(caller: Caller | None, settings: Settings) -> Finding:
     if bad := [each for each in found if each.fault]:
         return "fail", f"{bad[0].fault} Delete it, and run `memokeep backup create`."
     if caller and backup.is_due(caller.store, settings.home):
-        level = "fail" if chores.have_failed(settings.home) else "note"
+        level = "fail" if chores.has_backup_failed(settings.home) else "note"
         return level, "There is no backup from the last day. Run `memokeep backup create`."
     if not found and settings.url:
         return "note", "Memokeep does not back PostgreSQL up. Use pg_dump."

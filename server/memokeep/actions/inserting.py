@@ -5,8 +5,10 @@ from memokeep.actions.drafting import fingerprint
 from memokeep.memo import HISTORY, Memo
 from memokeep.rules import words
 from memokeep.rules.passages import passages
-from memokeep.store import Store
+from memokeep.store import Store, derived
 from memokeep.store.index import Span
+
+_PAGE = 500
 
 
 def insert(caller: Caller, memo: Memo) -> None:
@@ -25,3 +27,12 @@ def index(store: Store, memo: Memo) -> None:
         terms = words.terms(memo.content[start:stop])
         span, is_standing = Span(memo.id, start, stop), memo.type not in HISTORY
         store.index.add(span, terms if start else terms + about, is_standing=is_standing)
+
+
+def index_the_rest(store: Store) -> None:
+    """Call inside a write."""
+    ids = derived.unindexed(store)
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        for memo in map(store.memos.get(page).__getitem__, page):
+            index(store, memo)

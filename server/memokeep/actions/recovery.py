@@ -7,13 +7,12 @@ import os
 from contextlib import closing
 from typing import NamedTuple
 
-from memokeep.actions import backup, projects, repair, rescue, scrubbing, triggers
+from memokeep.actions import backup, inserting, projects, rescue, scrubbing, triggers
 from memokeep.errors import Damaged, Refused
-from memokeep.memo import Origin
-from memokeep.settings import Settings
-from memokeep.store import Store, audit, backups, copying
+from memokeep.memo import AUTOMATIC, Origin
+from memokeep.settings import Settings, database_file
+from memokeep.store import Store, audit, backups, copying, salvage
 from memokeep.store.backups import Shelf
-from memokeep.store.erasures import Erased
 from memokeep.store.salvage import Wreck
 
 
@@ -24,12 +23,15 @@ class Restored(NamedTuple):
     set_aside: str  # Where a damaged store went.
     salvaged: int | None  # None if no memo in it could be read.
     doubt: str  # What the backup's own audit chain says against it.
+    passed_over: list[str]  # Newer backups that are not sound, or could not be read.
 
 
 def restore(settings: Settings, name: str, by: Origin) -> Restored:
     """Without a name it takes the newest sound backup, and all that a damaged store still has."""
     home, is_sound = settings.home, _is_sound(settings.file)
-    source = _path(home, name) if name else _newest(home)
+    is_resumed = is_sound and not name and salvage.is_unfinished(home)
+    source = _path(home, name) if name else _recovered(home) if is_resumed else ""
+    source, passed_over = (source, []) if source else _newest(home)
     if is_sound and not source:
         raise Refused("There is no sound backup. `memokeep backup list` shows what there is.")
     with Shelf(home) as shelf, _staged(shelf, source) as staged:
@@ -38,19 +40,37 @@ def restore(settings: Settings, name: str, by: Origin) -> Restored:
         salvaged: int | None = 0
         if not is_sound:
             aside, salvaged = rescue.rescue(settings.database, shelf, staged, with_memos=not name)
-        with Store(settings.database) as store, store.writing():
-            # Under the write lock, so that no write falls between the saving and the replacing.
-            if aside:  # What has been said since the damaged store went.
-                with closing(Wreck(settings.database)) as newest, staged.writing():
-                    rescue.absorb(newest, staged)
-            elif store.memos.total():
-                saved = shelf.add(store, "before-restore").name
-            _replace(store, staged, backup.erasures(home), by)
-            if not aside:  # Or a later recovery would begin from what was just undone.
-                shelf.add(store, "restored")
-            triggers.republish(store, home)
-            shown = os.path.basename(source).removesuffix(".db")
-            return Restored(shown, store.memos.total(), saved, aside, salvaged, doubt)
+        with Store(settings.database) as store:
+            with store.writing():  # So that no write falls between the saving and the replacing.
+                if aside or is_resumed:
+                    _refill(store, home, staged, by)
+                else:
+                    saved = shelf.add(store, "before-restore").name if store.memos.total() else ""
+                    _replace(store, home, staged, by)
+                    # Or a later recovery would begin from what was just undone.
+                    shelf.add(store, "restored")
+                count = store.memos.total()
+            salvage.mark_finished(home)
+        shown = os.path.basename(source).removesuffix(".db")
+        return Restored(shown, count, saved, aside, salvaged, doubt, passed_over)
+
+
+def finish(store: Store, home: str, shelf: Shelf) -> None:
+    """A recovery that was cut off once the damaged store had gone. Its result is a backup."""
+    with _staged(shelf, _recovered(home)) as staged, store.writing():
+        _refill(store, home, staged, AUTOMATIC)
+    salvage.mark_finished(home)
+
+
+def _recovered(home: str) -> str:
+    return next((each.path for each in backups.listed(home) if each.reason == rescue.REASON), "")
+
+
+def _refill(store: Store, home: str, staged: Store, by: Origin) -> None:
+    """It keeps what has been said since the damaged store went."""
+    with closing(Wreck(database_file(home))) as newest, staged.writing():
+        rescue.absorb(newest, staged)
+    _replace(store, home, staged, by)
 
 
 def _is_sound(path: str) -> bool:
@@ -73,8 +93,14 @@ def _path(home: str, name: str) -> str:
     raise Refused(f"{count} begins with {name[:80]!r}. `memokeep backup list` shows their names.")
 
 
-def _newest(home: str) -> str:
-    return next((each.backup.path for each in backup.verified(home) if each.is_good), "")
+def _newest(home: str) -> tuple[str, list[str]]:
+    """The path of the first good one, and the names of those before it."""
+    passed_over: list[str] = []
+    for each in backup.verified(home):
+        if each.is_good:
+            return each.backup.path, passed_over
+        passed_over.append(each.backup.name)
+    return "", passed_over
 
 
 def _staged(shelf: Shelf, source: str) -> Store:
@@ -90,8 +116,8 @@ def _staged(shelf: Shelf, source: str) -> Store:
     return Store(path, is_backup=True)
 
 
-def _replace(store: Store, staged: Store, erased: list[Erased], by: Origin) -> None:
-    store.erasures.add(erased)
+def _replace(store: Store, home: str, staged: Store, by: Origin) -> None:
+    store.erasures.add(backup.erasures(home))
     scrubbing.purge(staged, store.erasures.all(), store.memos.ids())
     off = {
         project: store.projects.aliases(project.id)
@@ -103,7 +129,8 @@ def _replace(store: Store, staged: Store, erased: list[Erased], by: Origin) -> N
     for was, aliases in off.items():  # An older backup must not switch the journal back on.
         found = projects.adopt(store, was.name, set(aliases))
         store.projects.switch(found._replace(enabled=was.enabled, journal=was.journal))
-    repair.index_the_rest(store)
+    inserting.index_the_rest(store)
+    triggers.publish_the_rest(store, home)
     store.audit.seal_all(audit.RESTORE, by)
     if is_broken or store.audit.faults():
         store.audit.seal_all(audit.ACCEPT, by)

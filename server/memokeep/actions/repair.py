@@ -7,9 +7,8 @@ from glob import glob
 
 from memokeep.actions import chores, inserting, spool, triggers
 from memokeep.actions.caller import Caller
-from memokeep.store import Store, derived
+from memokeep.store import derived
 
-_PAGE = 500
 _OURS = ("memokeep.db*", "memokeep.log*", "settings.json", "triggers")
 _OUR_FOLDERS = ("backups", "conversations", "damaged", "spool")
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
@@ -22,20 +21,11 @@ def fix(caller: Caller) -> None:
         os.chmod(path, os.stat(path).st_mode & ~_OTHERS)
     with store.writing():
         derived.clear(store)
-        index_the_rest(store)
+        inserting.index_the_rest(store)
         triggers.republish(store, home)
     spool.sweep(home)
     spool.drain(caller)
     chores.do(store, home, insist=True)
-
-
-def index_the_rest(store: Store) -> None:
-    """Call inside a write."""
-    ids = derived.unindexed(store)
-    for start in range(0, len(ids), _PAGE):
-        page = ids[start : start + _PAGE]
-        for memo in map(store.memos.get(page).__getitem__, page):
-            inserting.index(store, memo)
 
 
 def exposed(home: str) -> Iterator[str]:

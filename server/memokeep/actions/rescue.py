@@ -10,13 +10,14 @@ from memokeep.store import Store, salvage
 from memokeep.store.backups import Shelf
 from memokeep.store.salvage import Wreck
 
+REASON = "recovered"
+
 
 def rescue(path: str, shelf: Shelf, staged: Store, *, with_memos: bool) -> tuple[str, int | None]:
     """Where it went, and how many memos it gave to the staged store, if any could be read.
 
     The result is a backup before the store is moved, so a crash here loses nothing.
     """
-
     living: set[str] = set()
 
     def read(source: str, scratch: str) -> int:
@@ -28,10 +29,11 @@ def rescue(path: str, shelf: Shelf, staged: Store, *, with_memos: bool) -> tuple
 
     before = _stamp(path)
     count = read(path, "wreck")
-    shelf.add(staged, "recovered")
+    shelf.add(staged, REASON)
     aside = salvage.put_aside(path)
     if _stamp(moved := os.path.join(aside, os.path.basename(path))) != before:
         count += read(moved, "wreck-again")
+        shelf.add(staged, REASON)
     return aside, count if living else None
 
 

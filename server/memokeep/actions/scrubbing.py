@@ -5,11 +5,10 @@ An erasure is on record as unscrubbed until all of that is done, so after a cras
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from glob import glob
 
-from memokeep import clock
+from memokeep import clock, files
 from memokeep.actions import copies, spool, triggers
 from memokeep.actions.drafting import mark_of
 from memokeep.actions.erased import marks_of
@@ -19,28 +18,32 @@ from memokeep.store import Store, backups
 from memokeep.store.backups import Backup, Shelf
 from memokeep.store.erasures import Erased
 
-_READER = "Another process is reading it."
-
 
 def scrub(store: Store, home: str) -> str:
     """What stood in the way, if anything."""
     try:
         with Shelf(home):
-            return scrub_holding_shelf(store, home)
+            scrub_holding_shelf(store, home)
+    except StoreUnavailable as error:
+        return str(error)
     except OSError as error:
-        return f"The folder of backups cannot be used: {error.strerror}."
+        return f"{error.strerror}: {error.filename or home}."
+    return ""
 
 
-def scrub_holding_shelf(store: Store, home: str) -> str:
+def scrub_holding_shelf(store: Store, home: str) -> None:
+    """A step that fails holds up no other, and its error is raised at the end."""
     with store.reading():
         due, erased, living = store.erasures.unscrubbed(), store.erasures.all(), store.memos.ids()
     steps: list[Callable[[], None]] = [
         partial(_clear_files, store, home),
-        partial(_clear_bytes, store),
+        store.scrub,
         *(partial(_clear_backup, each, erased, living) for each in backups.listed(home)),
     ]
-    hindrance = next(iter(list(_hindrances(steps))), "")
-    return hindrance or next(_hindrances([partial(store.erasures.mark_scrubbed, due)]), "")
+    if hindrances := list(_hindrances(steps)):
+        raise hindrances[0]
+    files.flush_folder(backups.folder(home))  # Or a backup's deleted log could come back.
+    store.erasures.mark_scrubbed(due)
 
 
 def purge(copy: Store, erased: Sequence[Erased], living: Collection[str]) -> None:
@@ -71,12 +74,12 @@ def _doomed(copy: Store, missed: Sequence[Erased], living: Collection[str]) -> l
     return list(found.values())
 
 
-def _hindrances(steps: Sequence[Callable[[], None]]) -> Iterator[str]:
+def _hindrances(steps: Sequence[Callable[[], None]]) -> Iterator[Exception]:
     for step in steps:
         try:
             step()
         except (StoreUnavailable, OSError) as error:
-            yield str(error)
+            yield error
 
 
 def _clear_files(store: Store, home: str) -> None:
@@ -88,18 +91,12 @@ def _clear_files(store: Store, home: str) -> None:
         triggers.rewrite(store, home)
 
 
-def _clear_bytes(store: Store) -> None:
-    if not store.scrub():
-        raise StoreUnavailable(_READER)
-
-
 def _clear_backup(backup: Backup, erased: Sequence[Erased], living: Collection[str]) -> None:
     try:
         with Store(backup.path, is_backup=True) as copy:
             purge(copy, erased, living)
             if due := copy.erasures.unscrubbed():
-                _clear_bytes(copy)
+                copy.scrub()
                 copy.erasures.mark_scrubbed(due)
     except Damaged:  # It could not be restored, and cannot be cleared.
-        with suppress(FileNotFoundError):
-            backups.discard(backup)
+        backups.discard(backup)

@@ -67,15 +67,16 @@ def strike(home: str, is_telling: Callable[[str], bool]) -> None:
             with open(path, encoding="utf-8", errors="replace") as entry:
                 is_doomed = is_telling(entry.read())
             if is_doomed:
-                os.remove(path)
+                files.remove(path)
 
 
 def sweep(home: str) -> None:
-    """Delete what a crash cut off before anyone was told that it was kept."""
+    """Delete what a crash cut off before anyone was told of it, and make every deletion last."""
     if any(path.endswith(".partial") for path in _files(home)):
         with files.lock(_lock(home)):
             for path in (path for path in _files(home) if path.endswith(".partial")):
                 os.remove(path)
+    files.flush_folder(os.path.join(home, "spool"))
 
 
 def drain(caller: Caller, seconds: float = float("inf")) -> int:

@@ -58,15 +58,13 @@ def at_step(caller: Caller, step: Mapping[TriggerKind, str], reader: str) -> Cue
 def publish(caller: Caller, memo: Memo) -> None:
     """Call inside the write that stores the memo. A line too many does no harm."""
     if memo.triggers:
-        path = wire.triggers_file(caller.home)
-        if not os.path.exists(path):  # It was deleted, and the other memos' triggers with it.
-            republish(caller.store, caller.home)
-            return
-        with (
-            suppress(OSError),
-            open(files.open_private(path, os.O_APPEND), "a", encoding="ascii") as out,
-        ):
-            out.writelines(f"{needles(trigger)}\n" for trigger in memo.triggers)
+        _append(caller.store, caller.home, {f"{needles(each)}\n" for each in memo.triggers})
+
+
+def publish_the_rest(store: Store, home: str) -> None:
+    """Call inside a write. It takes no line out, since the write may yet be undone."""
+    if missing := _unpublished(store, home):
+        _append(store, home, missing)
 
 
 def republish(store: Store, home: str) -> None:
@@ -81,10 +79,30 @@ def rewrite(store: Store, home: str) -> None:
 
 
 def is_published(store: Store, home: str) -> bool:
+    return not _unpublished(store, home)
+
+
+def _append(store: Store, home: str, new: set[str]) -> None:
+    """It reaches the disk before the memo does, or a hold that was promised would not hold."""
+    try:
+        if not os.path.exists(path := wire.triggers_file(home)):
+            rewrite(store, home)  # It was deleted, and the other memos' triggers with it.
+            return
+        with open(path, "a+b") as out:
+            is_torn = out.tell() and os.pread(out.fileno(), 1, out.tell() - 1) != b"\n"
+            out.write(b"\n" * bool(is_torn) + "".join(sorted(new)).encode("ascii"))
+            out.flush()
+            os.fsync(out.fileno())
+    except OSError as error:
+        step = "Check its permissions and the disk's free space."
+        raise StoreUnavailable(f"Cannot write {path}: {error.strerror}. {step}") from error
+
+
+def _unpublished(store: Store, home: str) -> set[str]:
     wanted = _published(store)
     with suppress(OSError):
         wanted -= set(files.read_text(wire.triggers_file(home)).splitlines(keepends=True))
-    return not wanted
+    return wanted
 
 
 def _published(store: Store) -> set[str]:

@@ -11,6 +11,7 @@ from memokeep.rules.credentials import mask_credentials
 
 _LOG_BYTES = 64_000
 _LINE_CHARS = 1000
+_MOST_WAITING = 5
 _MARK_SECONDS = 7 * 86_400
 
 
@@ -42,11 +43,16 @@ def recent(home: str, count: int) -> list[str]:
 
 def strike(home: str, is_telling: Callable[[str], bool]) -> None:
     """Take lines out of the log. An error from elsewhere may have quoted what is now erased."""
-    for path in (os.path.join(home, name) for name in ("memokeep.log", "memokeep.log.old")):
-        with suppress(OSError, UnicodeError):
+    from glob import glob
+
+    for name in glob("memokeep.log*", root_dir=home):
+        path = os.path.join(home, name)
+        try:
             lines = files.read_text(path).splitlines(keepends=True)
             if (kept := [line for line in lines if not is_telling(line)]) != lines:
                 files.write_whole(path, "".join(kept))
+        except (OSError, UnicodeError):  # As on a full disk. The log matters less than the text.
+            files.remove(path)
 
 
 def is_news(home: str, conversation: str, message: str) -> bool:
@@ -58,8 +64,13 @@ def is_news(home: str, conversation: str, message: str) -> bool:
 
 
 def leave_for_next_start(home: str, message: str) -> None:
+    """Beside what waits already, since that may be word of a request that was lost."""
     with suppress(OSError):
-        files.write_whole(_mark(home, "next start"), _safe(message))
+        path, waiting = _mark(home, "next start"), []
+        with suppress(FileNotFoundError):
+            waiting = files.read_text(path).splitlines()
+        messages = list(dict.fromkeys([*waiting, _safe(message)]))[-_MOST_WAITING:]
+        files.write_whole(path, "\n".join(messages))
 
 
 def left_for_this_start(home: str) -> str:

@@ -119,8 +119,7 @@ class Worker:
 
     def _has_chores(self) -> bool:
         try:
-            store, home = self._session.store(self._settings), self._settings.home
-            return chores.are_due(store, home) and not chores.have_failed(home)
+            return chores.are_due(self._session.store(self._settings), self._settings.home)
         except StoreUnavailable as error:
             return isinstance(error, SettingUp)
 

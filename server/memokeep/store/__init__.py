@@ -49,6 +49,7 @@ class Store:
         self.writing = db.writing
         self.reading = db.reading
         self.scrub = db.scrub
+        self.is_quiet = db.is_quiet
         self.describe = db.describe
         self.is_replaced = db.is_replaced
         self.has_long_log = db.has_long_log

@@ -139,8 +139,7 @@ class Shelf:
 
 def discard(backup: Backup) -> None:
     for ending in (*COMPANIONS, ""):
-        with suppress(FileNotFoundError):
-            os.remove(backup.path + ending)
+        files.remove(backup.path + ending)
 
 
 def snapshot(source: str, target: str) -> None:

@@ -3,15 +3,18 @@
 import errno
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from memokeep import files
-from memokeep.errors import Damaged, SettingUp, StoreUnavailable
-from memokeep.store.database import DAMAGED, FORMAT, Values
+from memokeep.errors import Busy, Damaged, SettingUp, StoreUnavailable
+from memokeep.store.database import DAMAGED, FORMAT, HELD, Values
 
 _LONG_LOG_BYTES = 500_000  # About ten turns.
+_CHECKPOINT_SECONDS = 0.25  # Well within the second that a hook waits to write.
+_READER = "Another process is reading it."
 _REINDEX = "Its search index is damaged. Run `memokeep doctor --fix`."
 _GARBLED = ("Could not decode", "malformed JSON", "no such column", "no such table")
 _DERIVED = ("passage", "vectors", "index_state")
@@ -19,7 +22,7 @@ _UNHEARD_OF_FORMAT = 200
 _UNWRITABLE = "Check that it and its folder are yours and writable, or set MEMOKEEP_HOME."
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR)
 _NEXT_STEPS = {
-    sqlite3.SQLITE_BUSY: "Another process is holding it. Try again in a moment.",
+    sqlite3.SQLITE_BUSY: HELD,
     sqlite3.SQLITE_FULL: "Free some disk space, then try again.",
     sqlite3.SQLITE_IOERR: "Check the disk and its free space, then try again.",
     sqlite3.SQLITE_CORRUPT: DAMAGED,
@@ -33,7 +36,7 @@ _NEXT_STEPS = {
 class Connection:
     def __init__(self, path: str, patience: float) -> None:
         """It opens the file as it is. Nothing is read until the first statement."""
-        self._path, self._depth = path, 0
+        self._path, self._patience, self._depth = path, patience, 0
         self._unwritable: StoreUnavailable | None = None
         try:
             # Never open an existing file here: closing it would drop this process's SQLite locks.
@@ -132,10 +135,13 @@ class Connection:
         else:
             yield from self._between("BEGIN", "COMMIT", ("ROLLBACK",))
 
+    def impatient(self) -> AbstractContextManager[None]:
+        return self._waiting_at_most(0)
+
     @contextmanager
-    def impatient(self) -> Iterator[None]:
+    def _waiting_at_most(self, seconds: float) -> Iterator[None]:
         patience = self.value("PRAGMA busy_timeout")
-        self.run("PRAGMA busy_timeout = 0")
+        self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
         try:
             yield
         finally:
@@ -156,16 +162,25 @@ class Connection:
         finally:
             self._depth -= 1
 
-    def scrub(self) -> bool:
-        """Rewrite the file so that deleted text is in none of its bytes.
-
-        False if a long reader keeps the write-ahead log, and so the text, from being dropped.
-        """
+    def scrub(self) -> None:
+        """Rewrite the file so that deleted text is in none of its bytes."""
+        self._empty_log()  # Behind a long reader, each try would add a whole copy to the log.
         try:
             self.run("VACUUM")
-        finally:  # Without room for that, emptying the log still removes most of it.
-            is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
-        return not is_busy
+        finally:  # A try that ran out of room has filled the disk with its log.
+            self._empty_log()
+
+    def is_quiet(self) -> bool:
+        with self._waiting_at_most(_CHECKPOINT_SECONDS):
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _empty_log(self) -> None:
+        """In short tries: each shuts writers out, and fails at once beside another's checkpoint."""
+        deadline = time.monotonic() + self._patience
+        while not self.is_quiet():
+            if time.monotonic() >= deadline:
+                raise Busy(_READER)
+            time.sleep(_CHECKPOINT_SECONDS)
 
     def copy_to(self, copy: sqlite3.Connection) -> None:
         try:
@@ -228,6 +243,6 @@ class Connection:
             step = _REINDEX if any(table in str(error) for table in _DERIVED) else DAMAGED
         if isinstance(error, OSError):
             step = _NEXT_STEPS[sqlite3.SQLITE_FULL] if error.errno == errno.ENOSPC else _UNWRITABLE
-        kind = Damaged if step == DAMAGED else StoreUnavailable
+        kind = {DAMAGED: Damaged, HELD: Busy}.get(step, StoreUnavailable)
         cause = str(error).partition(" with text")[0]  # It would quote the memo.
         return kind(f"Cannot use the store at {self._path}: {cause}. {step}")

@@ -9,6 +9,7 @@ DAMAGED = (
     "It is damaged. Run `memokeep backup restore`, which sets it aside untouched, and recovers "
     "from the newest backup and from all that can still be read."
 )
+HELD = "Another process is holding it. Try again in a moment."
 NO_LIMIT = 2**62
 Values = Sequence[object] | Mapping[str, object]
 
@@ -44,8 +45,11 @@ class Database(Protocol):
     def impatient(self) -> AbstractContextManager[None]:
         """Fail at once on a lock, for a write that is not worth waiting for."""
 
-    def scrub(self) -> bool:
-        """Clear deleted text from unused bytes. False if a long reader is in the way."""
+    def scrub(self) -> None:
+        """Clear deleted text from unused bytes. It is `Busy` if a long reader is in the way."""
+
+    def is_quiet(self) -> bool:
+        """Whether scrubbing could begin without waiting for anyone."""
 
     def faults(self) -> list[str]: ...
 

@@ -21,5 +21,5 @@ class Requests:
         )
 
     def prune(self, kind: str, before: int) -> None:
-        with self._db.writing():
+        with self._db.impatient(), self._db.writing():
             self._db.run("DELETE FROM requests WHERE at < ? AND key LIKE ?", (before, f"{kind} %"))

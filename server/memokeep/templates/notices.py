@@ -75,6 +75,14 @@ TEAM_AWAITS = (
 )
 TEAM_FILE_LEFT_OUT = "Memokeep left out {path}. {cause}"
 NOT_BACKED_UP = "Memokeep could not make its daily backup. {cause}"
+NOT_SCRUBBED = (
+    "Memokeep could not clear erased text from the disk. {cause} It will try again, and "
+    "`memokeep doctor --scrub` does so now."
+)
+NOT_RECOVERED = (
+    "Memokeep could not finish recovering its damaged store, so memos are missing. {cause} "
+    "It will try again, and `memokeep backup restore` does so now."
+)
 TOO_LARGE = (
     "Memokeep did not read this prompt, which is over {limit:,} bytes. Nothing of it is saved."
 )

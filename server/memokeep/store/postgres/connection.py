@@ -11,15 +11,15 @@ from psycopg import errors
 from psycopg.adapt import Buffer, Loader
 from psycopg.conninfo import conninfo_to_dict
 
-from memokeep.errors import Refused, StoreUnavailable
-from memokeep.store.database import FORMAT, Values
+from memokeep.errors import Busy, Refused, StoreUnavailable
+from memokeep.store.database import FORMAT, HELD, Values
 from memokeep.store.postgres import dialect, schema
 
 # Writers take turns, as in SQLite. That keeps the audit chain one line, and revisions in order.
 _TAKE_TURN = "SELECT pg_advisory_xact_lock(7882826992157879664)"
 _PAGE = 1000
 _NEXT_STEPS = {
-    errors.LockNotAvailable: "Another process is holding it. Try again in a moment.",
+    errors.LockNotAvailable: HELD,
     errors.DeadlockDetected: "Try again in a moment.",
     errors.DiskFull: "Free some disk space, then try again.",
     errors.InsufficientPrivilege: "Have its owner run `CREATE EXTENSION vector`, and grant CREATE.",
@@ -135,12 +135,18 @@ class Postgres:
         finally:
             self._script(f"SET lock_timeout = '{self._wait}'")
 
-    def scrub(self) -> bool:
+    def scrub(self) -> None:
         """Its write-ahead log and its own backups are beyond reach."""
         with self._waiting_at_most("500ms"):  # Every reader queues behind a waiting VACUUM FULL.
             for command in ("VACUUM FULL memos", "VACUUM FULL passage_terms", "VACUUM vectors"):
                 self._script(command)
-        return True
+
+    def is_quiet(self) -> bool:
+        return not self.value(
+            """SELECT 1 FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+               WHERE d.datname = current_database() AND l.pid != pg_backend_pid()
+                   AND l.relation IN (to_regclass('memos'), to_regclass('passage_terms'))"""
+        )
 
     def faults(self) -> list[str]:
         return []  # The server checks its own pages as it reads them.
@@ -207,4 +213,5 @@ class Postgres:
             is_safe = not isinstance(error, psycopg.DataError)
             cause = str(error).partition("\n")[0] if is_safe else type(error).__name__
             step = next(steps, "Run `memokeep doctor`.")
-            raise StoreUnavailable(f"Cannot use {self._place}: {cause}. {step}") from None
+            failure = Busy if step == HELD else StoreUnavailable
+            raise failure(f"Cannot use {self._place}: {cause}. {step}") from None
