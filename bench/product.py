@@ -16,8 +16,8 @@ HOOKS = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
 
 
 class Memokeep:
-    def __init__(self, folder):
-        self.folder, self.home = Path(folder), Path(folder, "home")
+    def __init__(self, folder, home=None):
+        self.folder, self.home = Path(folder), home or Path(folder, "home")
         self.env = os.environ | {"MEMOKEEP_HOME": str(self.home), "CLAUDE_PLUGIN_ROOT": str(ROOT)}
         self.env.pop("CLAUDE_PROJECT_DIR", None)
 

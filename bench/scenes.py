@@ -1,0 +1,139 @@
+"""The operations that bench/faults.py breaks, each with the home that it starts from."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing, contextmanager, nullcontext
+from typing import NamedTuple
+
+from corpora import ROOT
+from product import LAUNCH
+
+HOOK = ["sh", str(ROOT / "hooks/guard"), "prompt"]
+REQUEST = json.dumps({"session_id": "one", "prompt": "remember that the codename is zanzibarq"})
+_WORD = b"nzibarq"
+
+
+class Scene(NamedTuple):
+    command: list[str]
+    stdin: str = ""
+    gone: bytes = b""  # In no file once it is done.
+    kept: bytes = b""  # In some file, whatever happens.
+    meanwhile: object = nullcontext  # Given the product, what holds while it runs.
+    is_damaged: bool = False
+    is_repeated: bool = False  # It may stop part way, and is then run again.
+
+
+@contextmanager
+def _locked(product):
+    with closing(sqlite3.connect(product.home / "memokeep.db")) as db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def _add(product, *arguments):
+    return json.loads(product.run("add", *arguments, "--json"))["id"]
+
+
+def _back_up(product):
+    return json.loads(product.run("backup", "create", "--json"))["name"]
+
+
+def _in_use(product):
+    _add(product, "lunch is at noon")
+    memo = _add(product, "staging uses port 5433")
+    _back_up(product)
+    return memo
+
+
+def first_memo(_):
+    return Scene([LAUNCH, "add", "lunch is at noon"])
+
+
+def capture(product):
+    _in_use(product)
+    return Scene(HOOK, REQUEST)
+
+
+def capture_under_a_lock(product):
+    return capture(product)._replace(meanwhile=_locked)
+
+
+def emptying_the_spool(product):
+    _in_use(product)
+    with _locked(product):
+        product.hook("UserPromptSubmit", **json.loads(REQUEST))
+    return Scene([LAUNCH, "list"])
+
+
+def replacing(product):
+    return Scene([LAUNCH, "replace", _in_use(product), "staging uses port 6543"])
+
+
+def importing(product):
+    _in_use(product)
+    rows = (json.dumps({"content": f"note {number}", "type": "note"}) for number in range(40))
+    (file := product.folder / "notes.jsonl").write_text("\n".join(rows), encoding="utf-8")
+    return Scene([LAUNCH, "import", str(file)], is_repeated=True)
+
+
+def erasing(product):
+    """Of a memo that is also in a turn, a backup, the triggers, the spool and the log."""
+    _in_use(product)
+    product.hook("UserPromptSubmit", **json.loads(REQUEST))
+    old = json.loads(product.run("list", "--json"))["results"][0]["id"]
+    text = "the codename is zanzibarq, in public"
+    memo = json.loads(product.run("replace", old, text, "--json"))["id"]
+    _add(product, text, "--on-command", "zanzibarq")
+    _back_up(product)
+    (product.home / "spool").mkdir(mode=0o700)
+    for name in ("spool/1.json.1.partial", "spool/2.json.unreadable", "memokeep.log"):
+        (product.home / name).write_text(f"{text}\n", encoding="utf-8")
+    return Scene([LAUNCH, "erase", memo, "--yes"], gone=_WORD)
+
+
+def backing_up(product):
+    """The eighth, which pushes one out."""
+    _in_use(product)
+    for _ in range(5):
+        _back_up(product)
+    return Scene([LAUNCH, "backup", "create"])
+
+
+def restoring(product):
+    _in_use(product)
+    name = _back_up(product)
+    _add(product, "the codename is zanzibarq", "--on-command", "launch")
+    return Scene([LAUNCH, "backup", "restore", name], kept=_WORD)
+
+
+def recovering(product):
+    _in_use(product)
+    _add(product, "this was said after the backup")
+    with open(product.home / "memokeep.db", "r+b") as store:
+        store.write(_WORD)
+    return Scene([LAUNCH, "backup", "restore"], kept=_WORD, is_damaged=True)
+
+
+def upgrading(product):
+    product.home.mkdir(mode=0o700)
+    shutil.copy(ROOT / "tests/store/released/format-1.db", product.home / "memokeep.db")
+    return Scene([LAUNCH, "list"])
+
+
+def rebuilding(product):
+    _in_use(product)
+    _add(product, "deploys need a second reviewer", "--on-command", "deploy")
+    return Scene([LAUNCH, "doctor", "--fix"])
+
+
+def storing_a_trigger(product):
+    _in_use(product)
+    _add(product, "deploys need a second reviewer", "--on-command", "deploy")
+    return Scene([LAUNCH, "add", "ask me before a migration", "--on-command", "migrate", "--hold"])
+
+
+SCENES = (
+    *(first_memo, capture, capture_under_a_lock, emptying_the_spool, storing_a_trigger, replacing),
+    *(importing, erasing, backing_up, restoring, recovering, upgrading, rebuilding),
+)
