@@ -134,3 +134,17 @@ def test_triggers_follow_their_memo_and_outlive_their_file(without_model):
     assert runs(person, "zanzibarq", session="two").raw == {}
     person.run("erase", new, "--yes")
     assert b"zanzibarq" not in person.stored_bytes()
+
+
+def test_a_line_of_triggers_that_a_crash_tore_spoils_no_later_one(without_model):
+    without_model.add("first wording", "--on-command", "deploy")
+    with open(without_model.home / "triggers", "a", encoding="ascii") as triggers_file:
+        triggers_file.write("half a li")
+    without_model.add("ask before a migration", "--on-command", "migrate")
+    assert "ask before" in runs(without_model, "migrate").agent
+
+
+def test_a_hold_that_cannot_be_written_down_is_refused(without_model):
+    (without_model.home / "triggers").mkdir(parents=True)
+    assert "Cannot write" in without_model.refused("add", "ask me", "--on-command", "rm", "--hold")
+    assert without_model.memos() == []

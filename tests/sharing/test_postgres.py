@@ -3,9 +3,11 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from support.cluster import Cluster
+from support.stores import failures
 
 PORT, NEW_PORT = "Staging uses port 5432", "Staging uses port 6543"
 ODD = {"content": "A nul \0, \ufdd0 and 💀", "tags": ["💀", "a\\u0000"], "metadata": {"n": "\0"}}
@@ -78,3 +80,14 @@ def test_a_server_that_never_answers_holds_no_prompt_and_its_password_is_not_sho
     assert "set aside" in heard.person
     refusal = person.with_env(MEMOKEEP_DB=url).refused("list")
     assert b"opensesame" not in (refusal + heard.person).encode() + person.stored_bytes()
+
+
+def test_the_first_command_after_a_long_reader_finishes_an_erasure(without_model, postgres):
+    there = without_model.with_env(MEMOKEEP_DB=(url := postgres.new_database()))
+    memo = there.add(PORT)
+    with psycopg.connect(url) as reader:
+        reader.execute("SELECT count(*) FROM memokeep.memos")
+        assert not there.json("erase", memo, "--yes")["scrubbed"]
+        there.add("The linter is ruff")
+    there.run("list")
+    assert failures(there).keys() <= {"model"}

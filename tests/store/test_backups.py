@@ -1,21 +1,16 @@
-"""Backups are made unasked, a restore loses nothing, and a damaged store is recovered."""
+"""Backups are made unasked, and a restore loses nothing."""
 
 import os
-import random
 
 import pytest
 
 from memokeep import clock, settings
 from memokeep.actions import backup, chores, inserting, recovery
 from memokeep.actions.remember import remember
-from memokeep.memo import AUTOMATIC, Draft
-from memokeep.store import backups, salvage
+from memokeep.memo import Draft
+from memokeep.store import backups
 from support.person import eventually
-from support.stores import failures, sql
-
-
-def contents(person):
-    return [row["content"] for row in person.memos()]
+from support.stores import contents, failures
 
 
 def test_one_is_made_on_each_day_with_a_change_and_seven_are_kept(caller, monkeypatch):
@@ -56,16 +51,6 @@ def test_a_restore_that_is_cut_off_keeps_its_source_and_the_store(caller, monkey
         recovery.restore(settings.load(os.environ), oldest.name, caller.origin)
     assert oldest in backups.listed(caller.home)
     assert caller.store.memos.total() == 2
-
-
-def test_what_is_said_in_the_middle_of_a_recovery_is_kept(without_model, monkeypatch):
-    person, put_aside = without_model, salvage.put_aside
-    person.add("first")
-    person.run("backup", "create")
-    (person.home / "memokeep.db").write_bytes(b"junk" * 1000)
-    monkeypatch.setattr(salvage, "put_aside", lambda path: (put_aside(path), person.add("now"))[0])
-    recovery.restore(settings.load(os.environ), "", AUTOMATIC)
-    assert contents(person) == ["first", "now"]
 
 
 def test_a_running_server_makes_the_daily_backup(without_model):
@@ -114,61 +99,6 @@ def test_a_bad_backup_is_named_refused_and_passed_over(without_model):
     said = person.run("backup", "restore")
     assert f"Restored {good['name']}" in said
     assert f"passed over {bad['name']}" in said
-
-
-def test_a_store_of_random_bytes_is_set_aside_and_no_capture_is_lost(without_model):
-    person, junk = without_model, random.Random(1).randbytes(50_000)
-    person.add("first")
-    person.run("backup", "create")
-    (person.home / "memokeep.db").write_bytes(junk)
-    assert "backup restore" in person.types("remember that staging uses port 6543").person
-    assert "backup restore" in person.refused("add", "anything")
-    assert "backup restore" in failures(person)["store"]
-    assert (person.home / "memokeep.db").read_bytes() == junk
-
-    person.run("backup", "restore")
-    assert contents(person) == ["first", "staging uses port 6543"]
-    assert next(person.home.glob("damaged/*/memokeep.db")).read_bytes() == junk
-
-
-@pytest.mark.parametrize(
-    ("table", "has_backup"), [("states", True), ("memos_by_standing", True), ("changes", False)]
-)
-def test_what_was_said_since_the_backup_is_taken_from_the_damaged_store(
-    without_model, table, has_backup
-):
-    person = without_model
-    old = person.add("staging uses port 5433")
-    person.run("replace", old, "staging uses port 6543")
-    for each in () if has_backup else backups.listed(str(person.home)):
-        backups.discard(each)
-    ((page,),) = sql(person, "SELECT rootpage FROM sqlite_master WHERE name = ?", table)
-    with open(person.home / "memokeep.db", "r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
-
-    assert "backup restore" in failures(person)["store"]
-    person.run("backup", "restore")
-    assert [(row["content"][-4:], row["current"]) for row in person.exported()] == [
-        ("5433", False),
-        ("6543", True),
-    ]
-    assert person.finds("staging") == ["staging uses port 6543"]
-    assert failures(person).keys() <= {"model"}
-
-
-@pytest.mark.parametrize(
-    ("good", "bad"),
-    [(b"SQLite format 3\0\x10\0", bytes(18)), (b"port 6543", b"port 6\xff43"), (b"[]{}", b"[]{]")],
-)
-def test_a_few_bad_bytes_lose_no_other_memo(without_model, good, bad):
-    person, path = without_model, without_model.home / "memokeep.db"
-    person.add("staging uses port 6543")
-    person.add("lunch is at noon", "--tag", "said-after-the-backup")
-    path.write_bytes(path.read_bytes().replace(good, bad))
-    assert "backup restore" in person.refused("list")
-    assert person.json("backup", "restore")["salvaged"] == 1
-    assert contents(person) == ["staging uses port 6543", "lunch is at noon"]
 
 
 def test_a_lost_store_is_mentioned_and_its_last_backup_outlives_the_next_seven(

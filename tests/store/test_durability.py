@@ -1,6 +1,11 @@
 """Nothing acknowledged is lost, however many write and whoever is killed."""
 
+import re
+import shutil
+import subprocess
 import sys
+
+import pytest
 
 from support.machine import run
 from support.person import ROOT
@@ -10,6 +15,15 @@ def test_sixteen_writers_are_killed_at_random_and_every_promise_holds(person):
     report = run(sys.executable, ROOT / "bench/crashes.py", "--kills=25", cwd=ROOT, env=person.env)
     assert "| Acknowledged writes missing | 0 |" in report
     assert "| Acknowledged writes | 0 |" not in report
+
+
+@pytest.mark.parametrize("scene", ["first_memo", "capture_under_a_lock", "erasing", "recovering"])
+def test_a_power_cut_or_a_failed_write_leaves_it_done_or_undone(person, scene):
+    trial = ["strace", "-qq", "-e", "trace=none", "true"]
+    if not shutil.which("strace") or subprocess.run(trial, check=False).returncode:
+        pytest.skip("this needs Linux's strace, and the right to trace a child")
+    command = (sys.executable, ROOT / "bench/faults.py", "--only", scene, "--sample=5")
+    assert re.search(r"\| All \| [1-5] \| 5 \| 0 \|", run(*command, cwd=ROOT, env=person.env))
 
 
 def test_a_running_server_finds_what_another_process_wrote_or_erased(person):

@@ -21,6 +21,10 @@ def sql(person, statement, *values):
         return db.execute(statement, values).fetchall()
 
 
+def contents(person):
+    return [row["content"] for row in person.memos()]
+
+
 def failures(person):
     """What `doctor` says of each check that fails."""
     done = person.attempt("doctor", "--json")

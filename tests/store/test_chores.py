@@ -1,0 +1,71 @@
+"""An erasure is finished whatever other processes do, and a chore that fails holds up no other."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+
+from memokeep.actions import chores, trouble
+from memokeep.actions.erase import delete, erase
+from memokeep.actions.remember import remember
+from memokeep.memo import Draft
+from memokeep.store import backups
+
+SECRET, TELLING = "the launch codename is zanzibarq", b"nzibarq"
+# Byte 121 of the shared-memory file is the lock that SQLite holds during a checkpoint.
+CHECKPOINT = """
+import fcntl, sys, time
+with open(sys.argv[1], "r+b") as shared:
+    fcntl.lockf(shared, fcntl.LOCK_EX, 1, 121)
+    print(flush=True)
+    time.sleep(1)
+"""
+
+
+@contextmanager
+def long_reader(person):
+    with closing(sqlite3.connect(person.home / "memokeep.db")) as db:
+        db.execute("BEGIN")
+        db.execute("SELECT count(*) FROM memos").fetchall()
+        yield
+
+
+def test_an_erasure_waits_for_the_checkpoint_of_another_process(caller, without_model):
+    memo = remember(caller, Draft(SECRET)).memo
+    command = [sys.executable, "-c", CHECKPOINT, without_model.home / "memokeep.db-shm"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        assert not caller.store.is_quiet()
+        assert erase(caller, memo.id).scrubbed
+    assert TELLING not in without_model.stored_bytes()
+
+
+def test_the_first_command_after_a_long_reader_finishes_it(caller, without_model):
+    memo = remember(caller, Draft(SECRET)).memo
+    with long_reader(without_model):
+        delete(caller, memo.id)
+        without_model.add("lunch is at noon")
+        assert caller.store.erasures.unscrubbed()
+    without_model.run("list")
+    assert TELLING not in without_model.stored_bytes()
+    assert "could not" not in without_model.starts().person
+
+
+def test_a_backup_that_fails_is_reported_and_puts_off_no_erasure(caller, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(backups.Shelf, "add", fail)
+    monkeypatch.setattr(chores, "_REST_PER_SECOND", 10**9)
+    remember(caller, Draft("lunch is at noon"))
+    memo = remember(caller, Draft(SECRET)).memo
+    trouble.leave_for_next_start(caller.home, "A request was lost.")
+    chores.do(caller.store, caller.home)
+    assert not chores.are_due(caller.store, caller.home)
+    waiting = trouble.left_for_this_start(caller.home)
+    assert "A request was lost." in waiting
+    assert "No space left" in waiting
+
+    delete(caller, memo.id)
+    chores.do(caller.store, caller.home)
+    assert not caller.store.erasures.unscrubbed()
