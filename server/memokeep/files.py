@@ -21,9 +21,9 @@ def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
 
     Bytes that are not UTF-8 become lone surrogates, so a reader can name the line they are on.
     """
-    head = stream.peek(4)[:4]
+    head = stream.peek(4096)[:4096]
     encoding = next((name for mark, name in _MARKS if head.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in head[:2]:
+    if encoding == "utf-8-sig" and b"\0" in head[:2] and (head.count(0) > 1 or len(head) == 2):
         encoding = "utf-16-le" if head[0] else "utf-16-be"
     return io.TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
 

@@ -60,6 +60,11 @@ def database_file(home: str) -> str:
     return os.path.join(home, "memokeep.db")
 
 
+def recovery_file(home: str) -> str:
+    """It is there from before a damaged store is moved until another has taken its place."""
+    return database_file(home) + ".recovering"
+
+
 def is_url(place: str) -> bool:
     return place.startswith(("postgresql://", "postgres://"))
 

@@ -110,6 +110,12 @@ def test_text_may_begin_with_a_dash_come_unquoted_or_come_from_stdin(without_mod
     assert set(without_model.finds("--force")) == expected
 
 
+def test_one_nul_does_not_make_stdin_utf_16_and_half_a_character_is_refused(without_model):
+    assert "cut short" in without_model.refused("add", "-", stdin="a\0b\0c")
+    without_model.run("add", "-", stdin="a\0b c d e f")
+    assert [row["content"] for row in without_model.memos()] == ["a\0b c d e f"]
+
+
 def test_a_memo_cannot_drive_the_terminal(without_model):
     text = "red \x1b[31m alert \x9b \u202e"
     memo = without_model.add(text)

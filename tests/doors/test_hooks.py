@@ -64,6 +64,13 @@ def test_junk_is_not_stored(person, prompt):
     assert person.memos() == []
 
 
+def test_a_request_that_is_too_long_is_passed_to_the_agent_and_the_person_told(without_model):
+    reply = without_model.types("remember that " + "the deploy needs one more step and " * 40)
+    assert "too long" in reply.person
+    assert "memos_store" in reply.agent
+    assert without_model.memos() == []
+
+
 def test_our_own_block_is_neither_stored_nor_answered(person):
     person.add(f"remember that {PORT}")
     assert person.types(person.starts().agent).raw == {}

@@ -1,5 +1,6 @@
 """Backups are made unasked, and a restore loses nothing."""
 
+import itertools
 import os
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from memokeep import clock, settings
 from memokeep.actions import backup, chores, inserting, recovery
 from memokeep.actions.remember import remember
-from memokeep.memo import Draft
+from memokeep.memo import Draft, new_id
 from memokeep.store import backups
 from support.person import eventually
 from support.stores import contents, failures
@@ -79,6 +80,30 @@ def test_a_restore_saves_what_it_replaces_while_a_server_runs(person):
     assert failures(person) == {}
 
 
+def test_trying_each_backup_in_turn_pushes_out_none_of_them(caller, monkeypatch):
+    monkeypatch.setattr(clock, "now", itertools.count(clock.now(), clock.SECOND).__next__)
+    shelved = []
+    for number in range(backups.KEPT):
+        remember(caller, Draft(f"note {number}", key=str(number)))
+        shelved.append(backup.create(caller.store, caller.home).backup)
+    chosen = settings.load(os.environ)
+    counts = [recovery.restore(chosen, each.name, caller.origin).memos for each in shelved[::-1]]
+    assert counts == [7, 6, 5, 4, 3, 2, 1]
+    assert set(shelved) < set(backups.listed(caller.home))
+    for _ in range(backups.KEPT + 1):
+        remember(caller, Draft("anything", key=new_id()))
+        backup.create(caller.store, caller.home)
+    assert len(backups.listed(caller.home)) == backups.KEPT
+
+
+def test_the_id_of_a_memo_that_a_restore_took_out_leads_to_the_backups(without_model):
+    without_model.add("anything")
+    name = without_model.json("backup", "create")["name"]
+    memo = without_model.add("said since")
+    without_model.run("backup", "restore", name)
+    assert "A backup may still hold it" in without_model.refused("erase", memo, "--yes")
+
+
 def test_a_restore_does_not_switch_the_journal_back_on(without_model):
     without_model.add("anything")
     name = without_model.json("backup", "create")["name"]
@@ -99,6 +124,13 @@ def test_a_bad_backup_is_named_refused_and_passed_over(without_model):
     said = person.run("backup", "restore")
     assert f"Restored {good['name']}" in said
     assert f"passed over {bad['name']}" in said
+
+
+def test_a_lost_store_is_mentioned_at_the_very_next_start(without_model):
+    without_model.add("anything")
+    without_model.run("backup", "create")
+    (without_model.home / "memokeep.db").unlink()
+    assert "backup restore" in without_model.starts().person
 
 
 def test_a_lost_store_is_mentioned_and_its_last_backup_outlives_the_next_seven(

@@ -5,7 +5,9 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 
-from memokeep.actions import chores, trouble
+import pytest
+
+from memokeep.actions import backup, chores, scrubbing, trouble
 from memokeep.actions.erase import delete, erase
 from memokeep.actions.remember import remember
 from memokeep.memo import Draft
@@ -23,8 +25,8 @@ with open(sys.argv[1], "r+b") as shared:
 
 
 @contextmanager
-def long_reader(person):
-    with closing(sqlite3.connect(person.home / "memokeep.db")) as db:
+def long_reader(path):
+    with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN")
         db.execute("SELECT count(*) FROM memos").fetchall()
         yield
@@ -40,11 +42,14 @@ def test_an_erasure_waits_for_the_checkpoint_of_another_process(caller, without_
     assert TELLING not in without_model.stored_bytes()
 
 
-def test_the_first_command_after_a_long_reader_finishes_it(caller, without_model):
+@pytest.mark.parametrize("is_of_a_backup", [False, True])
+def test_the_first_command_after_a_long_reader_finishes_it(caller, without_model, is_of_a_backup):
     memo = remember(caller, Draft(SECRET)).memo
-    with long_reader(without_model):
+    copy = backup.create(caller.store, caller.home).backup
+    with long_reader(copy.path if is_of_a_backup else without_model.home / "memokeep.db"):
         delete(caller, memo.id)
         without_model.add("lunch is at noon")
+        assert not scrubbing.is_clear_to_begin(caller.store, caller.home)
         assert caller.store.erasures.unscrubbed()
     without_model.run("list")
     assert TELLING not in without_model.stored_bytes()

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 
 import pytest
 
@@ -72,27 +73,59 @@ def test_what_is_said_in_the_middle_of_a_recovery_is_kept(without_model, monkeyp
     person.add("first")
     person.run("backup", "create")
     (person.home / "memokeep.db").write_bytes(b"junk" * 1000)
-    monkeypatch.setattr(salvage, "put_aside", lambda path: (put_aside(path), person.add("now"))[0])
+
+    def interrupted(*arguments, **options):
+        aside = put_aside(*arguments, **options)
+        person.types("remember that lunch is at noon")
+        return aside
+
+    monkeypatch.setattr(salvage, "put_aside", interrupted)
     recovery.restore(settings.load(os.environ), "", AUTOMATIC)
-    assert contents(person) == ["first", "now"]
+    assert contents(person) == ["first", "lunch is at noon"]
 
 
-@pytest.mark.parametrize("command", [("list",), ("backup", "restore")])
-def test_a_recovery_that_was_cut_off_is_finished(without_model, monkeypatch, command):
+@pytest.fixture
+def cut_off(without_model, monkeypatch):
+    """A person whose damaged store was set aside, and nothing put in its place."""
     person, put_aside = without_model, salvage.put_aside
     person.add("first")
-    person.add("said after the backup")
+    person.add("staging uses port 5433")
     with open(person.home / "memokeep.db", "r+b") as store:
         store.write(b"junk")
 
-    def crash(path):
-        put_aside(path)
+    def crash(*arguments, **options):
+        put_aside(*arguments, **options)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(salvage, "put_aside", crash)
     with pytest.raises(KeyboardInterrupt):
         recovery.restore(settings.load(os.environ), "", AUTOMATIC)
-    person.types("remember that lunch is at noon")
-    person.run(*command)
-    assert contents(person) == ["first", "said after the backup", "lunch is at noon"]
-    assert failures(person).keys() <= {"model"}
+    return person
+
+
+@pytest.mark.parametrize("command", [("list",), ("backup", "restore"), ("backup", "create")])
+def test_a_recovery_that_was_cut_off_is_finished_before_a_correction_is_judged(cut_off, command):
+    assert "will save" in cut_off.types("remember that staging uses port 6543").person
+    cut_off.run(*command)
+    assert cut_off.finds("staging") == ["staging uses port 6543"]
+    assert contents(cut_off) == ["first", "staging uses port 5433", "staging uses port 6543"]
+    assert failures(cut_off).keys() <= {"model"}
+
+
+def test_a_recovery_that_was_cut_off_needs_no_backup(cut_off):
+    shutil.rmtree(cut_off.home / "backups")
+    assert contents(cut_off) == ["first", "staging uses port 5433"]
+
+
+def test_a_journal_that_is_off_takes_no_turn_in_a_recovery(without_model, request):
+    without_model.run("journal", "off")
+    person = request.getfixturevalue("cut_off")
+    person.types("the launch codename is zanzibarq, by the way")
+    person.run("list")
+    assert b"nzibarq" not in person.stored_bytes()
+
+
+def test_restoring_again_after_a_recovery_undoes_nothing(cut_off):
+    cut_off.add("said since")
+    assert "recovered already" in cut_off.refused("backup", "restore")
+    assert "said since" in contents(cut_off)

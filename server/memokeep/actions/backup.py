@@ -26,7 +26,7 @@ class Verified(NamedTuple):
 
 def create(store: Store, home: str) -> Verified:
     with Shelf(home) as shelf:
-        return _verified(shelf.add(store, "manual"))
+        return verify(shelf.add(store, "manual"))
 
 
 def verified(home: str) -> list[Verified]:
@@ -34,7 +34,7 @@ def verified(home: str) -> list[Verified]:
     if not backups.listed(home):
         return []
     with Shelf(home):
-        return list(map(_verified, backups.listed(home)))
+        return list(map(verify, backups.listed(home)))
 
 
 def is_due(store: Store, home: str) -> bool:
@@ -63,7 +63,7 @@ def note_loss(store: Store, home: str) -> str:
         return ""
     with store.writing():
         store.erasures.add(erasures(home))
-    if salvage.is_unfinished(home):
+    if salvage.unfinished(home):
         return ""
     message = runnable(notices.STARTED_AFRESH.format(name=found[0].name))
     trouble.log(home, message)
@@ -71,7 +71,8 @@ def note_loss(store: Store, home: str) -> str:
     return message
 
 
-def _verified(backup: Backup) -> Verified:
+def verify(backup: Backup) -> Verified:
+    """Call while holding the shelf."""
     try:
         return Verified(backup, backups.inspect(backup.path), doubt=backups.doubt(backup.path))
     except StoreUnavailable as error:

@@ -46,6 +46,11 @@ class Caller(NamedTuple):
             return found
         if self.store.erasures.namespace_of(memo_id) == self.namespace:
             raise NotFound(f"The memo {memo_id} was erased, and cannot be brought back.")
+        if as_id(memo_id) and self.store.audit.entries(self.namespace, memo_id, 1):
+            raise NotFound(
+                f"A restore took {memo_id} out of the store. A backup may still hold it. "
+                "To use or erase it, restore that one. `memokeep backup list` shows them."
+            )
         raise NotFound(
             f"No memo has the id {display.one_line(memo_id, 40)!r}. Search to find the right one."
         )

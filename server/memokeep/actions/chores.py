@@ -1,4 +1,4 @@
-"""What Memokeep does unasked: finishing a recovery or an erasure, and the daily backup.
+"""What Memokeep does unasked: finishing an erasure that was cut off, and the daily backup.
 
 A chore that meets another process is left to the next caller. One that fails is put off, alone.
 """
@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memokeep import clock, files
-from memokeep.actions import backup, recovery, scrubbing, trouble
+from memokeep.actions import backup, scrubbing, trouble
 from memokeep.errors import Busy, MemokeepError, runnable
-from memokeep.store import Store, salvage
+from memokeep.store import Store
 from memokeep.store.backups import Shelf
 from memokeep.templates import notices
 
@@ -29,16 +29,12 @@ class _Chore(NamedTuple):
     failure: str
 
 
-def _is_half_recovered(store: Store, home: str) -> bool:
-    return store.is_file and salvage.is_unfinished(home)
-
-
 def _is_unscrubbed(store: Store, _: str) -> bool:
     return bool(store.erasures.unscrubbed())
 
 
 def _scrub(store: Store, home: str, _: Shelf) -> None:
-    if store.is_quiet():  # Or each command would wait for a reader that may stay for hours.
+    if scrubbing.is_clear_to_begin(store, home):  # A reader may stay for hours.
         scrubbing.scrub_holding_shelf(store, home)
 
 
@@ -49,11 +45,7 @@ def _back_up(store: Store, _: str, shelf: Shelf) -> None:
 
 
 _BACKUP = _Chore("backup", backup.is_due, _back_up, notices.NOT_BACKED_UP)
-_CHORES = (
-    _Chore("recovery", _is_half_recovered, recovery.finish, notices.NOT_RECOVERED),
-    _Chore("scrub", _is_unscrubbed, _scrub, notices.NOT_SCRUBBED),
-    _BACKUP,
-)
+_CHORES = (_Chore("scrub", _is_unscrubbed, _scrub, notices.NOT_SCRUBBED), _BACKUP)
 
 
 def are_due(store: Store, home: str) -> bool:
@@ -75,7 +67,7 @@ def do(store: Store, home: str, *, insist: bool = False) -> None:
                         chore.do(store, home, shelf)
                 files.remove(_mark(chore, home))
         except (BlockingIOError, Busy):
-            return
+            continue
         except (MemokeepError, OSError) as error:
             _put_off(chore, home, time.monotonic() - began, error)
 

@@ -120,8 +120,6 @@ def _model(caller: Caller, settings: Settings) -> Finding:
 def _erasures(caller: Caller, _: Settings) -> Finding:
     if caller.store.erasures.unscrubbed():
         return "fail", "Erased text may linger on disk. Run `memokeep doctor --scrub`."
-    if caller.store.is_file and salvage.is_unfinished(caller.home):
-        return "fail", "A recovery was cut off. Run `memokeep backup restore`."
     if aside := salvage.wrecks(caller.home):
         return "note", f"A damaged store lies in {aside[0]}. Delete it once you no longer need it."
     return "ok", "no erasure is unfinished"

@@ -40,7 +40,7 @@ class Distilled(NamedTuple):
 def from_journal(caller: Caller, wanted: Filter, conversation: str, limit: int) -> list[Memo]:
     """The latest turns, oldest first."""
     if not 1 <= limit <= limits.DISTILLED_TURNS:
-        raise Refused(f"The limit is {limit}. Choose one from 1 to {limits.DISTILLED_TURNS:,}.")
+        raise Refused(f"A limit of {limit} is out of range: 1 to {limits.DISTILLED_TURNS:,}.")
     if not conversation:
         wanted = wanted._replace(types=(MemoType.TURN,))
         return caller.store.memos.newest(wanted, clock.now(), limit)[::-1]

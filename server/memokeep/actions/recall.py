@@ -211,4 +211,4 @@ def newest(caller: Caller, wanted: Filter, limit: int, skip: int = 0) -> list[Me
 
 def check_limit(limit: int) -> None:
     if not 1 <= limit <= limits.RESULTS:
-        raise Refused(f"The limit is {limit}. Choose one from 1 to {limits.RESULTS}.")
+        raise Refused(f"A limit of {limit} is out of range. Choose one from 1 to {limits.RESULTS}.")

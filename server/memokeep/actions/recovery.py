@@ -4,73 +4,104 @@ It is one transaction in the store's own file, so servers may be running.
 """
 
 import os
+from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from memokeep.actions import backup, inserting, projects, rescue, scrubbing, triggers
-from memokeep.errors import Damaged, Refused
+from memokeep.errors import Busy, Damaged, Refused, SettingUp, StoreUnavailable
 from memokeep.memo import AUTOMATIC, Origin
 from memokeep.settings import Settings, database_file
 from memokeep.store import Store, audit, backups, copying, salvage
 from memokeep.store.backups import Shelf
 from memokeep.store.salvage import Wreck
 
+_RECOVERING = "A damaged store is being recovered. If that was cut off, run `memokeep doctor`."
+
 
 class Restored(NamedTuple):
     source: str  # Empty if a damaged store had no backup.
-    memos: int
-    saved: str  # The backup of what was replaced, if there was anything.
-    set_aside: str  # Where a damaged store went.
-    salvaged: int | None  # None if no memo in it could be read.
-    doubt: str  # What the backup's own audit chain says against it.
-    passed_over: list[str]  # Newer backups that are not sound, or could not be read.
+    memos: int = 0
+    saved: str = ""  # The backup of what was replaced, if there was anything.
+    set_aside: str = ""  # Where a damaged store went.
+    salvaged: int | None = 0  # None if no memo in it could be read.
+    doubt: str = ""  # What the backup's own audit chain says against it.
+    passed_over: Sequence[str] = ()  # Newer backups that are not sound, or could not be read.
 
 
 def restore(settings: Settings, name: str, by: Origin) -> Restored:
     """Without a name it takes the newest sound backup, and all that a damaged store still has."""
     home, is_sound = settings.home, _is_sound(settings.file)
-    is_resumed = is_sound and not name and salvage.is_unfinished(home)
-    source = _path(home, name) if name else _recovered(home) if is_resumed else ""
-    source, passed_over = (source, []) if source else _newest(home)
-    if is_sound and not source:
-        raise Refused("There is no sound backup. `memokeep backup list` shows what there is.")
-    with Shelf(home) as shelf, _staged(shelf, source) as staged:
-        doubt = next(iter(staged.audit.faults()), "")
-        aside, saved = "", ""
-        salvaged: int | None = 0
-        if not is_sound:
-            aside, salvaged = rescue.rescue(settings.database, shelf, staged, with_memos=not name)
-        with Store(settings.database) as store:
-            with store.writing():  # So that no write falls between the saving and the replacing.
-                if aside or is_resumed:
+    with Shelf(home) as shelf:
+        source, passed_over = (_path(home, name), []) if name else _newest(home)
+        cut_off = salvage.unfinished(home) if is_sound and not name else None
+        if is_sound and not (name or cut_off):
+            _check_newest(source)
+        with _staged(shelf, source) as staged:
+            shown, doubt = os.path.basename(source).removesuffix(".db"), staged.audit.faults()
+            done = Restored(shown, doubt=next(iter(doubt), ""), passed_over=passed_over)
+            if cut_off:
+                salvaged = rescue.take(cut_off, shelf, staged)
+                done = done._replace(set_aside=cut_off.folder, salvaged=salvaged)
+            elif not is_sound:
+                aside, salvaged = rescue.rescue(home, shelf, staged, with_memos=not name)
+                done = done._replace(set_aside=aside, salvaged=salvaged)
+            with Store(settings.file) as store:
+                if done.set_aside:
                     _refill(store, home, staged, by)
                 else:
-                    saved = shelf.add(store, "before-restore").name if store.memos.total() else ""
-                    _replace(store, home, staged, by)
-                    # Or a later recovery would begin from what was just undone.
-                    shelf.add(store, "restored")
-                count = store.memos.total()
-            salvage.mark_finished(home)
-        shown = os.path.basename(source).removesuffix(".db")
-        return Restored(shown, count, saved, aside, salvaged, doubt, passed_over)
+                    done = done._replace(saved=_go_back(store, home, shelf, staged, by))
+                salvage.mark_finished(home)
+                return done._replace(memos=store.memos.total())
 
 
-def finish(store: Store, home: str, shelf: Shelf) -> None:
-    """A recovery that was cut off once the damaged store had gone. Its result is a backup."""
-    with _staged(shelf, _recovered(home)) as staged, store.writing():
-        _refill(store, home, staged, AUTOMATIC)
-    salvage.mark_finished(home)
+def finish(store: Store, home: str, patience: float) -> None:
+    """Await a recovery, or complete one that was cut off. Until then the store is blank."""
+    if not salvage.unfinished(home):
+        return
+    if store.is_hurried:
+        raise SettingUp(_RECOVERING)
+    try:
+        with Shelf(home, seconds=patience) as shelf:
+            if cut_off := salvage.unfinished(home):
+                with _staged(shelf, _newest(home)[0]) as staged:
+                    rescue.take(cut_off, shelf, staged)
+                    _refill(store, home, staged, AUTOMATIC)
+                salvage.mark_finished(home)
+    except BlockingIOError:
+        raise Busy(_RECOVERING) from None
+    except OSError as error:
+        step = "Check the disk and its free space, then try again."
+        raise StoreUnavailable(f"Cannot recover the store: {error.strerror}. {step}") from error
 
 
-def _recovered(home: str) -> str:
-    return next((each.path for each in backups.listed(home) if each.reason == rescue.REASON), "")
+def _check_newest(source: str) -> None:
+    if not source:
+        raise Refused("There is no sound backup. `memokeep backup list` shows what there is.")
+    if source.endswith(f"-{rescue.REASON}.db"):
+        raise Refused(
+            "The store is recovered already, and nothing was changed. To go back to a backup, "
+            "give its name. `memokeep backup list` shows them."
+        )
+
+
+def _go_back(store: Store, home: str, shelf: Shelf, staged: Store, by: Origin) -> str:
+    """The name of the backup of what it replaced."""
+    with store.writing():  # So that no write falls between the saving and the replacing.
+        saved = shelf.add(store, backups.REPLACED).name if store.memos.total() else ""
+        _replace(store, home, staged, by)
+        shelf.add(store, backups.RESTORED)  # Or a recovery would begin from what was just undone.
+    return saved
 
 
 def _refill(store: Store, home: str, staged: Store, by: Origin) -> None:
-    """It keeps what has been said since the damaged store went."""
-    with closing(Wreck(database_file(home))) as newest, staged.writing():
-        rescue.absorb(newest, staged)
-    _replace(store, home, staged, by)
+    """It keeps whatever a server of an older release has written since the damaged store went."""
+    with store.writing():
+        with closing(Wreck(database_file(home))) as newest, staged.writing():
+            rescue.absorb(newest, staged)
+        if set(store.memos.ids()) - {*staged.memos.ids(), *(e.memo for e in staged.erasures.all())}:
+            raise StoreUnavailable("Some memos could not be read. Check the disk, then try again.")
+        _replace(store, home, staged, by)
 
 
 def _is_sound(path: str) -> bool:
@@ -96,7 +127,7 @@ def _path(home: str, name: str) -> str:
 def _newest(home: str) -> tuple[str, list[str]]:
     """The path of the first good one, and the names of those before it."""
     passed_over: list[str] = []
-    for each in backup.verified(home):
+    for each in map(backup.verify, backups.listed(home)):
         if each.is_good:
             return each.backup.path, passed_over
         passed_over.append(each.backup.name)
@@ -133,4 +164,4 @@ def _replace(store: Store, home: str, staged: Store, by: Origin) -> None:
     triggers.publish_the_rest(store, home)
     store.audit.seal_all(audit.RESTORE, by)
     if is_broken or store.audit.faults():
-        store.audit.seal_all(audit.ACCEPT, by)
+        store.audit.seal_all(audit.ACCEPT, AUTOMATIC)

@@ -5,36 +5,38 @@ from contextlib import closing
 
 from memokeep.actions import scrubbing
 from memokeep.actions.drafting import fingerprint
-from memokeep.memo import AUTOMATIC
+from memokeep.memo import AUTOMATIC, new_id
+from memokeep.settings import database_file
 from memokeep.store import Store, salvage
 from memokeep.store.backups import Shelf
-from memokeep.store.salvage import Wreck
+from memokeep.store.salvage import Aside, Wreck
 
 REASON = "recovered"
 
 
-def rescue(path: str, shelf: Shelf, staged: Store, *, with_memos: bool) -> tuple[str, int | None]:
-    """Where it went, and how many memos it gave to the staged store, if any could be read.
+def rescue(home: str, shelf: Shelf, staged: Store, *, with_memos: bool) -> tuple[str, int | None]:
+    """Where it went, and what `take` says.
 
     The result is a backup before the store is moved, so a crash here loses nothing.
     """
-    living: set[str] = set()
-
-    def read(source: str, scratch: str) -> int:
-        with closing(Wreck.of_copy(source, shelf.scratch(scratch))) as wreck, staged.writing():
-            living.update(memo.id for memo, _ in wreck.memos())
-            count = absorb(wreck, staged) if with_memos else 0
-            scrubbing.purge(staged, wreck.erasures(), living)
-        return count
-
-    before = _stamp(path)
-    count = read(path, "wreck")
+    before = _stamp(database_file(home))
+    count = take(Aside(home, with_memos), shelf, staged)
     shelf.add(staged, REASON)
-    aside = salvage.put_aside(path)
-    if _stamp(moved := os.path.join(aside, os.path.basename(path))) != before:
-        count += read(moved, "wreck-again")
-        shelf.add(staged, REASON)
-    return aside, count if living else None
+    aside = salvage.put_aside(home, with_memos=with_memos)
+    if _stamp(database_file(aside.folder)) != before:
+        more = take(aside, shelf, staged)
+        count = count if more is None else (count or 0) + more
+    return aside.folder, count
+
+
+def take(damaged: Aside, shelf: Shelf, staged: Store) -> int | None:
+    """How many memos it gave to the staged store, or None if it has none that can be read."""
+    scratch = shelf.scratch(f"wreck-{new_id()}")
+    with closing(Wreck.of_copy(database_file(damaged.folder), scratch)) as wreck, staged.writing():
+        living = {memo.id for memo, _ in wreck.memos()}
+        count = absorb(wreck, staged) if damaged.with_memos else 0
+        scrubbing.purge(staged, wreck.erasures(), living)
+    return count if living else None
 
 
 def absorb(wreck: Wreck, staged: Store) -> int:

@@ -31,6 +31,11 @@ def scrub(store: Store, home: str) -> str:
     return ""
 
 
+def is_clear_to_begin(store: Store, home: str) -> bool:
+    """Whether nobody is reading the store or a backup. It waits for no one."""
+    return store.is_quiet() and all(map(backups.is_quiet, backups.listed(home)))
+
+
 def scrub_holding_shelf(store: Store, home: str) -> None:
     """A step that fails holds up no other, and its error is raised at the end."""
     with store.reading():

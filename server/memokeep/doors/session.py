@@ -1,14 +1,21 @@
 """What every door does first: open the store and work out who is calling."""
 
+import os
 import time
 
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import project_of
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Origin
+from memokeep.search import keyword
 from memokeep.search.query import Finder
-from memokeep.settings import Settings
+from memokeep.settings import Settings, recovery_file
 from memokeep.store import Store
+
+
+def open_store(settings: Settings) -> Store:
+    """For work that has no caller. Close it afterwards."""
+    return Session(keyword.find).store(settings)
 
 
 class Session:
@@ -39,10 +46,18 @@ class Session:
         except StoreUnavailable as error:
             self._failure, self._retry_at = error, 2 * time.monotonic() - began
             raise
-        if store.is_new:
-            from memokeep.actions import backup
+        try:
+            if store.is_new:
+                from memokeep.actions import backup
 
-            self.notice = backup.note_loss(store, settings.home)
+                self.notice = backup.note_loss(store, settings.home)
+            if store.is_file and os.path.exists(recovery_file(settings.home)):
+                from memokeep.actions import recovery
+
+                recovery.finish(store, settings.home, self._patience)
+        except BaseException:
+            store.close()
+            raise
         return store
 
     def caller(self, settings: Settings, folder: str, origin: Origin) -> Caller:

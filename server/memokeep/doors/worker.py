@@ -14,7 +14,7 @@ from contextlib import suppress
 from memokeep import settings, wire
 from memokeep.actions import chores, trouble
 from memokeep.doors import hooks, relay
-from memokeep.doors.session import Session
+from memokeep.doors.session import Session, open_store
 from memokeep.doors.supervisor import ENTRY
 from memokeep.errors import MemokeepError, ModelUnavailable, SettingUp, StoreUnavailable
 from memokeep.search import remote
@@ -51,7 +51,7 @@ def fetch_model() -> None:
 def do_chores() -> None:
     """In a process of its own, since an upgrade or a backup may take longer than a hook waits."""
     chosen = settings.load(os.environ)
-    with suppress(StoreUnavailable), Store(chosen.database) as store:
+    with suppress(StoreUnavailable), open_store(chosen) as store:
         chores.do(store, chosen.home)
 
 

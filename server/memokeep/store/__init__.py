@@ -19,7 +19,7 @@ __all__ = ["Store"]
 
 
 _PATIENCE = 30.0
-_PATIENT_SECONDS = 5.0  # A caller with less is a hook, which installs nothing.
+_PATIENT_SECONDS = 5.0  # A caller with less is a hook, which installs and mends nothing.
 
 
 class Store:
@@ -28,10 +28,11 @@ class Store:
     def __init__(self, place: str, *, patience: float = _PATIENCE, is_backup: bool = False) -> None:
         """Open a path or a URL, creating or upgrading it. A lock is awaited `patience` seconds."""
         self.is_file = not is_url(place)
+        self.is_hurried = patience < _PATIENT_SECONDS
         self.db: Database  # For this package alone.
         if self.is_file:
             self.db = file = Connection(place, patience)
-            self.is_new = file.prepare(is_backup=is_backup, hurry=patience < _PATIENT_SECONDS)
+            self.is_new = file.prepare(is_backup=is_backup, hurry=self.is_hurried)
             self.index = Index(file)
         else:
             self.db, self.index = _postgres(place, patience)

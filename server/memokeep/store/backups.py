@@ -18,6 +18,7 @@ from memokeep.store.connection import Connection
 from memokeep.store.database import DAMAGED
 
 KEPT = 7
+REPLACED, RESTORED = "before-restore", "restored"
 STAMP = "%Y%m%d-%H%M%S"
 _NAME = r"(\d{8}-\d{6})-([a-z0-9-]+)\.db"
 COMPANIONS = ("-wal", "-shm")
@@ -125,11 +126,23 @@ class Shelf:
         return next(each for each in listed(self._home) if each.name == name)
 
     def _rotate(self) -> None:
-        """The fullest stays, or a week after a store was lost its backups would be lost too."""
-        if len(every := listed(self._home)) > KEPT:
-            made = [each for each in every if each.name in self._made]
-            for each in list(dict.fromkeys([*made, max(every, key=_fullness), *every]))[KEPT:]:
+        """A restore's copies are counted apart, or trying one backup would push out the next."""
+        every = listed(self._home)
+        kept = self._best([each for each in every if each.reason not in (REPLACED, RESTORED)], KEPT)
+        since = min(each.at for each in kept) if len(kept) == KEPT else 0
+        copies = [each for each in every if each.at > since or each.name in self._made]
+        kept += self._best([each for each in copies if each.reason == REPLACED], KEPT)
+        kept += self._best([each for each in copies if each.reason == RESTORED], 1)
+        for each in every:
+            if each not in kept:
                 discard(each)
+
+    def _best(self, found: list[Backup], most: int) -> list[Backup]:
+        """The fullest stays, or a week after a store was lost its backups would be lost too."""
+        if len(found) <= most:
+            return found
+        made = [each for each in found if each.name in self._made]
+        return list(dict.fromkeys([*made, max(found, key=_fullness), *found]))[:most]
 
     def _sweep(self) -> None:
         shutil.rmtree(self._work, ignore_errors=True)
@@ -140,6 +153,13 @@ class Shelf:
 def discard(backup: Backup) -> None:
     for ending in (*COMPANIONS, ""):
         files.remove(backup.path + ending)
+
+
+def is_quiet(backup: Backup) -> bool:
+    """One that cannot be opened has no reader to wait for."""
+    with suppress(StoreUnavailable), closing(Connection(backup.path, patience=0)) as db:
+        return db.is_quiet()
+    return True
 
 
 def snapshot(source: str, target: str) -> None:

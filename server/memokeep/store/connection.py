@@ -170,14 +170,14 @@ class Connection:
         finally:  # A try that ran out of room has filled the disk with its log.
             self._empty_log()
 
-    def is_quiet(self) -> bool:
-        with self._waiting_at_most(_CHECKPOINT_SECONDS):
+    def is_quiet(self, seconds: float = 0) -> bool:
+        with self._waiting_at_most(seconds):
             return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _empty_log(self) -> None:
         """In short tries: each shuts writers out, and fails at once beside another's checkpoint."""
         deadline = time.monotonic() + self._patience
-        while not self.is_quiet():
+        while not self.is_quiet(_CHECKPOINT_SECONDS):
             if time.monotonic() >= deadline:
                 raise Busy(_READER)
             time.sleep(_CHECKPOINT_SECONDS)

@@ -9,7 +9,7 @@ DAMAGED = (
     "It is damaged. Run `memokeep backup restore`, which sets it aside untouched, and recovers "
     "from the newest backup and from all that can still be read."
 )
-HELD = "Another process is holding it. Try again in a moment."
+HELD = "Another process is holding it. Try again in a moment, or close that process."
 NO_LIMIT = 2**62
 Values = Sequence[object] | Mapping[str, object]
 

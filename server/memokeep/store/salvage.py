@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from glob import glob
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from memokeep import files
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import HISTORY, Action, Change, Filter, Memo, Step, new_id
 from memokeep.project import Project
-from memokeep.settings import database_file
+from memokeep.settings import database_file, recovery_file
 from memokeep.store.audit import Audit
 from memokeep.store.backups import COMPANIONS, STAMP, upgrade_lock
 from memokeep.store.connection import Connection
@@ -25,10 +25,15 @@ from memokeep.store.ties import Ties
 
 Found = TypeVar("Found")
 _UNREADABLE = (StoreUnavailable, ValueError, TypeError, LookupError)
-_UNFINISHED = "unfinished"
+_WITH_MEMOS = "with its memos"
 _SMALLEST_ROW_BYTES = 100
 # Pages of 4,096 bytes, a write-ahead log, UTF-8, and a size that is to be taken from the file.
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 2, 2, 0, 64, 32, 32, 4, 1)
+
+
+class Aside(NamedTuple):
+    folder: str
+    with_memos: bool  # False if the person named a backup to go back to.
 
 
 def wrecks(home: str) -> list[str]:
@@ -46,11 +51,11 @@ def _copy_files(path: str, target: str) -> None:
                     shutil.copyfileobj(source, copy)
 
 
-def put_aside(path: str) -> str:
+def put_aside(home: str, *, with_memos: bool) -> Aside:
     """Move a damaged store out of the way, untouched. Running servers then open the new one."""
-    stamp = datetime.now(UTC).strftime(f"{STAMP}-%f")
-    aside = files.private_folder(os.path.join(os.path.dirname(path), "damaged", stamp))
-    files.write_whole(os.path.join(aside, _UNFINISHED), "")
+    path, stamp = database_file(home), datetime.now(UTC).strftime(f"{STAMP}-%f")
+    aside = files.private_folder(os.path.join(home, "damaged", stamp))
+    files.write_whole(recovery_file(home), f"{stamp} {_WITH_MEMOS * with_memos}")
     with files.lock(upgrade_lock(path)):
         # The log goes first, since SQLite deletes one that it finds beside a new file.
         for name in (*(path + ending for ending in COMPANIONS), path):
@@ -59,20 +64,23 @@ def put_aside(path: str) -> str:
         for ending in COMPANIONS:  # A process that opened it just then has made them anew.
             with suppress(FileNotFoundError):
                 os.remove(path + ending)
-        for folder in (aside, os.path.dirname(path)):
+        for folder in (aside, home):
             files.flush_folder(folder)
-    return aside
+    return Aside(aside, with_memos)
 
 
-def is_unfinished(home: str) -> bool:
-    """Whether a store was put aside, and what was rescued from it has not taken its place."""
-    marked = (each for each in wrecks(home) if os.path.exists(os.path.join(each, _UNFINISHED)))
-    return any(os.path.exists(database_file(each)) for each in marked)
+def unfinished(home: str) -> Aside | None:
+    """A store that was put aside, if what was rescued from it has not taken its place."""
+    try:
+        stamp, _, wish = files.read_text(recovery_file(home)).partition(" ")
+    except FileNotFoundError:
+        return None
+    folder = os.path.join(home, "damaged", stamp)
+    return Aside(folder, wish == _WITH_MEMOS) if os.path.exists(database_file(folder)) else None
 
 
 def mark_finished(home: str) -> None:
-    for folder in wrecks(home):
-        files.remove(os.path.join(folder, _UNFINISHED))
+    files.remove(recovery_file(home))
 
 
 class Wreck:

@@ -79,9 +79,10 @@ NOT_SCRUBBED = (
     "Memokeep could not clear erased text from the disk. {cause} It will try again, and "
     "`memokeep doctor --scrub` does so now."
 )
-NOT_RECOVERED = (
-    "Memokeep could not finish recovering its damaged store, so memos are missing. {cause} "
-    "It will try again, and `memokeep backup restore` does so now."
+TOO_LONG = (
+    "Memokeep has not saved that, since it is too long to tell from pasted text.",
+    "The user's message opens with a request to remember, which Memokeep has not stored because "
+    "of its length. If they want it kept, store their words with memos_store.",
 )
 TOO_LARGE = (
     "Memokeep did not read this prompt, which is over {limit:,} bytes. Nothing of it is saved."

@@ -145,7 +145,10 @@ def _or_stdin(content: str) -> str:
     if content != "-":
         return content
     stream = files.as_text(cast(io.BufferedReader, sys.stdin.buffer))
-    return stream.read(2 * limits.CONTENT_CHARS).strip("\n")
+    try:
+        return stream.read(2 * limits.CONTENT_CHARS).strip("\n")
+    except UnicodeError:
+        raise Refused("The input is cut short, or is not text. Send it as UTF-8.") from None
 
 
 def _object(metadata: str) -> dict[str, Any]:

@@ -13,10 +13,10 @@ from memokeep.actions.diagnose import diagnose
 from memokeep.doors import records
 from memokeep.doors.cli.terminal import YES, calling, chosen_settings, command, confirmed, show
 from memokeep.doors.cli.upkeep import embed_if_possible
+from memokeep.doors.session import open_store
 from memokeep.errors import Refused
 from memokeep.memo import Origin, Source
 from memokeep.settings import Settings
-from memokeep.store import Store
 
 
 @command("doctor")
@@ -60,7 +60,7 @@ def audit(memo_id: str, limit: int, accept: bool) -> None:
 def create() -> None:
     """Make and verify a backup now."""
     chosen = _with_a_file()
-    with Store(chosen.database) as store:
+    with open_store(chosen) as store:
         made = backup.create(store, chosen.home)
     show(_record(made), "backups", backups=[made])
 

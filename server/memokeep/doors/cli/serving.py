@@ -7,8 +7,8 @@ from memokeep.actions import keys
 from memokeep.doors import records
 from memokeep.doors.cli.terminal import calling, chosen_settings, command, say, show, warn
 from memokeep.doors.listening import LOOPBACK, listen
+from memokeep.doors.session import open_store
 from memokeep.errors import runnable
-from memokeep.store import Store
 from memokeep.store.keys import Key
 
 PORTS = click.IntRange(0, 65535)
@@ -25,7 +25,7 @@ def serve(port: int, host: str, rate: int) -> None:
     from memokeep.doors import http
 
     chosen = chosen_settings()
-    with Store(chosen.database) as store:
+    with open_store(chosen) as store:
         has_keys = any(not key.revoked_at for key in store.keys.all())
     listener, url = listen(host or LOOPBACK, port)
     print(f"{url}/mcp and {url}/v1/openapi.json", flush=True)

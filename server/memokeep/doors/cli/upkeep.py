@@ -12,7 +12,7 @@ from memokeep import settings, wire
 from memokeep.actions import recall, remember
 from memokeep.actions.switches import switch
 from memokeep.doors.cli.terminal import calling, chosen_settings, command, progress, say, text, warn
-from memokeep.doors.session import Session
+from memokeep.doors.session import Session, open_store
 from memokeep.errors import ModelUnavailable, Refused
 from memokeep.memo import Draft, Origin, Source
 from memokeep.rules import display
@@ -62,7 +62,7 @@ def warmup() -> None:
     """Install all that is missing, fetch the model, and index what waits."""
     chosen = chosen_settings()
     try:
-        with Store(chosen.database) as store:
+        with open_store(chosen) as store:
             embed_all(chosen, store)
     except ModelUnavailable as error:
         raise Refused(f"Keyword search only: {error}") from error

@@ -20,6 +20,9 @@ _SHOWN_KEPT = 30 * clock.DAY
 
 def started(event: Event, reply: Reply) -> None:
     chosen = event.settings()
+    if not chosen.url and os.path.isdir(os.path.join(chosen.home, "backups")):
+        with suppress(StoreUnavailable):
+            event.session.store(chosen)  # If it was lost, this leaves word of that.
     reply.person.extend(filter(None, [trouble.left_for_this_start(chosen.home)]))
     journaling.started(event, chosen, reply)
     _catch_up(event, chosen, reply)

@@ -10,8 +10,9 @@ from memokeep.doors.hooks import journaling
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Draft, MemoType
-from memokeep.rules.capture import capture
+from memokeep.rules.capture import capture, is_too_long
 from memokeep.rules.prompt import typed_text
+from memokeep.settings import Settings
 from memokeep.templates import notices
 
 
@@ -33,6 +34,8 @@ def _serve(event: Event, prompt: str, reply: Reply, *, may_capture: bool) -> Non
 
         stored = receipt.fulfil(event, request, reply)
     chosen = event.settings()
+    if may_capture and not request and chosen.choices.capture and is_too_long(prompt):
+        _pass_on(event, chosen, reply)
     if not (caller := event.caller_if_in_use(chosen)):
         return
     if not request:
@@ -58,6 +61,13 @@ def _request(prompt: str, typed: str) -> Draft | None:
             return Draft(reminder.text, MemoType.REMINDER, due=reminder.due)
     request = capture(prompt)
     return request and Draft(request.text, request.type, everywhere=request.everywhere)
+
+
+def _pass_on(event: Event, chosen: Settings, reply: Reply) -> None:
+    if not chosen.has_store or event.caller_if_in_use(chosen):
+        person, agent = notices.TOO_LONG
+        reply.person.append(person)
+        reply.agent.append(agent)
 
 
 def _vouch(event: Event, prompt: str) -> None:

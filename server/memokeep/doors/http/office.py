@@ -11,6 +11,7 @@ from memokeep.actions import chores, keys, projects, retries
 from memokeep.actions.caller import Caller
 from memokeep.actions.screening import check_text
 from memokeep.doors.desk import Desk
+from memokeep.doors.session import open_store
 from memokeep.errors import Forbidden, MemokeepError, ModelUnavailable, Refused, StoreUnavailable
 from memokeep.memo import Origin, Source
 from memokeep.project import EVERY_PROJECT
@@ -69,7 +70,7 @@ class Office:
             with self._porter.opened(self.settings) as store:
                 are_due = chores.are_due(store, self.settings.home)
             if are_due:
-                with Store(self.settings.database) as own:
+                with open_store(self.settings) as own:
                     chores.do(own, self.settings.home)
 
     @contextmanager

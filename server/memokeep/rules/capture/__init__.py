@@ -7,7 +7,7 @@ from memokeep.rules.capture import typos
 from memokeep.rules.capture.request import Request
 from memokeep.rules.prompt import typed_text
 
-__all__ = ["Request", "capture"]
+__all__ = ["Request", "capture", "is_too_long"]
 
 # A cue in `wording.py` counts only with one of these or a typo, so most prompts compile no regex.
 _CUE_FRAGMENTS = (
@@ -33,3 +33,9 @@ def capture(prompt: str) -> Request | None:
     from memokeep.rules.capture.extract import extract
 
     return extract(text)
+
+
+def is_too_long(prompt: str) -> bool:
+    """For a prompt that gave no capture: whether it would have, had its first line been shorter."""
+    line = typed_text(prompt).partition("\n")[0]
+    return len(line) > 2 * _TYPED_ENDS and bool(capture(line[:_TYPED_ENDS].rpartition(" ")[0]))
