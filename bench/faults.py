@@ -5,6 +5,7 @@ next command must leave a store that passes `doctor`. It exits 1 if any promise 
 """
 
 import argparse
+import fnmatch
 import json
 import os
 import random
@@ -77,6 +78,10 @@ def faults(trial, product, is_acknowledged, is_scrubbed):
     scene = trial.scene
     if is_scrubbed and scene.gone and holds(product, scene.gone):
         yield "erased text is there, though it was reported gone"
+    if is_acknowledged and scene.makes:
+        new = disk.contents(product.home.parent).keys() - trial.start.keys()
+        if not fnmatch.filter(new, scene.makes):
+            yield "the backup was acknowledged, and is not there"
     if scene.is_repeated and not is_acknowledged:
         is_acknowledged = not here(product, *scene.command[1:]).exception
     if (memos := settled(trial, product)) not in (trial.before, trial.after):
@@ -88,7 +93,7 @@ def faults(trial, product, is_acknowledged, is_scrubbed):
         yield "erased text is there after the next command"
     if scene.kept and not holds(product, scene.kept):
         yield "what it replaced is lost"
-    excused = trial.ailments if memos == trial.before else ()
+    excused = trial.ailments if memos == trial.before and not is_acknowledged else ()
     yield from (detail for name, detail in ailments(product).items() if name not in excused)
 
 
@@ -100,11 +105,14 @@ def after_a_cut(trial, cut):
 
 
 def after_a_failure(trial, failure):
+    """None if the call was not made, since ids and timing change the calls from run to run."""
     call, error, is_lasting = failure
     scene = trial.scene
     with laid_out(trial.folder, trial.start) as product:
         with scene.meanwhile(product):
             done = tracing.failing(product, scene.command, scene.stdin, *failure)
+        if not done:
+            return None
         is_done = not done.returncode
         found = [done.stderr[-400:]] if "Traceback" in done.stderr else []
         if scene.command == HOOK:
@@ -150,11 +158,13 @@ def failures(calls):
 
 
 def prepare(make, folder, dice):
-    """Runs it once unharmed, which shows what it does and the calls that it makes."""
+    """Runs it unharmed, which shows what it does and the calls that it makes."""
     with laid_out(folder, {}) as product:
-        scene, root = make(product), product.home.parent
-        trial = Trial(scene, folder, disk.contents(root))
-        model = disk.Disk(root)
+        trial = Trial(scene := make(product), folder, disk.contents(product.home.parent))
+        with scene.meanwhile(product):  # A first run makes more calls, to cache compiled code.
+            tracing.recorded(product, scene.command, scene.stdin)
+    with laid_out(folder, trial.start) as product:
+        model = disk.Disk(root := product.home.parent)
         with scene.meanwhile(product):
             calls, reply = tracing.recorded(product, scene.command, scene.stdin)
             end = disk.contents(root)
@@ -193,13 +203,14 @@ def main():
             trial, *kinds = prepare(scenes[name], folder, dice)
             kinds = [dice.sample(k, min(len(k), options.sample or len(k))) for k in kinds]
             with ProcessPoolExecutor() as pool:
-                found = [
-                    each
+                tried = [
+                    [each for each in pool.map(partial(check, trial), cases) if each is not None]
                     for check, cases in zip((after_a_cut, after_a_failure), kinds, strict=True)
-                    for each in pool.map(partial(check, trial), cases)
-                    if each
                 ]
-            rows.append([name.replace("_", " "), *map(len, (*kinds, found))])
+            if not all(tried):
+                raise SystemExit(f"No call could be made to fail in {name}.")
+            found = [each for results in tried for each in results if each]
+            rows.append([name.replace("_", " "), *map(len, (*tried, found))])
             broken += [f"{name}, {each[0]}" for each in found]
     rows.append(["All", *map(sum, list(zip(*rows, strict=True))[1:])])
     print_table(["", "Power cuts", "Failed calls", "Broken"], [map(str, row) for row in rows])

@@ -19,6 +19,7 @@ class Scene(NamedTuple):
     stdin: str = ""
     gone: bytes = b""  # In no file once it is done.
     kept: bytes = b""  # In some file, whatever happens.
+    makes: str = ""  # A pattern that a new file's name has once it is done.
     meanwhile: object = nullcontext  # Given the product, what holds while it runs.
     is_damaged: bool = False
     is_repeated: bool = False  # It may stop part way, and is then run again.
@@ -97,7 +98,7 @@ def backing_up(product):
     _in_use(product)
     for _ in range(5):
         _back_up(product)
-    return Scene([LAUNCH, "backup", "create"])
+    return Scene([LAUNCH, "backup", "create"], makes="*-manual.db")
 
 
 def restoring(product):
@@ -112,18 +113,25 @@ def recovering(product):
     _add(product, "this was said after the backup")
     with open(product.home / "memokeep.db", "r+b") as store:
         store.write(_WORD)
+    product.hook("UserPromptSubmit", session_id="one", prompt="remember: staging uses port 6543")
     return Scene([LAUNCH, "backup", "restore"], kept=_WORD, is_damaged=True)
 
 
 def upgrading(product):
     product.home.mkdir(mode=0o700)
-    shutil.copy(ROOT / "tests/store/released/format-1.db", product.home / "memokeep.db")
-    return Scene([LAUNCH, "list"])
+    old = (ROOT / "tests/store/released/format-1.db").read_bytes()
+    (store := product.home / "memokeep.db").write_bytes(old)
+    product.run("doctor", "--fix")  # For the file of triggers.
+    shutil.rmtree(product.home / "backups")
+    store.write_bytes(old)
+    return Scene([LAUNCH, "list"], makes="*-format-1.db")
 
 
 def rebuilding(product):
     _in_use(product)
     _add(product, "deploys need a second reviewer", "--on-command", "deploy")
+    with closing(sqlite3.connect(product.home / "memokeep.db")) as db, db:
+        db.execute("DELETE FROM passages")
     return Scene([LAUNCH, "doctor", "--fix"])
 
 

@@ -44,9 +44,15 @@ def recorded(product, command, stdin):
 
 
 def failing(product, command, stdin, call, error, is_lasting):
-    """Run it with that call failing, and if it is lasting, every later one of its name too."""
+    """Run it with that call failing, and if it is lasting, every later one of its name too.
+
+    The result is None if this run made no such call on a file of the home.
+    """
     fault = f"--inject={call.name}:error={error}:when={call.ordinal}{'+' * is_lasting}"
-    return _run(product, ["-o", os.devnull, f"--trace={call.name}", fault], command, stdin)
+    with tempfile.NamedTemporaryFile() as log:
+        done = _run(product, ["-yo", log.name, f"--trace={call.name}", fault], command, stdin)
+        hit = re.escape(os.fsencode(product.home.parent)) + rb".*\(INJECTED\)"
+        return done if re.search(hit, log.read()) else None
 
 
 def _run(product, options, command, stdin):

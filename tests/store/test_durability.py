@@ -23,7 +23,7 @@ def test_a_power_cut_or_a_failed_write_leaves_it_done_or_undone(person, scene):
     if not shutil.which("strace") or subprocess.run(trial, check=False).returncode:
         pytest.skip("this needs Linux's strace, and the right to trace a child")
     command = (sys.executable, ROOT / "bench/faults.py", "--only", scene, "--sample=5")
-    assert re.search(r"\| All \| [1-5] \| 5 \| 0 \|", run(*command, cwd=ROOT, env=person.env))
+    assert re.search(r"\| All( \| [1-5]){2} \| 0 \|", run(*command, cwd=ROOT, env=person.env))
 
 
 def test_a_running_server_finds_what_another_process_wrote_or_erased(person):
