@@ -75,7 +75,7 @@ PUMPS = {
     "lazy quotes": "> a\nb\n",
     "near echo": f"{FACT}0 ",
 }
-SHAPES = ("ordinary", "long heading", *PUMPS)
+SHAPES = ("ordinary", "long heading", "long rule", *PUMPS)
 _SERIALS = itertools.count()
 
 _LARGEST_PROMPT = limits.HOOK_INPUT_BYTES - 10_000  # The event around it counts too.
@@ -93,6 +93,8 @@ def text_of(shape, size):
     """It opens with a request, so that rules read it, and ends uniquely, so that no cache helps."""
     if shape == "long heading":
         parts = itertools.chain(["\n# ", "a" * (size // 2)], itertools.repeat("\n## b\nc"))
+    elif shape == "long rule":
+        parts = itertools.chain([f"{FACT}. Always "], itertools.repeat("but run it, "))
     elif shape == "ordinary":
         chance = random.Random(0)
         parts = (chance.choice(SENTENCES) + chance.choice(" \n") for _ in itertools.count())

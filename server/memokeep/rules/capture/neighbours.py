@@ -1,6 +1,7 @@
 """Tells what a sentence beside a fact is to it: a condition, a remark, or the next task."""
 
 import re
+from functools import lru_cache
 
 from memokeep.rules.capture import speech
 from memokeep.rules.capture.phrases import AUXILIARY, PLEASE, any_of
@@ -72,10 +73,15 @@ def is_condition(words: str, fact: str) -> bool:
         return True
     if speech.is_question(words) or speech.is_chat(words):
         return False
-    if _PERMITS.search(fact):
+    if _permits(fact):
         narrows = _LIMITS.search(words) or _SEQUENCE.search(words)
         return bool(narrows) and not _NEW_WORK.match(speech.after_openers(words))
     return bool(_LIMITS.search(words)) and not (is_next_task(words) or speech.is_news(words))
+
+
+@lru_cache(maxsize=1)  # Every line after a fact asks about that fact.
+def _permits(fact: str) -> bool:
+    return bool(_PERMITS.search(fact))
 
 
 def is_remark(words: str, following: str) -> bool:
