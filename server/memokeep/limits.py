@@ -1,6 +1,7 @@
 """How much of anything Memokeep accepts. docs/reference.md lists the same numbers."""
 
 CONTENT_CHARS = 200_000
+SENTENCE_CHARS = 1_000  # In a request to remember. Nobody types more.
 TURN_CHARS = 8_000
 CONTEXT_CHARS = 4_000
 METADATA_CHARS = 16_000

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memokeep import limits
 from memokeep.rules.capture import cues, intent, labels, neighbours, pasted, reach, speech, typos
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.request import Request
-from memokeep.rules.capture.sentences import LONGEST_SENTENCE, Form, Sentence, split
+from memokeep.rules.capture.sentences import Form, Sentence, split
 from memokeep.rules.capture.wording import Force
 
 # Nobody types more than this. The limits also bound the time that the rules can take.
@@ -51,8 +52,8 @@ def _as_typed(reading: _Reading, text: str, slips: list[typos.Slip]) -> str:
 def _around_paste(text: str) -> str:
     """The first and last lines of a long paste, with a line of output standing for the rest."""
     first, last = (
-        text[:LONGEST_SENTENCE].partition("\n"),
-        text[-LONGEST_SENTENCE:].rpartition("\n"),
+        text[: limits.SENTENCE_CHARS].partition("\n"),
+        text[-limits.SENTENCE_CHARS :].rpartition("\n"),
     )
     opening = first[0] if first[1] and not first[0].rstrip().endswith(":") else ""
     closing = last[2] if last[0].rstrip(" \r").endswith(("\n", "```")) else ""
@@ -65,7 +66,7 @@ def _requests(text: str) -> Iterator[_Reading]:
     taken = tried = 0
     for number in own:
         sentence = sentences[number]
-        if sentence.start < taken or len(sentence.words) > LONGEST_SENTENCE:
+        if sentence.start < taken or len(sentence.words) > limits.SENTENCE_CHARS:
             continue
         if not (any(cues.find(sentence.words)) or cues.find_closing(sentence.words)):
             continue

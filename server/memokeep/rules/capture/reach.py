@@ -2,9 +2,10 @@
 
 import re
 
+from memokeep import limits
 from memokeep.rules.capture import cues, neighbours, speech
 from memokeep.rules.capture.phrases import ASIDE, PLEASE, TASK_VERB, THANKS, any_of
-from memokeep.rules.capture.sentences import LONGEST_SENTENCE, Form, Gap, Sentence
+from memokeep.rules.capture.sentences import Form, Gap, Sentence
 from memokeep.rules.capture.wording import WOULD_LIKE
 
 _PAUSE = re.compile(
@@ -94,7 +95,7 @@ def backwards(earlier: list[Sentence]) -> list[Sentence]:
 
 def until_task(sentence: Sentence) -> Sentence:
     """The sentence up to the clause where it turns to the work at hand."""
-    words = sentence.words[:LONGEST_SENTENCE]  # All of it is read again at each pause.
+    words = sentence.words[: limits.SENTENCE_CHARS]  # All of it is read again at each pause.
     is_rule = speech.is_order(words) or _CONDITION.match(words) or speech.is_habit(words)
     for pause in _PAUSE.finditer(words):
         rest = words[pause.end() :]

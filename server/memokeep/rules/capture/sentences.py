@@ -6,8 +6,6 @@ from enum import Enum, IntEnum, auto
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-LONGEST_SENTENCE = 1_000  # Nobody types more.
-
 
 class Form(Enum):
     PROSE = auto()
