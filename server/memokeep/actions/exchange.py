@@ -13,11 +13,24 @@ from memokeep.rules.credentials import find_credential
 from memokeep.rules.turns import LONGEST_PATH, MOST_FILES, Hush
 
 _KEPT_SECONDS = 90 * 86_400  # The client lets a conversation be resumed for 30 days by default.
+_PRUNED = (".edits", ".cleared", ".paused", ".hush", ".before")
 
 
 def hush(home: str, conversation: str) -> Hush:
     said = _read(_path(home, conversation, "hush"))
     return Hush(said) if said in tuple(Hush) else Hush.UNTIL_REPLY
+
+
+def hush_before(home: str, conversation: str, prompt_at: int) -> Hush:
+    """A prompt that is heard twice must not meet the hush that it left the first time."""
+    latest = hush(home, conversation)  # Read first, since it is written last.
+    at, _, said = _read(_path(home, conversation, "before")).partition(" ")
+    return Hush(said) if at == str(prompt_at) and said in tuple(Hush) else latest
+
+
+def note_hush_before(home: str, conversation: str, prompt_at: int, state: Hush) -> None:
+    with suppress(OSError):
+        files.write_whole(_path(home, conversation, "before"), f"{prompt_at} {state}")
 
 
 def set_hush(home: str, conversation: str, state: Hush) -> None:
@@ -92,7 +105,7 @@ def prune(home: str) -> None:
     with suppress(OSError), os.scandir(os.path.join(home, "conversations")) as entries:
         for entry in entries:
             is_old = entry.stat().st_mtime < time.time() - _KEPT_SECONDS
-            if is_old and entry.name.endswith((".edits", ".cleared", ".paused", ".hush")):
+            if is_old and entry.name.endswith(_PRUNED):
                 _remove(entry.path)
 
 

@@ -25,14 +25,15 @@ def speakers(choices: Choices, where: Project | None = None) -> list[str]:
     return [speaker for speaker, is_on in switches.items() if is_on]
 
 
-def hear(home: str, folder: str, conversation: str, prompt: str) -> tuple[Heard, Hush]:
+def hear(home: str, folder: str, conversation: str, prompt: str, at: int) -> tuple[Heard, Hush]:
     """What may be kept of a prompt, and the hush before it.
 
     Call it first: it needs no store, and it guards the reply.
     """
-    before = exchange.hush(home, conversation)
+    before = exchange.hush_before(home, conversation, at)
     heard = turns.hear(prompt, before)
     if heard.hush is not before:
+        exchange.note_hush_before(home, conversation, at, before)
         exchange.set_hush(home, conversation, heard.hush)
         if heard.hush is Hush.CONVERSATION:
             exchange.note_paused(home, folder, conversation)

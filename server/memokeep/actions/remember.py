@@ -40,6 +40,14 @@ def remember(caller: Caller, draft: Draft) -> Receipt:
     return receipt
 
 
+def receipt_for(caller: Caller, memo: Memo) -> Receipt:
+    """What storing this memo did, for a caller that was not there to be told."""
+    old = caller.store.memos.predecessors([memo.id])
+    pairs = caller.store.ties.rivals([memo.id], caller.here, clock.now())
+    rivals = [caller.memo(rival) for _, rival in pairs]
+    return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, old, rivals)
+
+
 def replace(
     caller: Caller, memo_id: str, content: str, context: str = "", ttl: int | None = None
 ) -> Receipt:

@@ -19,20 +19,26 @@ def main(event: str, client: str = "") -> None:
         pass
     if event in ("step", "failure") and not sentry.may_match(payload):
         os._exit(0)
-    reply = _relayed(f"{event} {client}".strip(), payload) if event in RELAYED else None
+    operation, deadline = f"{event} {client}".strip(), time.time() + _SECONDS
+    reply = _relayed(operation, payload, deadline) if event in RELAYED else None
     if reply is None:
         from memokeep.doors import hooks
 
-        reply = hooks.answer_here(event, payload, os.environ, client)
+        reply = hooks.answer_here(event, payload, os.environ, client, began(deadline))
     if reply != b"{}":
         sys.stdout.buffer.write(reply)
         sys.stdout.buffer.flush()
     os._exit(0)  # All is committed, and tearing the interpreter down takes milliseconds.
 
 
-def _relayed(operation: str, payload: bytes) -> bytes | None:
+def began(deadline: float) -> int:
+    """When the hook started, on the store's clock. The hook and the worker get the same answer."""
+    return int((deadline - _SECONDS) * 1e6)
+
+
+def _relayed(operation: str, payload: bytes, deadline: float) -> bytes | None:
     try:
-        header = [str(time.time() + _SECONDS), os.getcwd()]
+        header = [str(deadline), os.getcwd()]
         header += [os.environ.get(name, "") for name in PASSED_ON]
         body = b"\0".join([*map(os.fsencode, header), payload])
         return wire.ask(wire.home_folder(os.environ), operation, body, _SECONDS)

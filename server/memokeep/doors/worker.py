@@ -138,14 +138,15 @@ class Worker:
 
     def _hook(self, event: str, client: str, body: bytes) -> bytes:
         *header, payload = body.split(b"\0", 2 + len(relay.PASSED_ON))
-        deadline, cwd, *values = map(os.fsdecode, header)
+        until, cwd, *values = map(os.fsdecode, header)
         if event == "prompt":  # Or the hook gives up after the capture, and its receipt is lost.
             with suppress(ModelUnavailable):
                 self._engine.load()
-        if time.time() > float(deadline):
+        if time.time() > (deadline := float(until)):
             return b""
         environ = {**os.environ, **dict(zip(relay.PASSED_ON, values, strict=True))}
-        return hooks.answer(event, payload, environ, self._session, float(deadline), cwd, client)
+        began = relay.began(deadline)
+        return hooks.answer(event, payload, environ, self._session, deadline, cwd, client, began)
 
     def _find(self, store: Store, query: Query) -> Ranking:
         return self._engine.find(store, query)

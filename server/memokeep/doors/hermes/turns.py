@@ -33,7 +33,7 @@ def recall(visitor: Visitor, given: Mapping[str, str]) -> str:
 def keep_turn(visitor: Visitor, given: Mapping[str, str]) -> str:
     """What the person should be told, if anything."""
     chosen, talk, notice = visitor.settings, visitor.conversation, ""
-    heard, _ = journal.hear(chosen.home, visitor.folder, talk, given["prompt"])
+    heard, _ = journal.hear(chosen.home, visitor.folder, talk, given["prompt"], clock.now())
     if chosen.choices.capture and not heard.is_off_record:
         for said in personal.statements(given["prompt"]):
             try:

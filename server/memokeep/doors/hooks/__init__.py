@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 
-from memokeep import limits, wire
+from memokeep import clock, limits, wire
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.session import Session
@@ -24,9 +24,11 @@ _NAMES = {
 }
 
 
-def answer_here(name: str, payload: bytes, environ: Mapping[str, str], client: str = "") -> bytes:
+def answer_here(
+    name: str, payload: bytes, environ: Mapping[str, str], client: str = "", began: int = 0
+) -> bytes:
     session = Session(keyword.find, patience=PATIENCE)
-    output = answer(name, payload, environ, session, client=client)
+    output = answer(name, payload, environ, session, client=client, began=began)
     session.leave()
     return output
 
@@ -39,6 +41,7 @@ def answer(
     deadline: float = float("inf"),
     cwd: str = os.curdir,
     client: str = "",
+    began: int = 0,
 ) -> bytes:
     client = client or CLAUDE_CODE
     dialect = DIALECTS[client]
@@ -64,7 +67,8 @@ def answer(
     # The payload's folder follows the agent's `cd`; the server and the CLI stay at the launch.
     launch = environ.get("CLAUDE_PROJECT_DIR") if dialect.names_project else None
     folder = launch or texts.get("cwd") or cwd
-    event, reply = Event(texts, folder, environ, session, deadline, client), Reply([], [], [])
+    event = Event(texts, folder, environ, session, deadline, client, began or clock.now())
+    reply = Reply([], [], [])
     try:
         _handle(name, event, reply)
     except Exception as error:

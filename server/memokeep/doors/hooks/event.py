@@ -19,6 +19,7 @@ class Event(NamedTuple):
     session: Session
     deadline: float  # When the hook's process stops waiting, in seconds since the epoch.
     client: str
+    began: int  # The same again if the hook gave up on the worker, and repeats its work.
 
     @property
     def dialect(self) -> Dialect:

@@ -19,7 +19,7 @@ def hear(event: Event, prompt: str) -> tuple[Heard, Hush]:
     with suppress(OSError):
         if event.conversation:
             home = wire.home_folder(event.environ)
-            return journal.hear(home, event.folder, event.conversation, prompt)
+            return journal.hear(home, event.folder, event.conversation, prompt, event.began)
     return Heard("", Hush.NONE), Hush.NONE
 
 

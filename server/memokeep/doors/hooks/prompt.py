@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 
-from memokeep import clock
 from memokeep.actions import offer, spool
 from memokeep.doors import teams
 from memokeep.doors.hooks import journaling
@@ -29,7 +28,7 @@ def _serve(event: Event, prompt: str, reply: Reply, *, may_capture: bool) -> Non
         _vouch(event, prompt)
         return
     stored: list[str] = []
-    if request := _request(prompt, typed) if may_capture else None:
+    if request := _request(prompt, typed, event.began) if may_capture else None:
         from memokeep.doors.hooks import receipt
 
         stored = receipt.fulfil(event, request, reply)
@@ -52,12 +51,12 @@ def _serve(event: Event, prompt: str, reply: Reply, *, may_capture: bool) -> Non
             offer.mark_shown(caller, stored, list(offered))
 
 
-def _request(prompt: str, typed: str) -> Draft | None:
+def _request(prompt: str, typed: str, now: int) -> Draft | None:
     lowered = typed.lower()
     if any(cue in lowered for cue in ("remind me", "remind us", "a reminder")):
         from memokeep.rules.reminders import reminder_in
 
-        if reminder := reminder_in(typed, clock.now()):
+        if reminder := reminder_in(typed, now):
             return Draft(reminder.text, MemoType.REMINDER, due=reminder.due)
     request = capture(prompt)
     return request and Draft(request.text, request.type, everywhere=request.everywhere)

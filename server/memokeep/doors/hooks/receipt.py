@@ -2,7 +2,7 @@
 
 from memokeep import clock, wire
 from memokeep.actions import spool, trouble
-from memokeep.actions.remember import Outcome, Receipt, remember
+from memokeep.actions.remember import Outcome, Receipt, receipt_for, remember
 from memokeep.actions.screening import screened
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, SettingUp, StoreUnavailable
@@ -38,6 +38,9 @@ def _store(event: Event, chosen: Settings, draft: Draft, reply: Reply) -> list[s
         return []
     spool.drain(caller, spool.HOOK_SECONDS)  # What was said earlier goes in first.
     receipt = remember(caller, draft)
+    is_ours = receipt.memo.origin == event.origin and receipt.memo.said_at >= event.began
+    if is_ours and receipt.outcome is Outcome.UNCHANGED:  # The worker stored it, but answered late.
+        receipt = receipt_for(caller, receipt.memo)
     memo, others = receipt.memo, [*receipt.replaced, *receipt.conflicts][:1]
     parts = {
         **(notices.BY_COMMAND if event.dialect.has_plugin else notices.BY_ASKING),
