@@ -16,17 +16,18 @@ HOOKS = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
 
 
 class Memokeep:
-    def __init__(self, folder, home=None):
+    def __init__(self, folder, home=None, plugin=ROOT):
+        self.launch = str(plugin / "server/launch")
         self.folder, self.home = Path(folder), home or Path(folder, "home")
-        self.env = os.environ | {"MEMOKEEP_HOME": str(self.home), "CLAUDE_PLUGIN_ROOT": str(ROOT)}
+        self.env = os.environ | {"MEMOKEEP_HOME": str(self.home), "CLAUDE_PLUGIN_ROOT": str(plugin)}
         self.env.pop("CLAUDE_PROJECT_DIR", None)
 
     def run(self, *arguments, stdin=b""):
-        return self._output([LAUNCH, *arguments], stdin)
+        return self._output([self.launch, *arguments], stdin)
 
     def attempt(self, *arguments):
         return subprocess.run(
-            [LAUNCH, *arguments], cwd=self.folder, env=self.env, capture_output=True
+            [self.launch, *arguments], cwd=self.folder, env=self.env, capture_output=True
         )
 
     def load(self, rows):
@@ -39,12 +40,18 @@ class Memokeep:
         return json.loads(output or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
     @asynccontextmanager
-    async def server(self):
-        """Yields a search function, once the server answers by meaning."""
+    async def client(self):
+        """Yields an MCP client of a running server."""
         parameters = StdioServerParameters(
-            command=LAUNCH, args=["mcp"], env=self.env, cwd=self.folder
+            command=self.launch, args=["mcp"], env=self.env, cwd=self.folder
         )
         async with Client(parameters) as client:
+            yield client
+
+    @asynccontextmanager
+    async def server(self):
+        """Yields a search function, once the server answers by meaning."""
+        async with self.client() as client:
 
             async def search(query, **more):
                 arguments = {"query": query, "limit": 10, "format": "json", **more}

@@ -42,6 +42,10 @@ match sys.argv[1:]:
         from memokeep.doors import worker
 
         worker.do_chores()
+    case ["--learn", folder, client]:
+        from memokeep.doors import background
+
+        background.read(folder, client)
     case ["--greet"]:
         from memokeep.doors import greeting
 

@@ -54,3 +54,7 @@ class SettingUp(StoreUnavailable):
 
 class ModelUnavailable(MemokeepError):
     """A model cannot be loaded or reached. Keyword search still works."""
+
+
+class UnusableAnswer(ModelUnavailable):
+    """A generative model was reached, and gave no answer to this request that can be used."""

@@ -14,6 +14,7 @@ from memokeep import digest
 DEFAULT_NAMESPACE = "default"
 SENSITIVE = "sensitive"  # The tag of a memo that is never sent to a model's endpoint.
 CLAUDE_CODE = "claude-code"
+READER = "reader"  # The door of a memo that a model picked from the journal.
 
 
 class MemoType(StrEnum):
@@ -211,6 +212,13 @@ class Step(NamedTuple):
     state: State
 
 
+class Occurrence(NamedTuple):
+    """One time that the person said what a memo says."""
+
+    turn: str
+    at: int
+
+
 class Draft(NamedTuple):
     """What a door or a source asks to have remembered."""
 
@@ -228,6 +236,7 @@ class Draft(NamedTuple):
     key: str = ""
     triggers: tuple[Trigger, ...] = ()
     due: int | None = None
+    turn: str = ""  # The id of the prompt in which the person said it.
 
 
 class Filter(NamedTuple):

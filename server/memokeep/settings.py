@@ -16,10 +16,14 @@ class Choices(NamedTuple):
     """What `memokeep config` can set. Each value has the type of its default."""
 
     capture: bool = True
+    hints: bool = True
     recall: bool = True
+    auto_memory: bool = True
+    learn: bool = False
+    learn_daily_tokens: int = 500_000
     journal_prompts: bool = True
     journal_replies: bool = True
-    brief_tokens: int = 800
+    brief_tokens: int = 1900
     idle_seconds: int = 300
     model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_url: str = ""
@@ -31,7 +35,11 @@ class Choices(NamedTuple):
 
 
 # The client drops hook output over 10,000 characters, which bounds the brief.
-_RANGES = {"brief_tokens": range(2501), "idle_seconds": range(1, 86_401)}
+_RANGES = {
+    "brief_tokens": range(2501),
+    "idle_seconds": range(1, 86_401),
+    "learn_daily_tokens": range(100_000_001),
+}
 _APIS = ("anthropic", "openai", "ollama")
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
@@ -80,9 +88,7 @@ def load(environ: Mapping[str, str]) -> Settings:
     home = wire.home_folder(environ)
     stored = _stored(home)
     # Names from a newer version are passed over, so two versions can share a home.
-    chosen = {
-        name: _parse(name, value) for name, value in stored.items() if name in Choices._fields
-    }
+    chosen = {name: parse(name, value) for name, value in stored.items() if name in Choices._fields}
     namespace = environ.get("MEMOKEEP_NAMESPACE") or DEFAULT_NAMESPACE
     if namespace != namespace.encode(errors="replace").decode():
         raise Refused("The namespace is not valid Unicode. Choose another name.")
@@ -110,7 +116,7 @@ def choose(home: str, name: str, value: str | None) -> None:
     stored = _stored(home)
     stored.pop(known(name), None)
     if value is not None:
-        stored[name] = _parse(name, value)
+        stored[name] = parse(name, value)
     files.write_whole(_path(home), json.dumps(stored, indent=2) + "\n")
 
 
@@ -130,7 +136,8 @@ def _stored(home: str) -> dict[str, Any]:
     return stored
 
 
-def _parse(name: str, value: object) -> Any:
+def parse(name: str, value: object) -> Any:
+    """Read a setting's value, or refuse it with what the setting takes."""
     text = str(value).strip()
     kind = type(Choices._field_defaults[name])
     if kind is str and isinstance(value, str) and _is_sound(name, text):

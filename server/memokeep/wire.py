@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 _LONGEST_ADDRESS = 100  # macOS allows 103 bytes.
+# After a hook's output, this and a project's folder ask the hook's own process to start the reader.
+START_READER = b"\0"
 
 
 def home_folder(environ: Mapping[str, str]) -> str:

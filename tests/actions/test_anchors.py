@@ -1,9 +1,9 @@
 """A memo about the code is checked against the code."""
 
 import pytest
+from memokeep.actions.brief import brief
 
 from memokeep.actions import caveats, recall, review, trust
-from memokeep.actions.brief import brief
 from memokeep.actions.projects import project_of
 from memokeep.actions.remember import remember
 from memokeep.memo import Draft

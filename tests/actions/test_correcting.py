@@ -1,10 +1,10 @@
 """What a new memo does to the old ones."""
 
 import pytest
+from memokeep.actions.brief import brief
 
 from memokeep import clock
 from memokeep.actions import recall, reverting, review
-from memokeep.actions.brief import brief
 from memokeep.actions.remember import Outcome, remember, replace
 from memokeep.memo import Draft
 from memokeep.search.query import Query

@@ -22,6 +22,7 @@ def cases(name: str) -> list[dict[str, Any]]:
 def captured(prompt: str) -> Request:
     request = capture(prompt)
     assert request is not None
+    assert request.is_plain
     return request
 
 

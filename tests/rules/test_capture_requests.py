@@ -174,6 +174,7 @@ def assert_stores_the_marked_words(marked: str) -> None:
     before, words, after = re.split("[⟦⟧]", marked)
     request = capture(before + words + after)
     assert request is not None
+    assert request.is_plain
     assert request.text.rstrip(".!?") == words.rstrip(".!?")
 
 

@@ -3,9 +3,9 @@
 import time
 
 import pytest
+from memokeep.rules.durable import Statement, statements
 
 from memokeep.memo import MemoType
-from memokeep.rules.durable import Statement, statements
 
 LASTING = {
     MemoType.FACT: """

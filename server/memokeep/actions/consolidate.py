@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from memokeep import clock
+from memokeep.actions import occurrences
 from memokeep.actions.caller import Caller
 from memokeep.memo import HISTORY, STANDING, Action, Change, Memo, Source, State, Status
 
@@ -54,6 +55,8 @@ def consolidate(caller: Caller) -> Tidying:
         states += [(key, latest[key].state._replace(status=Status.ARCHIVED)) for key in archived]
         if states:
             caller.record(change, states)
+        for kept, *others in merges:
+            occurrences.carry_over(caller.store, others, kept)
     return Tidying(merges, archived, change if states else None)
 
 

@@ -1,11 +1,11 @@
-"""Proposing memos from talk: sentences that rules choose, and statements that a model writes."""
+"""Proposing memos from talk: sentences that the detector picks, or that a model writes."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memokeep import clock, limits
-from memokeep.actions import conversations, journal
+from memokeep.actions import conversations, journal, outgoing
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import drafted, fingerprint
 from memokeep.actions.erased import is_erased
@@ -15,7 +15,7 @@ from memokeep.actions.screening import screened
 from memokeep.errors import ModelUnavailable, Refused
 from memokeep.llm import Llm
 from memokeep.memo import SENSITIVE, Draft, Filter, Memo, MemoType, Source, id_for, new_id
-from memokeep.rules import durable, echo, turns
+from memokeep.rules import echo, proposals, turns
 from memokeep.rules.credentials.values import MASK
 from memokeep.rules.turns import Hush
 from memokeep.settings import Choices
@@ -75,12 +75,13 @@ def distill(caller: Caller, said: Sequence[Memo], llm: Llm | None) -> Distilled:
     found = [
         _proposal(statement.text, statement.type, turn)
         for turn in said
-        for statement in durable.statements(turn.content, by_user=not _is_the_agents(turn))
+        if not _is_the_agents(turn)
+        for statement in proposals.statements(turn.content)
     ]
     notice = ""
     if llm:
         try:
-            for batch in _batches(_shareable(caller, said)):
+            for batch in _batches(outgoing.shareable(caller, said)):
                 found += _written(llm, batch, found)
         except ModelUnavailable as error:
             notice = f"The model's statements are missing: {error}"
@@ -149,16 +150,6 @@ def _is_new(caller: Caller, proposal: Proposal) -> bool:
         or memos.twins(fingerprint(draft), wanted, clock.now())
         or caller.store.requests.outcome(_dismissal(proposal)) is not None
     )
-
-
-def _shareable(caller: Caller, said: Sequence[Memo]) -> list[Memo]:
-    """Less the turns in which a sensitive memo was said."""
-    guarded = caller.store.index.sensitive_texts().values()
-    return [
-        turn
-        for turn in said
-        if not (turn.is_sensitive or any(echo.repeats(turn.content, text) for text in guarded))
-    ]
 
 
 def _batches(said: Sequence[Memo]) -> Iterator[list[Memo]]:

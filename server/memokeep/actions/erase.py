@@ -51,10 +51,11 @@ def delete(caller: Caller, memo_id: str) -> list[Memo]:
         ids = list(dict.fromkeys(memo.id for memo in (*seen, *now)))
         still = store.memos.get(ids)
         doomed = [still[key] for key in ids if key in still]
+        read = {memo.id for memo in doomed if store.readings.is_read(memo.id)}
         destroy(caller, {memo.id: mark_of(memo) for memo in doomed})
         if said := _statements(doomed):
             for turn in (memo for memo in doomed if memo.conversation):
-                _keep_the_rest(caller, turn, echo.without(turn.content, said))
+                _keep_the_rest(caller, turn, echo.without(turn.content, said), turn.id in read)
     return doomed
 
 
@@ -92,8 +93,10 @@ def _statements(memos: Sequence[Memo]) -> list[str]:
     return [memo.content for memo in memos if memo.type in STANDING]
 
 
-def _keep_the_rest(caller: Caller, turn: Memo, rest: str) -> None:
+def _keep_the_rest(caller: Caller, turn: Memo, rest: str, is_read: bool) -> None:
     if rest:
         remnant = turn._replace(id=new_id(), content=rest)
         insert(caller, remnant)
         caller.record(caller.change(Action.KEEP), [(remnant.id, remnant.state)])
+        if is_read:
+            caller.store.readings.mark_read([remnant.id])

@@ -19,6 +19,7 @@ from memokeep.memo import (
     Change,
     Draft,
     Memo,
+    Source,
     Status,
     Step,
     id_for,
@@ -94,6 +95,19 @@ class Intake:
                 item.draft._replace(everywhere=item.draft.everywhere or self._everywhere)
             )
             return [self._bring(caller, draft, item) if item.ref else self._add(caller, draft)]
+
+    def would_store(self, turn: Arrival) -> bool:
+        """Tell whether admitting a transcript's turn would add it, without writing anything."""
+        caller = self._placed(turn)
+        draft = turn.draft._replace(id=id_for(caller.namespace, turn.tool, turn.ref))
+        if caller.store.memos.get([draft.id or ""]) or is_erased(
+            caller.store, caller.namespace, draft
+        ):
+            return False
+        # As the person's, so that it is spared the search for poisoned text.
+        author = caller._replace(origin=caller.origin._replace(source=Source.USER))
+        memo = drafted(author, draft, clock.now())
+        return not (self._has(caller, memo, turn.past) or self._is_unwanted(caller, memo))
 
     def _placed(self, item: Arrival | Document) -> Caller:
         caller, name = self._caller, ""

@@ -40,7 +40,7 @@ def hear(home: str, folder: str, conversation: str, prompt: str, at: int) -> tup
     return heard, before
 
 
-def keep_prompt(caller: Caller, choices: Choices, text: str) -> None:
+def keep_prompt(caller: Caller, choices: Choices, text: str, turn_id: str) -> None:
     kept, conversation = speakers(choices, caller.project), caller.origin.conversation
     if not kept or exchange.hush(caller.home, conversation):
         exchange.drop_edits(caller.home, conversation)
@@ -49,7 +49,7 @@ def keep_prompt(caller: Caller, choices: Choices, text: str) -> None:
     if turns.PERSON not in kept:
         exchange.note_unkept(caller.home, conversation, turns.PERSON)
     else:
-        _keep(caller, text, turns.PERSON, [])
+        _keep(caller, text, turns.PERSON, [], turn_id)
 
 
 def may_keep_reply(home: str, conversation: str) -> bool:
@@ -70,20 +70,20 @@ def keep_reply(caller: Caller, choices: Choices, reply: str) -> None:
         exchange.expect_edits(home, conversation, afresh=True)
 
 
-def is_news(home: str) -> bool:
-    """True once for each home, so that the person is told that the journal is on."""
+def first_time(home: str, feature: str) -> bool:
+    """Return true once for each home and feature, so that the person is told of it once."""
     with suppress(OSError):
-        os.close(files.open_private(os.path.join(home, "journal-announced"), os.O_EXCL))
+        os.close(files.open_private(os.path.join(home, f"{feature}-announced"), os.O_EXCL))
         return True
     return False
 
 
-def _keep(caller: Caller, text: str, speaker: str, edited: list[str]) -> None:
+def _keep(caller: Caller, text: str, speaker: str, edited: list[str], turn_id: str = "") -> None:
     branch = mask_credentials(project.branch_of(project.checkout_of(caller.folder)))
     about = {"branch": branch, "files": edited}
     draft = turns.turn(text, speaker, caller.origin.conversation, clock.now(), about)
     # The metadata is ours and clean, and its keys would wake rules that cost every prompt 8 ms.
-    draft = screened(draft._replace(metadata={}))._replace(metadata=draft.metadata)
+    draft = screened(draft._replace(metadata={}))._replace(metadata=draft.metadata, id=turn_id)
     try:
         keep_turn(caller, draft)
     except StoreUnavailable:

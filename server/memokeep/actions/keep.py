@@ -36,6 +36,8 @@ def keep_turn(caller: Caller, turn: Draft) -> None:
         # A hook that gave up on the worker does the same work again.
         if any((m.content, m.metadata.get("speaker")) == (turn.content, speaker) for m in before):
             return
+        if turn.id and store.memos.get([turn.id]):
+            return
         # A reply that reports an erasure is apt to quote what was erased.
         asked_at = before[0].said_at if before else now - _LONGEST_EXCHANGE
         if caller.origin.source is Source.USER or not store.erasures.any_since(asked_at):

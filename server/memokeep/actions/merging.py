@@ -32,12 +32,14 @@ def merge(caller: Caller, version: Version) -> Admission:
             return Admission.KNOWN
         if (known.type, known.tags, known.context) != (memo.type, memo.tags, memo.context):
             raise Refused("Only its text can be edited. Undo the other edits, or delete the file.")
+        store.occurrences.add(memo.id, version.occurrences)
         return _catch_up(caller, known, version)
     if is_erased(store, caller.namespace, memo, since=memo.said_at):
         return Admission.ERASED
     memo, steps, place, rivals, *_ = vetted(version)
     insert(caller, memo)
     _record(caller, memo.id, steps, place and adopted(caller, place).id)
+    store.occurrences.add(memo.id, version.occurrences)
     for rival in rivals:
         store.ties.add_conflict(memo.id, rival)
     return Admission.QUARANTINED if memo.is_withheld else Admission.STORED

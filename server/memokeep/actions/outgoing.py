@@ -1,6 +1,6 @@
-"""Choosing what goes to the person's other machines."""
+"""Choosing what may leave this machine, for the person's others or for a model."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
 from memokeep import clock
@@ -13,6 +13,7 @@ from memokeep.memo import (
     Source,
 )
 from memokeep.project import FOLDER, REMOTE, ROOT
+from memokeep.rules import echo
 
 
 def versions(caller: Caller, gone_before: Container[str]) -> Iterator[Version | Memo]:
@@ -39,7 +40,8 @@ def versions(caller: Caller, gone_before: Container[str]) -> Iterator[Version | 
         anywhere = caller.here._replace(project=None, switched_off=True)
         rivals = sorted(pair[1] for pair in store.ties.rivals([memo.id], anywhere, clock.now()))
         where = place(memo.state.project) if memo.state.project in projects else None
-        yield Version(memo, store.memos.steps(memo.id), where, rivals)
+        steps, said = store.memos.steps(memo.id), store.occurrences.of(memo.id)
+        yield Version(memo, steps, where, rivals, occurrences=said)
 
 
 def guarded(caller: Caller) -> set[str]:
@@ -47,6 +49,16 @@ def guarded(caller: Caller) -> set[str]:
     store = caller.store
     versions = (each for key in store.index.sensitive_texts() for each in store.memos.lineage(key))
     return {each.content for each in versions if each.namespace == caller.namespace}
+
+
+def shareable(caller: Caller, memos: Sequence[Memo]) -> list[Memo]:
+    """Keep the memos and turns that a model may be sent: those that repeat nothing sensitive."""
+    secrets = guarded(caller) | set(caller.store.index.sensitive_texts().values())
+    return [
+        memo
+        for memo in memos
+        if not (memo.is_sensitive or any(echo.repeats(memo.content, text) for text in secrets))
+    ]
 
 
 def _is_local(memo: Memo) -> bool:

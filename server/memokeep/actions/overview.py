@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions import distill, handoff, journal, review, spool, team_access
-from memokeep.actions.brief import Brief, given
 from memokeep.actions.caller import Caller
 from memokeep.actions.distill import Proposal
+from memokeep.actions.inject.brief import Brief, given
+from memokeep.actions.learn.usage import Usage
 from memokeep.actions.review import Review
 from memokeep.memo import MemoType
 from memokeep.settings import Choices
@@ -33,10 +34,12 @@ class Overview(NamedTuple):
     team_memos_awaiting: int
     spooled: int
     backed_up_at: int | None
+    unread: int  # Prompts of this project that the reader has not read.
+    usage: Usage
 
 
 def queue(caller: Caller) -> Queue:
-    """Proposals come from rules alone, so that looking sends nothing to a model."""
+    """Proposals come from the detector alone, so that looking sends nothing to a model."""
     said = distill.from_journal(caller, caller.here, "", _TURNS_READ)
     return Queue(review.review(caller), distill.distill(caller, said, None).proposals[::-1])
 
@@ -57,4 +60,6 @@ def overview(caller: Caller, choices: Choices) -> Overview:
         team_access.awaiting(caller),
         len(spool.waiting(caller.home)),
         kept[0].at if kept else None,
+        len(caller.store.readings.unread(caller.namespace, caller.project.id)),
+        Usage(caller.home),
     )

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memokeep import clock, limits
-from memokeep.actions import correct, trust
+from memokeep.actions import correct, occurrences, trust
 from memokeep.actions.caller import Caller
 from memokeep.actions.correct import Bearing
 from memokeep.actions.drafting import drafted, fingerprint, succeeding
@@ -58,29 +58,50 @@ def edit(caller: Caller, memo_id: str, content: str) -> Receipt:
     """Replace only the text: its context and its end stay as they are."""
     memo = caller.memo(memo_id)
     left = (memo.state.valid_to or 0) - clock.now()
-    return replace(caller, memo.id, content, memo.context, left if left > 0 else None)
+    receipt = replace(caller, memo.id, content, memo.context, left if left > 0 else None)
+    with caller.store.writing():
+        occurrences.carry_over(caller.store, receipt.replaced, receipt.memo)
+    return receipt
 
 
 def admit(caller: Caller, draft: Draft) -> Receipt:
-    """Store a draft that has been screened."""
+    """Store a draft that has been screened, and count it if the person said it."""
     memo = drafted(caller, draft, clock.now())
     with caller.store.writing():
         if draft.said_at is None:  # Of two writers, the one that gets the lock last is the newer.
             memo = _restamped(memo, clock.now())
-        named = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
-        if memo.suspicion:
-            return _quarantine(caller, memo)
-        memo = succeeding(memo, named, draft) if named else memo
-        twin = _twin(caller, memo, anywhere_here=bool(named))
-        if twin and caller.may_alter(twin) and _adds_to(twin, memo, named):
-            named, twin = list({each.id: each for each in (twin, *named)}.values()), None
-        if twin:
-            old = [each for each in named if each.id != twin.id]
-            return (
-                _take_over(caller, twin, memo, old) if old else _repeat(caller, twin, memo, draft)
-            )
-        bearing = Bearing(named) if named else _bearing(caller, memo, draft)
-        return _store(caller, memo, draft, bearing)
+        receipt = _admit(caller, memo, draft)
+        is_repeat = receipt.outcome is Outcome.UNCHANGED
+        if said := occurrences.behind(caller, draft, memo.said_at, is_repeat=is_repeat):
+            if receipt.memo.id == memo.id:
+                caller.store.occurrences.add(memo.id, [said])
+            else:
+                occurrences.add_repeat(caller.store, receipt.memo, said)
+        return receipt
+
+
+def _admit(caller: Caller, memo: Memo, draft: Draft) -> Receipt:
+    named = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
+    if memo.suspicion:
+        return _quarantine(caller, memo)
+    memo = succeeding(memo, named, draft) if named else memo
+    twin = _twin(caller, memo, anywhere_here=bool(named))
+    if twin and caller.may_alter(twin) and _adds_to(twin, memo, named):
+        named, twin = list({each.id: each for each in (twin, *named)}.values()), None
+    if twin:
+        old = [each for each in named if each.id != twin.id]
+        return _take_over(caller, twin, memo, old) if old else _repeat(caller, twin, memo, draft)
+    bearing = Bearing(named) if named else _bearing(caller, memo, draft)
+    return store_new(caller, memo, draft, bearing)
+
+
+def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
+    """Count the person's latest words as a repeat of a memo, in place of storing them."""
+    with caller.store.writing():
+        memo = caller.current(memo_id)
+        if said := occurrences.behind(caller, draft, clock.now(), is_repeat=True):
+            occurrences.add_repeat(caller.store, memo, said)
+    return Receipt(Outcome.UNCHANGED, memo)
 
 
 def _restamped(memo: Memo, now: int) -> Memo:
@@ -103,7 +124,8 @@ def _bearing(caller: Caller, memo: Memo, draft: Draft) -> Bearing:
     return found
 
 
-def _store(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receipt:
+def store_new(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receipt:
+    """Insert a memo that is no duplicate, with its replacements and conflicts. Call in a write."""
     old, rivals, newer = bearing
     if old:
         memo = succeeding(memo, old, draft)
@@ -114,7 +136,7 @@ def _store(caller: Caller, memo: Memo, draft: Draft, bearing: Bearing) -> Receip
     insert(caller, memo)
     for rival in rivals:
         caller.store.ties.add_conflict(memo.id, rival.id)
-    retired = _record(caller, memo, old, memo.state.valid_from)
+    retired = record_change(caller, memo, old, memo.state.valid_from)
     return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, retired, rivals)
 
 
@@ -125,7 +147,7 @@ def _quarantine(caller: Caller, memo: Memo) -> Receipt:
     if released := _twin(caller, memo, anywhere_here=False):
         return Receipt(Outcome.UNCHANGED, released)
     insert(caller, memo)
-    _record(caller, memo, (), memo.said_at)
+    record_change(caller, memo, (), memo.said_at)
     return Receipt(Outcome.QUARANTINED, memo)
 
 
@@ -153,7 +175,7 @@ def _take_over(caller: Caller, twin: Memo, wanted: Memo, old: Sequence[Memo]) ->
     pinned = twin.state.pinned or wanted.state.pinned
     state = twin.state._replace(pinned=pinned, project=twin.state.project and wanted.state.project)
     memo = twin._replace(state=state)
-    return Receipt(Outcome.REPLACED, memo, _record(caller, memo, old, clock.now()))
+    return Receipt(Outcome.REPLACED, memo, record_change(caller, memo, old, clock.now()))
 
 
 def _repeat(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Receipt:
@@ -171,7 +193,8 @@ def _repeat(caller: Caller, twin: Memo, again: Memo, draft: Draft) -> Receipt:
     return Receipt(Outcome.UNCHANGED, twin._replace(state=state))
 
 
-def _record(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
+def record_change(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
+    """Log that a memo stands, in place of any old ones, and return those. Call inside a write."""
     retired = [each._replace(state=each.state.replaced(memo.id, at)) for each in old]
     change = caller.change(Action.REPLACE if old else Action.STORE)
     caller.record(change, [(each.id, each.state) for each in (*retired, memo)])

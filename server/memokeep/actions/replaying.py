@@ -80,6 +80,10 @@ class Replayer:
         self._replay(memo, steps, project)
         for rival in version.rivals:
             store.ties.add_conflict(memo.id, rival)
+        if self._is_restore:
+            store.occurrences.add(memo.id, version.occurrences)
+        if version.is_read:
+            store.readings.mark_read([memo.id])
         return Admission.QUARANTINED if memo.is_withheld else Admission.STORED
 
     def _vetted(self, version: Version) -> Version:

@@ -53,6 +53,9 @@ def absorb(wreck: Wreck, staged: Store) -> int:
             staged.memos.add(memo, fingerprint(memo))
             for rival in wreck.rivals(memo):
                 staged.ties.add_conflict(memo.id, rival)
+        staged.occurrences.add(memo.id, wreck.occurrences(memo))
+        if wreck.is_read(memo):
+            staged.readings.mark_read([memo.id])
         later = [step for step in steps if step.change.id not in known]
         for change, state in later:
             scope = (memo.namespace, state.project)

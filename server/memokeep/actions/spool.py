@@ -35,7 +35,7 @@ def keep(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) -
     is_turn = draft.type is MemoType.TURN
     if is_turn and len(_files(home)) >= _MOST_FOR_TURNS:
         return
-    draft = draft._replace(id=new_id(), said_at=clock.now())
+    draft = draft._replace(id=draft.id or new_id(), said_at=clock.now())
     folder = os.path.abspath(folder)
     entry = {"folder": folder, "namespace": namespace, "origin": origin, "draft": draft._asdict()}
     name = f"{draft.said_at}-{draft.id}{_TURN if is_turn else '.json'}"

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.actions import exchange, spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.conversations import the_one
+from memokeep.actions.drafting import mark_of
 from memokeep.actions.erase import Erasure, destroy, scrubbed
 from memokeep.errors import Refused
-from memokeep.memo import Filter, new_id
+from memokeep.memo import READER, Filter, new_id
 from memokeep.rules.sameness import conversation_mark, turn_mark
 
 
@@ -17,6 +19,7 @@ class Stretch(NamedTuple):
     first: int
     last: int
     is_whole: bool  # Its conversations go entirely, with what only their transcripts have.
+    learned: dict[str, str]  # Likewise for the memos that the reader quoted from these turns.
 
 
 def chosen(caller: Caller, wanted: Filter, name: str) -> Stretch:
@@ -30,7 +33,13 @@ def chosen(caller: Caller, wanted: Filter, name: str) -> Stretch:
     ids, texts, times, conversations = zip(*rows, strict=True)
     marks = dict(zip(ids, map(turn_mark, texts, conversations), strict=True))
     is_whole = wanted.since is None and wanted.until is None
-    return Stretch(marks, set(conversations), min(times), max(times), is_whole)
+    quoted = caller.store.readings.learned(Filter.everything(caller.namespace), clock.now(), 0)
+    learned = {
+        memo.id: mark_of(memo)
+        for memo in quoted
+        if memo.origin.door == READER and str(memo.metadata.get("turn")) in marks
+    }
+    return Stretch(marks, set(conversations), min(times), max(times), is_whole, learned)
 
 
 def erase(caller: Caller, doomed: Stretch) -> Erasure:
@@ -40,5 +49,6 @@ def erase(caller: Caller, doomed: Stretch) -> Erasure:
         exchange.drop_edits(caller.home, conversation)
     whole = doomed.conversations if doomed.is_whole else ()
     with caller.store.writing():
-        destroy(caller, doomed.marks | {new_id(): conversation_mark(each) for each in whole})
+        conversations = {new_id(): conversation_mark(each) for each in whole}
+        destroy(caller, doomed.marks | doomed.learned | conversations)
     return scrubbed(caller, [])._replace(ids=list(doomed.marks))

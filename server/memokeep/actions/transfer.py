@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from memokeep.memo import Filter, Memo, Step
+from memokeep.memo import Filter, Memo, Occurrence, Step
 from memokeep.store import Store
 
 _MARKS_PER_ROW = 100_000
@@ -29,6 +29,8 @@ class Version(NamedTuple):
     # What belongs to no memo rides on the first rows, so that every row of an export is a memo.
     erased: Sequence[tuple[str, str]] = ()  # A namespace and a mark.
     switched_off: Sequence[Place] = ()
+    occurrences: Sequence[Occurrence] = ()
+    is_read: bool = False  # For a turn, whether the reader has read it.
 
 
 class Admission(StrEnum):
@@ -57,5 +59,9 @@ def export(store: Store) -> Iterator[Version]:
             pairs = store.ties.rivals([memo.id], Filter.everything(memo.namespace), 0)
             place, rivals = places.get(memo.state.project), sorted(rival for _, rival in pairs)
             riding, marks = marks[:_MARKS_PER_ROW], marks[_MARKS_PER_ROW:]
-            yield Version(memo, store.memos.steps(memo.id), place, rivals, riding, off)
+            yield Version(
+                *(memo, store.memos.steps(memo.id), place, rivals, riding, off),
+                occurrences=store.occurrences.of(memo.id),
+                is_read=store.readings.is_read(memo.id),
+            )
             off = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memokeep.actions import anchors
 from memokeep.actions.caller import Caller
-from memokeep.memo import Grounding, Memo, Source, Trigger, TriggerKind
+from memokeep.memo import READER, Grounding, Memo, Source, Trigger, TriggerKind
 from memokeep.rules import triggers
 from memokeep.worktree import Worktree
 
@@ -26,10 +26,11 @@ def tied(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
     may_name_code = searching or "/" in memo.content or "`" in memo.content
     if memo.state.project and caller.folder and may_name_code:
         grounding = anchors.ground(Worktree(caller.folder), memo.content, searching=searching)
-    is_own = source is Source.USER
+    # A hold stops the agent's work, so it takes more than a model's reading of what was said.
+    may_hold = source is Source.USER and caller.origin.door != READER
     found = [
         *(_named(caller, trigger) for trigger in named),
-        *triggers.inferred(memo.content, may_hold=is_own),
+        *triggers.inferred(memo.content, may_hold=may_hold),
         *anchors.file_triggers(grounding),
     ]
     return memo._replace(grounding=grounding, triggers=tuple(dict.fromkeys(found)))

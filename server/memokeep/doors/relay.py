@@ -10,7 +10,10 @@ from memokeep.doors import sentry
 # A worker that has been idle takes about a second to load its model again.
 _SECONDS = 3
 RELAYED = ("prompt", "stop")
-PASSED_ON = ("CLAUDE_PROJECT_DIR", "MEMOKEEP_NAMESPACE", "MEMOKEEP_DB")
+PASSED_ON = (
+    *("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
+    *("MEMOKEEP_NAMESPACE", "MEMOKEEP_DB"),
+)
 
 
 def main(event: str, client: str = "") -> None:
@@ -25,9 +28,15 @@ def main(event: str, client: str = "") -> None:
         from memokeep.doors import hooks
 
         reply = hooks.answer_here(event, payload, os.environ, client, began(deadline))
-    if reply != b"{}":
-        sys.stdout.buffer.write(reply)
+    output, _, folder = reply.partition(wire.START_READER)
+    if output != b"{}":
+        sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
+    if folder:
+        from memokeep.doors import background
+
+        # From here and not from the worker, so that it has this conversation's sign-in.
+        background.start_reader(os.fsdecode(folder), client)
     os._exit(0)  # All is committed, and tearing the interpreter down takes milliseconds.
 
 

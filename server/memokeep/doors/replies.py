@@ -89,6 +89,7 @@ def _environment() -> "Environment":
         "inert": display.inert,
         "short": lambda text, most=160: display.inert(display.one_line(text, most)),
         "minute": clock.minute,
+        "rounded": lambda count: f"{round(count, 2 - len(str(count))):,}",  # To two digits.
         "counted": display.counted,
         "json": lambda value: json.dumps(value, ensure_ascii=False),
         "who": _who,

@@ -10,6 +10,12 @@ from memokeep import wire
 
 
 def may_match(payload: bytes) -> bool:
+    given = payload.partition(b'"tool_input"')[2]
+    may_switch_reader_on = b"learn" in given and (b"config" in given or b"settings.json" in given)
+    return may_switch_reader_on or _has_trigger(payload)
+
+
+def _has_trigger(payload: bytes) -> bool:
     try:
         with open(wire.triggers_file(wire.home_folder(os.environ)), "rb") as listed:
             triggers = listed.read().splitlines()

@@ -13,8 +13,8 @@ import threading
 from contextlib import suppress
 
 from memokeep import files, wire
+from memokeep.doors.background import ENTRY
 
-ENTRY = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "__main__.py")
 _BACKLOG = 64
 
 

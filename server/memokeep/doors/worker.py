@@ -14,8 +14,8 @@ from contextlib import suppress
 from memokeep import settings, wire
 from memokeep.actions import chores, trouble
 from memokeep.doors import hooks, relay
+from memokeep.doors.background import ENTRY
 from memokeep.doors.session import Session, open_store
-from memokeep.doors.supervisor import ENTRY
 from memokeep.errors import MemokeepError, ModelUnavailable, SettingUp, StoreUnavailable
 from memokeep.search import remote
 from memokeep.search.engine import Engine, give_back_memory

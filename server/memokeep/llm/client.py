@@ -6,7 +6,7 @@ from time import sleep
 from typing import Any
 from urllib.parse import urlsplit
 
-from memokeep.errors import ModelUnavailable
+from memokeep.errors import ModelUnavailable, UnusableAnswer
 from memokeep.llm.answer import object_in
 from memokeep.llm.apis import APIS, Reply
 from memokeep.llm.failures import Failure, failure_of, rejects_json_mode
@@ -51,7 +51,7 @@ class Llm:
         else:
             return answer
         step = "Try again, or choose another model with `memokeep config llm_model`."
-        raise ModelUnavailable(f"{self.name} {cause}. {step}")
+        raise UnusableAnswer(f"{self.name} {cause}. {step}")
 
     def _send(self, body: dict[str, Any]) -> Response:
         pauses, waited = list(_BACK_OFF), 0.0

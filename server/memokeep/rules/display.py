@@ -10,7 +10,7 @@ _FRAMING_TAG = (
     r"|function_|tool_|antml|command-|local-command))"
 )
 # GPT-2's tokenizer took 3.2 to 3.7 characters a token on listed memos. This errs towards more.
-_ASCII_CHARS_PER_TOKEN = 3.1
+ASCII_CHARS_PER_TOKEN = 3.1
 _OTHER_BYTES_PER_TOKEN = 2
 
 
@@ -55,12 +55,12 @@ def markdown_block(text: str) -> str:
 def tokens(text: str) -> int:
     plain = len(text.encode("ascii", "ignore"))
     other = len(text.encode("utf-8", "replace")) - plain
-    return int(plain / _ASCII_CHARS_PER_TOKEN + other / _OTHER_BYTES_PER_TOKEN) + 1
+    return int(plain / ASCII_CHARS_PER_TOKEN + other / _OTHER_BYTES_PER_TOKEN) + 1
 
 
 def clip(text: str, budget: int) -> str:
     """The longest start of the text that fits in `budget` tokens."""
-    text = text[: int(budget * _ASCII_CHARS_PER_TOKEN)]
+    text = text[: int(budget * ASCII_CHARS_PER_TOKEN)]
     while text and tokens(text) > budget:
         text = text[: len(text) * 9 // 10]
     return text

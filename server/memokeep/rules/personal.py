@@ -1,15 +1,12 @@
-"""What a person asks to have remembered, or plainly says about themselves."""
+"""What a person plainly says about themselves, in a few fixed forms. The reader finds the rest."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memokeep.memo import MemoType
-from memokeep.rules import durable
-from memokeep.rules.capture import capture
-from memokeep.rules.durable import prose
+from memokeep.rules import prose
 from memokeep.rules.entities import tools
-from memokeep.rules.prompt import typed_text
 from memokeep.rules.words import FIRST_PERSON
 
 
@@ -48,6 +45,7 @@ _SHAPES = (
     ("", rf"[Mm]y (?:{_KIN})(?:['’]s name is| is called| is named) {_WORD}"),
     ("", r"[Mm]y (?:favou?rite \w{3,20}|birthday) is [\w ]{2,40}"),
 )
+_PREFERENCE = r"[Ii] prefer (?!(?:the|this|that|it|your)\b)[\w ,'’-]{3,80}(?<! here)"
 # One also moves to a tool, a department or the next part of a task.
 _NO_PLACE = (
     r"(?i)(?:linux|windows|mac(?:os)?|ios|android|marketing|sales|engineering|finance|management"
@@ -55,29 +53,23 @@ _NO_PLACE = (
 )
 
 
-def statements(prompt: str) -> list[Said]:
-    """Each is in the person's own words."""
-    if request := capture(prompt):
-        return [_shaped(request.text.rstrip(".!")) or Said(request.text, request.type)]
-    text = typed_text(prompt)
-    found = list(filter(None, map(_shaped, _clauses(text))))
-    for lasting in durable.statements(text, by_user=True):
-        is_told = any(each.text in lasting.text for each in found)
-        is_a_figure = re.match(r"(?i)i live in\b", lasting.text)  # Or it would have had a shape.
-        if re.match(FIRST_PERSON, lasting.text) and not (is_told or is_a_figure):
-            found.append(Said(lasting.text, lasting.type))
-    return found[:_MOST]
+def statements(typed: str) -> list[Said]:
+    """Find the clauses of a prompt that have one of the forms, in the person's own words."""
+    return list(filter(None, map(shaped, _clauses(typed))))[:_MOST]
 
 
 def _clauses(text: str) -> Iterator[str]:
-    for sentence in prose.sentences(text, by_user=True):
+    for sentence in prose.sentences(text):
         written = re.sub(_NEWS, "", text[sentence.start : sentence.end]).rstrip(".!")
         yield from (
             re.split(_NEXT_CLAUSE, written) if re.match(FIRST_PERSON, written) else [written]
         )
 
 
-def _shaped(clause: str) -> Said | None:
+def shaped(clause: str) -> Said | None:
+    """Read a whole clause as one of the forms, if it is one."""
+    if re.fullmatch(_PREFERENCE, clause):
+        return Said(clause, MemoType.PREFERENCE)
     for key, shape in _SHAPES:
         if found := re.fullmatch(shape, clause):
             name = found["name"] if key == "home" else ""

@@ -6,6 +6,7 @@ from memokeep.search.query import Match
 _LISTED_CLOSENESS = 0.15
 _PACKED_CLOSENESS = 0.25
 _LEADING_CLOSENESS = 0.35
+_HINTED_CLOSENESS = 0.4
 # The turn before it matches the query's tokens better by a fifth.
 _FOLLOWS = 0.2 * weights.TURN["previous turn"] / weights.SCALE
 _WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
@@ -49,6 +50,11 @@ def worth_packing(match: Match) -> bool:
 def worth_leading(match: Match) -> bool:
     """For a memo to stand above turns and notes that score higher."""
     return match.coverage > 0.5 or (match.closeness or 0) >= _LEADING_CLOSENESS
+
+
+def worth_hinting(match: Match) -> bool:
+    """For the memo that a lasting sentence may repeat or change."""
+    return worth_packing(match) if match.closeness is None else match.closeness >= _HINTED_CLOSENESS
 
 
 def worth_offering(matches: list[Match]) -> list[Match]:

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from glob import glob
 
+from memokeep import claude_paths
 from memokeep.actions.intake import Arrival
 from memokeep.actions.notes import Document
 from memokeep.errors import Refused
-from memokeep.memo import CLAUDE_CODE, Draft, MemoType, id_for
+from memokeep.memo import CLAUDE_CODE, Draft, MemoType
 from memokeep.sources import markdown
 from memokeep.sources.rows import Item, Row, Skipped
 
-INDEX = "MEMORY.md"
 _TYPES = {
     "user": MemoType.FACT,
     "feedback": MemoType.PREFERENCE,
@@ -35,7 +35,7 @@ def read(path: str, folder: str = "") -> Item:
     if isinstance(document, Refused):
         return document
     document = document._replace(folder=folder)
-    if os.path.basename(path) == INDEX:
+    if os.path.basename(path) == claude_paths.INDEX:
         return _index(document)
     header, body = markdown.parts(markdown.text_of(path))
     nested = header.get("metadata")
@@ -51,7 +51,7 @@ def read(path: str, folder: str = "") -> Item:
         tags=(str(kind), *document.tags),
         metadata={"file": name},
         said_at=document.written_at,
-        key=f"auto-memory:{id_for(name)}",  # So that an edit becomes a version.
+        key=claude_paths.topic_key(name),
     )
     return Arrival(draft, CLAUDE_CODE, folder=folder)
 

@@ -1,11 +1,10 @@
 """All that Claude Code has kept on this machine: transcripts, auto memory and instruction files."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from glob import glob
 
-from memokeep import files, project
+from memokeep import claude_paths, files, project
 from memokeep.actions.notes import Document
 from memokeep.errors import Refused
 from memokeep.sources import auto_memory, markdown, transcripts
@@ -15,7 +14,7 @@ _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md
 
 
 def config_folder(environ: Mapping[str, str]) -> str:
-    found = os.path.expanduser(environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+    found = claude_paths.config_folder(environ)
     if not os.path.isdir(found):
         raise Refused(
             f"Claude Code has no folder at {found}. Set CLAUDE_CONFIG_DIR to where it is."
@@ -31,23 +30,35 @@ def read(config: str, here: str) -> Iterator[Row]:
     launches = {os.path.realpath(here): None}
     for folder in _within(config, "projects/*/"):
         for path in transcripts_in(folder):
-            try:
-                with open(path, "rb") as stream, files.as_text(stream) as text:
-                    launches[transcripts.launch_folder(lines_of(text)) or here] = None
-                    text.seek(0)
-                    for row in transcripts.read(lines_of(text), even_if_gone=True):
-                        yield row._replace(file=path)
-            except (OSError, UnicodeError) as error:
-                yield Row(0, Refused(f"It cannot be read ({error}). Check the file."), file=path)
-    folders = [each for each in launches if each.isprintable()]
+            yield from _transcript(path, launches)
+    folders = [each for each in launches if each and each.isprintable()]
     tops = [project.checkout_of(each).top for each in folders]
-    slugs = {_slug(each): each for each in (*folders, *tops)}
+    slugs = {claude_paths.slug(each): each for each in (*folders, *tops)}
     for memory in _within(config, "projects/*/memory/"):
         slug = memory.split("/")[-3]
-        folder = slugs.get(_slug(slug)) or _found(slug) or slug.replace("-", "/")
+        folder = slugs.get(claude_paths.slug(slug)) or _found(slug) or slug.replace("-", "/")
         tops.append(folder)
         yield from auto_memory.read_folder(memory, folder)
     yield from _instructions(config, sorted({*folders, *tops}))
+
+
+def read_project(environ: Mapping[str, str], folder: str) -> Iterator[Row]:
+    """Read the transcripts of the conversations that were launched in one folder."""
+    name = claude_paths.slug(os.path.realpath(folder))
+    for path in transcripts_in(os.path.join(claude_paths.config_folder(environ), "projects", name)):
+        yield from _transcript(path, {})
+
+
+def _transcript(path: str, launches: dict[str, None]) -> Iterator[Row]:
+    """Read one transcript, and add the folder it was launched in to `launches`."""
+    try:
+        with open(path, "rb") as stream, files.as_text(stream) as text:
+            launches[transcripts.launch_folder(lines_of(text))] = None
+            text.seek(0)
+            for row in transcripts.read(lines_of(text), even_if_gone=True):
+                yield row._replace(file=path)
+    except (OSError, UnicodeError) as error:
+        yield Row(0, Refused(f"It cannot be read ({error}). Check the file."), file=path)
 
 
 def transcripts_in(folder: str) -> list[str]:
@@ -75,19 +86,19 @@ def _instructions(config: str, folders: list[str]) -> Iterator[Row]:
             yield Row(0, item, file=path)
 
 
-def _slug(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", path)
-
-
 def _found(slug: str, base: str = "/") -> str:
     """The folder that a slug was made from, for a project whose transcripts have been deleted."""
-    if _slug(base) == _slug(slug):
+    if claude_paths.slug(base) == claude_paths.slug(slug):
         return base
     try:
         inner = [os.path.join(base, name) for name in sorted(os.listdir(base))]
     except OSError:
         return ""
-    on_the_way = (path for path in inner if f"{_slug(slug)}-".startswith(f"{_slug(path)}-"))
+    on_the_way = (
+        path
+        for path in inner
+        if f"{claude_paths.slug(slug)}-".startswith(f"{claude_paths.slug(path)}-")
+    )
     return next(filter(None, (_found(slug, path) for path in on_the_way)), "")
 
 

@@ -18,16 +18,22 @@ _UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def line(version: Version, now: int) -> str:
-    memo, steps, place, rivals, erased, off = version
+    memo, steps, place, rivals, erased, off, *_ = version
     past = {"project": place and place._asdict(), "history": list(map(step_record, steps))}
     anchors = [anchor._asdict() for anchor in memo.grounding.anchors]
     tied = {"commit": memo.grounding.commit, "anchors": anchors, "rivals": rivals}
     rare: dict[str, Any] = {
         "suspicion": memo.suspicion if memo.is_withheld else "",
         "erased": erased,
+        "occurrences": occurrence_records(version),
+        "read": version.is_read,
     }
     rare["switched_off"] = [each._asdict() for each in off]
     return dumps(record(memo, now) | tied | past | {k: v for k, v in rare.items() if v})
+
+
+def occurrence_records(version: Version) -> list[dict[str, str]]:
+    return [{"turn": turn, "at": clock.iso(at)} for turn, at in version.occurrences]
 
 
 def dumps(value: object) -> str:

@@ -29,6 +29,7 @@ from memokeep.memo import (
     Grounding,
     Memo,
     MemoType,
+    Occurrence,
     Origin,
     State,
     Status,
@@ -89,6 +90,11 @@ class _Step(BaseModel):
     spell: int = Field(0, ge=0, lt=2**31)
 
 
+class _Occurrence(BaseModel):
+    turn: Id
+    at: Moment
+
+
 class _Past(BaseModel):
     id: Id
     namespace: str = Field(min_length=1)
@@ -101,6 +107,8 @@ class _Past(BaseModel):
     commit: str = Field("", pattern="^[0-9a-f]*$")
     anchors: tuple[Anchor, ...] = ()
     rivals: list[Id] = []
+    occurrences: list[_Occurrence] = []
+    read: bool = False
     # With a limit, pydantic also checks that it is valid Unicode.
     suspicion: str = Field("", max_length=limits.METADATA_CHARS)
     switched_off: list[Place] = []
@@ -147,4 +155,8 @@ def _version(row: _Row, past: _Past) -> Version:
     grounding = Grounding(past.branch, past.commit, past.anchors)
     memo = memo._replace(key=row.key, triggers=past.triggers, grounding=grounding)
     memo = memo._replace(suspicion=past.suspicion)
-    return Version(memo, steps, past.project, past.rivals, past.erased, past.switched_off)
+    return Version(
+        *(memo, steps, past.project, past.rivals, past.erased, past.switched_off),
+        occurrences=[Occurrence(each.turn, each.at) for each in past.occurrences],
+        is_read=past.read,
+    )

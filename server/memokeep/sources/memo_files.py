@@ -73,6 +73,7 @@ def text_of(version: Version) -> str:
         "commit": memo.grounding.commit,
         "anchors": [anchor._asdict() for anchor in memo.grounding.anchors],
         "rivals": rivals,
+        "occurrences": exporting.occurrence_records(version),
         "digest": f"sha256:{_digest(body)}",
         "exact": memo.content if memo.content != body else "",
     }
@@ -175,7 +176,8 @@ def _parsed(text: str) -> Filed:
         raise Refused("Its `history` has a status that is never stored. Restore the file.")
     steps = list({step.change.id: step for step in steps}.values())
     memo = version.memo._replace(namespace=namespace, state=steps[-1].state)
-    return Filed(Version(memo, steps, version.place, version.rivals), is_edited)
+    filed = Version(memo, steps, version.place, version.rivals, occurrences=version.occurrences)
+    return Filed(filed, is_edited)
 
 
 def _erased(memo_id: str, namespace: str, fields: dict[str, Any]) -> Erased:

@@ -159,4 +159,6 @@ def _outdated(folder: _Folder, version: Version) -> str:
     first, *others = paths[path]
     if others or first.is_edited or isinstance(first.version, Erased):
         return path
+    if not set(version.occurrences) <= set(first.version.occurrences):
+        return path
     return path if histories.ids(first.version.steps) != histories.ids(version.steps) else ""

@@ -10,7 +10,9 @@ from memokeep.store.history import History
 from memokeep.store.index import Index
 from memokeep.store.keys import Keys
 from memokeep.store.memos import Memos
+from memokeep.store.occurrences import Occurrences
 from memokeep.store.projects import Projects
+from memokeep.store.readings import Readings
 from memokeep.store.requests import Requests
 from memokeep.store.showings import Showings
 from memokeep.store.ties import Ties
@@ -45,6 +47,8 @@ class Store:
         self.history = History(db)
         self.ties = Ties(db)
         self.showings = Showings(db)
+        self.occurrences = Occurrences(db)
+        self.readings = Readings(db)
         self.requests = Requests(db)
         self.keys = Keys(db)
         self.writing = db.writing

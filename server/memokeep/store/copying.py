@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from memokeep.errors import StoreUnavailable
 from memokeep.store import Store
 
-_MEMORY = ("projects", "project_aliases", "memos", "changes", "states", "conflicts")
+_MEMORY = (
+    *("projects", "project_aliases", "memos", "changes", "states", "conflicts"),
+    *("occurrences", "readings"),
+)
 # A restore leaves these as they are: nothing that was erased or done once may be undone by it.
 _LEDGERS = ("erasures", "audit", "requests")
 # So that no backup brings a revoked key back, or counts of what was injected since.

@@ -26,6 +26,8 @@ class Erasures:
             ("states", "memo"),
             ("shown", "memo"),
             ("injections", "memo"),
+            ("occurrences", "memo"),
+            ("readings", "turn"),
             ("conflicts", "memo"),
             ("conflicts", "rival"),
             ("memos", "id"),

@@ -65,6 +65,18 @@ class History:
             {**values, "here": wanted.project, "imported": imported, "limit": limit},
         )
 
+    def latest_prompts(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+        """Return the prompts that hooks heard in one project, newest first."""
+        condition, values = visible(wanted._replace(project=None), now)
+        return self._select(
+            f"""memos m INDEXED BY memos_by_start
+                WHERE m.valid_from >= :since AND m.type = 'turn' AND m.source = 'user'
+                    AND m.client != '' AND (m.project = :here OR m.project IS NULL)
+                    AND m.door NOT IN {TOOL_DOORS} AND {condition}
+                ORDER BY m.valid_from DESC LIMIT :limit""",
+            {**values, "here": wanted.project, "limit": limit},
+        )
+
     def conversations(self, wanted: Filter, now: int) -> list[Conversation]:
         """The most lately active first."""
         condition, values = visible(wanted, now)

@@ -15,6 +15,11 @@ def second_format(db: Database) -> None:
     _run(db, _SECOND_FORMAT)
 
 
+@migrations()
+def third_format(db: Database) -> None:
+    _run(db, _THIRD_FORMAT)
+
+
 def _run(db: Database, script: str) -> None:
     # `executescript` would commit, so the statements go one by one.
     for statement in script.split(";\n"):
@@ -215,5 +220,17 @@ CREATE TABLE injections (
     conversation TEXT NOT NULL,
     times INTEGER NOT NULL,
     PRIMARY KEY (memo, reason)
+) WITHOUT ROWID
+"""
+
+_THIRD_FORMAT = """
+-- Each time that the person said what a memo says. The turn need not be in the journal.
+CREATE TABLE occurrences (
+    memo TEXT NOT NULL, turn TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (memo, turn)
+) WITHOUT ROWID;
+
+-- The prompts that the reader has read, or has had an unusable answer about.
+CREATE TABLE readings (
+    turn TEXT PRIMARY KEY, is_read INTEGER NOT NULL, failures INTEGER NOT NULL
 ) WITHOUT ROWID
 """

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from memokeep import files
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import HISTORY, Action, Change, Filter, Memo, Step, new_id
+from memokeep.memo import HISTORY, Action, Change, Filter, Memo, Occurrence, Step, new_id
 from memokeep.project import Project
 from memokeep.settings import database_file, recovery_file
 from memokeep.store.audit import Audit
@@ -19,7 +19,9 @@ from memokeep.store.backups import COMPANIONS, STAMP, upgrade_lock
 from memokeep.store.connection import Connection
 from memokeep.store.erasures import Erased
 from memokeep.store.memos import Memos
+from memokeep.store.occurrences import Occurrences
 from memokeep.store.projects import Projects
+from memokeep.store.readings import Readings
 from memokeep.store.rows import MEMO, memo_from
 from memokeep.store.ties import Ties
 
@@ -115,6 +117,12 @@ class Wreck:
     def rivals(self, memo: Memo) -> list[str]:
         anywhere = Filter.everything(memo.namespace)
         return [pair[1] for pair in _or_none(Ties(self._db).rivals, [memo.id], anywhere, 0) or ()]
+
+    def occurrences(self, memo: Memo) -> list[Occurrence]:
+        return _or_none(Occurrences(self._db).of, memo.id) or []
+
+    def is_read(self, turn: Memo) -> bool:
+        return bool(_or_none(Readings(self._db).is_read, turn.id))
 
     def memos(self) -> Iterator[tuple[Memo, list[Step]]]:
         """A memo whose history is lost still has its last state."""

@@ -35,6 +35,11 @@ class Showings:
                     (conversation, memo_id, now),
                 )
 
+    def mark_briefed(self, conversation: str, ids: Sequence[str], now: int) -> None:
+        """Mark a brief's memos as shown. It never waits for a lock."""
+        with self._db.impatient():
+            self.mark_shown(conversation, ids, now)
+
     def note_injected(self, ids: Sequence[str], reason: str, to: Origin, now: int) -> None:
         if not ids:
             return

@@ -21,3 +21,44 @@ Answer in JSON: {{"summary": "..."}}"""
 PROFILE = f"""The input lists memos about a user and their project. {_DATA}
 Describe in at most eight sentences who they are and how they like to work. Add nothing.
 Answer in JSON: {{"summary": "..."}}"""
+
+READ = f"""You pick out what a user should never have to tell their coding agent twice. {_DATA}
+`prompts` are what the user typed, in order. `agent` is the end of the reply before. `memos` are \
+already known.
+
+Find every statement that will still hold in a later conversation about other work:
+- a rule or preference on how the agent should work, write code, test, document or reply. Most are \
+corrections or complaints in passing: "no, use uv", "why is there a mock again?", "I start the \
+server myself"
+- a decision on tools, architecture, conventions, or the project's aims
+- a fact about their machines, deployment, team, domain or life
+- whatever they ask to have remembered, kept in mind, kept up to date or written down as a rule.
+It is often one clause of a task, in any language. Leave out the task itself, details of one \
+feature or screen, bug reports, questions, progress, guesses, what is just for now, and anything \
+pasted or quoted from elsewhere. Most prompts hold nothing. Report a statement each time it is said.
+
+Answer in JSON: {{"statements": [...]}}, in the prompts' order, each with these fields.
+prompt: its number.
+quote: one unbroken span of `user`, copied exactly, typos too. The shortest that makes the whole \
+point, with any negation or condition. Under 300 characters.
+subject: 2 to 6 words, so that the quote is clear out of context.
+type: {", ".join(TYPES)}.
+id: "n1", "n2" and so on.
+repeats: the id of a memo, or of an earlier statement of yours, that makes the same point. Else "".
+replaces: likewise, one that cannot be true together with it. Retiring a true memo is the worst \
+outcome, so "" if in doubt.
+accepted: "". Only if the user plainly agrees to a lasting proposal in `agent`: quote the proposal \
+from `agent`, and put their words of agreement here."""
+
+_STATEMENT_FIELDS = {
+    "prompt": {"type": "integer"},
+    **{name: {"type": "string"} for name in ("quote", "subject")},
+    "type": {"enum": TYPES},
+    **{name: {"type": "string"} for name in ("id", "repeats", "replaces", "accepted")},
+}
+_STATEMENT = {"type": "object", "properties": _STATEMENT_FIELDS, "required": ["prompt", "quote"]}
+READ_SCHEMA = {
+    "type": "object",
+    "properties": {"statements": {"type": "array", "items": _STATEMENT}},
+    "required": ["statements"],
+}

@@ -19,6 +19,7 @@ _GROUPS = {
     ),
     "bulk": ("import", "watch", "export"),
     "journal": ("journal",),
+    "learn": ("learn",),
     "deriving": ("link", "graph", "distill", "settle", "summarize"),
     "sharing": ("sync", "share", "team", "move"),
     "serving": ("serve", "key"),

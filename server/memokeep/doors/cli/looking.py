@@ -26,6 +26,13 @@ def status() -> None:
         "counts": found.counts,
         "review": found.waiting,
         "brief_tokens": display.tokens(brief) if brief else 0,
+        "reader": {
+            "on": chosen.choices.learn,
+            "unread": found.unread,
+            "tokens_today": found.usage.today,
+            "daily_tokens": chosen.choices.learn_daily_tokens,
+            "failures": [failure.cause for failure in found.usage.failures.values()],
+        },
         "team_memos_awaiting": found.team_memos_awaiting,
         "spooled": found.spooled,
         "store": store,

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from memokeep.actions import history, overview, pack, recall, summaries
-from memokeep.actions.brief import PROFILE_TOKENS, Brief, brief
 from memokeep.actions.caller import Caller
+from memokeep.actions.inject import brief
 from memokeep.doors import records, replies
 from memokeep.doors.cli.terminal import (
     ALL_PROJECTS,
@@ -139,7 +139,7 @@ def timeline(limit: int, all_projects: bool) -> None:
 def profile() -> None:
     """Summarise what is known about you and this project."""
     with calling() as caller:
-        found = brief(caller, PROFILE_TOKENS)
+        found = brief.profile(caller)
         written = summaries.portrait(caller)
     record = _brief_record(found) | {"summary": written and records.memo(written)}
     show(record, "brief", brief=found, portrait=written)
@@ -152,10 +152,10 @@ def next_brief() -> None:
         caller.require_enabled()
         found = overview.next_brief(caller, chosen_settings().choices)
     told = replies.render("brief", brief=found) if found else "It will be told nothing."
-    say(_brief_record(found or Brief(caller.project.name, {}, [], {}, None)), told)
+    say(_brief_record(found or brief.Brief(caller.project.name, {}, [], {}, None)), told)
 
 
-def _brief_record(found: Brief) -> records.Record:
+def _brief_record(found: brief.Brief) -> records.Record:
     return {
         "project_name": found.project,
         "memos": records.memos(found.memos),

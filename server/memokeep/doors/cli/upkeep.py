@@ -97,6 +97,10 @@ def config(name: str | None, value: str | None, reset: bool) -> None:
     """Show the settings, or set NAME to VALUE."""
     if value and find_credential(value):
         raise Refused("That value holds a credential, and Memokeep never stores one.")
+    if name == "learn" and value is not None and not reset and settings.parse(name, value):
+        from memokeep.doors import learning
+
+        learning.require_person()
     if name and (reset or value is not None):
         settings.choose(wire.home_folder(os.environ), name, None if reset else value)
     choices = settings.load(os.environ).choices._asdict()

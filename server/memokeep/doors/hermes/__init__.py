@@ -14,6 +14,7 @@ from memokeep.actions import trouble
 from memokeep.doors import hooks, supervisor
 from memokeep.doors.desk import Desk
 from memokeep.doors.hermes import tools, turns
+from memokeep.doors.hermes.reader import ReaderSchedule
 from memokeep.doors.hermes.visitor import Visitor
 from memokeep.errors import MemokeepError
 from memokeep.rules.credentials import mask_credentials
@@ -42,6 +43,7 @@ def serve() -> None:
         return remote.through_worker(home, keyword.find, seconds)(store, query)
 
     desk = Desk(find, patience=hooks.PATIENCE)
+    reader = ReaderSchedule(desk)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         operation, deadline = request["operation"], request["deadline"]
@@ -51,6 +53,9 @@ def serve() -> None:
             print(json.dumps({"id": request["id"], **answer}), flush=True)
         if operation in _WRITES:  # They are safe in the spool, and go on from there.
             _answer(desk, home, request | {"operation": ""})
+        if operation == "turn":
+            reader.note_turn(request["visitor"])
+    reader.finish()
     desk.close()
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from memokeep import clock
 from memokeep.actions import forget, history, pack, recall, remember
-from memokeep.actions.brief import PROFILE_TOKENS, brief
+from memokeep.actions.inject import brief
 from memokeep.doors import records
 from memokeep.doors.hermes.visitor import Visitor
 from memokeep.doors.replies import for_agents
@@ -48,7 +48,7 @@ def _search(visitor: Visitor, arguments: Mapping[str, Any]) -> object:
 
 def _profile(visitor: Visitor, _: Mapping[str, Any]) -> object:
     with visitor.calling() as caller:
-        found = brief(caller, PROFILE_TOKENS)
+        found = brief.profile(caller)
     return {"profile": found.sections, "left_out": found.left_out}
 
 

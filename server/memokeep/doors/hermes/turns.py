@@ -1,15 +1,21 @@
 """Around a turn: what it is given before, and what goes to the spool after."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import cache
 
 from memokeep import clock
 from memokeep.actions import journal, mirror, pack, spool
+from memokeep.actions.caller import Caller
+from memokeep.actions.inject import hint
+from memokeep.actions.learn import report
+from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
 from memokeep.actions.screening import screened
+from memokeep.doors import replies
 from memokeep.doors.hermes.visitor import Visitor
-from memokeep.errors import Refused
+from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import STANDING, Draft, Source
-from memokeep.rules import gist, personal, turns
-from memokeep.rules.prompt import typed_text
+from memokeep.rules import gist, turns
 from memokeep.templates import notices
 
 _RECALLED = 8
@@ -18,40 +24,70 @@ _FILES = {"memory": "MEMORY.md", "user": "USER.md"}
 
 
 def recall(visitor: Visitor, given: Mapping[str, str]) -> str:
-    if not (visitor.settings.choices.recall and (text := gist.gist(typed_text(given["prompt"])))):
-        return ""
-    with visitor.calling() as caller:
-        if not caller.project.enabled:
-            return ""
-        wanted = caller.here._replace(types=STANDING, unbidden=True)
-        found = pack.pack(caller, text, wanted, _RECALLED_TOKENS)
-        caller.note_injected(found.ids[:_RECALLED], "prompt")
-    lines = found.lines[:_RECALLED]
-    return notices.RECALLED.format(lines="\n".join(lines)) if lines else ""
+    """Word what the agent is told before a turn: memos, a hint, and the reader's receipt."""
+    result = _handle(visitor, given["prompt"], is_after_turn=False)
+    told = [notices.RECALLED.format(lines="\n".join(result.offered.values()))] * bool(
+        result.offered
+    )
+    if given.get("may_write", True):
+        told += [hint.line(result.hint, notices.HERMES_HINT)] if result.hint else []
+        told += _reader_receipt(visitor) if visitor.settings.choices.learn else []
+    return "\n".join(told)
 
 
 def keep_turn(visitor: Visitor, given: Mapping[str, str]) -> str:
-    """What the person should be told, if anything."""
-    chosen, talk, notice = visitor.settings, visitor.conversation, ""
-    heard, _ = journal.hear(chosen.home, visitor.folder, talk, given["prompt"], clock.now())
-    if chosen.choices.capture and not heard.is_off_record:
-        for said in personal.statements(given["prompt"]):
-            try:
-                _spool(visitor, Source.USER, Draft(said.text, said.type, key=said.key))
-            except Refused as error:
-                notice = notices.REFUSED[0].format(cause=error)
-    is_open = journal.may_keep_reply(chosen.home, talk)
-    texts = {turns.PERSON: heard.text, turns.AGENT: turns.reply_text(given["reply"]) * is_open}
-    for speaker in (each for each in journal.speakers(chosen.choices) if texts[each]):
-        source = Source.USER if speaker == turns.PERSON else Source.AGENT
-        _spool(visitor, source, turns.turn(texts[speaker], speaker, talk, clock.now(), {}))
-    return notice
+    """Store what a turn asked to keep, and journal it. Returns what the person should be told."""
+    chosen, talk = visitor.settings, visitor.conversation
+    result = _handle(visitor, given["prompt"], is_after_turn=True)
+    reply = turns.reply_text(given["reply"]) * journal.may_keep_reply(chosen.home, talk)
+    if reply and turns.AGENT in journal.speakers(chosen.choices):
+        _spool(visitor, Source.AGENT, turns.turn(reply, turns.AGENT, talk, clock.now(), {}))
+    for error in filter(None, (capture.error for capture in result.captures)):
+        if not isinstance(error, Refused):
+            raise error
+        return notices.REFUSED[0].format(cause=error)
+    return ""
 
 
 def keep_edit(visitor: Visitor, given: Mapping[str, str]) -> str:
     for draft in mirror.edit(_FILES.get(given["target"], "MEMORY.md"), given["new"], given["old"]):
         _spool(visitor, Source.AGENT, draft)
     return ""
+
+
+def _handle(visitor: Visitor, text: str, *, is_after_turn: bool) -> Result:
+    origin, result = visitor.origin(Source.USER), Result()
+    prompt = Prompt(text, clock.now(), origin, visitor.settings.home, visitor.folder)
+    with ExitStack() as opened:
+        client = Client(
+            lambda: visitor.settings,
+            cache(lambda: opened.enter_context(visitor.calling())),
+            recall=None if is_after_turn else _relevant,
+            writes=is_after_turn,
+            is_assistant=True,
+        )
+        handle_prompt(prompt, client, result)
+    return result
+
+
+def _relevant(caller: Caller, typed: str, _: Sequence[str]) -> dict[str, str]:
+    """Hermes gets no brief and keeps nothing between turns, so each has all that bears on it."""
+    if not (text := gist.gist(typed)):
+        return {}
+    wanted = caller.here._replace(types=STANDING, unbidden=True)
+    found = pack.pack(caller, text, wanted, _RECALLED_TOKENS)
+    caller.note_injected(found.ids[:_RECALLED], "prompt")
+    return dict(zip(found.ids[:_RECALLED], found.lines, strict=False))
+
+
+def _reader_receipt(visitor: Visitor) -> list[str]:
+    with suppress(StoreUnavailable), visitor.calling() as caller:
+        if found := report.take_receipt(caller):
+            said = replies.render(
+                "learned_receipt", findings=found, undo=notices.BY_ASKING["forget"]
+            )
+            return [notices.PASS_ON.format(notice=said)]
+    return []
 
 
 def _spool(visitor: Visitor, source: Source, draft: Draft) -> None:

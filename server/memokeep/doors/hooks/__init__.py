@@ -14,7 +14,7 @@ from memokeep.search import keyword
 from memokeep.templates import notices
 
 PATIENCE = 1.0  # Seconds to wait for a lock. After that a capture goes to the spool.
-_PATHS = ("cwd", "tool_input.file_path", "tool_input.notebook_path")
+_PATHS = ("cwd", "transcript_path", "tool_input.file_path", "tool_input.notebook_path")
 _NAMES = {
     "prompt": "UserPromptSubmit",
     "start": "SessionStart",
@@ -44,10 +44,11 @@ def answer(
     began: int = 0,
 ) -> bytes:
     client = client or CLAUDE_CODE
-    dialect = DIALECTS[client]
+    dialect, reply = DIALECTS[client], Reply()
     if len(payload) > limits.HOOK_INPUT_BYTES:
-        said = notices.TOO_LARGE.format(limit=limits.HOOK_INPUT_BYTES)
-        return _output(name, Reply([said] if name == "prompt" else [], [], []), dialect)
+        if name == "prompt":
+            reply.person.append(notices.TOO_LARGE.format(limit=limits.HOOK_INPUT_BYTES))
+        return _output(name, reply, dialect)
     try:
         fields = json.loads(
             payload if b"\0" in payload[:4] else payload.decode("utf-8-sig", "replace")
@@ -68,12 +69,12 @@ def answer(
     launch = environ.get("CLAUDE_PROJECT_DIR") if dialect.names_project else None
     folder = launch or texts.get("cwd") or cwd
     event = Event(texts, folder, environ, session, deadline, client, began or clock.now())
-    reply = Reply([], [], [])
     try:
         _handle(name, event, reply)
     except Exception as error:
         _report(name, event, reply, error)
-    return _output(name, reply, dialect)
+    output = _output(name, reply, dialect)
+    return output + wire.START_READER + os.fsencode(folder) if reply.starts_reader else output
 
 
 def _is_path(text: str) -> bool:

@@ -1,13 +1,15 @@
 """The hooks at the edges of a conversation: the brief at its start, bookkeeping at its end."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
 from memokeep import clock, wire
-from memokeep.actions import brief, exchange, handoff, spool, team_access, triggers, trouble
+from memokeep.actions import exchange, handoff, spool, team_access, triggers, trouble
 from memokeep.actions.caller import Caller
+from memokeep.actions.inject import brief
 from memokeep.doors import replies, teams
-from memokeep.doors.hooks import journaling
+from memokeep.doors.hooks import auto_memory, journaling, reader
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable, runnable
 from memokeep.rules.display import counted
@@ -28,9 +30,13 @@ def started(event: Event, reply: Reply) -> None:
     _catch_up(event, chosen, reply)
     if not chosen.has_store and team_access.paths(event.folder):
         event.caller(chosen)  # It makes the store, so that a newcomer hears of the team's memos.
+    auto_memory.catch_up(event, chosen, reply)
     if caller := event.caller_if_in_use(chosen):
         _prepare(event, caller, reply)
-        _brief(event, caller, chosen, reply)
+        in_view = _brief(event, caller, chosen, reply)
+        with suppress(StoreUnavailable):  # Better offered again than a start that waits.
+            caller.store.showings.mark_briefed(event.conversation, in_view, clock.now())
+        reader.at_start(event, caller, chosen, reply)
     journaling.announce(event, chosen, reply)
 
 
@@ -54,13 +60,19 @@ def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
             triggers.republish(caller.store, caller.home)
 
 
-def _brief(event: Event, caller: Caller, chosen: Settings, reply: Reply) -> None:
-    if found := brief.given(caller, chosen.choices.brief_tokens, _carried_on(event, caller)):
-        try:
-            reply.agent.append(replies.render("brief", brief=found))
-        except ImportError as error:
-            raise StoreUnavailable(notices.NO_BRIEF_YET) from error
-        caller.note_injected([memo.id for memo in found.memos], "brief")
+def _brief(event: Event, caller: Caller, chosen: Settings, reply: Reply) -> Sequence[str]:
+    """Add the brief to the reply, and return the ids of the memos that it says in full."""
+    # Some subagents load neither the instruction files nor the auto memory.
+    loaded = None if event.fields.get("agent_id") else event.loaded()
+    found = brief.given(caller, chosen.choices.brief_tokens, _carried_on(event, caller), loaded)
+    if not found:
+        return ()
+    try:
+        reply.agent.append(replies.render("brief", brief=found))
+    except ImportError as error:
+        raise StoreUnavailable(notices.NO_BRIEF_YET) from error
+    caller.note_injected([memo.id for memo in found.memos], "brief")
+    return found.in_view
 
 
 def _carried_on(event: Event, caller: Caller) -> str:
@@ -75,14 +87,15 @@ def _carried_on(event: Event, caller: Caller) -> str:
     return ""
 
 
-def ended(event: Event, _: Reply) -> None:
+def ended(event: Event, reply: Reply) -> None:
     """The client allows 1.5 seconds, and nobody is left to tell of a failure."""
     trouble.prune()
     exchange.prune(home := wire.home_folder(event.environ))
     if event.fields.get("reason") == "clear":
         exchange.note_cleared(home, event.folder, event.conversation)
     with suppress(StoreUnavailable):
-        if caller := event.caller_if_in_use(event.settings()):
+        if caller := event.caller_if_in_use(chosen := event.settings()):
+            reply.starts_reader = chosen.choices.learn
             caller.store.showings.prune(clock.now() - _SHOWN_KEPT)
             triggers.republish(caller.store, caller.home)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from memokeep.memo import CLAUDE_CODE
+from memokeep.templates import notices
 
 Fields = Mapping[str, Any]
 
@@ -46,6 +47,11 @@ class Dialect(NamedTuple):
     shows_notices: bool = True  # Whether a hook can speak to the person.
     names_project: bool = True  # Whether it sets CLAUDE_PROJECT_DIR, and does not just inherit it.
     has_plugin: bool = False  # Whether it has our slash commands and the hooks around each step.
+
+    @property
+    def undoing(self) -> Mapping[str, str]:
+        """How the person reverts and forgets in this client."""
+        return notices.BY_COMMAND if self.has_plugin else notices.BY_ASKING
 
 
 DIALECTS = {

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep import project, settings
 from memokeep.actions.caller import Caller
@@ -10,6 +10,9 @@ from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.session import Session
 from memokeep.memo import Origin, Source
 from memokeep.settings import Settings
+
+if TYPE_CHECKING:
+    from memokeep.actions.inject.loaded import Loaded
 
 
 class Event(NamedTuple):
@@ -43,6 +46,13 @@ class Event(NamedTuple):
         whole = os.path.join(fields.get("cwd", self.folder), path)
         return project.shown_path(whole, project.checkout_of(self.folder).top)
 
+    def loaded(self) -> "Loaded":
+        """What the client has put into the conversation by itself."""
+        from memokeep.actions.inject.loaded import Loaded
+
+        transcript = self.fields.get("transcript_path", "")
+        return Loaded(self.client, self.folder, self.environ, transcript)
+
     def settings(self) -> Settings:
         return settings.load(self.environ)
 
@@ -57,9 +67,11 @@ class Event(NamedTuple):
         return caller if caller.project.enabled else None
 
 
-class Reply(NamedTuple):
+class Reply:
     """Filled in step by step, so that a late failure does not lose an earlier receipt."""
 
-    person: list[str]
-    agent: list[str]
-    hold: list[str]  # Why the person should approve this step.
+    def __init__(self) -> None:
+        self.person: list[str] = []
+        self.agent: list[str] = []
+        self.hold: list[str] = []  # Why the person should approve this step.
+        self.starts_reader = False

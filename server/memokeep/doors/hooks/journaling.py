@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from memokeep import wire
 from memokeep.actions import exchange, journal
+from memokeep.doors.hooks import auto_memory, reader
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, StoreUnavailable, runnable
 from memokeep.rules import turns
@@ -15,23 +16,12 @@ from memokeep.templates import notices
 _PASSING = (StoreUnavailable, Refused, OSError)
 
 
-def hear(event: Event, prompt: str) -> tuple[Heard, Hush]:
-    with suppress(OSError):
-        if event.conversation:
-            home = wire.home_folder(event.environ)
-            return journal.hear(home, event.folder, event.conversation, prompt, event.began)
-    return Heard("", Hush.NONE), Hush.NONE
-
-
-def keep_prompt(event: Event, heard: Heard, before: Hush, reply: Reply) -> None:
-    chosen = event.settings()
+def privacy_receipt(event: Event, heard: Heard, before: Hush) -> list[str]:
+    """Say what the journal leaves out of a prompt, unless the journal is off anyway."""
     with suppress(*_PASSING):
-        if (notice := _receipt(event, heard, before)) and _is_on(event, chosen):
-            reply.person.append(notice)
-        if heard.text and journal.speakers(chosen.choices):
-            journal.keep_prompt(event.caller(chosen), chosen.choices, heard.text)
-        elif heard.text:
-            exchange.note_unkept(chosen.home, event.conversation, turns.PERSON)
+        if (notice := _receipt(event, heard, before)) and _is_on(event, event.settings()):
+            return [notice]
+    return []
 
 
 def _receipt(event: Event, heard: Heard, before: Hush) -> str:
@@ -44,9 +34,11 @@ def _receipt(event: Event, heard: Heard, before: Hush) -> str:
     return notices.PRIVATE_LEFT_OUT if turns.has_private(event.fields.get("prompt", "")) else ""
 
 
-def edited(event: Event, _: Reply) -> None:
+def edited(event: Event, reply: Reply) -> None:
     if path := event.file:
         exchange.note_edit(wire.home_folder(event.environ), event.conversation, path)
+    if path.endswith(".md"):
+        auto_memory.edited(event, reply)
 
 
 def stopped(event: Event, reply: Reply) -> None:
@@ -60,6 +52,8 @@ def stopped(event: Event, reply: Reply) -> None:
             exchange.note_unkept(chosen.home, event.conversation, turns.AGENT)
         if event.dialect.shows_notices:
             announce(event, chosen, reply)
+        auto_memory.catch_up(event, chosen, reply)
+        reader.after_reply(event, chosen, reply)
 
 
 def started(event: Event, chosen: Settings, reply: Reply) -> None:
@@ -72,9 +66,15 @@ def started(event: Event, chosen: Settings, reply: Reply) -> None:
 
 
 def announce(event: Event, chosen: Settings, reply: Reply) -> None:
-    if event.conversation and _is_on(event, chosen) and journal.is_news(chosen.home):
+    """Tell the person of the journal and of the reader, once each."""
+    if not (event.conversation and _is_on(event, chosen)):
+        return
+    if journal.first_time(chosen.home, "journal"):
         place = "in your PostgreSQL database" if chosen.url else "on this machine"
         reply.person.append(runnable(notices.JOURNAL_IS_ON.format(place=place)))
+    if not chosen.choices.learn and journal.first_time(chosen.home, "reader"):
+        command = "/learn" if event.dialect.has_plugin else "`memokeep learn`"
+        reply.person.append(runnable(notices.READER_IS_OFF.format(command=command)))
 
 
 def _is_on(event: Event, chosen: Settings) -> bool:

@@ -1,63 +1,50 @@
-"""Storing a captured request, and telling the person and the agent truly how that went."""
+"""Telling the person and the agent truly what became of a request to remember."""
 
 from memokeep import clock, wire
-from memokeep.actions import spool, trouble
-from memokeep.actions.remember import Outcome, Receipt, receipt_for, remember
-from memokeep.actions.screening import screened
+from memokeep.actions import trouble
+from memokeep.actions.prompt import Capture
+from memokeep.actions.remember import Outcome, Receipt
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, SettingUp, StoreUnavailable
-from memokeep.memo import Draft
-from memokeep.rules import display
-from memokeep.settings import Settings
+from memokeep.rules import display, lines
 from memokeep.templates import notices
 
 _RECEIPT_CHARS = 100
 _AGENT_CHARS = 600
 
 
-def fulfil(event: Event, draft: Draft, reply: Reply) -> list[str]:
-    """The ids of the memos that the agent has now been told of."""
-    try:
-        chosen = event.settings()
-        if not chosen.choices.capture:
-            return []
-        try:
-            return _store(event, chosen, draft, reply)
-        except StoreUnavailable as error:
-            _set_aside(event, chosen, screened(draft), reply, error)
-    except Refused as error:
+def tell(event: Event, capture: Capture, reply: Reply) -> None:
+    draft, receipt, error, is_spooled = capture
+    if receipt:
+        _stored(event, receipt, reply)
+    elif is_spooled:
+        wording = notices.EARLY if isinstance(error, SettingUp) else notices.SPOOLED
+        _say(reply, wording, draft.content, cause=str(error))
+    elif isinstance(error, Refused):
         _say(reply, notices.REFUSED, cause=str(error))
-    except Exception as error:
-        _lost(event, reply, trouble.unexpected(error))
-    return []
+    elif error:
+        is_known = isinstance(error, StoreUnavailable)
+        _lost(event, reply, str(error) if is_known else trouble.unexpected(error))
 
 
-def _store(event: Event, chosen: Settings, draft: Draft, reply: Reply) -> list[str]:
-    caller = event.caller(chosen)
-    if not caller.project.enabled:
-        return []
-    spool.drain(caller, spool.HOOK_SECONDS)  # What was said earlier goes in first.
-    receipt = remember(caller, draft)
-    is_ours = receipt.memo.origin == event.origin and receipt.memo.said_at >= event.began
-    if is_ours and receipt.outcome is Outcome.UNCHANGED:  # The worker stored it, but answered late.
-        receipt = receipt_for(caller, receipt.memo)
-    memo, others = receipt.memo, [*receipt.replaced, *receipt.conflicts][:1]
+def _stored(event: Event, receipt: Receipt, reply: Reply) -> None:
+    memo = receipt.memo
+    where = notices.HERE if memo.state.project else notices.EVERYWHERE
     parts = {
-        **(notices.BY_COMMAND if event.dialect.has_plugin else notices.BY_ASKING),
+        **event.dialect.undoing,
         "id": memo.id,
-        "where": notices.HERE if memo.state.project else notices.EVERYWHERE,
+        "where": ", ".join([where, *lines.timing(memo)]),
         "when": clock.minute(memo.state.due or 0).removesuffix(" 00:00"),
     }
-    for other in others:
+    for other in [*receipt.replaced, *receipt.conflicts][:1]:
         parts |= {
             "old": display.inert(display.one_line(other.content, _RECEIPT_CHARS)),
             "old_id": other.id,
         }
-    _say(reply, _wording(receipt), memo.content, **parts)
     if held := [trigger.pattern for trigger in memo.triggers if trigger.hold]:
         wording = notices.WILL_HOLD if event.dialect.has_plugin else notices.CANNOT_HOLD
-        reply.person.insert(-1, wording.format(steps=display.one_line(", ".join(held), 200)))
-    return [each.id for each in (memo, *others)]
+        reply.person.append(wording.format(steps=display.one_line(", ".join(held), 200)))
+    _say(reply, _wording(receipt), memo.content, **parts)
 
 
 def _wording(receipt: Receipt) -> tuple[str, str]:
@@ -66,18 +53,6 @@ def _wording(receipt: Receipt) -> tuple[str, str]:
     if receipt.outcome is Outcome.STORED:
         return notices.CONFLICTS if receipt.conflicts else notices.STORED
     return notices.REPLACED if receipt.replaced else notices.UNCHANGED
-
-
-def _set_aside(
-    event: Event, chosen: Settings, draft: Draft, reply: Reply, error: Exception
-) -> None:
-    try:
-        spool.keep(chosen.home, event.folder, chosen.namespace, event.origin, draft)
-    except OSError:
-        _lost(event, reply, str(error))
-    else:
-        wording = notices.EARLY if isinstance(error, SettingUp) else notices.SPOOLED
-        _say(reply, wording, draft.content, cause=str(error))
 
 
 def _lost(event: Event, reply: Reply, cause: str) -> None:

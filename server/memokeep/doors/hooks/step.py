@@ -1,5 +1,9 @@
 """PreToolUse and PostToolUseFailure: show a memo at the command, file or error it is about."""
 
+import os
+import re
+
+from memokeep import wire
 from memokeep.actions import triggers
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.memo import TriggerKind
@@ -8,6 +12,9 @@ from memokeep.templates import notices
 
 _ERROR_CHARS = 50_000
 _REASON_CHARS = 300
+_SETS_LEARN = (
+    r"""(?i)\bconfig\s[^\n;|&]{0,80}?\blearn["']?\s+(?!["']?(?:false|off|no)\b|--reset)[\w"'$-]"""
+)
 
 
 def before(event: Event, reply: Reply) -> None:
@@ -16,7 +23,18 @@ def before(event: Event, reply: Reply) -> None:
         step[TriggerKind.COMMAND] = command
     if path := event.file:
         step[TriggerKind.FILE] = path
+    if _may_switch_reader_on(event):
+        reply.hold.append(notices.SWITCHES_READER_ON)
     _cue(event, reply, step)
+
+
+def _may_switch_reader_on(event: Event) -> bool:
+    """Tell whether a step sets `learn`, by the command or by writing Memokeep's settings."""
+    command = event.fields.get("tool_input.command", "")
+    given = " ".join(text for key, text in event.fields.items() if key.startswith("tool_input."))
+    home = os.path.basename(wire.home_folder(event.environ))
+    is_writing = f"{home}/settings.json" in given and "learn" in given
+    return is_writing or bool(re.search(_SETS_LEARN, command))
 
 
 def failed(event: Event, reply: Reply) -> None:

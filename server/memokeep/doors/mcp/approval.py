@@ -13,7 +13,7 @@ from memokeep.doors.replies import COMMANDS, render
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
 
-_NOT_APPROVED = "Nothing changed: the user did not approve."
+NOT_APPROVED = "Nothing changed: the user did not approve."
 
 
 class Approval(BaseModel):
@@ -25,7 +25,8 @@ def register(server: Server) -> None:
     server.add(memos_quarantine_release, requiresUserInteraction=True)
 
 
-def _ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
+def ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
+    """Get the person's approval, or refuse with the command that they can run instead."""
     # Claude Code has asked already: the tool's marking and the plugin's hook both make it.
     if client_name(call) == CLAUDE_CODE and os.environ.get("CLAUDE_PLUGIN_ROOT"):
         return Approval(approve=True)
@@ -37,20 +38,20 @@ def _ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]
     return Elicit(question, Approval)
 
 
-def _is_approved(answer: ElicitationResult[Approval]) -> bool:
+def is_approved(answer: ElicitationResult[Approval]) -> bool:
     return answer.action == "accept" and answer.data.approve
 
 
 def _may_erase(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with calling(call, namespace) as caller:
         versions, memo = erasable(caller, id), caller.memo_even_if_off(id)
-    return _ask(call, render("erasure", COMMANDS, versions=versions), f"erase {memo.id}")
+    return ask(call, render("erasure", COMMANDS, versions=versions), f"erase {memo.id}")
 
 
 def _may_release(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with calling(call, namespace) as caller:
         memo = trust.quarantined(caller, id)
-    return _ask(call, render("release", COMMANDS, memo=memo), f"release {memo.id}")
+    return ask(call, render("release", COMMANDS, memo=memo), f"release {memo.id}")
 
 
 def memos_erase(
@@ -61,8 +62,8 @@ def memos_erase(
 ) -> str:
     """Destroy a memo and all its versions for good, only when the user asks for that. They are
     asked to approve. To merely stop using a memo, use memos_forget."""
-    if not _is_approved(answer):
-        return _NOT_APPROVED
+    if not is_approved(answer):
+        return NOT_APPROVED
     with calling(call, namespace) as caller:
         return render("erasure", erasure=erase(caller, id))
 
@@ -75,7 +76,7 @@ def memos_quarantine_release(
 ) -> str:
     """Put a quarantined memo into use, only when the user has read it and asks for that. They are
     asked to approve."""
-    if not _is_approved(answer):
-        return _NOT_APPROVED
+    if not is_approved(answer):
+        return NOT_APPROVED
     with calling(call, namespace) as caller:
         return render("state", memo=trust.release(caller, id))

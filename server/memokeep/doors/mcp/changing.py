@@ -26,33 +26,28 @@ def register(server: Server) -> None:
     server.add(memos_revert)
 
 
+# Every conversation pays for this schema, so the skill explains the arguments that are rare.
 def memos_store(
     call: Call,
-    content: Annotated[Text, Field(description="One fact that stands alone, in the user's words.")],
+    content: Annotated[Text, Field(description="One statement, in the user's exact words.")],
     type: Kind = MemoType.FACT,
     tags: Tags = (),
-    context: Why = "",
-    metadata: Annotated[
-        dict[str, Any], Field(description="sessionId, timestamp, speaker, or anything else.")
-    ] = {},  # noqa: B006
-    ttl: Ttl = "",
-    pinned: Annotated[
-        bool | None, Field(description="Show it first in every conversation.")
-    ] = None,
-    everywhere: Annotated[
-        bool, Field(alias="global", description="For every project, not just this one.")
-    ] = False,
-    sensitive: Annotated[bool, Field(description="Never send it to a remote model.")] = False,
-    key: Annotated[Text, Field(description="A later memo with this key replaces it.")] = "",
-    on_command: Annotated[Text, Field(description="Show it before commands like this glob.")] = "",
-    on_file: Annotated[Text, Field(description="Show it at files like this glob.")] = "",
-    on_error: Annotated[Text, Field(description="Show it when a tool fails with this text.")] = "",
-    namespace: Namespace = "",
+    context: Annotated[Text, Field(description="Its subject or reason.")] = "",
+    metadata: dict[str, Any] = {},  # noqa: B006
+    ttl: Annotated[Text, Field(description="Like 7d.")] = "",
+    repeats: Annotated[str, Field(description="Id of a memo that says the same.")] = "",
+    pinned: bool | None = None,
+    everywhere: Annotated[bool, Field(alias="global")] = False,
+    sensitive: bool = False,
+    key: Text = "",
+    on_command: Text = "",
+    on_file: Text = "",
+    on_error: Text = "",
+    namespace: str = "",
     format: Format = "text",
 ) -> str:
-    """Save something for future conversations: a preference, a decision with its reason, a fact
-    about the environment, or a lesson. Not for task progress or credentials. It reports
-    any memo that this replaced or may conflict with."""
+    """Save a rule, decision, environment fact or lesson for future conversations. Not task
+    progress or credentials."""
     tags += (SENSITIVE,) * sensitive
     draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=_lasting(ttl))
     steps = zip(TriggerKind, (on_command, on_file, on_error), strict=True)
@@ -60,6 +55,8 @@ def memos_store(
         key=key, triggers=tuple(Trigger(kind, text) for kind, text in steps if text)
     )
     with calling(call, namespace) as caller:
+        if repeats:
+            return _receipt(remember.repeat(caller, repeats, draft), format)
         return _receipt(remember.remember(caller, draft), format)
 
 

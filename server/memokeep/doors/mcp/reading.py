@@ -8,8 +8,8 @@ from pydantic import Field
 
 from memokeep import settings
 from memokeep.actions import history, pack, recall
-from memokeep.actions.brief import PROFILE_TOKENS, brief
 from memokeep.actions.diagnose import diagnose
+from memokeep.actions.inject import brief
 from memokeep.actions.summaries import portrait
 from memokeep.doors import records
 from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, calling
@@ -26,8 +26,8 @@ _PAGE_CHARS = 30_000  # The client turns a reply of over 45,000 characters into 
 
 
 def register(server: Server) -> None:
-    for tool in (memos_search, memos_context_pack):
-        server.add(tool, reads=True, alwaysLoad=True)
+    server.add(memos_search, reads=True, alwaysLoad=True)
+    server.add(memos_context_pack, reads=True)
     server.add(memos_retrieve, reads=True)
     server.add(memos_search_temporal, reads=True)
     server.add(memos_history, reads=True)
@@ -40,20 +40,17 @@ def memos_search(
     call: Call,
     query: Text,
     limit: int = 10,
-    tags: Annotated[Tags, Field(description="Only memos with all of these.")] = (),
+    tags: Tags = (),
     types: Kinds = (),
     all_projects: bool = False,
     include_archived: bool = False,
-    neighbours: Neighbours = 0,
-    mode: Annotated[
-        Literal["default", "thorough"], Field(description="thorough is slow.")
-    ] = "default",
-    namespace: Namespace = "",
+    neighbours: int = 0,
+    mode: Literal["default", "thorough"] = "default",
+    namespace: str = "",
     format: Format = "text",
 ) -> str:
-    """Search long-term memory by meaning and keyword. Use it before asking the user something they
-    may have said before. Returns current memos, notes and turns of earlier conversations, from this
-    project or global, word for word."""
+    """Search memos and earlier conversations by meaning and keyword. Use it before asking the user
+    something they may have said before."""
     with calling(call, namespace) as caller:
         wanted = recall.narrowed(
             caller, all_projects=all_projects, archived=include_archived, types=types, tags=tags
@@ -155,7 +152,7 @@ def memos_profile(call: Call, namespace: Namespace = "") -> str:
     """Summarise what is known of the user and this project: pinned memos, preferences, decisions,
     lessons and facts. Use it for "what do you know about me?"."""
     with calling(call, namespace) as caller:
-        return render("brief", brief=brief(caller, PROFILE_TOKENS), portrait=portrait(caller))
+        return render("brief", brief=brief.profile(caller), portrait=portrait(caller))
 
 
 def memos_diagnostics(call: Call) -> str:

@@ -109,7 +109,7 @@ def _lean(schema: Any, definitions: Any = None) -> Any:
         del merged["anyOf"]
     if reference := merged.pop("$ref", None):
         merged = definitions[reference.rpartition("/")[2]] | merged
-    if merged.get("default") in (None, "", [], {}):
+    if merged.get("default") in (None, "", [], {}, False):
         merged.pop("default", None)
     return {
         key: _lean(value, definitions)

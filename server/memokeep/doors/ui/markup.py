@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -63,10 +63,14 @@ def _apart_from(text: str, rival: str) -> Runs:
     return runs if len(runs) > 1 else [("", display.visible(text))]
 
 
-def _with_ids(brief: str) -> Runs:
-    """Each piece of a brief, with the id that it names, if any."""
-    pieces = re.split(r"(?m)^(\[\w{10}\])", brief)
-    return [(piece, piece[1:-1] * (at % 2)) for at, piece in enumerate(pieces)]
+def _with_ids(brief: str, ids: Sequence[str]) -> Runs:
+    """Cut a brief into pieces, each with the id of the memo or turn that it shows, if any."""
+    listed, runs = iter(ids), []
+    for at, piece in enumerate(re.split(r"(?m)^(- .*|\[\w{10}\])", brief)):
+        runs.append(
+            (piece, "" if at % 2 == 0 else next(listed) if piece[0] == "-" else piece[1:-1])
+        )
+    return runs
 
 
 def _marked(text: str, query: str) -> Runs:

@@ -87,7 +87,8 @@ def brief(visit: Visit) -> Values:
     found = overview.next_brief(caller, chosen) if caller.project.id else None
     text = replies.render("brief", brief=found) if found else ""
     cost = display.tokens(text) if text else 0
-    return {"text": text, "cost": cost, "budget": chosen.brief_tokens}
+    ids = [memo.id for memo in found.memos] if found else []
+    return {"text": text, "ids": ids, "cost": cost, "budget": chosen.brief_tokens}
 
 
 def _wanted(visit: Visit) -> Filter:

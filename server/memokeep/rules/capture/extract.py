@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memokeep import limits
-from memokeep.rules.capture import cues, intent, labels, neighbours, pasted, reach, speech, typos
+from memokeep.rules.capture import (
+    certainty,
+    cues,
+    intent,
+    labels,
+    neighbours,
+    pasted,
+    reach,
+    speech,
+    typos,
+)
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.request import Request
 from memokeep.rules.capture.sentences import Form, Sentence, split
@@ -29,7 +39,9 @@ def extract(text: str) -> Request | None:
         text = _around_paste(text)
     slips = list(typos.find(text))
     slips = sorted([*slips, *typos.shorthand(text, slips)])
-    readings = list(_requests(typos.mend(text, slips))) if text.strip() else []
+    mended = typos.mend(text, slips)
+    sentences = split(mended)
+    readings = list(_requests(mended, sentences)) if sentences else []
     if not readings:
         return None
     slices = [_as_typed(each, text, slips) for each in readings]
@@ -38,6 +50,9 @@ def extract(text: str) -> Request | None:
         text="\n".join(slices),
         type=labels.memo_type(*said[0]),
         everywhere=all(labels.is_everywhere(*each) for each in said),
+        is_plain=all(
+            certainty.is_plain(cue, fact, sentences, back) for cue, fact, back in readings
+        ),
     )
 
 
@@ -60,8 +75,7 @@ def _around_paste(text: str) -> str:
     return f"{opening}\n\n{_PASTE}\n\n{closing}"
 
 
-def _requests(text: str) -> Iterator[_Reading]:
-    sentences = split(text)
+def _requests(text: str, sentences: list[Sentence]) -> Iterator[_Reading]:
     own = sorted(pasted.own_sentences(sentences))
     taken = tried = 0
     for number in own:

@@ -2,7 +2,8 @@
 
 import re
 
-from memokeep.rules.capture import speech
+from memokeep import clock
+from memokeep.rules.capture import expiry, speech
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.phrases import AUXILIARY, COPY, FOR_LATER, THIS_PROJECT, any_of
 from memokeep.rules.capture.wording import RULES, Force
@@ -153,7 +154,9 @@ def _is_general(cue: Cue, fact: str, *, after_task: bool) -> bool:
 
 
 def _is_fleeting(fact: str) -> bool:
-    return speech.is_passing(fact) or speech.is_news(fact)
+    """Whether it is news of the moment. One that says when it ends is kept until then."""
+    is_of_the_moment = speech.is_passing(fact) or speech.is_news(fact)
+    return is_of_the_moment and not expiry.end_of(fact, clock.now())
 
 
 def _is_fact(cue: Cue, fact: str, typed: str) -> bool:

@@ -56,6 +56,11 @@ def memo_type(cue: Cue, fact: str) -> MemoType:
     return MemoType.PREFERENCE if is_rule or "from now on" in cue.words + fact else MemoType.FACT
 
 
+def type_of(sentence: str) -> MemoType:
+    """Read the type of a sentence that no cue introduces."""
+    return next((kind for kind, source in _TYPES if re.search(source, sentence)), MemoType.FACT)
+
+
 def is_everywhere(cue: Cue, fact: str) -> bool:
     in_cue = _GLOBAL_CUE.search(cue.words) or _EVERY_PROJECT.search(cue.words)
     has_exception = _EXCEPTION.search(f"{cue.words} {fact}")

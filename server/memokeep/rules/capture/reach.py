@@ -22,6 +22,8 @@ _TURN = re.compile(
 _CONDITION = re.compile(any_of("if, when, whenever, before, after, to, for, in, on, once, every"))
 _TASK_OBJECT = re.compile(r" (?:the|an?|this|that|these|it|them|me|my|our|up|again|ahead)\b")
 _OBJECT_AT_HAND = re.compile(rf".{{0,20}}?{TASK_VERB}{_TASK_OBJECT.pattern}")
+_PARTICIPLES = ("set", "run", "read", "split")  # The orders that are spelt like their participles.
+_PREPOSITIONS = ("in", "on", "at", "by", "from", "via", "with", "per", "under", "across", "as")
 _CONSEQUENCE = re.compile(r"so \w++ me (?!the\b|an?\b|wh|how)")
 _LONGEST_SIGN_OFF = 30
 _SIGN_OFF = re.compile(
@@ -128,7 +130,12 @@ def without_reaction(sentence: Sentence) -> Sentence:
 def _has_object(clause: str) -> bool:
     """Tells "fix the footer" from the tail of "the stages are lint, test and deploy"."""
     # "I'm on Windows so give me PowerShell" draws a lasting consequence.
-    return bool(_TASK_OBJECT.search(clause[:30])) and not _CONSEQUENCE.match(clause)
+    found = _TASK_OBJECT.search(clause[:30])
+    if not found or _CONSEQUENCE.match(clause):
+        return False
+    # In "set in the chart" the noun belongs to the preposition, and the verb is a participle.
+    *before, last = clause[: found.start()].split()
+    return not (before and before[-1] in _PARTICIPLES and last in _PREPOSITIONS)
 
 
 def _attached(previous: Sentence, block: Sentence) -> bool:

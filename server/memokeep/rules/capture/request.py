@@ -11,3 +11,4 @@ class Request(NamedTuple):
     text: str
     type: MemoType
     everywhere: bool
+    is_plain: bool = True  # If not, these may be the wrong words, and the agent is to judge.

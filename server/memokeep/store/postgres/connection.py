@@ -58,6 +58,8 @@ class Postgres:
             self._script(schema.SESSION.format(wait=self._wait))
             if not self.columns("format"):
                 self._create()
+            if self.value("SELECT version FROM format") in schema.UPGRADES:
+                self._upgrade()
             self._check_format()
         except BaseException:
             self.close()
@@ -191,6 +193,13 @@ class Postgres:
         if not self.value("SELECT 1 FROM pg_tables WHERE schemaname = 'memokeep'"):
             self._script(schema.TABLES)
         self._script(f"COMMIT; {schema.SESSION.format(wait=self._wait)}")
+
+    def _upgrade(self) -> None:
+        """Run every step up to the current format in one transaction, in turn with the writers."""
+        self._script(f"BEGIN ISOLATION LEVEL READ COMMITTED; {_TAKE_TURN}")
+        while step := schema.UPGRADES.get(self.value("SELECT version FROM format")):
+            self._script(f"{step}; UPDATE format SET version = version + 1")
+        self._script("COMMIT")
 
     def _check_format(self) -> None:
         if (found := self.value("SELECT version FROM format")) != FORMAT:

@@ -149,3 +149,11 @@ CREATE TABLE points (
 );
 ALTER TABLE points ALTER point SET STORAGE MAIN
 """
+
+# The step that leads from each format to the next.
+UPGRADES = {
+    2: f"""
+CREATE TABLE occurrences ({_texts("memo turn")}, at bigint NOT NULL, PRIMARY KEY (memo, turn));
+CREATE TABLE readings (turn {_TEXT} PRIMARY KEY, is_read int NOT NULL, failures int NOT NULL)
+""",
+}

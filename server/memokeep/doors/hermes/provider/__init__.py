@@ -50,7 +50,8 @@ class MemokeepProvider(MemoryProvider):  # type: ignore[misc]
         return SYSTEM_PROMPT
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
-        answer = bridge.ask("recall", self._visitor, {"prompt": str(query)}, _RECALL_SECONDS)
+        given = {"prompt": str(query), "may_write": self._may_write}
+        answer = bridge.ask("recall", self._visitor, given, _RECALL_SECONDS)
         return str(answer.get("result", ""))
 
     def sync_turn(

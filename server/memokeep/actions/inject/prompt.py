@@ -1,6 +1,7 @@
 """What a prompt is offered unasked: usually nothing, and never a memo twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -9,12 +10,20 @@ from memokeep.rules import gist
 from memokeep.search import relevance
 from memokeep.search.query import Query
 
+if TYPE_CHECKING:
+    from memokeep.actions.inject.loaded import Loaded
+
 _OFFERED_TOKENS = 200
 _OFFERED_TYPES = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 
 
-def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, str]:
-    """Lines by id for the few memos that a prompt should meet and its conversation has not."""
+def offer(
+    caller: Caller,
+    typed: str,
+    besides: Sequence[str] = (),
+    loaded: "Callable[[], Loaded] | None" = None,
+) -> dict[str, str]:
+    """Word, by id, the few memos that bear on a prompt and that its conversation does not have."""
     text = gist.gist(typed)
     if not text:
         return {}
@@ -32,7 +41,12 @@ def offer(caller: Caller, typed: str, besides: Sequence[str] = ()) -> dict[str, 
     fresh = recall.hits(
         caller, [match for match in matches if match.span.memo not in shown], query.wanted
     )
-    fresh = [hit for hit in fresh if hit.memo.id not in shown][: relevance.OFFERED]
+    known = loaded() if loaded else None
+    fresh = [
+        hit
+        for hit in fresh
+        if hit.memo.id not in shown and not (known and known.line_with(hit.memo))
+    ][: relevance.OFFERED]
     return {hit.memo.id: line_of(hit._replace(replaced=()), _OFFERED_TOKENS, text) for hit in fresh}
 
 

@@ -40,7 +40,7 @@ _TAKES_BACK = re.compile(any_of("kidding, jk, scratch that, ignore that"))
 _UNFINISHED = re.compile(r"(?:,|\b(?:the|an?|and|or|but|because|unless|except|to|of|for|with))$")
 
 
-def sentences(text: str, *, by_user: bool) -> Iterator[Sentence]:
+def sentences(text: str) -> Iterator[Sentence]:
     """Each one comes without its bullet and its opening filler."""
     found = split(text)
     if not found:
@@ -51,7 +51,7 @@ def sentences(text: str, *, by_user: bool) -> Iterator[Sentence]:
         if len(sentence.words) > _LONGEST_SENTENCE:
             continue
         if sentence.form is not Form.ITEM:
-            lists_lasting = _heads_lasting_items(sentence) and (number in own or not by_user)
+            lists_lasting = _heads_lasting_items(sentence) and number in own
         bare = _bare(sentence)
         if _OPENS_FICTION.search(bare.words):
             return

@@ -1,0 +1,125 @@
+"""Replay real talk through the real hooks, and score what is noticed, stored and shown.
+
+python bench/learning.py real-talk.jsonl [--project NAME] [--show FOLDER]
+
+Each project runs a copy of the plugin whose detector was fitted on the other projects. After each
+prompt, its clearly lasting quotes are stored through `memos_store`, as a perfect agent would.
+"""
+
+import argparse
+import asyncio
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from itertools import groupby
+from pathlib import Path
+
+import fit_lasting
+import real_talk
+from corpora import ROOT
+from product import print_table
+from real_talk import LASTING, folded, share
+
+REPEATS_SCORED = 4
+TYPES = {"rule": "preference", "fact": "fact", "decision": "decision"}
+
+
+class Topics:
+    """Follows which topics come up again, and whether an earlier quote was in view by then."""
+
+    def __init__(self):
+        self._said = defaultdict(list)
+        self._repeats = Counter()
+
+    def hear(self, prompt, context, tally):
+        labels = [label for label in prompt.labels if label.grade == LASTING]
+        for topic in dict.fromkeys(label.topic for label in labels):
+            earlier = [
+                (p, q) for p, q in self._said[topic] if p.conversation != prompt.conversation
+            ]
+            is_resent = any(p.text == prompt.text for p, _ in self._said[topic])
+            if earlier and not is_resent and self._repeats[topic] < REPEATS_SCORED:
+                self._repeats[topic] += 1
+                tally["repeats"] += 1
+                tally["in view"] += any(folded(quote) in folded(context) for _, quote in earlier)
+        for label in labels:
+            self._said[label.topic].append((prompt, label.quote))
+
+
+async def replay(product, prompts, log):
+    tally, topics = Counter(), Topics()
+    async with product.client() as client:
+        await client.call_tool("memos_search", {"query": "warm up"})
+        for conversation, its in groupby(prompts, lambda prompt: prompt.conversation):
+            context = product.hook("SessionStart", session_id=conversation, source="startup")
+            tally["longest brief"] = max(tally["longest brief"], len(context))
+            log.append(f"\n===== {conversation}\n{context}")
+            for prompt in its:
+                added = product.hook(
+                    "UserPromptSubmit", session_id=conversation, prompt=prompt.text
+                )
+                hint = "".join(line for line in added.splitlines() if "memos_store" in line)
+                context += added.replace(hint, "")
+                count(prompt, added, tally)
+                topics.hear(prompt, context, tally)
+                log += [f"\n> ({prompt.grade}) {prompt.text}\n{added}"] * bool(added)
+                for label in prompt.labels:
+                    if label.grade == LASTING:
+                        stored = {"content": label.quote, "type": TYPES[label.kind]}
+                        await client.call_tool("memos_store", stored)
+                product.hook("Stop", session_id=conversation, last_assistant_message=prompt.reply)
+    return tally
+
+
+def count(prompt, added, tally):
+    is_hinted, is_stored = "memos_store" in added, "already remembered" in added
+    groups = {"prompts": True, "lasting": prompt.grade == LASTING, "explicit": prompt.is_explicit}
+    for group in (name for name, applies in groups.items() if applies):
+        tally[group] += 1
+        tally[f"{group} noticed"] += is_hinted or is_stored
+    tally.update(hints=is_hinted, captures=is_stored, junk=is_stored and not prompt.grade)
+    tally["characters"] += len(added)
+
+
+def row(name, tally):
+    return [
+        name,
+        share(tally["hints"], tally["prompts"]),
+        share(tally["lasting noticed"], tally["lasting"]),
+        share(tally["explicit noticed"], tally["explicit"]),
+        f"{tally['junk']} of {tally['captures']}",
+        share(tally["in view"], tally["repeats"]),
+        f"{tally['characters'] / tally['prompts']:.0f}",
+        f"{tally['longest brief']:,}",
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--project", default="", help="only those whose name holds this")
+    parser.add_argument("--show", type=Path, help="write all that the agent was told here")
+    arguments = parser.parse_args()
+    projects = real_talk.projects(arguments.data)
+    examples, tallies = list(fit_lasting.examples(projects)), {}
+    for name in (name for name in projects if arguments.project in name):
+        with tempfile.TemporaryDirectory() as folder:
+            plugin, log = Path(folder, "plugin"), []
+            for part in ("server", "hooks"):
+                shutil.copytree(ROOT / part, plugin / part)
+            fit_lasting.write(fit_lasting.fit(examples, without=name), plugin)
+            product = real_talk.new_home(folder, name, plugin)
+            tallies[name] = asyncio.run(replay(product, projects[name], log))
+        if arguments.show:
+            arguments.show.mkdir(exist_ok=True)
+            shown = arguments.show / f"{name.partition('/')[2]}.txt"
+            shown.write_text("\n".join(log), encoding="utf-8")
+    total = sum(tallies.values(), Counter())
+    total["longest brief"] = max(each["longest brief"] for each in tallies.values())
+    heading = ["Project", "Hinted", "Lasting noticed", "Explicit noticed", "Junk captures"]
+    heading += ["Repeats in view", "Characters a prompt", "Longest brief"]
+    print_table(heading, [*(row(*each) for each in tallies.items()), row("All", total)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Real prompts with model-made labels, one JSON object a line, in time order."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpora import ROOT
+from product import Memokeep
+
+LASTING, ARGUABLE = 2, 1
+
+
+@dataclass(frozen=True)
+class Label:
+    quote: str
+    kind: str
+    grade: int
+    topic: str
+    explicit: bool
+
+
+@dataclass(frozen=True)
+class Prompt:
+    project: str
+    conversation: str
+    at: str
+    text: str
+    reply: str
+    labels: tuple[Label, ...]
+
+    @property
+    def grade(self):
+        return max((label.grade for label in self.labels), default=0)
+
+    @property
+    def is_explicit(self):
+        return any(label.explicit for label in self.labels)
+
+    def span(self, label):
+        """Locate a label's quote, which has its white space folded."""
+        found = re.search(r"\s+".join(map(re.escape, label.quote.split())), self.text)
+        return found.span() if found else (0, 0)
+
+
+def projects(path):
+    """Read the file into each project's prompts."""
+    found = defaultdict(list)
+    for line in Path(path).read_text(encoding="utf-8").split("\n"):
+        if line:
+            row = json.loads(line)
+            labels = tuple(Label(**label) for label in row["labels"])
+            said = (row["at"], row["prompt"], row["reply"] or "", labels)
+            found[row["project"]].append(Prompt(row["project"], f"c{row['conversation']}", *said))
+    return dict(found)
+
+
+def share(part, whole):
+    return f"{part / whole:.0%} ({part} of {whole})" if whole else "none"
+
+
+def folded(text):
+    return " ".join(text.split())
+
+
+def new_home(folder, project, plugin=ROOT):
+    """Set up Memokeep in an empty project, away from this machine's own client and settings."""
+    place = Path(folder, project.partition("/")[2])
+    place.mkdir()
+    product = Memokeep(place, Path(folder, "home"), plugin)
+    product.env["CLAUDE_CONFIG_DIR"] = str(Path(folder, "claude"))
+    product.run("warmup")
+    return product

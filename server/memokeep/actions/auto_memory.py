@@ -1,0 +1,65 @@
+"""Keeping track of which files of Claude Code's auto memory have been taken in."""
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from memokeep import claude_paths, clock
+from memokeep.actions.caller import Caller
+from memokeep.memo import Source, id_for
+
+
+class Changes(NamedTuple):
+    written: dict[str, str]  # The stamp of each new or edited file, by its path.
+    deleted: list[str]  # The keys of the topics whose files are gone.
+
+
+def changes(caller: Caller, folder: str) -> Changes:
+    """Compare a folder with how it stood when last seen. A missing folder has deleted nothing."""
+    seen, stamps = _seen(caller, folder), {}
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".md") and entry.is_file():
+                    stamps[entry.path] = f"{entry.stat().st_mtime_ns} {entry.stat().st_size}"
+    except OSError:
+        return Changes({}, [])
+    written = {path: s for path, s in sorted(stamps.items()) if seen.get(_key(path)) != s}
+    return Changes(written, sorted(seen.keys() - set(map(_key, stamps))))
+
+
+def mark_seen(caller: Caller, path: str, stamp: str) -> None:
+    folder = os.path.dirname(path)
+    with caller.store.writing():
+        _save(caller, folder, _seen(caller, folder) | {_key(path): stamp})
+
+
+def forget_deleted(caller: Caller, folder: str, key: str) -> None:
+    """Forget the memo of a deleted topic, unless the person has since replaced its text."""
+    from memokeep.actions.forget import forget
+
+    store = caller.store
+    with store.writing():
+        for memo in store.memos.get(store.ties.with_key(key, caller.here, clock.now())).values():
+            if memo.origin.source is Source.IMPORT and not memo.state.pinned:
+                forget(caller, memo.id)
+        _save(caller, folder, {k: s for k, s in _seen(caller, folder).items() if k != key})
+
+
+def _key(path: str) -> str:
+    return claude_paths.topic_key(os.path.basename(path))
+
+
+def _seen(caller: Caller, folder: str) -> dict[str, str]:
+    with suppress(ValueError):
+        return dict(json.loads(caller.store.requests.outcome(_record(caller, folder)) or "{}"))
+    return {}
+
+
+def _save(caller: Caller, folder: str, stamps: dict[str, str]) -> None:
+    caller.store.requests.note(_record(caller, folder), clock.now(), json.dumps(stamps))
+
+
+def _record(caller: Caller, folder: str) -> str:
+    return f"auto-memory {id_for(caller.namespace, caller.project.id, os.path.realpath(folder))}"

@@ -1,0 +1,166 @@
+"""What a new conversation is told, chosen to fit a token budget."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions import caveats
+from memokeep.actions.caller import Caller
+from memokeep.actions.caveats import Caveats
+from memokeep.actions.handoff import Handoff, handoff
+from memokeep.actions.inject import ranking
+from memokeep.actions.inject.loaded import Line, Loaded
+from memokeep.actions.inject.ranking import Ranked
+from memokeep.memo import STANDING, Memo, MemoType
+from memokeep.rules import display, lines
+from memokeep.templates import notices
+
+PINNED, SAID, NOTES = "pinned", "said", "notes"
+_SECTIONS = (PINNED, MemoType.REMINDER, SAID, NOTES, *ranking.TYPE_ORDER[1:])
+_PROFILE_TOKENS = 2500
+_FRAME_TOKENS = 190  # The fence, its caption, the headings and the count of what was left out.
+_MEMO_TOKENS = 90
+_PINNED_TOKENS = 200
+_USUAL_LINE_TOKENS = 16
+_HANDOFF_HEADING_TOKENS = 40
+_PINNED_SHARE = 0.7  # So that a wall of pins cannot push out all the rest.
+_QUOTED_LINE_CHARS = 120
+
+
+class Brief(NamedTuple):
+    project: str
+    sections: dict[str, list[str]]
+    memos: list[Memo]  # One for each line, in their order.
+    left_out: dict[MemoType, int]
+    handoff: Handoff | None
+    in_view: Sequence[str] = ()  # The ids of the memos that it says in full.
+
+
+class _Entry(NamedTuple):
+    ranked: Ranked
+    line: str
+
+
+def given(
+    caller: Caller, budget: int, carried_on: str, loaded: Loaded | None = None
+) -> Brief | None:
+    """Build what a conversation that begins now is told, if there is anything to tell."""
+    found = brief(caller, budget, carried_on, loaded) if budget else None
+    return found if found and (found.sections or found.left_out or found.handoff) else None
+
+
+def profile(caller: Caller) -> Brief:
+    """Build a longer brief for someone who asked: by type, and with every id and date."""
+    return brief(caller, _PROFILE_TOKENS, is_detailed=True)
+
+
+def brief(
+    caller: Caller,
+    budget: int,
+    carried_on: str = "",
+    loaded: Loaded | None = None,
+    *,
+    is_detailed: bool = False,
+) -> Brief:
+    """Choose and word the memos that fit a budget, less those that the client has loaded.
+
+    With no relative date in it, it is byte-stable while memory and code are unchanged.
+    """
+    caller.require_enabled()
+    if stopped := handoff(caller, carried_on):
+        cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(stopped.lines))
+        stopped, budget = (stopped, budget - cost) if cost <= budget // 2 else (None, budget)
+    standing = caller.here._replace(types=STANDING, unbidden=True)
+    with caller.store.reading():
+        counts = caller.store.memos.count(standing, clock.now())
+        found = ranking.candidates(caller, standing, budget // _USUAL_LINE_TOKENS)
+        known = [memo for memo in found if loaded and _is_loaded(loaded, memo)]
+        fresh = [memo for memo in found if memo not in known]
+        order = ranking.ranked(caller, fresh)
+        overruling = loaded.contradicted(caller, [each.memo for each in order]) if loaded else {}
+    order.sort(key=lambda each: each.memo.id not in overruling)
+
+    def fitting(some: Sequence[Ranked], noted: Mapping[str, Caveats]) -> list[_Entry]:
+        return _chosen(some, lambda each: _line(each, noted, overruling, is_detailed), budget)
+
+    # Only what fits is checked against the code, and it must then fit again with its labels.
+    noted = caveats.of(caller, [entry.ranked.memo for entry in fitting(order, {})], standing)
+    taken = fitting([each for each in order if each.memo.id in noted], noted)
+
+    grouped = {
+        name: [entry for entry in taken if _section(entry.ranked, is_detailed) == name]
+        for name in _SECTIONS
+    }
+    told = [(entry, memo) for entry in taken for memo in (entry.ranked.memo, *entry.ranked.folded)]
+    for memo in (*known, *(memo for _, memo in told)):
+        counts[memo.type] -= 1
+    return Brief(
+        caller.project.name,
+        {name: [entry.line for entry in entries] for name, entries in grouped.items() if entries},
+        [entry.ranked.memo for entries in grouped.values() for entry in entries],
+        {kind: count for kind, count in counts.items() if count},
+        stopped,
+        [memo.id for entry, memo in told if _text(entry.ranked.memo) == entry.ranked.memo.content],
+    )
+
+
+def _is_loaded(loaded: Loaded, memo: Memo) -> bool:
+    return memo.type is not MemoType.REMINDER and bool(loaded.line_with(memo))
+
+
+def _section(ranked: Ranked, is_detailed: bool) -> str:
+    memo = ranked.memo
+    if memo.state.pinned:
+        return PINNED
+    if is_detailed or memo.type is MemoType.REMINDER:
+        return memo.type
+    return SAID if ranked.times else NOTES
+
+
+def _text(memo: Memo) -> str:
+    return lines.clipped(memo, _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS)
+
+
+def _line(
+    ranked: Ranked, noted: Mapping[str, Caveats], overruling: Mapping[str, Line], is_detailed: bool
+) -> str:
+    """Word one memo. It gets its id and date only where the agent may have to act on it."""
+    memo, text = ranked.memo, _text(ranked.memo)
+    warnings = noted.get(memo.id, Caveats()).labels(memo)
+    if older := overruling.get(memo.id):
+        quoted = display.one_line(older.text, _QUOTED_LINE_CHARS)
+        warnings.append(notices.CONTRADICTS.format(file=older.file, line=quoted))
+    counted = [f"said {ranked.times} times"] * (ranked.times > 1)
+    if is_detailed:
+        labels = [*counted, *lines.timing(memo), *lines.provenance(memo), *warnings]
+        return lines.line(memo, labels, text)
+    author = [] if ranked.times else lines.provenance(memo)[:1]
+    topic = lines.topic(memo) if ranked.times else []
+    labels = [*counted, *topic, *lines.timing(memo), *author, *warnings]
+    if warnings or memo.type is MemoType.REMINDER or text != memo.content:
+        return f"- {lines.line(memo, labels, text)}"
+    return display.inert(f"- {text}" + f" ({'; '.join(labels)})" * bool(labels))
+
+
+def _chosen(order: Sequence[Ranked], line: Callable[[Ranked], str], budget: int) -> list[_Entry]:
+    entries = [_Entry(each, line(each)) for each in order]
+    pins = [entry for entry in entries if entry.ranked.memo.state.pinned]
+    left = budget - _FRAME_TOKENS
+    first = _fitting(pins, int(left * _PINNED_SHARE))
+    left -= _cost(first)
+    rest = _fitting([entry for entry in entries if not entry.ranked.memo.state.pinned], left)
+    spare = _fitting([entry for entry in pins if entry not in first], left - _cost(rest))
+    return [*first, *spare, *rest]
+
+
+def _fitting(entries: Sequence[_Entry], budget: int) -> list[_Entry]:
+    taken = []
+    for entry in entries:
+        if (cost := _cost([entry])) <= budget:
+            taken.append(entry)
+            budget -= cost
+    return taken
+
+
+def _cost(entries: Sequence[_Entry]) -> int:
+    return sum(display.tokens(f"{entry.line}\n") for entry in entries)

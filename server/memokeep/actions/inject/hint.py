@@ -1,0 +1,79 @@
+"""Pointing the agent at a prompt that may hold something lasting. The agent judges and stores."""
+
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.memo import STANDING, Memo, MemoType
+from memokeep.rules import display, lasting, turns, words
+from memokeep.search import relevance
+from memokeep.search.query import Query
+from memokeep.templates import notices
+
+_CHANGEABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
+_FEWEST_TERMS = 4  # People give shorter orders, such as "commit and push", every day.
+_TERMS_SOUGHT = 6
+_TURNS_COMPARED = 8
+_QUERY_CHARS = 600
+_MEMO_CHARS = 160
+
+
+class Hint(NamedTuple):
+    said_before: int | None  # When the person said much the same in another conversation.
+    related: Memo | None  # A memo that the prompt may repeat or change.
+
+
+def hint(caller: Caller | None, typed: str, *, is_request: bool) -> Hint | None:
+    """Decide whether a prompt gets a hint. There is no caller while nothing has been stored.
+
+    `is_request` is for a request to remember whose words the rules were unsure of.
+    """
+    scored = lasting.sentences(typed)
+    score = lasting.combined(scored)
+    is_likely = is_request or score >= lasting.HINT_BAR
+    if not (caller and scored and (is_likely or score >= lasting.REPEAT_BAR)):
+        return Hint(None, None) if is_likely else None
+    sentence = scored[0].text[:_QUERY_CHARS].encode(errors="replace").decode()
+    said_before = _said_before(caller, sentence)
+    return Hint(said_before, _related(caller, sentence)) if is_likely or said_before else None
+
+
+def line(found: Hint, wording: notices.HintWording) -> str:
+    """Word a hint as one line, in the names that a client has for the tools."""
+    parts = [wording.store]
+    if found.said_before:
+        parts.append(notices.SAID_BEFORE.format(day=clock.day(found.said_before)))
+    if memo := found.related:
+        text = display.one_line(memo.content, _MEMO_CHARS).replace('"', "'")
+        parts.append(wording.related.format(id=memo.id, text=display.inert(text)))
+    return " ".join(parts)
+
+
+def _said_before(caller: Caller, sentence: str) -> int | None:
+    terms = words.query_terms(sentence)
+    if len(terms) < _FEWEST_TERMS:
+        return None
+    # Longer words are rarer, and a search for rare words stays quick in a large journal.
+    sought = sorted(terms, key=len)[-_TERMS_SOUGHT:]
+    prompts = caller.here._replace(types=(MemoType.TURN,))
+    matches = caller.store.index.best_matches(sought, prompts, clock.now(), _TURNS_COMPARED)
+    close = [match.span.memo for match in matches if len(match.matched) >= len(sought) - 1]
+    if not close:
+        return None
+    from memokeep.rules import echo  # Late, since most prompts end above.
+
+    earlier = [
+        turn.said_at
+        for turn in caller.store.memos.get(close).values()
+        if turn.metadata.get("speaker") == turns.PERSON
+        and turn.conversation != caller.origin.conversation
+        and echo.repeats(turn.content, sentence)
+    ]
+    return max(earlier, default=None)
+
+
+def _related(caller: Caller, sentence: str) -> Memo | None:
+    wanted = caller.here._replace(types=_CHANGEABLE, unbidden=True)
+    matches = caller.find(caller.store, Query(sentence, wanted, 1)).matches
+    ids = [match.span.memo for match in matches if relevance.worth_hinting(match)]
+    return next(iter(caller.store.memos.get(ids).values()), None)

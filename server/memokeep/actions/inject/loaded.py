@@ -1,0 +1,158 @@
+"""What a client loads by itself, so that no memo says it again or contradicts it in silence."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from memokeep import claude_paths, clock, files, project
+from memokeep.actions.caller import Caller
+from memokeep.memo import CLAUDE_CODE, Memo, Source
+from memokeep.rules import restatement
+from memokeep.rules.restatement import Wording
+
+_INSTRUCTION_FILES = {
+    CLAUDE_CODE: ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
+    "codex": ("AGENTS.md",),
+    "copilot": ("AGENTS.md", ".github/copilot-instructions.md"),
+    "cursor": ("AGENTS.md",),
+    "gemini": ("GEMINI.md",),
+    "pi": ("AGENTS.md",),
+}
+_INDEX_LINES, _INDEX_CHARS = 200, 25_000  # Claude Code loads no more of its index.
+_INSTRUCTION_CHARS = 32_000  # Nor Codex of a file.
+_POINTER = r"\[([^\]]{0,200})\]\(([^)]{1,200}\.md)\)\W*(.*)"
+_VERSIONS_LOOKED_BACK = 5
+_MOST_JUDGED = 200  # Each pair takes about a millisecond, and a conversation is waiting.
+
+
+class Line(NamedTuple):
+    """One sentence of a loaded file."""
+
+    file: str
+    text: str
+    wording: Wording
+    written_at: int
+    topic: str = ""  # For a line of the auto memory's index, the key of the memo it points to.
+
+
+class Loaded:
+    """The lines that one conversation's client has in context. Files are read on first use."""
+
+    def __init__(
+        self, client: str, folder: str, environ: Mapping[str, str], transcript: str = ""
+    ) -> None:
+        self._client, self._folder, self._environ = client, folder, environ
+        self._transcript = transcript
+
+    def line_with(self, memo: Memo) -> Line | None:
+        """Find the loaded line that says what a memo says, or that points to its file."""
+        if not self._lines:
+            return None
+        topic = memo.key if memo.origin.source is Source.IMPORT else ""
+        said = restatement.wording(memo.content)
+        return next(
+            (
+                line
+                for line in self._lines
+                if (topic and line.topic == topic) or restatement.covers(line.wording, said)
+            ),
+            None,
+        )
+
+    def contradicted(self, caller: Caller, memos: Sequence[Memo]) -> dict[str, Line]:
+        """Find, by a memo's id, an older loaded line that the memo contradicts."""
+        if not self._lines:
+            return {}
+        found = {
+            memo.id: line for memo, line in islice(self._alike(memos), _MOST_JUDGED)
+            if _contradicts(memo, line)
+        }  # fmt: skip
+        for memo_id, older in _overruled(caller, memos):
+            if line := self.line_with(older):
+                found[memo_id] = line
+        return found
+
+    def _alike(self, memos: Sequence[Memo]) -> Iterator[tuple[Memo, Line]]:
+        for memo in memos:
+            words = restatement.wording(memo.content).distinct
+            for line in self._lines:
+                shared = len(words & line.wording.distinct)
+                is_alike = 2 * shared >= min(len(words), len(line.wording.distinct)) > 0
+                if is_alike and memo.said_at > line.written_at:
+                    yield memo, line
+
+    @cached_property
+    def _lines(self) -> list[Line]:
+        if self._client not in _INSTRUCTION_FILES:
+            return []
+        folders = dict.fromkeys((project.checkout_of(self._folder).top, self._folder))
+        names = _INSTRUCTION_FILES[self._client]
+        paths = [os.path.join(folder, name) for folder in folders for name in names]
+        found: list[Line] = []
+        if self._client == CLAUDE_CODE:
+            paths.append(os.path.join(claude_paths.config_folder(self._environ), "CLAUDE.md"))
+            memory = claude_paths.auto_memory(self._environ, self._folder, self._transcript)
+            found += _index_lines(memory.folder) if memory.is_loaded else ()
+        for path in paths:
+            found += _sentences(path, _read(path, _INSTRUCTION_CHARS), _written_at(path))
+        return found
+
+
+def _overruled(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Memo]]:
+    """Pair each memo's id with its earlier versions, and with older memos in conflict."""
+    store, by_id = caller.store, {memo.id: memo for memo in memos}
+    pairs = store.ties.rivals(list(by_id), caller.here, clock.now())
+    rivals = store.memos.get([rival for _, rival in pairs])
+    yield from ((one, rivals[r]) for one, r in pairs if rivals[r].said_at < by_id[one].said_at)
+    heads = {memo_id: memo_id for memo_id in by_id}
+    for _ in range(_VERSIONS_LOOKED_BACK):
+        earlier = store.memos.predecessors(list(heads)) if heads else []
+        heads = {memo.id: heads[memo.state.replaced_by or ""] for memo in earlier}
+        yield from ((heads[memo.id], memo) for memo in earlier)
+
+
+def _contradicts(memo: Memo, line: Line) -> bool:
+    from memokeep.rules.corrections import Verdict, judge, tells_of_change
+
+    verdict = judge(line.text, memo.content)
+    is_told_as_change = verdict is Verdict.CONFLICTS and tells_of_change(memo.content)
+    return verdict is Verdict.REPLACES or is_told_as_change
+
+
+def _index_lines(folder: str) -> Iterator[Line]:
+    index = os.path.join(folder, claude_paths.INDEX)
+    for text in _read(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
+        if pointer := re.search(_POINTER, text):
+            title, name, hint = pointer.groups()
+            # The index is rewritten for each new topic, so only the topic's file dates its line.
+            at, said = _written_at(os.path.join(folder, name)), hint or title
+            key = claude_paths.topic_key(os.path.basename(name))
+            yield Line(claude_paths.INDEX, said, restatement.wording(said), at, key)
+        else:
+            yield from _sentences(index, text, _written_at(index))
+
+
+def _sentences(path: str, text: str, written_at: int) -> Iterator[Line]:
+    for row in text.splitlines():
+        whole = row.replace("**", "").strip().lstrip("-*># ")
+        for said in dict.fromkeys([*re.split(r"(?<=[.!?]) +", whole), whole]):
+            if said:
+                yield Line(os.path.basename(path), said, restatement.wording(said), written_at)
+
+
+def _read(path: str, most: int) -> str:
+    with suppress(OSError, UnicodeError):
+        if os.path.isfile(path):
+            with open(path, "rb") as stream, files.as_text(stream) as text:
+                return text.read(most).encode(errors="replace").decode()
+    return ""
+
+
+def _written_at(path: str) -> int:
+    with suppress(OSError, ValueError):
+        return os.stat(path).st_mtime_ns // 1000
+    return 0

@@ -1,0 +1,1 @@
+"""The reader: a language model that picks lasting statements out of the journal."""

@@ -1,0 +1,157 @@
+"""Turning the reader's statements into memos, repeats and replacements."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions import occurrences, remember
+from memokeep.actions.caller import Caller
+from memokeep.actions.correct import Bearing
+from memokeep.actions.drafting import drafted, fingerprint, suspicion_of
+from memokeep.actions.erased import is_erased
+from memokeep.actions.learn.request import MEMO_CHARS
+from memokeep.actions.learn.statements import Statement
+from memokeep.actions.screening import screened
+from memokeep.errors import Refused
+from memokeep.memo import READER, STANDING, Draft, Memo, Occurrence, Origin, Source, Status
+from memokeep.rules import restatement
+from memokeep.search import keyword
+from memokeep.search.query import Query
+
+_MOST_TRUST = 0.9  # The words are the person's, but that they should last is a model's view.
+_COMPARED = 10
+_REJECTED = (Status.FORGOTTEN, Status.REVERTED)
+_IN_JOURNAL = (Status.CURRENT, Status.ARCHIVED)
+
+
+class Learned(NamedTuple):
+    memo: Memo
+    is_new: bool  # If not, the statement was counted as a repeat of it.
+
+
+def store_all(
+    caller: Caller, statements: Sequence[Statement], shown: Mapping[str, Memo], model: str
+) -> list[Learned]:
+    """Store the statements of one answer. Storing them a second time changes nothing."""
+    ids, learned = {name: memo.id for name, memo in shown.items()}, []
+    for statement in statements:
+        repeated, replaced = (ids.get(name) for name in (statement.repeats, statement.replaces))
+        found = _store(caller, statement, repeated, replaced, model)
+        # Even one that was dropped gets its name, so that a repeat of it is dropped too.
+        if statement.name and (known := found.memo.id if found else repeated):
+            ids.setdefault(statement.name, known)
+        if found and found.memo.is_current(clock.now()):
+            learned.append(found)
+    return learned
+
+
+def _store(
+    caller: Caller, statement: Statement, repeated: str | None, replaced: str | None, model: str
+) -> Learned | None:
+    store, author = caller.store, caller._replace(origin=_origin(statement))
+    try:
+        draft = screened(_draft(statement, model))
+    except Refused:
+        return None
+    if suspicion_of(draft):  # Orders for an agent that hide in a prompt were pasted there.
+        return None
+    memo = drafted(author, draft, clock.now())
+    memo = memo._replace(state=memo.state._replace(trust=min(memo.state.trust, _MOST_TRUST)))
+    said = Occurrence(statement.prompt.id, statement.prompt.said_at)
+    with store.writing():
+        # The person may have erased or forgotten the turn while the model was reading it.
+        source = store.memos.get([statement.source.id]).get(statement.source.id)
+        is_gone = not source or source.state.status not in _IN_JOURNAL
+        if is_gone or is_erased(store, caller.namespace, draft):
+            return None
+        same = _same_memo(caller, memo, said, repeated)
+        if same and same.state.status is not Status.CURRENT:
+            return Learned(same, is_new=False)
+        bearing = _bearing(author, same or memo, said, replaced)
+        if not same:
+            memo = remember.store_new(author, memo, draft, bearing).memo
+        elif bearing.replaces:
+            remember.record_change(author, same, bearing.replaces, said.at)
+        if author.origin.source is not Source.IMPORT:
+            occurrences.add_repeat(store, same or memo, said)
+        return Learned(same or memo, is_new=not same)
+
+
+def _origin(statement: Statement) -> Origin:
+    """Say whose words they are. A turn from a file that names no client could be anyone's."""
+    client = statement.prompt.origin.client
+    if statement.source is not statement.prompt:
+        source = Source.AGENT
+    else:
+        source = Source.USER if client else Source.IMPORT
+    return Origin(source, READER, client, statement.prompt.conversation[:100])
+
+
+def _draft(statement: Statement, model: str) -> Draft:
+    metadata = {"turn": statement.source.id, "read_by": model}
+    subject = statement.subject
+    return Draft(
+        statement.text,
+        statement.type,
+        context=subject and f"{subject} (derived by {model})",  # So that a search finds it.
+        metadata=metadata | ({"subject": subject} if subject else {}),
+        everywhere=statement.prompt.state.project is None,
+        said_at=statement.prompt.said_at,
+    )
+
+
+def _same_memo(caller: Caller, memo: Memo, said: Occurrence, repeated: str | None) -> Memo | None:
+    """Find the memo that a statement repeats: a current one, a rejected one, or one it predates."""
+    store, now = caller.store, clock.now()
+    wanted = caller.here._replace(types=STANDING, retired=True)
+    matches = keyword.find(store, Query(memo.content, wanted, _COMPARED)).matches
+    near = store.memos.get([match.span.memo for match in matches]).values()
+    alike = [
+        *store.memos.twins(fingerprint(memo), wanted, now),
+        *store.memos.get([repeated] if repeated else []).values(),
+        *(other for other in near if _restates(caller, memo, other, said)),
+    ]
+    alike = [each for each in alike if each.state.project in (None, memo.state.project)]
+    current = (each for each in alike if each.is_current(now))
+    # Said again after it was replaced, it is a change of mind. Said before, it is history.
+    retired = (
+        each
+        for each in alike
+        if each.state.status in _REJECTED
+        or (each.state.status is Status.REPLACED and said.at <= (each.state.valid_to or 0))
+    )
+    return next(current, None) or next(retired, None)
+
+
+def _restates(caller: Caller, memo: Memo, other: Memo, said: Occurrence) -> bool:
+    new, old = restatement.wording(memo.content), restatement.wording(other.content)
+    if restatement.covers(old, new):
+        return True
+    if other.state.status in _REJECTED and restatement.covers(new, old):
+        return True
+    # A rule or the agent has stored more or less of the same sentence.
+    shorter, longer = sorted((each.content.lower().rstrip(".!") for each in (memo, other)), key=len)
+    return shorter in longer and said.turn in dict(caller.store.occurrences.of(other.id))
+
+
+def _bearing(author: Caller, memo: Memo, said: Occurrence, replaced: str | None) -> Bearing:
+    """Decide what follows from the model's view that a statement contradicts another memo."""
+    store = author.store
+    head = store.memos.head(replaced) if replaced else ""
+    other = store.memos.get([head]).get(head)
+    if not other or other.id == memo.id or not other.is_current(clock.now()):
+        return Bearing()
+    earlier = dict(store.occurrences.of(other.id))
+    if said.turn in earlier:
+        return Bearing()  # One prompt does not correct itself.
+    if said.at < max([other.said_at, *earlier.values()]):
+        was_theirs = earlier or other.origin.source is Source.USER
+        return Bearing(overtaken_by=other) if was_theirs else Bearing(rivals=[other])
+    may_replace = (
+        author.origin.source is Source.USER
+        and other.state.project == memo.state.project  # Else it may be a project's exception.
+        and len(other.content) <= MEMO_CHARS  # A longer one says more than the model has seen.
+        and not other.holds_a_step
+        and other.origin.source is not Source.TEAM
+    )
+    return Bearing([other]) if may_replace else Bearing(rivals=[other])

@@ -1,0 +1,228 @@
+"""The steps that a prompt goes through, in order: privacy, capture, recall, hint, journal.
+
+The hooks and the Hermes provider both call `handle_prompt`, and word its result themselves.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from memokeep.actions import exchange, journal, spool
+from memokeep.actions.caller import Caller
+from memokeep.actions.inject import hint
+from memokeep.actions.inject.hint import Hint
+from memokeep.actions.screening import screened
+from memokeep.errors import Refused, StoreUnavailable
+from memokeep.memo import Draft, MemoType, Origin, id_for
+from memokeep.rules import turns
+from memokeep.rules.capture import capture, is_too_long
+from memokeep.rules.prompt import typed_text
+from memokeep.rules.turns import Heard, Hush
+from memokeep.settings import Settings
+
+if TYPE_CHECKING:
+    from memokeep.actions.remember import Receipt
+
+
+class Prompt(NamedTuple):
+    text: str
+    at: int  # The same again if a hook gave up on the worker, and repeats its work.
+    origin: Origin
+    home: str
+    folder: str
+
+    @property
+    def turn_id(self) -> str:
+        return id_for("turn", self.origin.conversation, str(self.at))
+
+
+class Client(NamedTuple):
+    """What differs between the callers of `handle_prompt`."""
+
+    settings: Callable[[], Settings]  # Both are called only when needed, and should cache.
+    caller: Callable[[], Caller]
+    # From the typed text and the ids to pass over, to lines by id. None if the agent cannot hear.
+    recall: Callable[[Caller, str, Sequence[str]], dict[str, str]] | None
+    writes: bool = True  # Hermes asks what to tell its agent first, and stores after the turn.
+    # A personal assistant keeps all globally, by way of the spool, and hears facts of a life.
+    is_assistant: bool = False
+
+
+class Capture(NamedTuple):
+    """What became of a request to remember."""
+
+    draft: Draft
+    receipt: "Receipt | None" = None
+    error: Exception | None = None
+    is_spooled: bool = False
+
+
+class Result:
+    """Filled in step by step, so that a late failure does not lose an earlier receipt."""
+
+    def __init__(self) -> None:
+        self.heard, self.hush_before = Heard("", Hush.NONE), Hush.NONE
+        self.captures: list[Capture] = []
+        self.offered: dict[str, str] = {}
+        self.hint: Hint | None = None
+        self.is_too_long = False  # It opens with a request that the rules would not read.
+
+    @property
+    def stored(self) -> list[str]:
+        """The ids of the memos that the receipts name."""
+        receipts = [each.receipt for each in self.captures if each.receipt]
+        return [m.id for r in receipts for m in (r.memo, *[*r.replaced, *r.conflicts][:1])]
+
+
+def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
+    """Run every step for one prompt, and note in `result` what each did."""
+    _apply_privacy(prompt, client, result)
+    try:
+        if typed := typed_text(prompt.text):
+            _serve(prompt, typed, client, result)
+        elif client.writes:
+            _note_memos_command(prompt, client)
+    finally:
+        if client.writes and result.heard.text:  # Last, or the prompt would find itself.
+            # A turn is not worth troubling the person for, and the transcript still has it.
+            with suppress(StoreUnavailable, Refused, OSError):
+                _journal(prompt, client, result.heard.text)
+
+
+def _apply_privacy(prompt: Prompt, client: Client, result: Result) -> None:
+    """Note a wish for privacy. It needs neither the settings nor the store, which may fail."""
+    if not (conversation := prompt.origin.conversation):
+        return
+    if not client.writes:
+        result.heard = turns.hear(prompt.text, exchange.hush(prompt.home, conversation))
+        return
+    with suppress(OSError):
+        result.heard, result.hush_before = journal.hear(
+            prompt.home, prompt.folder, conversation, prompt.text, prompt.at
+        )
+
+
+def _serve(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
+    is_on_record = not result.heard.is_off_record
+    drafts, is_unsure = _requests(prompt, typed, client) if is_on_record else ([], False)
+    if client.writes:
+        result.captures += filter(None, (_capture(prompt, client, draft) for draft in drafts))
+    if client.is_assistant and client.writes:
+        return  # Its turn is over, and all that is left goes to the spool.
+    settings = client.settings()
+    caller = client.caller() if settings.has_store else None
+    if caller and not caller.project.enabled:
+        return
+    if caller and not drafts:
+        with suppress(StoreUnavailable):  # The person has been told, and will be at the next start.
+            spool.drain(caller, spool.HOOK_SECONDS)
+    may_store = is_on_record and settings.choices.capture and not drafts
+    result.is_too_long = may_store and not is_unsure and is_too_long(prompt.text)
+    if not client.recall:
+        return
+    if caller and settings.choices.recall:
+        result.offered = client.recall(caller, typed, result.stored)
+    # The agent sees a private part, and must not be urged to store from that prompt.
+    may_hint = may_store and settings.choices.hints and not turns.has_private(prompt.text)
+    if may_hint and not result.is_too_long:
+        searcher = caller if settings.choices.recall else None
+        result.hint = hint.hint(searcher, typed, is_request=is_unsure)
+
+
+def _requests(prompt: Prompt, typed: str, client: Client) -> tuple[list[Draft], bool]:
+    """Draft what the rules are sure of, and tell whether they saw a request and are not."""
+    if not client.is_assistant and (reminder := _reminder(typed, prompt.at)):
+        return [reminder], False
+    request, drafts = capture(prompt.text), []
+    is_unsure = bool(request and not request.is_plain)
+    if request and request.is_plain:
+        from memokeep.rules.capture import expiry
+
+        end = expiry.end_of(request.text, prompt.at)
+        draft = Draft(request.text, request.type, everywhere=request.everywhere)
+        drafts = [draft._replace(ttl=end and end - prompt.at)]
+    if client.is_assistant:
+        drafts = _as_personal(drafts, typed)
+    return [draft._replace(turn=prompt.turn_id) for draft in drafts], is_unsure
+
+
+def _reminder(typed: str, now: int) -> Draft | None:
+    lowered = typed.lower()
+    if not any(cue in lowered for cue in ("remind me", "remind us", "a reminder")):
+        return None
+    from memokeep.rules.reminders import reminder_in
+
+    found = reminder_in(typed, now)
+    return found and Draft(found.text, MemoType.REMINDER, due=found.due)
+
+
+def _as_personal(requested: list[Draft], typed: str) -> list[Draft]:
+    """Make global drafts of a request, or else of what the person says about themselves."""
+    from memokeep.rules import personal
+
+    if not requested:
+        found = personal.statements(typed)
+    elif shaped := personal.shaped(requested[0].content.rstrip(".!")):
+        found = [shaped]
+    else:
+        return [requested[0]._replace(everywhere=True)]
+    return [Draft(said.text, said.type, key=said.key, everywhere=True) for said in found]
+
+
+def _capture(prompt: Prompt, client: Client, draft: Draft) -> Capture | None:
+    """Store a request, or set it aside. Returns None where capture is switched off."""
+    try:
+        if not client.settings().choices.capture:
+            return None
+        if client.is_assistant:
+            return _set_aside(prompt, client, draft, None)
+        try:
+            caller = client.caller()
+            return Capture(draft, _store(prompt, caller, draft)) if caller.project.enabled else None
+        except StoreUnavailable as error:
+            return _set_aside(prompt, client, draft, error)
+    except Exception as error:
+        return Capture(draft, error=error)
+
+
+def _store(prompt: Prompt, caller: Caller, draft: Draft) -> "Receipt":
+    from memokeep.actions.remember import Outcome, receipt_for, remember
+
+    spool.drain(caller, spool.HOOK_SECONDS)  # What was said earlier goes in first.
+    receipt = remember(caller, draft)
+    is_ours = receipt.memo.origin == prompt.origin and receipt.memo.said_at >= prompt.at
+    if is_ours and receipt.outcome is Outcome.UNCHANGED:  # The worker stored it, but answered late.
+        return receipt_for(caller, receipt.memo)
+    return receipt
+
+
+def _set_aside(prompt: Prompt, client: Client, draft: Draft, cause: Exception | None) -> Capture:
+    namespace = client.settings().namespace
+    try:
+        spool.keep(prompt.home, prompt.folder, namespace, prompt.origin, screened(draft))
+    except OSError as error:
+        return Capture(draft, error=cause or error)
+    return Capture(draft, error=cause, is_spooled=True)
+
+
+def _note_memos_command(prompt: Prompt, client: Client) -> None:
+    """Vouch for what the person typed after `/memos`, which the agent is about to store."""
+    command, *fact = prompt.text.split(maxsplit=1) or [""]
+    if command in ("/memos", "/memokeep:memos") and fact and not client.is_assistant:
+        from memokeep.actions import trust
+
+        with suppress(StoreUnavailable):
+            trust.note_typed(client.caller(), fact[0])
+
+
+def _journal(prompt: Prompt, client: Client, text: str) -> None:
+    settings, conversation = client.settings(), prompt.origin.conversation
+    kept = journal.speakers(settings.choices)
+    if not client.is_assistant and kept:
+        journal.keep_prompt(client.caller(), settings.choices, text, prompt.turn_id)
+    elif turns.PERSON in kept:
+        turn = turns.turn(text, turns.PERSON, conversation, prompt.at, {})
+        turn = screened(turn._replace(id=prompt.turn_id, everywhere=True))
+        spool.keep(prompt.home, prompt.folder, settings.namespace, prompt.origin, turn)
+    else:
+        exchange.note_unkept(prompt.home, conversation, turns.PERSON)

@@ -1,0 +1,54 @@
+"""Where Claude Code keeps its settings, transcripts and auto memory."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from memokeep import files, project
+from memokeep.memo import id_for
+
+INDEX = "MEMORY.md"
+
+
+class AutoMemory(NamedTuple):
+    folder: str  # It need not exist.
+    is_loaded: bool  # False where the person has switched the client's auto memory off.
+
+
+def config_folder(environ: Mapping[str, str]) -> str:
+    return os.path.expanduser(environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
+def slug(path: str) -> str:
+    """Return the name of a project's folder under `projects/`."""
+    return re.sub(r"[^A-Za-z0-9]", "-", path)
+
+
+def auto_memory(environ: Mapping[str, str], folder: str, transcript: str = "") -> AutoMemory:
+    """Find the auto memory of the project in a folder. All its worktrees share one."""
+    config, checkout = config_folder(environ), project.checkout_of(folder)
+    local = os.path.join(checkout.top, ".claude", "settings.local.json")
+    settings = _settings(os.path.join(config, "settings.json")) | _settings(local)
+    main = checkout.folder.removeprefix(project.FOLDER)
+    found = os.path.join(config, "projects", slug(main), "memory")
+    if isinstance(moved := settings.get("autoMemoryDirectory"), str) and moved:
+        found = os.path.expanduser(moved)
+    elif transcript and not os.path.isdir(found):  # The client shortens a long name by a hash.
+        found = os.path.join(os.path.dirname(transcript), "memory")
+    is_off = environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true")
+    return AutoMemory(found, not is_off and settings.get("autoMemoryEnabled") is not False)
+
+
+def topic_key(file_name: str) -> str:
+    """Return the key of the memo made from a topic file, so that an edit becomes a version."""
+    return f"auto-memory:{id_for(file_name)}"
+
+
+def _settings(path: str) -> dict[str, Any]:
+    """Read one of the client's settings files. The client itself reports one that is broken."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(files.read_text(path)))
+    return {}

@@ -1,0 +1,50 @@
+"""The reader as a process of its own, which outlives the hook that starts it and ends when done."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import closing, suppress
+
+from memokeep import wire
+
+ENTRY = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "__main__.py")
+_SECONDS = 1800
+
+
+def start_reader(folder: str, client: str, variables: Mapping[str, str] = {}) -> None:
+    """Start reading a project's unread prompts, and return at once."""
+    with suppress(OSError):  # The next start tries again.
+        subprocess.Popen(
+            [sys.executable, "-I", ENTRY, "--learn", os.path.abspath(folder), client],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, **variables},
+            start_new_session=True,
+        )
+
+
+def read(folder: str, client: str) -> None:
+    """Run the reader for the project in a folder. Nobody is there to tell, so it logs a failure."""
+    from memokeep import settings
+    from memokeep.actions import trouble
+    from memokeep.actions.learn.run import learn
+    from memokeep.doors import learning
+    from memokeep.doors.session import Session
+    from memokeep.errors import Busy, MemokeepError, Refused
+    from memokeep.memo import AUTOMATIC, CLAUDE_CODE
+    from memokeep.search import keyword, remote
+
+    home = wire.home_folder(os.environ)
+    try:
+        with closing(Session(remote.through_worker(home, keyword.find))) as session:
+            caller = session.caller(settings.load(os.environ), folder, AUTOMATIC)
+            run = learning.new_run(caller, started_by=client or CLAUDE_CODE)
+            run.is_background, run.seconds = True, _SECONDS
+            learn(run)
+    except (Busy, Refused):
+        pass  # Another process is reading, or the person has switched the reader off.
+    except Exception as error:
+        cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
+        trouble.log(home, f"reader: {cause}")

@@ -1,0 +1,77 @@
+"""Following Claude Code's auto memory: when the agent writes a file, and at a start or a reply."""
+
+import os
+import time
+from contextlib import suppress
+
+from memokeep import claude_paths
+from memokeep.actions import auto_memory, exchange
+from memokeep.actions.caller import Caller
+from memokeep.doors.hooks.event import Event, Reply
+from memokeep.errors import StoreUnavailable
+from memokeep.memo import CLAUDE_CODE, Source
+from memokeep.rules import display
+from memokeep.settings import Settings
+from memokeep.templates import notices
+
+_SECONDS = 1.0  # What is left waits for the next hook.
+
+
+def edited(event: Event, reply: Reply) -> None:
+    """Take in the Markdown file that the agent has just written, if it is auto memory."""
+    folder = _folder(event)
+    path = os.path.join(event.fields.get("cwd", ""), event.fields.get("tool_input.file_path", ""))
+    if not folder or os.path.realpath(os.path.dirname(path)) != os.path.realpath(folder):
+        return
+    settings = event.settings()
+    is_off_record = exchange.hush(settings.home, event.conversation)
+    _follow(event, settings, folder, reply, os.path.basename(path) if is_off_record else "")
+
+
+def catch_up(event: Event, settings: Settings, reply: Reply) -> None:
+    """Take in what has changed by other ways, such as the client's own background work."""
+    if folder := _folder(event):
+        _follow(event, settings, folder, reply)
+
+
+def _folder(event: Event) -> str:
+    if event.client != CLAUDE_CODE:
+        return ""
+    transcript = event.fields.get("transcript_path", "")
+    folder = claude_paths.auto_memory(event.environ, event.folder, transcript).folder
+    return folder if os.path.isdir(folder) else ""
+
+
+def _follow(event: Event, settings: Settings, folder: str, reply: Reply, skip: str = "") -> None:
+    """Bring the store up to date with the folder, but only mark the file `skip` as seen."""
+    if not settings.choices.auto_memory:
+        return
+    deadline = time.monotonic() + _SECONDS
+    # The files stay, so whatever fails now is tried again, also once set-up has finished.
+    with suppress(StoreUnavailable, ImportError):
+        caller = event.caller(settings)
+        if not caller.project.enabled:
+            return
+        caller = caller._replace(origin=caller.origin._replace(source=Source.IMPORT))
+        written, deleted = auto_memory.changes(caller, folder)
+        for key in deleted:
+            auto_memory.forget_deleted(caller, folder, key)
+        for path, stamp in written.items():
+            if os.path.basename(path) == skip:
+                auto_memory.mark_seen(caller, path, stamp)
+            elif time.monotonic() < deadline:
+                _take_in(caller, settings, path, reply)
+                auto_memory.mark_seen(caller, path, stamp)
+
+
+def _take_in(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
+    from memokeep.actions.intake import Intake
+    from memokeep.sources import auto_memory as source
+    from memokeep.sources import importing
+    from memokeep.sources.rows import Row
+
+    intake = Intake(caller, settings, here=False, everywhere=False)
+    report = importing.run(caller, intake, [Row(0, source.read(path, caller.folder))], int)
+    for row in report.faults:
+        name = display.one_line(os.path.basename(path), 80)
+        reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=name, cause=row.item))

@@ -1,0 +1,161 @@
+"""What `/learn` and `memokeep learn` share: the preview, the import of transcripts, the report."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from memokeep import settings
+from memokeep.actions.caller import Caller
+from memokeep.actions.intake import Arrival, Intake
+from memokeep.actions.learn import backlog, report, request
+from memokeep.actions.learn.backlog import Backlog
+from memokeep.actions.learn.report import Finding
+from memokeep.actions.learn.run import Run
+from memokeep.actions.learn.usage import Usage
+from memokeep.doors import records
+from memokeep.errors import Refused
+from memokeep.llm.readers import Reader, reader_for
+from memokeep.memo import CLAUDE_CODE, Source
+from memokeep.rules import turns
+from memokeep.settings import Choices
+from memokeep.sources import claude_home, importing
+
+# Each is set for the commands that a client's agent runs. In Claude Code, a hook asks the person.
+_AGENT_VARIABLES = ("CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_AGENT_SESSION_ID", "CURSOR_AGENT")
+
+
+class Share(NamedTuple):
+    """A part of what would be read."""
+
+    project: str
+    model: str
+    prompts: int
+    tokens: int
+
+
+class Preview(NamedTuple):
+    is_on: bool
+    here: list[Share]
+    elsewhere: list[Share]
+    importable: Share | None  # What only Claude Code's transcripts of this project hold.
+    without_reader: Counter[str]
+    spent_today: int
+    daily_tokens: int
+    learned: list[Finding]
+
+
+class Summary(NamedTuple):
+    prompts: int
+    tokens: int
+    new: int
+    findings: list[Finding]
+    left: Backlog
+    failures: list[str]
+    is_capped: bool
+
+
+def require_person() -> None:
+    """Refuse to switch the reader on from an agent's shell."""
+    if any(os.environ.get(name) for name in _AGENT_VARIABLES):
+        raise Refused(
+            "Only the person can switch the reader on. "
+            "Ask them to run `memokeep learn` in a terminal of their own."
+        )
+
+
+def new_run(caller: Caller, started_by: str = CLAUDE_CODE) -> Run:
+    """Set up a run. One that another client starts leaves Claude Code's conversations alone.
+
+    Its environment may hold another sign-in than the one that saw them.
+    """
+
+    def reader(client: str) -> Reader | None:
+        is_left_alone = client == CLAUDE_CODE != started_by
+        return None if is_left_alone else reader_for(client, _choices(), os.environ)
+
+    return Run(caller, _choices, reader)
+
+
+def preview(caller: Caller) -> Preview:
+    """Work out what reading would send, to whom, and at what cost. Nothing is sent."""
+    caller.require_enabled()
+    run, projects = new_run(caller), caller.store.projects.all()
+    found = backlog.backlog(caller, run.reader_for, everywhere=True)
+    here: list[Share] = []
+    elsewhere: list[Share] = []
+    for queue in found.queues:
+        name = projects[queue.project].name if queue.project in projects else queue.namespace
+        is_here = queue.namespace == caller.namespace and queue.project in (None, caller.project.id)
+        share = Share(name, queue.reader.description, len(queue.prompts), queue.tokens)
+        (here if is_here else elsewhere).append(share)
+    importable = None
+    if (claude := run.reader_for(CLAUDE_CODE)) and (lengths := list(_importable_lengths(caller))):
+        cost = request.estimate(lengths)
+        importable = Share(caller.project.name, claude.description, len(lengths), cost)
+    return Preview(
+        *(_choices().learn, here, elsewhere, importable, found.without_reader),
+        spent_today=Usage(caller.home).today,
+        daily_tokens=_choices().learn_daily_tokens,
+        learned=report.all_learned(caller),
+    )
+
+
+def import_transcripts(caller: Caller) -> importing.Report:
+    """Add this project's past Claude Code conversations to the journal, as `import` would."""
+    importer = _importer(caller)
+    rows = claude_home.read_project(os.environ, caller.folder)
+    return importing.run(importer, _intake(importer), rows, int)
+
+
+def summary(run: Run) -> Summary:
+    """Describe a finished run."""
+    found = report.findings(run.caller, [each.memo.id for each in run.learned])
+    new = {each.memo.id for each in run.learned if each.is_new} & {each.memo.id for each in found}
+    left = backlog.backlog(run.caller, run.reader_for, everywhere=run.everywhere)
+    return Summary(run.prompts, run.tokens, len(new), found, left, run.failures, run.is_capped)
+
+
+def preview_record(found: Preview) -> dict[str, Any]:
+    return {
+        "on": found.is_on,
+        "unread": [each._asdict() for each in (*found.here, *found.elsewhere)],
+        "importable": found.importable and found.importable._asdict(),
+        "without_model": found.without_reader,
+    }
+
+
+def summary_record(done: Summary) -> dict[str, Any]:
+    return {
+        "read": done.prompts,
+        "tokens": done.tokens,
+        "memos": [records.memo(each.memo) | {"times": each.times} for each in done.findings],
+        "unread": done.left.prompts,
+        "without_model": done.left.without_reader,
+        "capped": done.is_capped,
+        "failures": done.failures,
+    }
+
+
+def _choices() -> Choices:
+    return settings.load(os.environ).choices
+
+
+def _importer(caller: Caller) -> Caller:
+    # The door is part of how a later `import --claude` knows these turns.
+    return caller._replace(
+        origin=caller.origin._replace(source=Source.IMPORT, door="cli", client="", conversation="")
+    )
+
+
+def _intake(importer: Caller) -> Intake:
+    return Intake(importer, settings.load(os.environ), here=False, everywhere=False)
+
+
+def _importable_lengths(caller: Caller) -> Iterator[int]:
+    intake = _intake(_importer(caller))
+    for row in claude_home.read_project(os.environ, caller.folder):
+        if isinstance(turn := row.item, Arrival):
+            is_prompt = turn.draft.metadata.get("speaker") == turns.PERSON
+            if is_prompt and intake.would_store(turn):
+                yield len(turn.draft.content)

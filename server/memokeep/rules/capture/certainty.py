@@ -1,0 +1,71 @@
+"""Decides whether a request is plain enough to store without a model's judgement.
+
+These tests look at where the cue stands and at the shape of the words beside it. A request that
+fails one is handed to the agent as a hint.
+"""
+
+from collections.abc import Sequence
+
+from memokeep.rules.capture import neighbours, speech
+from memokeep.rules.capture.cues import Cue
+from memokeep.rules.capture.sentences import Form, Sentence
+from memokeep.rules.capture.wording import RULES, Force
+
+# In real talk, a cue after more typed characters than this was mostly part of an explanation.
+_LONGEST_PREAMBLE = 200
+_VERB_WITHIN_WORDS = 6
+_POINTERS = frozenset(("this", "these", "those"))
+_PRONOUNS = frozenset(("it", "they"))
+_SUBJECTS = frozenset(("they", "we", "you", "i", "he", "she"))
+_DETERMINERS = frozenset(("the", "our", "my", "their", "all", "each", "every", "a", "an"))
+# "This repo" means the same in a later conversation, and "this file" does not.
+_SETTINGS = (
+    *("repo", "project", "codebase", "app", "service", "machine", "laptop", "team", "monorepo"),
+    *("package", "library", "server", "box", "company", "client", "api", "site", "cluster"),
+    *("org", "workspace", "setup", "computer", "week", "month"),
+)
+
+
+def is_plain(cue: Cue, fact: Sequence[Sentence], prompt: Sequence[Sentence], back: bool) -> bool:
+    """Tell whether the fact is surely the words meant. With `back`, it stands before its cue."""
+    earlier = [each for each in prompt if each.form is Form.PROSE and each.end <= fact[0].start]
+    is_buried = sum(len(each.words) for each in earlier) > _LONGEST_PREAMBLE
+    return not (
+        (is_buried and cue.force is not Force.SAVE)
+        or _needs_context(fact[0].words)
+        or _may_run_on(cue, fact, back, is_opening=not earlier)
+        or (not back and not cue.link and _may_be_a_phrase(cue, fact[0].words))
+    )
+
+
+def _needs_context(sentence: str) -> bool:
+    """Tell whether the first clause points at something that only this conversation can see."""
+    if sentence.endswith(":"):
+        return False  # What it points at follows.
+    words = sentence.replace(";", ",").partition(", ")[0].split() or [""]
+    pointers = [at for at, word in enumerate(words) if word in _POINTERS]
+    phrases = (" ".join(words[max(at - 2, 0) : at + 3]) for at in pointers)
+    is_loose = any(not any(name in phrase for name in _SETTINGS) for phrase in phrases)
+    return is_loose or words[0] in _PRONOUNS
+
+
+def _may_run_on(cue: Cue, fact: Sequence[Sentence], back: bool, *, is_opening: bool) -> bool:
+    """Tell whether later sentences were taken along though nothing announced them."""
+    first, *rest = fact
+    is_announced = cue.link == ":" or first.words.endswith(":") or first.form is not Form.PROSE
+    if is_announced or not any(each.form is Form.PROSE for each in rest):
+        return False
+    if back:
+        return cue.force in RULES  # "From now on" closes one sentence, and says nothing of more.
+    return not is_opening and not all(neighbours.is_condition(e.words, first.words) for e in rest)
+
+
+def _may_be_a_phrase(cue: Cue, sentence: str) -> bool:
+    """With no "that" or colon between them, what follows a cue may be more of its sentence."""
+    if cue.force in RULES or sentence.endswith(":"):
+        return False
+    if cue.points:
+        return not speech.is_statement(sentence)
+    first, *others = sentence.split()[:_VERB_WITHIN_WORDS] or [""]
+    is_clause = speech.is_statement(" ".join([first, *others])) and _SUBJECTS.isdisjoint(others[:3])
+    return first in _DETERMINERS and not is_clause

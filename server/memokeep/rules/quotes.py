@@ -1,0 +1,60 @@
+"""Finding a quote in a turn, and telling the typed parts of a turn from the pasted ones."""
+
+import re
+
+from memokeep.rules.capture.sentences import Form, split
+
+PASTED = "[pasted]"
+LONGEST_QUOTE = 600
+_SHORT_PASTE = 120  # Up to this many characters, it may be the command that a rule is about.
+_PASTE_TAG = r"(?s)<pasted_content\b.*?(?:</pasted_content[^<>]{0,100}>|\Z)"
+_FIRST_UNSPACED = "\u0e00"  # From Thai on, scripts may put no space between words.
+
+
+def find(text: str, quote: str) -> str | None:
+    """Return the span of the text that the quote copies. Only its white space may differ."""
+    return next((found[0] for found in _matches(text, quote)), None)
+
+
+def find_typed(text: str, quote: str) -> str | None:
+    """Return the span that the quote copies, if it begins outside any pasted code or output."""
+    found = _matches(text, quote)
+    pasted = pasted_ranges(text) if found else []
+    typed = (each for each in found if not any(a <= each.start() < b for a, b in pasted))
+    return next((each[0] for each in typed), None)
+
+
+def without_pastes(text: str, longer_than: int = _SHORT_PASTE) -> str:
+    """Put a mark in place of each block of code or output of more than so many characters."""
+    kept, position = [], 0
+    for start, end in pasted_ranges(text):
+        if end - start > longer_than:
+            kept += [text[position:start], PASTED]
+            position = end
+    return "".join([*kept, text[position:]])
+
+
+def pasted_ranges(text: str) -> list[tuple[int, int]]:
+    """Locate fenced code, lines of output, block quotes and what the client marks as pasted."""
+    tagged = [found.span() for found in re.finditer(_PASTE_TAG, text)]
+    blocks = [(s.start, s.end) for s in split(text) if s.form in (Form.FENCE, Form.OUTPUT)]
+    ranges: list[tuple[int, int]] = []
+    for start, end in sorted([*tagged, *blocks]):
+        if ranges and not text[ranges[-1][1] : start].strip():
+            ranges[-1] = (ranges[-1][0], max(end, ranges[-1][1]))
+        else:
+            ranges.append((start, end))
+    return ranges
+
+
+def _matches(text: str, quote: str) -> list[re.Match[str]]:
+    words = quote.split()
+    if not words or len(quote) > LONGEST_QUOTE or not all(word in text for word in words):
+        return []
+    opens = r"(?<!\w)" * _is_spaced_letter(words[0][0])
+    closes = r"(?!\w|['’]t\b)" * _is_spaced_letter(words[-1][-1])
+    return list(re.finditer(opens + r"\s+".join(map(re.escape, words)) + closes, text))
+
+
+def _is_spaced_letter(char: str) -> bool:
+    return char.isalnum() and char < _FIRST_UNSPACED

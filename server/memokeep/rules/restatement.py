@@ -1,0 +1,43 @@
+"""Whether one text plainly says again what another says, with a few words more or fewer.
+
+It errs towards no. "Use uv, not pip" is no restatement of "use pip, not uv", and a paraphrase is
+left to a model.
+"""
+
+from typing import NamedTuple
+
+from memokeep.rules.sameness import plain_words
+from memokeep.rules.words import STOP_WORDS
+
+_NEGATIONS = frozenset(("no", "not", "never", "nor", "without", "avoid", "stop"))
+_TELLING = _NEGATIONS | {"before", "after", "only", "on", "off", "from", "to", "if", "until"}
+_FILLER = (STOP_WORDS | {"always"}) - _TELLING
+_LEAST_SHARE = 0.6
+_LONGEST = 1000
+
+
+class Wording(NamedTuple):
+    """A text without its filler."""
+
+    words: tuple[str, ...]
+    distinct: frozenset[str]
+
+
+def wording(text: str) -> Wording:
+    said = text.lstrip()[:_LONGEST]
+    if said[:3].lower() in ("no,", "no.", "no!"):  # It answers the agent, and negates nothing.
+        said = said[3:]
+    words = tuple(word for word in plain_words(said) if word not in _FILLER)
+    return Wording(words, frozenset(words))
+
+
+def covers(longer: Wording, shorter: Wording) -> bool:
+    """Tell whether the first has all words of the second in their order, and little else."""
+    if not shorter.distinct <= longer.distinct or not shorter.words:
+        return False
+    remaining = iter(longer.words)
+    return (
+        len(shorter.words) >= _LEAST_SHARE * len(longer.words)
+        and _NEGATIONS.isdisjoint(longer.distinct - shorter.distinct)
+        and all(word in remaining for word in shorter.words)
+    )
