@@ -24,6 +24,8 @@ HEADER = """\
 """
 WRITTEN = "model-written"
 EXAMPLE_WEIGHTS = {0: 1.0, ARGUABLE: 0.8, LASTING: 2.0}
+# Real prompts hold few short, plain statements. A higher weight loses more on real talk.
+WRITTEN_WEIGHT = 1.5
 PENALTY = 5.0
 KEPT = 3000
 # A feature that few people used would fit them alone, and could be a name.
@@ -41,8 +43,8 @@ def examples(projects):
                     grade = max((g for span, g in spans if _overlaps(each, *span)), default=0)
                     yield name, _features(each.words), grade > 0, EXAMPLE_WEIGHTS[grade]
     for line in (ROOT / "bench/lasting_examples.txt").read_text(encoding="utf-8").splitlines():
-        if line[0] in "+-":
-            yield WRITTEN, _features(line[2:]), line[0] == "+", 1.0
+        if line.startswith(("+", "-")):
+            yield WRITTEN, _features(line[2:]), line[0] == "+", WRITTEN_WEIGHT
 
 
 def fit(rows, without=""):
@@ -112,7 +114,7 @@ def main():
         "Explicit": lambda prompt: prompt.is_explicit,
         "No label": lambda prompt: not prompt.grade,
     }
-    bars = {lasting.REPEAT_BAR, lasting.HINT_BAR, lasting.PROPOSAL_BAR, -2, -1.5, -0.5, 0, 1, 2}
+    bars = {lasting.REPEAT_BAR, lasting.HINT_BAR, lasting.PROPOSAL_BAR, -1, 0, 1, 2}
     table = []
     for bar in sorted(bars):
         passed = ([score >= bar for p, score in scored if test(p)] for test in groups.values())

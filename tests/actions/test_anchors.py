@@ -1,9 +1,9 @@
 """A memo about the code is checked against the code."""
 
 import pytest
-from memokeep.actions.brief import brief
 
 from memokeep.actions import caveats, recall, review, trust
+from memokeep.actions.inject.brief import brief
 from memokeep.actions.projects import project_of
 from memokeep.actions.remember import remember
 from memokeep.memo import Draft
@@ -69,7 +69,7 @@ def test_a_file_alone_may_be_edited_or_moved_and_is_stale_once_gone(coder, code)
     (code / "src/net.py").rename(code / "wire.py")
     assert labels(coder) == "src/net.py moved to wire.py"
     (code / "wire.py").unlink()
-    assert "stale (src/net.py is gone)" in brief(coder, 800).sections["fact"][0]
+    assert "stale (src/net.py is gone)" in brief(coder, 800).sections["said"][0]
 
 
 def test_confirming_renews_the_anchor(coder, code):

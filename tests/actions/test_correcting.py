@@ -1,10 +1,10 @@
 """What a new memo does to the old ones."""
 
 import pytest
-from memokeep.actions.brief import brief
 
 from memokeep import clock
 from memokeep.actions import recall, reverting, review
+from memokeep.actions.inject.brief import brief
 from memokeep.actions.remember import Outcome, remember, replace
 from memokeep.memo import Draft
 from memokeep.search.query import Query
@@ -100,7 +100,7 @@ def test_a_conflict_is_shown_together_newer_first_until_it_is_settled(seeker, se
     assert [rival.id for rival in receipt.conflicts] == [old.id]
     hits = recall.search(seeker, Query("releases every two weeks", seeker.here, 5)).hits
     assert [hit.memo.id for hit in hits] == [new.id, old.id]
-    assert f"conflicts with newer {new.id}" in brief(seeker, 800).sections["fact"][1]
+    assert f"conflicts with newer {new.id}" in brief(seeker, 800).sections["said"][1]
     assert review.review(seeker).conflicts == [(new, old)]
 
     if settle == "keep both":

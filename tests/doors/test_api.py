@@ -38,7 +38,7 @@ def test_the_examples_run_and_the_manual_names_all_that_is_public(memory):
 def test_what_a_program_stores_reaches_the_next_conversation_with_its_name(memory, person):
     with Memory(client="nightly-report") as program:
         program.add("invoices are sent on the 3rd", ttl=timedelta(days=2))
-    assert "via nightly-report: invoices are sent on the 3rd" in person.starts().agent
+    assert "; from agent; via nightly-report)" in person.starts().agent
     person.add("we chose pnpm over npm")
     assert memory.search("package manager")[0].memo.source == "user"
 

@@ -142,7 +142,7 @@ def test_doctor_passes_leaves_nothing_behind_and_names_a_remedy(person):
 def test_settings_can_be_set_read_and_reset(without_model):
     without_model.run("config", "brief_tokens", "300")
     assert without_model.json("config")["brief_tokens"] == 300
-    assert without_model.json("config", "brief_tokens", "--reset") == {"brief_tokens": 800}
+    assert without_model.json("config", "brief_tokens", "--reset") == {"brief_tokens": 1900}
     (without_model.home / "settings.json").write_text('{"recall": false}\r\n', encoding="utf-16")
     assert without_model.json("config", "recall") == {"recall": False}
 

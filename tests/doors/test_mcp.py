@@ -35,10 +35,12 @@ def test_a_stored_memo_is_found_by_meaning_on_either_protocol(person, mode):
     )
 
 
-def test_the_tool_list_is_small_and_only_three_tools_are_always_loaded(agent):
+def test_the_tool_list_is_small_and_only_two_tools_are_always_loaded(agent):
     tools = agent.tools()
     always = {tool.name for tool in tools if (tool.meta or {}).get("anthropic/alwaysLoad")}
-    assert always == {"memos_store", "memos_search", "memos_context_pack"}
+    assert always == {"memos_store", "memos_search"}
+    loaded = [[t.name, t.description, t.input_schema] for t in tools if t.name in always]
+    assert len(json.dumps(loaded, separators=(",", ":"))) < 2000
     assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) < 16_000
     assert all(tool.description and not tool.output_schema for tool in tools)
 

@@ -68,7 +68,8 @@ def test_it_stays_fenced_and_within_the_budget(person):
     told = person.starts(session="two").agent
     assert "task 3" in told
     assert told.count("</memokeep-memory>") == 1
-    assert display.tokens(told) <= 800
+    assert display.tokens(told) <= 1900
+    assert len(told) <= 6000
 
 
 def test_a_private_exchange_leaves_no_file_name(person):

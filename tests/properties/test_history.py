@@ -18,11 +18,11 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from memokeep.actions.brief import brief
 
 from memokeep import clock, settings
 from memokeep.actions import books, forget, pack, recall, remember, reverting, transfer
 from memokeep.actions.erase import erase
+from memokeep.actions.inject.brief import brief
 from memokeep.actions.intake import Intake
 from memokeep.doors.session import Session
 from memokeep.errors import Refused

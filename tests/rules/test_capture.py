@@ -4,14 +4,17 @@ import json
 import random
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 import memokeep
+from memokeep import clock
 from memokeep.memo import MemoType
 from memokeep.rules.capture import Request, capture
+from memokeep.rules.capture.expiry import end_of
 
 
 def cases(name: str) -> list[dict[str, Any]]:
@@ -144,3 +147,55 @@ def test_a_prompt_without_a_cue_loads_no_rules() -> None:
     command = [sys.executable, "-I", "-S", "-c", script, str(Path(memokeep.__file__).parents[1])]
     loaded = subprocess.check_output(command, encoding="utf-8").split()
     assert not {"memokeep.rules.capture.cues", "dataclasses", "pathlib", "logging"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Tests go in spec/. Please remember that for later work on the parser.",
+        "Remember the folder they picked last and open it first",
+        "we keep the debug panel from now on. but still need to test the export, the import too",
+        "from now on just give me the diff for this file",
+        "for future reference: the file this function is in is tables.html",
+        "remember that it is flaky",
+        "The planner gives a path. " * 9 + "Remember that the wheels slip a little.",
+        "That was nicer before. remember we make a game. put the colours back right away",
+    ],
+)
+def test_where_the_words_meant_are_in_doubt_a_request_is_not_plain(prompt: str) -> None:
+    request = capture(prompt)
+    assert not (request and request.is_plain)
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "the cache TTL is 60 seconds, set in the Helm chart",
+        "the flags are strings, read from the environment",
+        "the backup is nightly, run by the ops box",
+    ],
+)
+def test_a_participle_after_a_comma_is_part_of_the_fact(fact: str) -> None:
+    assert captured(f"remember that {fact}").text == fact
+
+
+@pytest.mark.parametrize(
+    ("fact", "end"),
+    [
+        ("I am on call until January 3", "2027-01-04 00:00"),
+        ("the VPN is broken this week", "2027-01-04 00:00"),
+        ("Ana is away until Friday, so ask Ben", "2027-01-02 00:00"),
+        ("deploys are frozen for the next 3 days", "2027-01-02 00:00"),
+        ("we are short of runners for the rest of this month", "2027-01-01 00:00"),
+        ("the freeze lasts until tomorrow 3pm.", "2026-12-30 15:00"),
+        ("the office is open until 9pm", None),
+        ("sprints run from Wednesday until Tuesday", None),
+        ("we never deploy until Monday", None),
+        ("the job waits until the lock is free", None),
+        ("Python 2 was supported until 2020-01-01", None),
+        ("traffic goes through the proxy", None),
+    ],
+)
+def test_a_fact_that_names_its_end_holds_until_then(fact: str, end: str | None) -> None:
+    found = end_of(fact, clock.moment(datetime(2026, 12, 29, 10)))
+    assert (found and clock.minute(found)) == end

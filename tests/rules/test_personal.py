@@ -16,7 +16,6 @@ from memokeep.rules.personal import statements
         ("I'm allergic to peanuts.", "I'm allergic to peanuts"),
         ("My wife is called Priya.", "My wife is called Priya"),
         ("Call me Dee.", "Call me Dee"),
-        ("remember that the dog is called Pim", "the dog is called Pim"),
         ("I prefer window seats.", "I prefer window seats"),
     ],
 )

@@ -3,7 +3,8 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import forget, offer, pack, recall
+from memokeep.actions import forget, pack, recall
+from memokeep.actions.inject import prompt as offer
 from memokeep.actions.remember import remember
 from memokeep.memo import Draft, MemoType, Origin, Source
 from memokeep.search.query import Query

@@ -114,7 +114,7 @@ def test_auto_memory_finds_its_project_without_a_transcript_and_follows_edits(pe
         (memory / "db.md").write_text(FACT.format(fact), encoding="utf-8")
         person.run("import", "--claude")
         assert shop.finds("staging") == [fact]
-    assert fact in shop.starts().agent
+    assert fact in shop.run("brief")
     assert [row["current"] for row in person.exported()] == [False, True]
 
 

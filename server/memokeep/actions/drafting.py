@@ -18,7 +18,16 @@ from memokeep.memo import (
 from memokeep.rules import sameness
 
 TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
-_OF_THE_MOMENT = ("timestamp", "sessionId", "turn", "derived", "sources", "subject", "read_by")
+_OF_THE_MOMENT = (
+    "timestamp",
+    "sessionId",
+    "turn",
+    "derived",
+    "sources",
+    "subject",
+    "read_by",
+    "firm",
+)
 
 
 def drafted(caller: Caller, draft: Draft, now: int) -> Memo:

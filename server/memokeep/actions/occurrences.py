@@ -27,14 +27,16 @@ def behind(caller: Caller, draft: Draft, at: int, *, is_repeat: bool) -> Occurre
     return _quoted_prompt(caller, draft.content) if source is Source.AGENT else None
 
 
-def add_repeat(store: Store, memo: Memo, occurrence: Occurrence) -> None:
+def record(caller: Caller, memo: Memo, occurrence: Occurrence, *, is_new: bool) -> None:
     """Add one to a memo's count, unless that turn is counted already. Call inside a write."""
-    is_near = abs(occurrence.at - memo.said_at) <= _SAME_PROMPT
-    is_its_prompt = is_near and memo.origin.door in ("hook", "hermes")
-    # One that the person stored without a prompt has no row yet for that first time.
-    if was_requested(memo) and not (is_its_prompt or store.occurrences.of(memo.id)):
+    store = caller.store
+    if not is_new and _has_uncounted_first_time(store, memo, occurrence):
         store.occurrences.add(memo.id, [Occurrence(memo.id, memo.said_at)])
     store.occurrences.add(memo.id, [occurrence])
+    # The agent that has just stored it need not be offered it in the same conversation.
+    if caller.origin.source is Source.AGENT and caller.origin.door != READER:
+        for prompt in store.memos.get([occurrence.turn]).values():
+            store.showings.mark_shown(prompt.conversation, [memo.id], clock.now())
 
 
 def carry_over(store: Store, merged: Sequence[Memo], kept: Memo) -> None:
@@ -52,6 +54,13 @@ def counts(store: Store, memos: Sequence[Memo]) -> dict[str, int]:
 def was_requested(memo: Memo) -> bool:
     """Tell whether the person asked to have this memo kept."""
     return memo.origin.source is Source.USER and memo.origin.door != READER
+
+
+def _has_uncounted_first_time(store: Store, memo: Memo, later: Occurrence) -> bool:
+    """Tell whether the person stored the memo on an earlier occasion that has no row."""
+    is_captured = memo.origin.door in ("hook", "hermes")
+    is_same_prompt = is_captured and abs(later.at - memo.said_at) <= _SAME_PROMPT
+    return was_requested(memo) and not (is_same_prompt or store.occurrences.of(memo.id))
 
 
 def _quoted_prompt(caller: Caller, text: str) -> Occurrence | None:

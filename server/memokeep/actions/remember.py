@@ -73,10 +73,7 @@ def admit(caller: Caller, draft: Draft) -> Receipt:
         receipt = _admit(caller, memo, draft)
         is_repeat = receipt.outcome is Outcome.UNCHANGED
         if said := occurrences.behind(caller, draft, memo.said_at, is_repeat=is_repeat):
-            if receipt.memo.id == memo.id:
-                caller.store.occurrences.add(memo.id, [said])
-            else:
-                occurrences.add_repeat(caller.store, receipt.memo, said)
+            occurrences.record(caller, receipt.memo, said, is_new=receipt.memo.id == memo.id)
         return receipt
 
 
@@ -100,7 +97,7 @@ def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
     with caller.store.writing():
         memo = caller.current(memo_id)
         if said := occurrences.behind(caller, draft, clock.now(), is_repeat=True):
-            occurrences.add_repeat(caller.store, memo, said)
+            occurrences.record(caller, memo, said, is_new=False)
     return Receipt(Outcome.UNCHANGED, memo)
 
 

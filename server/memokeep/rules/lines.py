@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memokeep import clock
-from memokeep.memo import READER, Memo, MemoType, Source, Status
+from memokeep.memo import Memo, MemoType, Source, Status
 from memokeep.rules import display
 
 TOPIC_CHARS = 60
@@ -55,13 +55,6 @@ def labels(memo: Memo, now: int) -> list[str]:
 def timing(memo: Memo) -> list[str]:
     times = {"due": memo.state.due, "until": memo.state.valid_to}
     return [f"{name} {clock.minute(at).removesuffix(' 00:00')}" for name, at in times.items() if at]
-
-
-def topic(memo: Memo) -> list[str]:
-    """Label what a quote is about, in the few words that the reader or an agent gave it."""
-    subject = str(memo.metadata.get("subject", "")) if memo.origin.door == READER else memo.context
-    is_derived = memo.origin.door == READER or memo.origin.source is Source.AGENT
-    return [f"about: {subject}"] * (is_derived and 0 < len(subject) <= TOPIC_CHARS)
 
 
 def provenance(memo: Memo) -> list[str]:

@@ -22,7 +22,7 @@ def statements(prompt: str) -> list[Statement]:
     likely = (
         Statement(typed[each.start : each.end], labels.type_of(each.words))
         for each in prose.sentences(typed)
-        if lasting.score(each.words) >= lasting.PROPOSAL_BAR and not speech.is_question(each.words)
+        if lasting.score(each.words) >= lasting.PROPOSAL_BAR and not _is_for_now(each.words)
     )
     said = [new for new in likely if not any(_overlap(new.text, old.text) for old in asked)]
     # Cutting a machine's block out of a prompt can join words that never stood together.
@@ -31,6 +31,11 @@ def statements(prompt: str) -> list[Statement]:
         for each in dict.fromkeys([*asked, *said])
         if MASK not in each.text and all(line in prompt for line in each.text.split("\n"))
     ]
+
+
+def _is_for_now(words: str) -> bool:
+    tests = (speech.is_question, speech.is_for_this_task, speech.is_passing, speech.is_news)
+    return any(test(words) for test in tests)
 
 
 def _overlap(one: str, other: str) -> bool:

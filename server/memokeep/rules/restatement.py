@@ -7,11 +7,12 @@ left to a model.
 from typing import NamedTuple
 
 from memokeep.rules.sameness import plain_words
-from memokeep.rules.words import STOP_WORDS
 
 _NEGATIONS = frozenset(("no", "not", "never", "nor", "without", "avoid", "stop"))
-_TELLING = _NEGATIONS | {"before", "after", "only", "on", "off", "from", "to", "if", "until"}
-_FILLER = (STOP_WORDS | {"always"}) - _TELLING
+# Far fewer than a search's stop words: "I" and "you", or "may" and "must", make different rules.
+_FILLER = frozenset(
+    ("the", "a", "an", "please", "pls", "just", "always", "again", "we", "our", "do", "is", "are")
+)
 _LEAST_SHARE = 0.6
 _LONGEST = 1000
 

@@ -33,16 +33,19 @@ server myself"
 - a decision on tools, architecture, conventions, or the project's aims
 - a fact about their machines, deployment, team, domain or life
 - whatever they ask to have remembered, kept in mind, kept up to date or written down as a rule.
-It is often one clause of a task, in any language. Leave out the task itself, details of one \
-feature or screen, bug reports, questions, progress, guesses, what is just for now, and anything \
-pasted or quoted from elsewhere. Most prompts hold nothing. Report a statement each time it is said.
+It is often one clause of a task, in any language. Report it each time it is said.
+Each one is shown in every later conversation, so it must tell an agent how to act, and a wrong one \
+does harm. Leave out the task itself, the design of one feature, what the code or its settings \
+show, names and values given for the step at hand, plans and wishes, bug reports, questions, \
+progress, guesses, and anything pasted or quoted from elsewhere. Most prompts hold nothing.
 
 Answer in JSON: {{"statements": [...]}}, in the prompts' order, each with these fields.
 prompt: its number.
 quote: one unbroken span of `user`, copied exactly, typos too. The shortest that makes the whole \
 point, with any negation or condition. Under 300 characters.
-subject: 2 to 6 words, so that the quote is clear out of context.
+subject: 2 to 4 words, so that the quote is clear out of context.
 type: {", ".join(TYPES)}.
+firm: true if they insist on it, say always or never, or ask to have it kept.
 id: "n1", "n2" and so on.
 repeats: the id of a memo, or of an earlier statement of yours, that makes the same point. Else "".
 replaces: likewise, one that cannot be true together with it. Retiring a true memo is the worst \
@@ -53,7 +56,8 @@ from `agent`, and put their words of agreement here."""
 _STATEMENT_FIELDS = {
     "prompt": {"type": "integer"},
     **{name: {"type": "string"} for name in ("quote", "subject")},
-    "type": {"enum": TYPES},
+    "type": {"type": "string", "enum": TYPES},
+    "firm": {"type": "boolean"},
     **{name: {"type": "string"} for name in ("id", "repeats", "replaces", "accepted")},
 }
 _STATEMENT = {"type": "object", "properties": _STATEMENT_FIELDS, "required": ["prompt", "quote"]}

@@ -11,8 +11,8 @@ from memokeep.actions.handoff import Handoff, handoff
 from memokeep.actions.inject import ranking
 from memokeep.actions.inject.loaded import Line, Loaded
 from memokeep.actions.inject.ranking import Ranked
-from memokeep.memo import STANDING, Memo, MemoType
-from memokeep.rules import display, lines
+from memokeep.memo import CLAUDE_CODE, READER, STANDING, Memo, MemoType, Source
+from memokeep.rules import display, lines, words
 from memokeep.templates import notices
 
 PINNED, SAID, NOTES = "pinned", "said", "notes"
@@ -25,6 +25,7 @@ _USUAL_LINE_TOKENS = 16
 _HANDOFF_HEADING_TOKENS = 40
 _PINNED_SHARE = 0.7  # So that a wall of pins cannot push out all the rest.
 _QUOTED_LINE_CHARS = 120
+_STEM_CHARS = 4
 
 
 class Brief(NamedTuple):
@@ -134,12 +135,26 @@ def _line(
     if is_detailed:
         labels = [*counted, *lines.timing(memo), *lines.provenance(memo), *warnings]
         return lines.line(memo, labels, text)
-    author = [] if ranked.times else lines.provenance(memo)[:1]
-    topic = lines.topic(memo) if ranked.times else []
+    # An agent that quoted a prompt only passed the words on, and most memos come by one client.
+    is_quote = ranked.times and memo.origin.source is not Source.USER
+    author = [] if is_quote else [e for e in lines.provenance(memo) if e != f"via {CLAUDE_CODE}"]
+    topic = _topic(memo) if ranked.times else []
     labels = [*counted, *topic, *lines.timing(memo), *author, *warnings]
     if warnings or memo.type is MemoType.REMINDER or text != memo.content:
         return f"- {lines.line(memo, labels, text)}"
     return display.inert(f"- {text}" + f" ({'; '.join(labels)})" * bool(labels))
+
+
+def _topic(memo: Memo) -> list[str]:
+    """Label a quote with the subject that a model gave it, unless it names that itself."""
+    if memo.origin.door == READER:
+        subject = str(memo.metadata.get("subject", ""))
+    else:
+        subject = memo.context if memo.origin.source is Source.AGENT else ""
+    terms, quote = words.query_terms(subject), memo.content.lower()
+    missing = [term for term in terms if term[:_STEM_CHARS] not in quote]
+    is_needed = len(subject) <= lines.TOPIC_CHARS and 2 * len(missing) > len(terms)
+    return [f"about: {subject}"] * is_needed
 
 
 def _chosen(order: Sequence[Ranked], line: Callable[[Ranked], str], budget: int) -> list[_Entry]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import occurrences
 from memokeep.actions.caller import Caller
-from memokeep.memo import Filter, Memo, MemoType
+from memokeep.memo import READER, Filter, Memo, MemoType
 from memokeep.rules import lasting, restatement
 
 TYPE_ORDER = (
@@ -50,9 +50,11 @@ def ranked(caller: Caller, memos: Sequence[Memo]) -> list[Ranked]:
 
 
 def _firmness(memo: Memo) -> int:
-    """Count the signs that the person meant it to last. Asking to keep it counts twice."""
+    """Add up the signs that the person meant it to last, the surer ones counting for more."""
+    is_insisted_on = memo.origin.door == READER and bool(memo.metadata.get("firm"))
     is_rule = memo.type is not MemoType.FACT
-    return 2 * occurrences.was_requested(memo) + is_rule + lasting.looks_lasting(memo.content)
+    sounds_lasting = lasting.looks_lasting(memo.content)
+    return 3 * occurrences.was_requested(memo) + 2 * is_insisted_on + is_rule + sounds_lasting
 
 
 def _folded(memos: Sequence[Memo], counts: Mapping[str, int]) -> list[Ranked]:

@@ -21,6 +21,7 @@ class Statement(NamedTuple):
     prompt: Memo
     type: MemoType
     subject: str
+    is_firm: bool
     # The model's names for this statement, and for memos or other statements. Each may be empty.
     name: str
     repeats: str
@@ -71,6 +72,7 @@ def _statement(request: Request, fields: Mapping[str, Any]) -> Statement | None:
         exchange.prompt,
         MemoType(kind) if kind in instructions.TYPES else MemoType.FACT,
         subject if len(subject) <= lines.TOPIC_CHARS else "",
+        fields.get("firm") is True,
         *(_text(fields, name) for name in ("id", "repeats", "replaces")),
     )
 

@@ -73,7 +73,7 @@ def _store(
         elif bearing.replaces:
             remember.record_change(author, same, bearing.replaces, said.at)
         if author.origin.source is not Source.IMPORT:
-            occurrences.add_repeat(store, same or memo, said)
+            occurrences.record(author, same or memo, said, is_new=not same)
         return Learned(same or memo, is_new=not same)
 
 
@@ -88,13 +88,13 @@ def _origin(statement: Statement) -> Origin:
 
 
 def _draft(statement: Statement, model: str) -> Draft:
-    metadata = {"turn": statement.source.id, "read_by": model}
     subject = statement.subject
+    judged = {"read_by": model, "subject": subject, "firm": statement.is_firm}
     return Draft(
         statement.text,
         statement.type,
         context=subject and f"{subject} (derived by {model})",  # So that a search finds it.
-        metadata=metadata | ({"subject": subject} if subject else {}),
+        metadata={"turn": statement.source.id} | {k: v for k, v in judged.items() if v},
         everywhere=statement.prompt.state.project is None,
         said_at=statement.prompt.said_at,
     )

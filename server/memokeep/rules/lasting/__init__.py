@@ -13,14 +13,14 @@ from typing import NamedTuple
 from memokeep.rules.capture.sentences import Form, split
 from memokeep.rules.lasting.features import asks_to_keep, features, tokens
 
-# Scores are log odds. On real talk, these pass about 14%, 60% and 5% of prompts.
-HINT_BAR = -0.15
+# Scores are log odds. On real talk, these pass about 15%, 60% and 10% of prompts.
+HINT_BAR = 0.2
 REPEAT_BAR = -2.0
 PROPOSAL_BAR = 0.5
 
 BIAS = "(bias)"
 # Requests are too rare in real talk for their words to earn a weight, so they are given one.
-_REQUEST_BONUS = 2.5
+_REQUEST_BONUS = 3.0
 # How far the best sentence outweighs the others in a prompt's score. 1 would add up their odds.
 _SHARPNESS = 2
 _ENDS_READ = 4000  # People type above and below a long paste.
