@@ -10,6 +10,7 @@ import pytest
 
 from support.drive_clients import program, turn
 from support.person import ROOT, eventually
+from support.reading import picks, reader, without_claude
 from support.secrets import token
 
 OWN = ("--namespace", "hermes/default")
@@ -185,3 +186,19 @@ def test_a_turn_goes_on_when_memokeep_is_silent_or_broken(user, script):
         begin().says("I live in Seattle.")
         if script == "exit 1":
             assert "memokeep doctor" in eventually(lambda: begin().call("warnings"))[0]
+
+
+def test_what_its_forms_miss_is_hinted_and_then_learned_by_the_configured_model(user):
+    user, said = without_claude(user), ("We moved to Porto", "I quit Initech")
+    with reader(user, picks(*said)):
+        with hosting(user) as begin:
+            talk = begin()
+            assert "memokeep_remember" in talk.call("prefetch_all", "I never eat meat, by the way")
+            for each in said:
+                talk.says(f"{each} in the spring.")
+            talk.says("I never eat meat, by the way")
+        eventually(lambda: current(user) == list(said))
+        with hosting(user) as begin:
+            told = begin().call("prefetch_all", "hello")
+    assert "learned 2 things" in told
+    assert all(memo["global"] for memo in user.memos())

@@ -1,6 +1,7 @@
 """The plugin inside the real Claude Code. Only the model is scripted."""
 
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -11,7 +12,7 @@ import pytest
 
 from support.drive_claude import converse, isolated_env, stand_in_api
 from support.machine import clean_copy, run
-from support.person import Person
+from support.person import Person, eventually
 
 CLAUDE = shutil.which("claude")
 PORT = "staging uses port 6543"
@@ -248,3 +249,51 @@ def test_work_is_journaled_handed_over_and_known_again_in_the_transcripts(client
     latecomer.run("import", "--claude")
     assert latecomer.turns() == person.turns()
     assert "Files edited: login.py" in latecomer.starts(session="new").agent
+
+
+def test_a_correction_in_passing_is_hinted_stored_and_briefed(client):
+    first = client.says("no, always use uv", calls("store", content="always use uv"))
+    assert "save their exact words with memos_store" in sent(first.requests[0])
+    assert "call memos_store at once" in json.dumps(first.requests[-1])
+    assert "most often first:\\n- always use uv" in sent(client.says("hello").requests[0])
+
+
+def test_learn_asks_imports_the_transcripts_and_then_reads_in_the_background(client):
+    person = client.person
+    client.says("no, always use uv")
+    shutil.rmtree(person.home)  # As if that was said before the plugin was installed.
+    previewed = client.says("/learn", calls("learn_preview"), calls("learn"), allow=[TOOLS])
+    assert "transcripts first: 1 prompt" in json.dumps(previewed.tool_results()[0])
+    by_shell = {"tool": "Bash", "input": {"command": " ".join(person.command("config learn true"))}}
+    assert denied(previewed) == [f"{TOOLS}__memos_learn"]
+    assert denied(client.says("/learn", by_shell, allow=["Bash"])) == ["Bash"]
+
+    def picks(quote):
+        statements = [{"prompt": 1, "quote": quote}]
+        return {"tool": "StructuredOutput", "input": {"statements": statements}}
+
+    steps = (calls("learn", import_transcripts=True), picks("always use uv"))
+    assert client.says_and_approves("/learn", *steps) == [f"{TOOLS}__memos_learn"]
+    assert [memo["content"] for memo in person.memos()] == ["always use uv"]
+    assert person.json("import", "--claude")["stored"] == 0
+
+    with stand_in_api([{"text": "Right."}, picks("never mock the database")]) as (url, _):
+        env = isolated_env(client.home, url, person.env)
+        said = run(CLAUDE, "-p", "never mock the database", cwd=person.folder, env=env)
+        assert "Right." in said
+        eventually(lambda: len(person.memos()) == 2)
+    assert "never mock the database" in client.person.starts(session="next").person
+
+
+def test_auto_memory_is_taken_in_and_the_model_sees_it_once(client):
+    slug = re.sub(r"\W|_", "-", str(client.person.folder))
+    folder = client.home / ".claude/projects" / slug / "memory"
+    topic = f"---\nname: db\ndescription: The port\nmetadata:\n  type: project\n---\n\n{PORT}\n"
+    written = {"db.md": topic, "MEMORY.md": f"- [DB](db.md) — {PORT}\n"}
+    steps = [
+        {"tool": "Write", "input": {"file_path": str(folder / name), "content": text}}
+        for name, text in written.items()
+    ]
+    client.says("go ahead", *steps, allow=["Write"])
+    assert client.person.finds("staging") == [PORT]
+    assert json.dumps(client.says("which port does staging use?").requests[0]).count(PORT) == 1

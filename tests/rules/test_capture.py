@@ -159,7 +159,7 @@ def test_a_prompt_without_a_cue_loads_no_rules() -> None:
         "for future reference: the file this function is in is tables.html",
         "remember that it is flaky",
         "The planner gives a path. " * 9 + "Remember that the wheels slip a little.",
-        "That was nicer before. remember we make a game. put the colours back right away",
+        "That was nicer before. remember the site is a game. the old colours were more fun",
     ],
 )
 def test_where_the_words_meant_are_in_doubt_a_request_is_not_plain(prompt: str) -> None:

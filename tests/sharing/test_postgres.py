@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from support.cluster import Cluster
-from support.stores import failures
+from support.stores import RELEASED, failures, with_released_store
 
 PORT, NEW_PORT = "Staging uses port 5432", "Staging uses port 6543"
 ODD = {"content": "A nul \0, \ufdd0 and 💀", "tags": ["💀", "a\\u0000"], "metadata": {"n": "\0"}}
@@ -91,3 +91,19 @@ def test_the_first_command_after_a_long_reader_finishes_an_erasure(without_model
         there.add("The linter is ruff")
     there.run("list")
     assert failures(there).keys() <= {"model"}
+
+
+def test_a_database_of_format_2_is_upgraded_whole_by_whoever_comes_first(person, postgres):
+    released = with_released_store(person, 2)
+    there = person.with_env(MEMOKEEP_DB=(url := postgres.new_database()))
+    released.run("move", url)
+    with psycopg.connect(url, autocommit=True) as db:  # Format 2 is today's less these tables.
+        db.execute("SET search_path = memokeep")
+        db.execute("DROP TABLE occurrences, readings; UPDATE format SET version = 2")
+    with ThreadPoolExecutor() as pool:
+        exports = set(pool.map(there.run, ["export"] * 4))
+    assert exports == {(RELEASED / "format-2.jsonl").read_text(encoding="utf-8")}
+    there.starts()
+    there.types("remember that we indent with tabs")
+    assert len(there.memos()[-1]["occurrences"]) == 1
+    assert failures(there) == {}

@@ -48,6 +48,11 @@ class Heard:
     agent: str
     raw: dict
 
+    @classmethod
+    def of(cls, output):
+        context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
+        return cls(output.get("systemMessage", ""), context, output)
+
 
 class ToolFailed(Exception):
     pass
@@ -61,6 +66,10 @@ class Agent:
 
     def tools(self):
         return self._portal.call(self._client.list_tools).tools
+
+    @property
+    def instructions(self):
+        return self._client.instructions
 
     def call(self, tool, **arguments):
         result = self._portal.call(self._client.call_tool, f"memos_{tool}", arguments)
@@ -157,8 +166,18 @@ class Person:
             )
             assert (done.returncode, done.stderr) == (0, b"")
             output |= json.loads(done.stdout or "{}")
-        context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
-        return Heard(output.get("systemMessage", ""), context, output)
+        return Heard.of(output)
+
+    def hook_of(self, client, event, session="other", **fields):
+        """Run a hook as another client that words its hooks like Claude Code would."""
+        done = subprocess.run(
+            ["sh", self.plugin / "hooks/guard", event, client],
+            env=self.env,
+            input=json.dumps({"session_id": session, "cwd": str(self.folder), **fields}).encode(),
+            capture_output=True,
+            check=True,
+        )
+        return Heard.of(json.loads(done.stdout or "{}"))
 
     def types(self, prompt, session="one"):
         return self.hook("UserPromptSubmit", prompt=prompt, session=session)

@@ -43,7 +43,7 @@ _MACHINE_OPENINGS = (
 
 # A bare `/tmp` has the shape of a command, and is not one.
 _ROOT_FOLDERS = ("bin", "etc", "home", "mnt", "opt", "srv", "tmp", "usr", "var")
-_OUR_COMMANDS = ("memos", "recall", "forget", "revert", "timeline")
+_OUR_COMMANDS = ("memos", "recall", "forget", "revert", "timeline", "learn")
 _LONGEST_COMMAND = 100
 _LONGEST_HEADER = 200
 

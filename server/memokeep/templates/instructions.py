@@ -34,8 +34,8 @@ server myself"
 - a fact about their machines, deployment, team, domain or life
 - whatever they ask to have remembered, kept in mind, kept up to date or written down as a rule.
 It is often one clause of a task, in any language. Report it each time it is said.
-Each one is shown in every later conversation, so it must tell an agent how to act, and a wrong one \
-does harm. Leave out the task itself, the design of one feature, what the code or its settings \
+Each one is shown in every later conversation, so it must tell an agent how to act, and a wrong \
+one does harm. Leave out the task itself, the design of one feature, what the code or its settings \
 show, names and values given for the step at hand, plans and wishes, bug reports, questions, \
 progress, guesses, and anything pasted or quoted from elsewhere. Most prompts hold nothing.
 

@@ -54,7 +54,7 @@ def _firmness(memo: Memo) -> int:
     is_insisted_on = memo.origin.door == READER and bool(memo.metadata.get("firm"))
     is_rule = memo.type is not MemoType.FACT
     sounds_lasting = lasting.looks_lasting(memo.content)
-    return 3 * occurrences.was_requested(memo) + 2 * is_insisted_on + is_rule + sounds_lasting
+    return 5 * occurrences.was_requested(memo) + 2 * is_insisted_on + is_rule + sounds_lasting
 
 
 def _folded(memos: Sequence[Memo], counts: Mapping[str, int]) -> list[Ranked]:

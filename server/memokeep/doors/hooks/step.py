@@ -13,7 +13,8 @@ from memokeep.templates import notices
 _ERROR_CHARS = 50_000
 _REASON_CHARS = 300
 _SETS_LEARN = (
-    r"""(?i)\bconfig\s[^\n;|&]{0,80}?\blearn["']?\s+(?!["']?(?:false|off|no)\b|--reset)[\w"'$-]"""
+    r"""(?i)(?<!\S)config\s[^\n;|&]{0,80}?(?<![\w-])learn["']?\s++"""
+    r"""(?!["']?(?:false|off|no)\b|--reset)[\w"'$-]"""
 )
 
 
