@@ -23,7 +23,7 @@ __all__ = [
     "StoreUnavailable",
     "__version__",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if not TYPE_CHECKING:
 
