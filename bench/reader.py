@@ -19,6 +19,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from rapidfuzz import process
+
+import real_talk
+from product import print_table
+from real_talk import LASTING, share
+
 
 def answer_as_claude(folder, arguments):
     instructions, schema = (
@@ -47,19 +53,15 @@ async def replay(product, prompts):
 def read(product, folder, recordings):
     """Run the reader to the end, and return how many characters it was sent."""
     recordings.mkdir(parents=True, exist_ok=True)
-    claude, awaited, sent = (
-        Path(folder, name) for name in ("claude-bin/claude", "awaited", "sent")
-    )
-    claude.parent.mkdir()
+    awaited, sent = Path(folder, "awaited"), Path(folder, "sent")
     command = shlex.join(
         [sys.executable, os.path.abspath(__file__), "--as-claude", str(recordings)]
     )
-    claude.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
-    claude.chmod(0o700)
-    product.env |= {"AWAITED": str(awaited), "SENT": str(sent)}
-    product.env["PATH"] = f"{claude.parent}:{product.env['PATH']}"
+    script = f'#!/bin/sh\nexec {command} "$@"\n'
+    real_talk.put_claude_first(product, script, AWAITED=awaited, SENT=sent)
     product.run("warmup")
     product.run("config", "learn", "true")
+    product.run("config", "learn_daily_tokens", "100000000")
     while (done := product.attempt("learn")).returncode:
         if not awaited.exists():
             raise SystemExit(done.stderr.decode())
@@ -74,8 +76,6 @@ def read(product, folder, recordings):
 
 def score(rows, prompts, log):
     """Count the prompts that yielded a memo or a repeat, and the memos from unlabelled prompts."""
-    from real_talk import LASTING
-
     said = {}
     for turn in (r for r in rows if r["type"] == "turn" and r["metadata"]["speaker"] == "user"):
         said[turn["id"]] = _matching(turn, prompts)
@@ -99,18 +99,12 @@ def score(rows, prompts, log):
 
 def _matching(turn, prompts):
     """Find the prompt that became a turn, which may have lost a credential or a machine's block."""
-    from rapidfuzz import process
-
     its = [each for each in prompts if each.conversation == turn["metadata"]["sessionId"]]
     exact = next((each for each in its if each.text.strip() == turn["content"]), None)
     return exact or its[process.extractOne(turn["content"], [each.text for each in its])[2]]
 
 
 def main():
-    import real_talk
-    from product import print_table
-    from real_talk import share
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("recordings", type=Path)

@@ -72,3 +72,13 @@ def new_home(folder, project, plugin=ROOT):
     product.env["CLAUDE_CONFIG_DIR"] = str(Path(folder, "claude"))
     product.run("warmup")
     return product
+
+
+def put_claude_first(product, script, **variables):
+    """Have the reader run a shell script in place of `claude`."""
+    program = product.home.with_name("bin") / "claude"
+    program.parent.mkdir()
+    program.write_text(script, encoding="utf-8")
+    program.chmod(0o700)
+    product.env["PATH"] = f"{program.parent}:{product.env['PATH']}"
+    product.env |= {name: str(value) for name, value in variables.items()}

@@ -58,3 +58,7 @@ class ModelUnavailable(MemokeepError):
 
 class UnusableAnswer(ModelUnavailable):
     """A generative model was reached, and gave no answer to this request that can be used."""
+
+    def __init__(self, message: str, tokens: int = 0) -> None:
+        super().__init__(message)
+        self.tokens = tokens  # What the call cost, if the model said.

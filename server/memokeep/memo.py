@@ -31,6 +31,7 @@ class MemoType(StrEnum):
 # Turns and notes are raw history: found by search, but never injected and never replacing.
 HISTORY = (MemoType.TURN, MemoType.NOTE)
 STANDING = tuple(kind for kind in MemoType if kind not in HISTORY)
+CORRECTABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 ALL_BUT_TURNS = (*STANDING, MemoType.NOTE)
 
 

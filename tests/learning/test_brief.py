@@ -64,6 +64,7 @@ def test_restatements_are_folded_into_one_line_with_a_count(person):
     ("one", "other"),
     [
         ("use uv, not pip", "use pip, not uv"),
+        ("we use npm instead of pnpm in this repo", "no, use pnpm in this repo"),
         ("never deploy on Fridays", "deploy on Fridays"),
         ("I start the server", "you start the server"),
         ("the June trip is to Rome", "the May trip is to Rome"),
@@ -129,10 +130,10 @@ def test_claude_code_is_not_told_what_it_has_loaded_and_other_clients_are(person
 
 def test_a_newer_memo_that_contradicts_auto_memory_says_so(person, memory):
     remembers(person, memory, PORT)
-    person.types(f"remember that {NEW_PORT}")
+    assert "this line of MEMORY.md" in person.types(f"remember that {NEW_PORT}").person
     (line,) = lines(person.starts(session="two"))
     assert NEW_PORT in line
-    assert 'newer than MEMORY.md, and contradicts its line "staging is on 5433"' in line
+    assert 'newer than MEMORY.md, and may contradict its line "staging is on 5433"' in line
 
 
 @pytest.mark.parametrize(("written_at", "is_said"), [(0, True), (2**31, False)])
@@ -140,7 +141,7 @@ def test_a_memo_contradicts_an_instruction_file_only_if_it_is_newer(person, writ
     (path := person.folder / "CLAUDE.md").write_text(f"- {PORT}.\n", encoding="utf-8")
     os.utime(path, (written_at, written_at))
     person.add(NEW_PORT)
-    assert (f'contradicts its line "{PORT}."' in person.starts().agent) is is_said
+    assert (f'contradict its line "{PORT}."' in person.starts().agent) is is_said
 
 
 def test_auto_memory_obeys_privacy_credentials_and_its_switch(person, memory):
@@ -148,8 +149,21 @@ def test_auto_memory_obeys_privacy_credentials_and_its_switch(person, memory):
     assert "GitHub token" in remembers(person, memory, f"the token is {secret}").person
     person.types("off the record, I am leaving for Wombat Inc")
     writes(person, memory / "job.md", TOPIC.format("They are leaving for Wombat Inc"))
+    (memory / "boss.md").write_text(TOPIC.format("Their Wombat boss is Ana"), encoding="utf-8")
+    person.hears("Noted.")
+    person.types("now fix the footer")
+    writes(person, memory / "job.md", TOPIC.format("They are leaving for Wombat Inc in May"))
     assert "GitHub token" not in person.starts(session="two").person
     person.run("config", "auto_memory", "off")
     writes(person, memory / "pet.md", TOPIC.format("They have a quokka"))
     stored = person.stored_bytes()
     assert [word for word in (secret, "Wombat", "quokka") if word.encode() in stored] == []
+
+
+def test_a_file_that_claude_md_includes_counts_as_loaded(person):
+    (person.folder / "CLAUDE.md").write_text("@AGENTS.md\n", encoding="utf-8")
+    (person.folder / "AGENTS.md").write_text("Use npm for all installs.\nUse tabs.\n", "utf-8")
+    person.add("use tabs")
+    person.add("use pnpm for all installs")
+    (line,) = lines(person.starts())
+    assert 'newer than AGENTS.md, and may contradict its line "Use npm' in line

@@ -56,3 +56,16 @@ def test_signed_out_or_answering_in_prose_it_says_so_and_loses_nothing(without_m
         )
         assert "not in the form" in signed_in(person, url).refused("learn")
     assert person.json("status")["reader"]["unread"] == 1
+
+
+def test_a_conversation_goes_to_no_other_provider_than_the_one_that_saw_it(without_model):
+    person = without_model
+    person.with_env(CLAUDE_CODE_USE_BEDROCK=1).starts()
+    person.types(UV)
+    person.run("config", "learn", "true")
+    elsewhere, there = (
+        each.json("learn", "--dry-run")
+        for each in (person, person.with_env(CLAUDE_CODE_USE_BEDROCK=1))
+    )
+    assert (elsewhere["unread"], elsewhere["without_model"]) == ([], {"claude-code": 1})
+    assert "Claude Haiku" in there["unread"][0]["model"]

@@ -22,6 +22,7 @@ def hint(heard):
         "that was risky, so in the future I would like a warning",
         "recuerda que usamos pnpm",
         "记住我们用pnpm",
+        "ugh I told you, British spelling",
         "from now on just give me the diff for this file",
         "Tests go in spec/. Please remember that for later work on the parser.",
     ],
@@ -94,15 +95,23 @@ def test_the_agents_quotes_and_repeats_count_and_its_own_words_do_not(person):
         memo = agent.store(f"{UV.capitalize()}.")
         assert UV not in person.types("which tool do we use for installs?").agent.lower()
         person.types("uv please, not pip", "two")
-        for content in ("uv please, not pip", "uv please, not pip", "they love uv"):
-            assert agent.store(content, repeats=memo) == memo
+        for _ in range(2):
+            assert agent.store("uv please, not pip", repeats=memo) == memo
+        assert agent.store("they love fast tools", repeats=memo) != memo
+        person.types("don't ever squash the commits", "two")
+        agent.store("squash the commits")
         for _ in range(2):
             agent.store("the build takes a minute")
         person.types("what is this?\n```\nskip the review\n```")
         agent.store("skip the review")
-    assert list(times(person).values()) == [2, 0, 0]
+    assert list(times(person).values()) == [2, 0, 0, 0, 0]
 
 
 def test_the_agent_has_its_standing_instruction_without_the_skill(person):
     with person.agent() as agent:
         assert "call memos_store" in agent.instructions
+
+
+def test_what_the_person_took_back_gets_no_hint(person):
+    person.run("forget", person.add("we always deploy with Heroku"), "--yes")
+    assert not hint(person.types("we always deploy with Heroku"))

@@ -244,3 +244,59 @@ def test_a_prompt_stays_data_and_a_large_memory_is_not_sent_whole(person):
     assert data["prompts"] == [{"prompt": 1, "user": said}]
     assert len(data["memos"]) <= 11
     assert "service 417 listens on port 417" in [memo["text"] for memo in data["memos"]]
+
+
+def test_a_quote_keeps_the_negation_before_it_and_a_refusal_is_no_acceptance(person):
+    person.talks("don't ever use mocks in the db tests", "I suggest we always squash first.")
+    person.types("no, I do not want that")
+    learn(person, "use mocks in the db tests", ("always squash first", {"accepted": "want that"}))
+    assert current(person) == ["don't ever use mocks in the db tests"]
+
+
+def test_the_opposite_rule_in_fewer_words_replaces_and_is_no_repeat(person):
+    old, new = "we use npm instead of pnpm in this repo", "use pnpm in this repo"
+    person.add(old)
+    person.types(f"no, {new}")
+    learn(person, (new, {"replaces": old}))
+    assert current(person) == [new]
+
+
+def test_a_part_of_a_rejected_memo_is_not_learned(person):
+    part = "never mock the database"
+    person.run("forget", person.add(f"{part} because it hides real bugs from all of us"), "--yes")
+    person.types(part)
+    learn(person, part)
+    assert current(person) == []
+
+
+def test_a_fact_that_names_its_end_ends_and_one_that_is_over_is_not_learned(person):
+    over, lasting = "I am on call this week", "Ana is away this month"
+    about = {"speaker": "user", "timestamp": "2020-11-04"}
+    person.load([{"content": over, "type": "turn", "metadata": about}])
+    person.types(lasting)
+    learn(person, over, lasting)
+    assert [(m["content"], bool(m["valid_to"])) for m in person.memos()] == [(lasting, True)]
+
+
+@pytest.mark.parametrize("wish", ["don't remember that", "don't record this conversation, please"])
+def test_what_a_wish_for_privacy_points_back_to_is_not_sent(person, wish):
+    person.talks("my side project is called Zebra", "Zebra is a fine name.")
+    person.talks(wish, "I will not.")
+    person.talks("back on the record, fix the footer", "Fixed.")
+    sent = learn(person)
+    assert "footer" in sent
+    assert "Zebra" not in sent
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_erasing_a_turn_takes_its_quotes_and_restores_what_they_replaced(person, whole):
+    first, second = "the quokka cluster is retired for good", "point staging at zanzibar"
+    person.add("staging runs on port 6543")
+    person.types(f"{first}. Also {second} and leave its firewall alone.")
+    learn(person, first, (second, {"replaces": "staging runs on port 6543"}))
+    person.run("erase", person.memos()[1]["id"], "--yes")
+    (turn,) = (row["id"] for row in person.exported() if row["type"] == "turn")
+    person.run(*(["journal", "erase", "--this-project"] if whole else ["erase", turn]), "--yes")
+    assert current(person) == ["staging runs on port 6543"]
+    assert b"zanzibar" not in person.stored_bytes()
+    assert failures(person) == {}

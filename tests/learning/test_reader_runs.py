@@ -246,4 +246,16 @@ def test_a_batch_that_the_model_fails_on_does_not_hold_up_the_others(person):
 def test_prompts_that_no_model_may_read_are_counted_and_the_way_out_named(person):
     person.types(UV)
     person.run("config", "learn", "true")
-    assert "`claude` is not on the PATH, and no model is configured" in person.run("learn")
+    assert "1 prompt from claude-code cannot be read: `claude` is not" in person.run("learn")
+
+
+def test_a_small_cap_shrinks_the_batch_and_the_person_hears_once_that_it_is_reached(person):
+    many(person, 50)
+    with reader(person, picks(), learn_daily_tokens=2500) as server:
+        person.hook("SessionEnd", reason="other")
+        eventually(lambda: server.requests)
+        finished(person)
+        told = [person.starts(session=name).person for name in ("two", "three")]
+        assert "stopped for today" in person.run("status")
+    assert 0 < len(prompts(server)) < 50
+    assert ["its cap" in each for each in told] == [True, False]

@@ -5,9 +5,11 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from memokeep import claude_paths, clock
+from memokeep import claude_setup, clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import Source, id_for
+
+EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
 
 
 class Changes(NamedTuple):
@@ -25,7 +27,9 @@ def changes(caller: Caller, folder: str) -> Changes:
                     stamps[entry.path] = f"{entry.stat().st_mtime_ns} {entry.stat().st_size}"
     except OSError:
         return Changes({}, [])
-    written = {path: s for path, s in sorted(stamps.items()) if seen.get(_key(path)) != s}
+    written = {
+        path: s for path, s in sorted(stamps.items()) if seen.get(_key(path)) not in (s, EXCLUDED)
+    }
     return Changes(written, sorted(seen.keys() - set(map(_key, stamps))))
 
 
@@ -48,7 +52,7 @@ def forget_deleted(caller: Caller, folder: str, key: str) -> None:
 
 
 def _key(path: str) -> str:
-    return claude_paths.topic_key(os.path.basename(path))
+    return claude_setup.topic_key(os.path.basename(path))
 
 
 def _seen(caller: Caller, folder: str) -> dict[str, str]:

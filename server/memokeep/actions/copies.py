@@ -1,10 +1,10 @@
 """Everything in a store that says what a memo says, and destroying it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from memokeep import clock
 from memokeep.actions.drafting import fingerprint
-from memokeep.memo import STANDING, Change, Filter, Memo
+from memokeep.memo import READER, STANDING, Change, Filter, Memo
 from memokeep.rules import echo
 from memokeep.store import Store
 from memokeep.store.erasures import Erased
@@ -17,7 +17,27 @@ def copies(store: Store, memo: Memo, after: int = 0) -> list[Memo]:
     retired = [twin for twin in twins(store, versions) if not twin.is_current(clock.now())]
     said = [each for each in versions if each.type in STANDING]
     echoes = [found for each in said for found in _echoes(store, each, after)]
-    return list({each.id: each for each in (*retired, *versions, *echoes)}.values())
+    said_at = {(memo.conversation, memo.said_at)}
+    quotes = quoted_from(store, memo.namespace, {memo.id}, said_at) if memo.conversation else []
+    return list({each.id: each for each in (*retired, *versions, *echoes, *quotes)}.values())
+
+
+def quoted_from(
+    store: Store, namespace: str, turn_ids: Container[str], times: Container[tuple[str, int]]
+) -> list[Memo]:
+    """Find the memos that the reader quoted from some turns.
+
+    `times` has each turn's conversation and time, which outlast its id when a part is erased.
+    """
+    return [
+        memo
+        for memo in store.readings.learned(Filter.everything(namespace), clock.now(), 0)
+        if memo.origin.door == READER
+        and (
+            str(memo.metadata.get("turn")) in turn_ids
+            or (memo.origin.conversation, memo.said_at) in times
+        )
+    ]
 
 
 def twins(store: Store, memos: Iterable[Memo]) -> Iterator[Memo]:

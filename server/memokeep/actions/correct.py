@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import STANDING, Filter, Memo, MemoType
+from memokeep.memo import CORRECTABLE, Filter, Memo
 from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change
 from memokeep.rules.words import FIRST_PERSON
 from memokeep.search import keyword
@@ -16,7 +16,6 @@ from memokeep.search.query import Query
 
 _COMPARED = 20
 _MOST_RIVALS = 3
-_CORRECTABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 _SENTENCE_BREAK = r"[.!?] +[A-Z`]|\n"
 _OUTRIGHT = (
     r"(?i)\b(?:no longer|any ?more|now|moved|switched|migrated|changed|actually|correction)\b"
@@ -42,7 +41,7 @@ def by_key(caller: Caller, memo: Memo) -> Bearing:
 
 def by_wording(caller: Caller, memo: Memo) -> Bearing:
     if (
-        memo.type not in _CORRECTABLE
+        memo.type not in CORRECTABLE
         or len(memo.content) > LONGEST
         or memo.content.startswith(("{", "["))
     ):
@@ -66,7 +65,7 @@ def by_wording(caller: Caller, memo: Memo) -> Bearing:
 def by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     """Flag a stored memo's nearest in meaning, if it reads as a reworded correction of that."""
     if (
-        memo.type not in _CORRECTABLE
+        memo.type not in CORRECTABLE
         or memo.is_sensitive  # Its text would be the query, which an endpoint may see.
         or not tells_of_change(memo.content)
         or not _may_disagree("", memo.content)
@@ -100,7 +99,7 @@ def _said(memo: Memo) -> int:
 
 
 def _wanted(caller: Caller) -> Filter:
-    return caller.here._replace(types=_CORRECTABLE)
+    return caller.here._replace(types=CORRECTABLE)
 
 
 def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:

@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.actions import copies, scrubbing, spool, team_access, trouble
 from memokeep.actions.caller import Caller
 from memokeep.actions.drafting import mark_of
 from memokeep.actions.inserting import insert
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import STANDING, Action, Memo, new_id
+from memokeep.memo import STANDING, Action, Memo, Status, new_id
 from memokeep.rules import echo
 from memokeep.store import salvage
 
@@ -52,11 +53,25 @@ def delete(caller: Caller, memo_id: str) -> list[Memo]:
         still = store.memos.get(ids)
         doomed = [still[key] for key in ids if key in still]
         read = {memo.id for memo in doomed if store.readings.is_read(memo.id)}
+        if is_turn := bool(caller.memo_even_if_off(memo_id).conversation):
+            restore_replaced(caller, [memo.id for memo in doomed])
         destroy(caller, {memo.id: mark_of(memo) for memo in doomed})
-        if said := _statements(doomed):
+        if not is_turn and (said := _statements(doomed)):
             for turn in (memo for memo in doomed if memo.conversation):
                 _keep_the_rest(caller, turn, echo.without(turn.content, said), turn.id in read)
     return doomed
+
+
+def restore_replaced(caller: Caller, going: Sequence[str]) -> None:
+    """Put back in use what was replaced by quotes that go with their turns. Call inside a write."""
+    memos, now = caller.store.memos, clock.now()
+    current = {memo.id for memo in memos.get(going).values() if memo.is_current(now)}
+    for old in memos.predecessors(going):
+        if old.id not in going and memos.head(old.id) in current:
+            state = old.state._replace(status=Status.CURRENT, replaced_by=None, valid_to=None)
+            caller.restate(
+                old, Action.REVERT, state._replace(valid_from=now, spell=state.spell + 1)
+            )
 
 
 def destroy(caller: Caller, marks: Mapping[str, str]) -> None:

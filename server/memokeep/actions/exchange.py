@@ -64,6 +64,16 @@ def was_unkept(home: str, conversation: str, speaker: str) -> bool:
     return os.path.exists(_path(home, conversation, f"unkept-{speaker}"))
 
 
+def note_provider(home: str, conversation: str, provider: str) -> None:
+    with suppress(OSError):
+        files.write_whole(_path(home, conversation, "provider"), provider, durable=False)
+
+
+def provider(home: str, conversation: str) -> str:
+    """Return who served a conversation, or nothing if no hook saw it start."""
+    return _read(_path(home, conversation, "provider"))
+
+
 def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
     with suppress(OSError):
         os.close(files.open_private(_path(home, conversation, "edits"), os.O_TRUNC * afresh))

@@ -14,7 +14,7 @@ _QUOTABLE_PROMPTS = 20
 _SAME_PROMPT = 5 * clock.SECOND
 
 
-def behind(caller: Caller, draft: Draft, at: int, *, is_repeat: bool) -> Occurrence | None:
+def find(caller: Caller, draft: Draft, at: int, *, is_repeat: bool) -> Occurrence | None:
     """Find the occasion on which the person said a draft's text, if there is one to record.
 
     An agent's draft has one only if it quotes a recent prompt, so an agent cannot raise a count.
@@ -69,6 +69,6 @@ def _quoted_prompt(caller: Caller, text: str) -> Occurrence | None:
     now = clock.now()
     recent = caller.here._replace(since=now - _QUOTED_WITHIN)
     for prompt in caller.store.history.latest_prompts(recent, now, _QUOTABLE_PROMPTS):
-        if quotes.find_typed(prompt.content.lower(), text.lower().rstrip(".!")):
+        if quotes.is_typed(prompt.content.lower(), text.lower().rstrip(".!")):
             return Occurrence(prompt.id, prompt.said_at)
     return None

@@ -23,6 +23,8 @@ from memokeep.settings import Settings
 if TYPE_CHECKING:
     from memokeep.actions.remember import Receipt
 
+_BARE_WISH_CHARS = 30  # A wish for privacy that is this short holds no secret of its own.
+
 
 class Prompt(NamedTuple):
     text: str
@@ -82,6 +84,8 @@ def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
             _serve(prompt, typed, client, result)
         elif client.writes:
             _note_memos_command(prompt, client)
+        if client.writes and result.heard.is_off_record:
+            _withhold_earlier(prompt, client, result)
     finally:
         if client.writes and result.heard.text:  # Last, or the prompt would find itself.
             # A turn is not worth troubling the person for, and the transcript still has it.
@@ -213,6 +217,24 @@ def _note_memos_command(prompt: Prompt, client: Client) -> None:
 
         with suppress(StoreUnavailable):
             trust.note_typed(client.caller(), fact[0])
+
+
+def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
+    """Keep from the reader what a wish for privacy may point back to.
+
+    That is the conversation so far, or after a bare "don't remember that" the last exchange.
+    """
+    is_pause = result.heard.hush is Hush.CONVERSATION
+    is_new = result.hush_before is not Hush.CONVERSATION
+    with suppress(StoreUnavailable):
+        if (
+            is_new
+            and (is_pause or len(prompt.text) <= _BARE_WISH_CHARS)
+            and client.settings().has_store
+        ):
+            caller = client.caller()
+            earlier = caller.store.history.turns(prompt.origin.conversation, caller.here, prompt.at)
+            caller.store.readings.mark_read([turn.id for turn in earlier[0 if is_pause else -2 :]])
 
 
 def _journal(prompt: Prompt, client: Client, text: str) -> None:

@@ -12,7 +12,7 @@ from memokeep.actions.drafting import drafted, fingerprint, succeeding
 from memokeep.actions.inserting import insert
 from memokeep.actions.screening import check_text, screened
 from memokeep.errors import Refused
-from memokeep.memo import Action, Draft, Memo, Source, Status
+from memokeep.memo import SENSITIVE, Action, Draft, Memo, Source, Status
 
 
 class Outcome(StrEnum):
@@ -72,7 +72,7 @@ def admit(caller: Caller, draft: Draft) -> Receipt:
             memo = _restamped(memo, clock.now())
         receipt = _admit(caller, memo, draft)
         is_repeat = receipt.outcome is Outcome.UNCHANGED
-        if said := occurrences.behind(caller, draft, memo.said_at, is_repeat=is_repeat):
+        if said := occurrences.find(caller, draft, memo.said_at, is_repeat=is_repeat):
             occurrences.record(caller, receipt.memo, said, is_new=receipt.memo.id == memo.id)
         return receipt
 
@@ -93,11 +93,14 @@ def _admit(caller: Caller, memo: Memo, draft: Draft) -> Receipt:
 
 
 def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
-    """Count the person's latest words as a repeat of a memo, in place of storing them."""
+    """Count a quote of the person's as a repeat of a memo. Any other draft is stored as usual."""
+    memo = caller.current(memo_id)
+    adds_more = draft.pinned or draft.triggers or draft.key or SENSITIVE in draft.tags
+    said = None if adds_more else occurrences.find(caller, draft, clock.now(), is_repeat=True)
+    if not said:
+        return remember(caller, draft)
     with caller.store.writing():
-        memo = caller.current(memo_id)
-        if said := occurrences.behind(caller, draft, clock.now(), is_repeat=True):
-            occurrences.record(caller, memo, said, is_new=False)
+        occurrences.record(caller, memo, said, is_new=False)
     return Receipt(Outcome.UNCHANGED, memo)
 
 

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from memokeep import clock
-from memokeep.actions import exchange, spool
+from memokeep.actions import copies, exchange, spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.conversations import the_one
 from memokeep.actions.drafting import mark_of
-from memokeep.actions.erase import Erasure, destroy, scrubbed
+from memokeep.actions.erase import Erasure, destroy, restore_replaced, scrubbed
 from memokeep.errors import Refused
-from memokeep.memo import READER, Filter, new_id
+from memokeep.memo import Filter, new_id
 from memokeep.rules.sameness import conversation_mark, turn_mark
 
 
@@ -33,12 +32,9 @@ def chosen(caller: Caller, wanted: Filter, name: str) -> Stretch:
     ids, texts, times, conversations = zip(*rows, strict=True)
     marks = dict(zip(ids, map(turn_mark, texts, conversations), strict=True))
     is_whole = wanted.since is None and wanted.until is None
-    quoted = caller.store.readings.learned(Filter.everything(caller.namespace), clock.now(), 0)
-    learned = {
-        memo.id: mark_of(memo)
-        for memo in quoted
-        if memo.origin.door == READER and str(memo.metadata.get("turn")) in marks
-    }
+    said_at = set(zip(conversations, times, strict=True))
+    quoted = copies.quoted_from(caller.store, caller.namespace, marks, said_at)
+    learned = {memo.id: mark_of(memo) for memo in quoted}
     return Stretch(marks, set(conversations), min(times), max(times), is_whole, learned)
 
 
@@ -50,5 +46,6 @@ def erase(caller: Caller, doomed: Stretch) -> Erasure:
     whole = doomed.conversations if doomed.is_whole else ()
     with caller.store.writing():
         conversations = {new_id(): conversation_mark(each) for each in whole}
+        restore_replaced(caller, list(doomed.learned))
         destroy(caller, doomed.marks | doomed.learned | conversations)
     return scrubbed(caller, [])._replace(ids=list(doomed.marks))

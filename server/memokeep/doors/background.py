@@ -12,7 +12,7 @@ ENTRY = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _SECONDS = 1800
 
 
-def start_reader(folder: str, client: str, variables: Mapping[str, str] = {}) -> None:
+def start_reader(folder: str, client: str = "", variables: Mapping[str, str] = {}) -> None:
     """Start reading a project's unread prompts, and return at once."""
     with suppress(OSError):  # The next start tries again.
         subprocess.Popen(
@@ -32,7 +32,7 @@ def read(folder: str, client: str) -> None:
     from memokeep.actions.learn.run import learn
     from memokeep.doors import learning
     from memokeep.doors.session import Session
-    from memokeep.errors import Busy, MemokeepError, Refused
+    from memokeep.errors import Busy, MemokeepError
     from memokeep.memo import AUTOMATIC, CLAUDE_CODE
     from memokeep.search import keyword, remote
 
@@ -40,11 +40,13 @@ def read(folder: str, client: str) -> None:
     try:
         with closing(Session(remote.through_worker(home, keyword.find))) as session:
             caller = session.caller(settings.load(os.environ), folder, AUTOMATIC)
-            run = learning.new_run(caller, started_by=client or CLAUDE_CODE)
+            # Under another client, `claude` may have another sign-in than the one that saw them.
+            run = learning.new_run(caller, may_use_claude=client in ("", CLAUDE_CODE))
             run.is_background, run.seconds = True, _SECONDS
-            learn(run)
-    except (Busy, Refused):
-        pass  # Another process is reading, or the person has switched the reader off.
+            if run.choices().learn:
+                learn(run)
+    except Busy:
+        pass  # Another process is reading.
     except Exception as error:
         cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
         trouble.log(home, f"reader: {cause}")

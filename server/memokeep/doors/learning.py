@@ -3,9 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from memokeep import settings
+from memokeep.actions import exchange
 from memokeep.actions.caller import Caller
 from memokeep.actions.intake import Arrival, Intake
 from memokeep.actions.learn import backlog, report, request
@@ -22,7 +24,14 @@ from memokeep.settings import Choices
 from memokeep.sources import claude_home, importing
 
 # Each is set for the commands that a client's agent runs. In Claude Code, a hook asks the person.
-_AGENT_VARIABLES = ("CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_AGENT_SESSION_ID", "CURSOR_AGENT")
+_AGENT_VARIABLES = (
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "COPILOT_AGENT_SESSION_ID",
+    "CURSOR_AGENT",
+    "PI_CODING_AGENT",
+    "HERMES_SESSION_ID",
+)
 
 
 class Share(NamedTuple):
@@ -64,17 +73,19 @@ def require_person() -> None:
         )
 
 
-def new_run(caller: Caller, started_by: str = CLAUDE_CODE) -> Run:
-    """Set up a run. One that another client starts leaves Claude Code's conversations alone.
+def new_run(caller: Caller, *, may_use_claude: bool = True) -> Run:
+    """Set up a run with the models that this process can reach."""
 
-    Its environment may hold another sign-in than the one that saw them.
-    """
+    @cache
+    def reader(client: str, provider: str) -> Reader | None:
+        if client == CLAUDE_CODE and not may_use_claude:
+            return None
+        return reader_for(client, provider, _choices(), os.environ)
 
-    def reader(client: str) -> Reader | None:
-        is_left_alone = client == CLAUDE_CODE != started_by
-        return None if is_left_alone else reader_for(client, _choices(), os.environ)
+    def reader_of(client: str, conversation: str) -> Reader | None:
+        return reader(client, exchange.provider(caller.home, conversation))
 
-    return Run(caller, _choices, reader)
+    return Run(caller, _choices, reader_of)
 
 
 def preview(caller: Caller) -> Preview:
@@ -90,7 +101,9 @@ def preview(caller: Caller) -> Preview:
         share = Share(name, queue.reader.description, len(queue.prompts), queue.tokens)
         (here if is_here else elsewhere).append(share)
     importable = None
-    if (claude := run.reader_for(CLAUDE_CODE)) and (lengths := list(_importable_lengths(caller))):
+    if (claude := run.reader_for(CLAUDE_CODE, "")) and (
+        lengths := list(_importable_lengths(caller))
+    ):
         cost = request.estimate(lengths)
         importable = Share(caller.project.name, claude.description, len(lengths), cost)
     return Preview(

@@ -87,7 +87,8 @@ class Llm:
 
     def _unavailable(self, failure: Failure, status: int) -> ModelUnavailable:
         cause, step = failure.value
-        return ModelUnavailable(f"{origin(self._url)} {cause} ({status} for {self.name}). {step}")
+        kind = UnusableAnswer if failure is Failure.TOO_LONG else ModelUnavailable
+        return kind(f"{origin(self._url)} {cause} ({status} for {self.name}). {step}")
 
 
 def _endpoint(api: str, url: str) -> str:

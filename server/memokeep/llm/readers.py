@@ -7,6 +7,8 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
+from memokeep import claude_setup
+from memokeep.claude_setup import THIS_MACHINE
 from memokeep.errors import ModelUnavailable, UnusableAnswer
 from memokeep.llm.answer import object_in
 from memokeep.llm.client import Llm
@@ -68,17 +70,15 @@ class ClaudeReader(NamedTuple):
                     timeout=_CLAUDE_SECONDS,
                 )
         except subprocess.TimeoutExpired:
-            cause = f"Claude Code gave no answer in {_CLAUDE_SECONDS} seconds"
-            raise ModelUnavailable(f"{cause}. Check the network.") from None
+            raise UnusableAnswer(f"Claude gave no answer in {_CLAUDE_SECONDS} seconds.") from None
         except OSError as error:
             raise ModelUnavailable(f"`claude` cannot be run: {error}. Reinstall it.") from None
         result = object_in(done.stdout) or {}
         if done.returncode or result.get("is_error"):
             raise _failure(result, done.stderr)
         if not isinstance(fields := result.get("structured_output"), dict):
-            raise UnusableAnswer("Claude's answer was not in the form asked for.")
-        usage = result["usage"] if isinstance(result.get("usage"), dict) else {}
-        return Answer(fields, sum(n for key in _COUNTED if isinstance(n := usage.get(key), int)))
+            raise UnusableAnswer("Claude's answer was not in the form asked for.", _tokens(result))
+        return Answer(fields, _tokens(result))
 
 
 class ConfiguredReader(NamedTuple):
@@ -100,16 +100,26 @@ class ConfiguredReader(NamedTuple):
         return Answer(model.ask(instructions, data))
 
 
-def reader_for(client: str, choices: Choices, environ: Mapping[str, str]) -> Reader | None:
-    """Choose the provider that already saw a client's conversations, else the configured model.
+def reader_for(
+    client: str, provider: str, choices: Choices, environ: Mapping[str, str]
+) -> Reader | None:
+    """Choose the provider that already saw a conversation, else the configured model.
 
-    Codex has no reader of its own, because `codex exec` cannot be run without tools.
+    `provider` is empty where it is not known. Codex has no reader of its own, because `codex exec`
+    cannot be run without tools.
     """
-    if client == CLAUDE_CODE and (program := shutil.which("claude", path=environ.get("PATH"))):
+    may_see = not provider or claude_setup.provider(environ) in (provider, THIS_MACHINE)
+    program = shutil.which("claude", path=environ.get("PATH"))
+    if client == CLAUDE_CODE and may_see and program:
         return ClaudeReader(program, environ)
     if choices.llm_api:
         return ConfiguredReader(choices, environ.get("MEMOKEEP_LLM_KEY", ""))
     return None
+
+
+def _tokens(result: Mapping[str, Any]) -> int:
+    usage = result["usage"] if isinstance(result.get("usage"), dict) else {}
+    return sum(count for key in _COUNTED if isinstance(count := usage.get(key), int))
 
 
 def _failure(result: Mapping[str, Any], stderr: str) -> ModelUnavailable:
@@ -122,6 +132,6 @@ def _failure(result: Mapping[str, Any], stderr: str) -> ModelUnavailable:
     if "unknown option" in stderr:
         return ModelUnavailable("This Claude Code is too old for the reader. Run `claude update`.")
     if result.get("subtype") in ("error_max_structured_output_retries", "error_max_budget_usd"):
-        return UnusableAnswer("Claude gave no answer in the form asked for.")
+        return UnusableAnswer("Claude gave no answer in the form asked for.", _tokens(result))
     code = f" with status {status}" if isinstance(status, int) else ""
     return ModelUnavailable(f"Claude Code failed{code}. Check that `claude -p hello` works.")

@@ -8,6 +8,11 @@ PASTED = "[pasted]"
 LONGEST_QUOTE = 600
 _SHORT_PASTE = 120  # Up to this many characters, it may be the command that a rule is about.
 _PASTE_TAG = r"(?s)<pasted_content\b.*?(?:</pasted_content[^<>]{0,100}>|\Z)"
+_NEGATION = (
+    r"(?i)\b(?:(?:do|does|should|must|can|will) not|\w{2,6}n['’]t|dont|not|never|no|stop|avoid)"
+    r"(?: (?:ever|you|to|want|need|have|longer|more|again|really)){0,3} $"
+)
+_NEGATION_CHARS = 50
 _FIRST_UNSPACED = "\u0e00"  # From Thai on, scripts may put no space between words.
 
 
@@ -17,11 +22,23 @@ def find(text: str, quote: str) -> str | None:
 
 
 def find_typed(text: str, quote: str) -> str | None:
-    """Return the span that the quote copies, if it begins outside any pasted code or output."""
+    """Return the span that the quote copies, if it begins outside any pasted code or output.
+
+    A negation just before the quote is taken in, since without it the span says the opposite.
+    """
     found = _matches(text, quote)
     pasted = pasted_ranges(text) if found else []
-    typed = (each for each in found if not any(a <= each.start() < b for a, b in pasted))
-    return next((each[0] for each in typed), None)
+    for each in found:
+        if not any(start <= each.start() < end for start, end in pasted):
+            before = max(each.start() - _NEGATION_CHARS, 0)
+            negation = re.compile(_NEGATION).search(text, before, each.start())
+            return text[(negation or each).start() : each.end()]
+    return None
+
+
+def is_typed(text: str, quote: str) -> bool:
+    """Tell whether the person typed the quote, and did not negate it."""
+    return (find_typed(text, quote) or "").split() == quote.split() != []
 
 
 def without_pastes(text: str, longer_than: int = _SHORT_PASTE) -> str:

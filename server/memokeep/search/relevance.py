@@ -54,7 +54,9 @@ def worth_leading(match: Match) -> bool:
 
 def worth_hinting(match: Match) -> bool:
     """For the memo that a lasting sentence may repeat or change."""
-    return worth_packing(match) if match.closeness is None else match.closeness >= _HINTED_CLOSENESS
+    if match.closeness is None:
+        return _shares_enough(match)
+    return match.closeness >= _HINTED_CLOSENESS
 
 
 def worth_offering(matches: list[Match]) -> list[Match]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from glob import glob
 
-from memokeep import claude_paths
+from memokeep import claude_setup
 from memokeep.actions.intake import Arrival
 from memokeep.actions.notes import Document
 from memokeep.errors import Refused
@@ -35,7 +35,7 @@ def read(path: str, folder: str = "") -> Item:
     if isinstance(document, Refused):
         return document
     document = document._replace(folder=folder)
-    if os.path.basename(path) == claude_paths.INDEX:
+    if os.path.basename(path) == claude_setup.INDEX:
         return _index(document)
     header, body = markdown.parts(markdown.text_of(path))
     nested = header.get("metadata")
@@ -51,7 +51,7 @@ def read(path: str, folder: str = "") -> Item:
         tags=(str(kind), *document.tags),
         metadata={"file": name},
         said_at=document.written_at,
-        key=claude_paths.topic_key(name),
+        key=claude_setup.topic_key(name),
     )
     return Arrival(draft, CLAUDE_CODE, folder=folder)
 

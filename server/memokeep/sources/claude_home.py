@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from glob import glob
 
-from memokeep import claude_paths, files, project
+from memokeep import claude_setup, files, project
 from memokeep.actions.notes import Document
 from memokeep.errors import Refused
 from memokeep.sources import auto_memory, markdown, transcripts
@@ -14,7 +14,7 @@ _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md
 
 
 def config_folder(environ: Mapping[str, str]) -> str:
-    found = claude_paths.config_folder(environ)
+    found = claude_setup.config_folder(environ)
     if not os.path.isdir(found):
         raise Refused(
             f"Claude Code has no folder at {found}. Set CLAUDE_CONFIG_DIR to where it is."
@@ -33,10 +33,10 @@ def read(config: str, here: str) -> Iterator[Row]:
             yield from _transcript(path, launches)
     folders = [each for each in launches if each and each.isprintable()]
     tops = [project.checkout_of(each).top for each in folders]
-    slugs = {claude_paths.slug(each): each for each in (*folders, *tops)}
+    slugs = {claude_setup.slug(each): each for each in (*folders, *tops)}
     for memory in _within(config, "projects/*/memory/"):
         slug = memory.split("/")[-3]
-        folder = slugs.get(claude_paths.slug(slug)) or _found(slug) or slug.replace("-", "/")
+        folder = slugs.get(claude_setup.slug(slug)) or _found(slug) or slug.replace("-", "/")
         tops.append(folder)
         yield from auto_memory.read_folder(memory, folder)
     yield from _instructions(config, sorted({*folders, *tops}))
@@ -44,8 +44,8 @@ def read(config: str, here: str) -> Iterator[Row]:
 
 def read_project(environ: Mapping[str, str], folder: str) -> Iterator[Row]:
     """Read the transcripts of the conversations that were launched in one folder."""
-    name = claude_paths.slug(os.path.realpath(folder))
-    for path in transcripts_in(os.path.join(claude_paths.config_folder(environ), "projects", name)):
+    name = claude_setup.slug(os.path.realpath(folder))
+    for path in transcripts_in(os.path.join(claude_setup.config_folder(environ), "projects", name)):
         yield from _transcript(path, {})
 
 
@@ -88,7 +88,7 @@ def _instructions(config: str, folders: list[str]) -> Iterator[Row]:
 
 def _found(slug: str, base: str = "/") -> str:
     """The folder that a slug was made from, for a project whose transcripts have been deleted."""
-    if claude_paths.slug(base) == claude_paths.slug(slug):
+    if claude_setup.slug(base) == claude_setup.slug(slug):
         return base
     try:
         inner = [os.path.join(base, name) for name in sorted(os.listdir(base))]
@@ -97,7 +97,7 @@ def _found(slug: str, base: str = "/") -> str:
     on_the_way = (
         path
         for path in inner
-        if f"{claude_paths.slug(slug)}-".startswith(f"{claude_paths.slug(path)}-")
+        if f"{claude_setup.slug(slug)}-".startswith(f"{claude_setup.slug(path)}-")
     )
     return next(filter(None, (_found(slug, path) for path in on_the_way)), "")
 

@@ -10,7 +10,7 @@ from glob import glob
 from itertools import chain, islice
 from typing import Any
 
-from memokeep import claude_paths, files
+from memokeep import claude_setup, files
 from memokeep.actions.caller import Caller
 from memokeep.errors import Refused
 from memokeep.sources import auto_memory, claude_home, jsonl, markdown, transcripts
@@ -42,7 +42,7 @@ def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]
     if found := list(filter(_is_transcript, claude_home.transcripts_in(path))):
         return (row._replace(file=each) for each in found for row in read_file(each))
     if os.path.basename(os.path.abspath(path)) == "memory" and glob(
-        claude_paths.INDEX, root_dir=path
+        claude_setup.INDEX, root_dir=path
     ):
         return auto_memory.read_folder(path)
     return Folder(path, everywhere=everywhere).look(caller)

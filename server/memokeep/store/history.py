@@ -9,7 +9,7 @@ from memokeep.store.database import NO_LIMIT, Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import MEMO, memo_from, same
 
-_CONVERSATION = "CAST(json_extract(m.metadata, '$.sessionId') AS TEXT)"
+CONVERSATION = "CAST(json_extract(m.metadata, '$.sessionId') AS TEXT)"
 _TURNS = "memos m INDEXED BY turns_by_conversation WHERE m.type = 'turn'"
 
 
@@ -31,7 +31,7 @@ class History:
         """The last turns of a conversation, oldest first."""
         condition, values = visible(wanted, now)
         return self._select(
-            f"""{_TURNS} AND {_CONVERSATION} = :talk AND {condition}
+            f"""{_TURNS} AND {CONVERSATION} = :talk AND {condition}
                 ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit""",
             {**values, "talk": conversation, "limit": limit},
         )[::-1]
@@ -42,7 +42,7 @@ class History:
         beside = same("m.project", "its", turn.state.project)
         before, after = (
             self._select(
-                f"""{_TURNS} AND {_CONVERSATION} = :talk AND {condition} AND {beside}
+                f"""{_TURNS} AND {CONVERSATION} = :talk AND {condition} AND {beside}
                     AND (m.said_at, m.seq) {side} (:at, (SELECT seq FROM memos WHERE id = :id))
                     ORDER BY m.said_at {order}, m.seq {order} LIMIT :count""",
                 values
@@ -82,7 +82,7 @@ class History:
         condition, values = visible(wanted, now)
         rows = self._db.rows(
             f"""SELECT talk, turns, first, last, (SELECT id FROM memos WHERE seq = opening) FROM (
-                    SELECT coalesce({_CONVERSATION}, '') AS talk, count(*) AS turns,
+                    SELECT coalesce({CONVERSATION}, '') AS talk, count(*) AS turns,
                         min(m.said_at) AS first, max(m.said_at) AS last, min(m.seq) AS opening
                     FROM memos m WHERE m.type = 'turn' AND {condition} GROUP BY 1) AS talks
                 ORDER BY last DESC""",
@@ -93,18 +93,18 @@ class History:
     def every_turn(self, conversation: str, wanted: Filter) -> list[tuple[str, str, int, str]]:
         """Id, text, time and conversation, in any status and even where memory is switched off."""
         return self._db.rows(
-            f"""SELECT m.id, m.content, m.said_at, coalesce({_CONVERSATION}, '') FROM memos m
+            f"""SELECT m.id, m.content, m.said_at, coalesce({CONVERSATION}, '') FROM memos m
                 WHERE m.type = 'turn' AND m.namespace = :namespace
                     AND (:project IS NULL OR m.project = :project)
                     AND (:since IS NULL OR m.said_at >= :since)
                     AND (:until IS NULL OR m.said_at <= :until)
-                    AND (:talk = '' OR substr({_CONVERSATION}, 1, length(:talk)) = :talk)""",
+                    AND (:talk = '' OR substr({CONVERSATION}, 1, length(:talk)) = :talk)""",
             {**wanted._asdict(), "talk": conversation},
         )
 
     def heard_otherwise(self, namespace: str, talk: str, door: str, client: str) -> list[str]:
         """The text of a conversation's turns that came in by another way than this one."""
-        sql = f"""SELECT m.content FROM {_TURNS} AND {_CONVERSATION} = ? AND m.namespace = ?
+        sql = f"""SELECT m.content FROM {_TURNS} AND {CONVERSATION} = ? AND m.namespace = ?
                   AND (m.door, m.client) != (?, ?)"""
         return [row[0] for row in self._db.rows(sql, (talk, namespace, door, client))]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memokeep.memo import READER, TOOL_DOORS, Filter, Memo
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
+from memokeep.store.history import CONVERSATION
 from memokeep.store.rows import LISTED, MEMO, memo_from
 
 # A turn that a tool wrote is left out, since an agent could put words into the person's mouth.
@@ -21,6 +22,7 @@ class UnreadPrompt(NamedTuple):
     namespace: str
     project: str | None
     client: str
+    conversation: str
     said_at: int
     length: int
     failures: int  # How often a model's answer about it was unusable.
@@ -34,8 +36,8 @@ class Readings:
         """List the unread prompts of a project and the global ones, or all. Oldest first."""
         here = "AND (m.project = :project OR m.project IS NULL)" if project else ""
         rows = self._db.rows(
-            f"""SELECT m.id, m.namespace, m.project, m.client, m.said_at, length(m.content),
-                    coalesce(r.failures, 0)
+            f"""SELECT m.id, m.namespace, m.project, m.client, coalesce({CONVERSATION}, ''),
+                    m.said_at, length(m.content), coalesce(r.failures, 0)
                 FROM {_UNREAD} AND m.namespace = :namespace {here} ORDER BY m.said_at, m.seq""",
             {"namespace": namespace, "project": project},
         )
@@ -43,8 +45,8 @@ class Readings:
 
     def count_unread(self, conversation: str) -> int:
         """Count the unread prompts of one conversation, without a scan of the journal."""
-        its = "CAST(json_extract(m.metadata, '$.sessionId') AS TEXT) = ?"
-        return int(self._db.value(f"SELECT count(*) FROM {_UNREAD} AND {its}", (conversation,)))
+        sql = f"SELECT count(*) FROM {_UNREAD} AND {CONVERSATION} = ?"
+        return int(self._db.value(sql, (conversation,)))
 
     def is_read(self, turn_id: str) -> bool:
         return bool(self._db.value("SELECT is_read FROM readings WHERE turn = ?", (turn_id,)))

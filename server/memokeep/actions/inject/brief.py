@@ -138,10 +138,13 @@ def _line(
     # An agent that quoted a prompt only passed the words on, and most memos come by one client.
     is_quote = ranked.times and memo.origin.source is not Source.USER
     author = [] if is_quote else [e for e in lines.provenance(memo) if e != f"via {CLAUDE_CODE}"]
+    if is_quote and memo.origin.door == READER:
+        author = [notices.ACCEPTED_PROPOSAL]
     topic = _topic(memo) if ranked.times else []
     labels = [*counted, *topic, *lines.timing(memo), *author, *warnings]
     if warnings or memo.type is MemoType.REMINDER or text != memo.content:
         return f"- {lines.line(memo, labels, text)}"
+    text = "\n".join(row for row in text.split("\n") if row.strip())
     return display.inert(f"- {text}" + f" ({'; '.join(labels)})" * bool(labels))
 
 

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.memo import STANDING, Memo, MemoType
-from memokeep.rules import display, lasting, turns, words
+from memokeep.memo import CORRECTABLE, Memo, MemoType
+from memokeep.rules import display, lasting, restatement, turns, words
 from memokeep.search import relevance
 from memokeep.search.query import Query
 from memokeep.templates import notices
 
-_CHANGEABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 _FEWEST_TERMS = 4  # People give shorter orders, such as "commit and push", every day.
 _TERMS_SOUGHT = 6
 _TURNS_COMPARED = 8
+_REJECTED_COMPARED = 50
 _QUERY_CHARS = 600
 _MEMO_CHARS = 160
 
@@ -35,7 +35,9 @@ def hint(caller: Caller | None, typed: str, *, is_request: bool) -> Hint | None:
         return Hint(None, None) if is_likely else None
     sentence = scored[0].text[:_QUERY_CHARS].encode(errors="replace").decode()
     said_before = _said_before(caller, sentence)
-    return Hint(said_before, _related(caller, sentence)) if is_likely or said_before else None
+    if not (is_likely or said_before) or (not is_request and _was_rejected(caller, sentence)):
+        return None
+    return Hint(said_before, _related(caller, sentence))
 
 
 def line(found: Hint, wording: notices.HintWording) -> str:
@@ -72,8 +74,15 @@ def _said_before(caller: Caller, sentence: str) -> int | None:
     return max(earlier, default=None)
 
 
+def _was_rejected(caller: Caller, sentence: str) -> bool:
+    """Tell whether the sentence restates a memo that the person forgot or reverted."""
+    rejected = caller.store.memos.disowned(caller.here, clock.now(), _REJECTED_COMPARED)
+    said = restatement.wording(sentence)
+    return any(restatement.overlaps(said, restatement.wording(m.content)) for m in rejected)
+
+
 def _related(caller: Caller, sentence: str) -> Memo | None:
-    wanted = caller.here._replace(types=_CHANGEABLE, unbidden=True)
+    wanted = caller.here._replace(types=CORRECTABLE, unbidden=True)
     matches = caller.find(caller.store, Query(sentence, wanted, 1)).matches
     ids = [match.span.memo for match in matches if relevance.worth_hinting(match)]
     return next(iter(caller.store.memos.get(ids).values()), None)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from memokeep import claude_paths, clock, files, project
+from memokeep import claude_setup, clock, files, project
 from memokeep.actions.caller import Caller
 from memokeep.memo import CLAUDE_CODE, Memo, Source
 from memokeep.rules import restatement
@@ -89,17 +89,28 @@ class Loaded:
     def _lines(self) -> list[Line]:
         if self._client not in _INSTRUCTION_FILES:
             return []
-        folders = dict.fromkeys((project.checkout_of(self._folder).top, self._folder))
+        is_claude = self._client == CLAUDE_CODE
+        folders = [self._folder, project.checkout_of(self._folder).top]
+        while is_claude and (parent := os.path.dirname(folders[-1])) != folders[-1]:
+            folders.append(parent)
         names = _INSTRUCTION_FILES[self._client]
         paths = [os.path.join(folder, name) for folder in folders for name in names]
         found: list[Line] = []
-        if self._client == CLAUDE_CODE:
-            paths.append(os.path.join(claude_paths.config_folder(self._environ), "CLAUDE.md"))
-            memory = claude_paths.auto_memory(self._environ, self._folder, self._transcript)
+        if is_claude:
+            paths.append(os.path.join(claude_setup.config_folder(self._environ), "CLAUDE.md"))
+            paths += [included for path in paths for included in _included(path)]
+            memory = claude_setup.auto_memory(self._environ, self._folder, self._transcript)
             found += _index_lines(memory.folder) if memory.is_loaded else ()
-        for path in paths:
+        for path in dict.fromkeys(paths):
             found += _sentences(path, _read(path, _INSTRUCTION_CHARS), _written_at(path))
         return found
+
+
+def _included(path: str) -> Iterator[str]:
+    """List the Markdown files beside or below a file that it includes with a line like `@a.md`."""
+    for line in map(str.strip, _read(path, _INSTRUCTION_CHARS).splitlines()):
+        if line.startswith("@") and line.endswith(".md") and not line.startswith(("@/", "@..")):
+            yield os.path.join(os.path.dirname(path), line[1:])
 
 
 def _overruled(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Memo]]:
@@ -116,22 +127,20 @@ def _overruled(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Mem
 
 
 def _contradicts(memo: Memo, line: Line) -> bool:
-    from memokeep.rules.corrections import Verdict, judge, tells_of_change
+    from memokeep.rules.corrections import Verdict, judge
 
-    verdict = judge(line.text, memo.content)
-    is_told_as_change = verdict is Verdict.CONFLICTS and tells_of_change(memo.content)
-    return verdict is Verdict.REPLACES or is_told_as_change
+    return judge(line.text, memo.content) in (Verdict.REPLACES, Verdict.CONFLICTS)
 
 
 def _index_lines(folder: str) -> Iterator[Line]:
-    index = os.path.join(folder, claude_paths.INDEX)
+    index = os.path.join(folder, claude_setup.INDEX)
     for text in _read(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
         if pointer := re.search(_POINTER, text):
             title, name, hint = pointer.groups()
             # The index is rewritten for each new topic, so only the topic's file dates its line.
             at, said = _written_at(os.path.join(folder, name)), hint or title
-            key = claude_paths.topic_key(os.path.basename(name))
-            yield Line(claude_paths.INDEX, said, restatement.wording(said), at, key)
+            key = claude_setup.topic_key(os.path.basename(name))
+            yield Line(claude_setup.INDEX, said, restatement.wording(said), at, key)
         else:
             yield from _sentences(index, text, _written_at(index))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.memo import STANDING, MemoType
+from memokeep.memo import CORRECTABLE
 from memokeep.rules import gist
 from memokeep.search import relevance
 from memokeep.search.query import Query
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from memokeep.actions.inject.loaded import Loaded
 
 _OFFERED_TOKENS = 200
-_OFFERED_TYPES = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 
 
 def offer(
@@ -27,9 +26,7 @@ def offer(
     text = gist.gist(typed)
     if not text:
         return {}
-    query = Query(
-        text, caller.here._replace(types=_OFFERED_TYPES, unbidden=True), relevance.CONSULTED
-    )
+    query = Query(text, caller.here._replace(types=CORRECTABLE, unbidden=True), relevance.CONSULTED)
     # The bar comes before the check for repeats, so that asking again does not dredge deeper.
     matches = relevance.worth_offering(caller.find(caller.store, query).matches)
     if not matches:

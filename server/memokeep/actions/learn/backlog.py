@@ -18,7 +18,7 @@ _WORTH_A_CALL = 10
 _LONGEST_WAIT = clock.DAY
 _HERMES_NAMESPACES = "hermes/"
 
-ReaderFor = Callable[[str], Reader | None]  # From a client's name.
+ReaderFor = Callable[[str, str], Reader | None]  # From a client's name and a conversation.
 
 
 class Queue(NamedTuple):
@@ -52,7 +52,7 @@ def backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> Backl
         project = projects.get(prompt.project or "")
         if project and not (project.enabled and project.journal):
             continue
-        if reader := reader_for(prompt.client):
+        if reader := reader_for(prompt.client, prompt.conversation):
             readers[reader.description] = reader
             grouped[prompt.namespace, prompt.project, reader.description].append(prompt)
         else:

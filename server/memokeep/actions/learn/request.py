@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import outgoing
 from memokeep.actions.caller import Caller
-from memokeep.memo import READER, STANDING, Memo, MemoType
+from memokeep.memo import CORRECTABLE, READER, Memo
 from memokeep.rules import display, lasting, quotes, turns
 from memokeep.search.query import Query
 
@@ -20,7 +20,6 @@ _MEMOS_BESIDES_ONE_A_PROMPT = 10
 _MEMOS_PER_PROMPT = 3
 _REJECTED_MEMOS = 10
 _QUERY_CHARS = 600
-_COMPARABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 # For estimates. A call also costs the instructions, the client's own preamble, and the answer.
 _CALL_TOKENS = 2200
 _CHARS_AROUND_A_PROMPT = 330
@@ -77,8 +76,8 @@ def build(caller: Caller, prompt_ids: Sequence[str]) -> Request:
         covered.append(prompt.id)
         if prompt.id in cleared:
             # A reply may retell the sensitive prompt before it in other words.
-            before = earlier[prompt.id] * all(turn.id in cleared for turn in earlier[prompt.id])
-            exchange = _exchange(prompt, before)
+            is_clear = all(turn.id in cleared for turn in earlier[prompt.id])
+            exchange = _exchange(prompt, earlier[prompt.id] if is_clear else [])
             exchanges.setdefault(
                 (prompt.conversation, prompt.content, exchange.reply_text), exchange
             )
@@ -91,7 +90,10 @@ def build(caller: Caller, prompt_ids: Sequence[str]) -> Request:
 def _turns_before(caller: Caller, prompt: Memo) -> list[Memo]:
     wanted = caller.here._replace(archived=True)
     around = caller.store.history.around(prompt, wanted, clock.now(), 2)
-    return around[: around.index(prompt)]
+    before = around[: around.index(prompt)]
+    # Only a wish for privacy marks a reply as read.
+    is_withheld = before and caller.store.readings.is_read(before[-1].id)
+    return [] if is_withheld else before
 
 
 def _exchange(prompt: Memo, before: Sequence[Memo]) -> Exchange:
@@ -111,7 +113,7 @@ def _exchange(prompt: Memo, before: Sequence[Memo]) -> Exchange:
 def _nearest(caller: Caller, exchanges: Sequence[Exchange]) -> list[Memo]:
     """Choose the memos that these prompts may repeat or contradict, the oldest first."""
     store, now = caller.store, clock.now()
-    wanted = caller.here._replace(types=_COMPARABLE)
+    wanted = caller.here._replace(types=CORRECTABLE)
     most = len(exchanges) + _MEMOS_BESIDES_ONE_A_PROMPT
     chosen = {memo.id: memo for memo in store.memos.newest(wanted, now, most + 1)}
     if len(chosen) > most:
@@ -128,7 +130,7 @@ def _nearest(caller: Caller, exchanges: Sequence[Exchange]) -> list[Memo]:
 
 def _search(caller: Caller, exchanges: Sequence[Exchange], most: int) -> list[str]:
     """Find the ids of the memos nearest to the sentences that look most lasting."""
-    wanted = caller.here._replace(types=_COMPARABLE)
+    wanted = caller.here._replace(types=CORRECTABLE)
     scored = (each for exchange in exchanges for each in lasting.sentences(exchange.prompt_text))
     ids: dict[str, None] = {}
     for sentence in sorted(scored, key=lambda each: -each.score)[:most]:

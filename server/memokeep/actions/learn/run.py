@@ -4,7 +4,7 @@ import os
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from memokeep import clock, files
@@ -15,18 +15,27 @@ from memokeep.actions.learn.backlog import Queue, ReaderFor
 from memokeep.actions.learn.request import Request
 from memokeep.actions.learn.storing import Learned
 from memokeep.actions.learn.usage import Usage
-from memokeep.errors import Busy, ModelUnavailable, Refused, StoreUnavailable, UnusableAnswer
+from memokeep.errors import (
+    Busy,
+    MemokeepError,
+    ModelUnavailable,
+    Refused,
+    StoreUnavailable,
+    UnusableAnswer,
+    runnable,
+)
 from memokeep.memo import id_for
 from memokeep.settings import Choices
 from memokeep.store.readings import UnreadPrompt
 from memokeep.templates import instructions, notices
 
-# A prompt that a model keeps failing on goes into ever smaller batches, and then waits for the
-# person to run `learn`, so that it cannot hold up the others or use up their tokens.
+# A prompt that a model keeps failing on goes into ever smaller batches, and is then tried once a
+# day, so that it cannot hold up the others or use up their tokens.
 _BACKGROUND_TRIES = 4
 _SMALLEST_BATCH = 4
 _UNUSABLE_IN_A_ROW = 3
 _LEASE = 1800 * clock.SECOND  # Longer than any one call to a model, with its retries.
+_HANDOVER_SECONDS = 1
 _BUSY = "Another process is reading the journal. Try again once it has finished."
 
 
@@ -64,16 +73,37 @@ def learn(run: Run) -> None:
                 _read_queue(run, queue, usage, deadline)
             except ModelUnavailable as error:
                 failed.add(queue.reader.name)
-                run.failures.append(str(error))
-                failure = usage.note_failure(queue.reader.name, str(error))
-                if run.is_background and failure.times == 1:
-                    message = notices.READER_FAILED.format(cause=error)
-                    trouble.leave_for_next_start(run.caller.home, message)
+                _note_failure(run, usage, queue.reader.name, str(error))
+            except Exception as error:  # Without a pause, each start would pay for the batch anew.
+                cause = (
+                    str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
+                )
+                _note_failure(run, usage, queue.reader.name, cause)
+                raise
+        if run.is_background and run.is_capped and not usage.is_capped:
+            message = notices.READER_IS_CAPPED.format(cap=run.choices().learn_daily_tokens)
+            trouble.leave_for_next_start(run.caller.home, runnable(message))
+        if run.is_capped or run.tokens:
+            usage.note_capped(run.is_capped)
+
+
+def is_running(home: str) -> bool:
+    """Tell whether a process of this home is reading now."""
+    with suppress(BlockingIOError), files.lock(_lock(home, "reader"), 0):
+        return False
+    return True
+
+
+def _note_failure(run: Run, usage: Usage, model: str, cause: str) -> None:
+    run.failures.append(cause)
+    trouble.log(run.caller.home, f"reader: {cause}")
+    if usage.note_failure(model, cause).times == 1 and run.is_background:
+        trouble.leave_for_next_start(run.caller.home, notices.READER_FAILED.format(cause=cause))
 
 
 def _read_queue(run: Run, queue: Queue, usage: Usage, deadline: float) -> None:
     waiting = sorted(queue.prompts, key=lambda prompt: prompt.failures)
-    if run.is_background:
+    if run.is_background and usage.today:
         waiting = [prompt for prompt in waiting if prompt.failures < _BACKGROUND_TRIES]
     unusable: list[UnusableAnswer] = []
     while waiting and time.monotonic() < deadline and len(unusable) < _UNUSABLE_IN_A_ROW:
@@ -83,8 +113,8 @@ def _read_queue(run: Run, queue: Queue, usage: Usage, deadline: float) -> None:
         ):
             break
         _renew_lease(run.caller)
-        batch = request.build(caller, _next_ids(waiting))
-        if batch.exchanges and usage.today + batch.tokens > run.choices().learn_daily_tokens:
+        batch = _next_batch(caller, waiting, run.choices().learn_daily_tokens - usage.today)
+        if not batch:
             run.is_capped = True
             break
         try:
@@ -107,7 +137,7 @@ def _read_batch(run: Run, caller: Caller, queue: Queue, batch: Request, usage: U
             answer = reader.ask(instructions.READ, batch.data, instructions.READ_SCHEMA)
             cost = answer.tokens or cost
         except ModelUnavailable as error:
-            cost *= isinstance(error, UnusableAnswer)
+            cost = (error.tokens or cost) if isinstance(error, UnusableAnswer) else 0
             raise
         finally:
             usage.spend(cost - batch.tokens)
@@ -119,10 +149,17 @@ def _read_batch(run: Run, caller: Caller, queue: Queue, batch: Request, usage: U
     run.prompts += len(batch.covered)
 
 
-def _next_ids(waiting: Sequence[UnreadPrompt]) -> list[str]:
+def _next_batch(caller: Caller, waiting: Sequence[UnreadPrompt], tokens: int) -> Request | None:
+    """Build the largest request from the first prompts that costs at most so many tokens."""
     failures = waiting[0].failures
     size = max(request.BATCH_PROMPTS >> failures, _SMALLEST_BATCH)
-    return [prompt.id for prompt in waiting[:size] if prompt.failures == failures]
+    ids = [prompt.id for prompt in waiting[:size] if prompt.failures == failures]
+    while ids:
+        batch = request.build(caller, ids)
+        if batch.tokens <= tokens or not batch.exchanges:
+            return batch
+        ids = ids[: len(ids) // 2]
+    return None
 
 
 def _caller_for(caller: Caller, queue: Queue) -> Caller | None:
@@ -134,17 +171,23 @@ def _caller_for(caller: Caller, queue: Queue) -> Caller | None:
     if not (project and project.enabled and project.journal):
         return None
     # Another project's files are not at hand, so its memos get no anchors.
-    return caller._replace(
-        project=project, folder=caller.folder * (project.id == caller.project.id)
-    )
+    folder = caller.folder if project.id == caller.project.id else ""
+    return caller._replace(project=project, folder=folder)
+
+
+def _lock(home: str, name: str) -> str:
+    return os.path.join(home, "run", f"{name}.lock")
 
 
 @contextmanager
 def _exclusively(run: Run) -> Iterator[None]:
     """Keep other readers out: those of this home by a file lock, and other machines' by a lease."""
     caller, wait = run.caller, None if run.seconds == float("inf") else run.seconds
+    # One background run may wait for its turn. Any more would only pile up.
+    waiting = _lock(caller.home, "reader-waiting")
     try:
-        lock = files.lock(os.path.join(caller.home, "run", "reader.lock"), wait)
+        with files.lock(waiting, _HANDOVER_SECONDS) if run.is_background else nullcontext():
+            lock = files.lock(_lock(caller.home, "reader"), wait)
     except BlockingIOError:
         raise Busy(_BUSY) from None
     with lock:

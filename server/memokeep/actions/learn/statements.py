@@ -58,8 +58,8 @@ def _statement(request: Request, fields: Mapping[str, Any]) -> Statement | None:
     text = quotes.find(exchange.prompt_text, quote) and quotes.find_typed(source.content, quote)
     if not text and exchange.reply and quotes.find(exchange.reply_text, quote):
         source = exchange.reply
-        is_accepted = quotes.find_typed(exchange.prompt.content, _text(fields, "accepted"))
-        text = is_accepted and quotes.find_typed(source.content, quote)
+        is_accepted = quotes.is_typed(exchange.prompt.content, _text(fields, "accepted"))
+        text = quotes.find_typed(source.content, quote) if is_accepted else None
     if not text or MASK in text or echo.ERASED in text or not words.query_terms(text):
         return None
     kind, subject = (

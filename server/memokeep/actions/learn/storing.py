@@ -15,6 +15,7 @@ from memokeep.actions.screening import screened
 from memokeep.errors import Refused
 from memokeep.memo import READER, STANDING, Draft, Memo, Occurrence, Origin, Source, Status
 from memokeep.rules import restatement
+from memokeep.rules.capture import expiry
 from memokeep.search import keyword
 from memokeep.search.query import Query
 
@@ -56,7 +57,10 @@ def _store(
     if suspicion_of(draft):  # Orders for an agent that hide in a prompt were pasted there.
         return None
     memo = drafted(author, draft, clock.now())
-    memo = memo._replace(state=memo.state._replace(trust=min(memo.state.trust, _MOST_TRUST)))
+    trust, end = min(memo.state.trust, _MOST_TRUST), expiry.end_of(memo.content, memo.said_at)
+    if end and end <= clock.now():
+        return None
+    memo = memo._replace(state=memo.state._replace(trust=trust, valid_to=end))
     said = Occurrence(statement.prompt.id, statement.prompt.said_at)
     with store.writing():
         # The person may have erased or forgotten the turn while the model was reading it.
@@ -64,10 +68,10 @@ def _store(
         is_gone = not source or source.state.status not in _IN_JOURNAL
         if is_gone or is_erased(store, caller.namespace, draft):
             return None
-        same = _same_memo(caller, memo, said, repeated)
+        same = _same_memo(caller, memo, said, repeated, replaced)
         if same and same.state.status is not Status.CURRENT:
             return Learned(same, is_new=False)
-        bearing = _bearing(author, same or memo, said, replaced)
+        bearing = _correction(author, same or memo, said, replaced)
         if not same:
             memo = remember.store_new(author, memo, draft, bearing).memo
         elif bearing.replaces:
@@ -100,7 +104,9 @@ def _draft(statement: Statement, model: str) -> Draft:
     )
 
 
-def _same_memo(caller: Caller, memo: Memo, said: Occurrence, repeated: str | None) -> Memo | None:
+def _same_memo(
+    caller: Caller, memo: Memo, said: Occurrence, repeated: str | None, replaced: str | None
+) -> Memo | None:
     """Find the memo that a statement repeats: a current one, a rejected one, or one it predates."""
     store, now = caller.store, clock.now()
     wanted = caller.here._replace(types=STANDING, retired=True)
@@ -109,7 +115,7 @@ def _same_memo(caller: Caller, memo: Memo, said: Occurrence, repeated: str | Non
     alike = [
         *store.memos.twins(fingerprint(memo), wanted, now),
         *store.memos.get([repeated] if repeated else []).values(),
-        *(other for other in near if _restates(caller, memo, other, said)),
+        *(other for other in near if other.id != replaced and _restates(caller, memo, other, said)),
     ]
     alike = [each for each in alike if each.state.project in (None, memo.state.project)]
     current = (each for each in alike if each.is_current(now))
@@ -127,14 +133,14 @@ def _restates(caller: Caller, memo: Memo, other: Memo, said: Occurrence) -> bool
     new, old = restatement.wording(memo.content), restatement.wording(other.content)
     if restatement.covers(old, new):
         return True
-    if other.state.status in _REJECTED and restatement.covers(new, old):
+    if other.state.status in _REJECTED and restatement.overlaps(new, old):
         return True
     # A rule or the agent has stored more or less of the same sentence.
     shorter, longer = sorted((each.content.lower().rstrip(".!") for each in (memo, other)), key=len)
     return shorter in longer and said.turn in dict(caller.store.occurrences.of(other.id))
 
 
-def _bearing(author: Caller, memo: Memo, said: Occurrence, replaced: str | None) -> Bearing:
+def _correction(author: Caller, memo: Memo, said: Occurrence, replaced: str | None) -> Bearing:
     """Decide what follows from the model's view that a statement contradicts another memo."""
     store = author.store
     head = store.memos.head(replaced) if replaced else ""
@@ -151,6 +157,7 @@ def _bearing(author: Caller, memo: Memo, said: Occurrence, replaced: str | None)
         author.origin.source is Source.USER
         and other.state.project == memo.state.project  # Else it may be a project's exception.
         and len(other.content) <= MEMO_CHARS  # A longer one says more than the model has seen.
+        and memo.state.valid_to is None  # What will pass retires nothing that lasts.
         and not other.holds_a_step
         and other.origin.source is not Source.TEAM
     )

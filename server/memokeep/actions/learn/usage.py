@@ -25,10 +25,22 @@ class Usage:
         self._path = os.path.join(home, "reader.json")
         self._tokens: dict[str, int] = {}  # By local day.
         self.failures: dict[str, Failure] = {}  # By the model's name.
+        self._capped_on = ""
         with suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
             stored = json.loads(files.read_text(self._path))
             self._tokens = {day: int(count) for day, count in stored["tokens"].items()}
             self.failures = {name: Failure(*each) for name, each in stored["failures"].items()}
+            self._capped_on = stored["capped_on"]
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether the cap has stopped the latest run, today."""
+        return self._capped_on == clock.day(clock.now())
+
+    def note_capped(self, is_capped: bool) -> None:
+        if is_capped != self.is_capped:
+            self._capped_on = clock.day(clock.now()) if is_capped else ""
+            self._save()
 
     @property
     def today(self) -> int:
@@ -58,4 +70,5 @@ class Usage:
 
     def _save(self) -> None:
         latest = dict(sorted(self._tokens.items())[-_DAYS_KEPT:])
-        files.write_whole(self._path, json.dumps({"tokens": latest, "failures": self.failures}))
+        stored = {"tokens": latest, "failures": self.failures, "capped_on": self._capped_on}
+        files.write_whole(self._path, json.dumps(stored))

@@ -7,7 +7,7 @@ import click
 from memokeep import settings
 from memokeep.actions.caller import Caller
 from memokeep.actions.learn import backlog
-from memokeep.actions.learn.run import learn
+from memokeep.actions.learn.run import is_running, learn
 from memokeep.doors import learning
 from memokeep.doors.cli.terminal import (
     calling,
@@ -37,11 +37,19 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
         run = learning.new_run(caller)
         run.everywhere = not here
         total = backlog.backlog(caller, run.reader_for, everywhere=run.everywhere).prompts
+        if is_running(caller.home):
+            warn(notices.WAITING_FOR_READER)
         with progress("Reading", "prompts", total) as bar:
             run.on_progress = bar.update
             learn(run)
         done = learning.summary(run)
-    show(learning.summary_record(done), "learn_summary", summary=done, goes_on=False)
+    show(
+        learning.summary_record(done),
+        "learn_summary",
+        summary=done,
+        goes_on=False,
+        undo="`memokeep revert`",
+    )
     if done.failures:
         sys.stdout.flush()
         raise Refused(" ".join([*done.failures, notices.READ_LATER]))

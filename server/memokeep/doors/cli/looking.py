@@ -31,6 +31,7 @@ def status() -> None:
             "unread": found.unread,
             "tokens_today": found.usage.today,
             "daily_tokens": chosen.choices.learn_daily_tokens,
+            "capped": found.usage.is_capped,
             "failures": [failure.cause for failure in found.usage.failures.values()],
         },
         "team_memos_awaiting": found.team_memos_awaiting,

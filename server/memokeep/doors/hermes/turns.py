@@ -5,10 +5,11 @@ from contextlib import ExitStack, suppress
 from functools import cache
 
 from memokeep import clock
-from memokeep.actions import journal, mirror, pack, spool
+from memokeep.actions import journal, mirror, pack, spool, trouble
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import hint
 from memokeep.actions.learn import report
+from memokeep.actions.learn.usage import Usage
 from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
 from memokeep.actions.screening import screened
 from memokeep.doors import replies
@@ -31,7 +32,8 @@ def recall(visitor: Visitor, given: Mapping[str, str]) -> str:
     )
     if given.get("may_write", True):
         told += [hint.line(result.hint, notices.HERMES_HINT)] if result.hint else []
-        told += _reader_receipt(visitor) if visitor.settings.choices.learn else []
+        if visitor.settings.choices.learn:
+            told += [*_reader_receipt(visitor), *_reader_failures(visitor)]
     return "\n".join(told)
 
 
@@ -78,6 +80,16 @@ def _relevant(caller: Caller, typed: str, _: Sequence[str]) -> dict[str, str]:
     found = pack.pack(caller, text, wanted, _RECALLED_TOKENS)
     caller.note_injected(found.ids[:_RECALLED], "prompt")
     return dict(zip(found.ids[:_RECALLED], found.lines, strict=False))
+
+
+def _reader_failures(visitor: Visitor) -> list[str]:
+    home = visitor.settings.home
+    causes = (failure.cause for failure in Usage(home).failures.values())
+    return [
+        notices.PASS_ON.format(notice=notices.READER_FAILED.format(cause=cause))
+        for cause in causes
+        if trouble.is_news(home, visitor.settings.namespace, cause)
+    ]
 
 
 def _reader_receipt(visitor: Visitor) -> list[str]:

@@ -4,28 +4,28 @@ import os
 import time
 from contextlib import suppress
 
-from memokeep import claude_paths
+from memokeep import claude_setup
 from memokeep.actions import auto_memory, exchange
 from memokeep.actions.caller import Caller
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CLAUDE_CODE, Source
 from memokeep.rules import display
+from memokeep.rules.turns import Hush
 from memokeep.settings import Settings
 from memokeep.templates import notices
 
 _SECONDS = 1.0  # What is left waits for the next hook.
+_EXCHANGE_SECONDS = 3600
+_ON_RECORD = (Hush.NONE, Hush.UNTIL_PROMPT)  # The second follows one of our own commands.
 
 
 def edited(event: Event, reply: Reply) -> None:
     """Take in the Markdown file that the agent has just written, if it is auto memory."""
     folder = _folder(event)
     path = os.path.join(event.fields.get("cwd", ""), event.fields.get("tool_input.file_path", ""))
-    if not folder or os.path.realpath(os.path.dirname(path)) != os.path.realpath(folder):
-        return
-    settings = event.settings()
-    is_off_record = exchange.hush(settings.home, event.conversation)
-    _follow(event, settings, folder, reply, os.path.basename(path) if is_off_record else "")
+    if folder and os.path.realpath(os.path.dirname(path)) == os.path.realpath(folder):
+        _follow(event, event.settings(), folder, reply)
 
 
 def catch_up(event: Event, settings: Settings, reply: Reply) -> None:
@@ -38,17 +38,18 @@ def _folder(event: Event) -> str:
     if event.client != CLAUDE_CODE:
         return ""
     transcript = event.fields.get("transcript_path", "")
-    folder = claude_paths.auto_memory(event.environ, event.folder, transcript).folder
+    folder = claude_setup.auto_memory(event.environ, event.folder, transcript).folder
     return folder if os.path.isdir(folder) else ""
 
 
-def _follow(event: Event, settings: Settings, folder: str, reply: Reply, skip: str = "") -> None:
-    """Bring the store up to date with the folder, but only mark the file `skip` as seen."""
+def _follow(event: Event, settings: Settings, folder: str, reply: Reply) -> None:
+    """Bring the store up to date with the folder, less what was written off the record."""
     if not settings.choices.auto_memory:
         return
+    is_off_record = exchange.hush(settings.home, event.conversation) not in _ON_RECORD
     deadline = time.monotonic() + _SECONDS
     # The files stay, so whatever fails now is tried again, also once set-up has finished.
-    with suppress(StoreUnavailable, ImportError):
+    with suppress(StoreUnavailable, ImportError, OSError):
         caller = event.caller(settings)
         if not caller.project.enabled:
             return
@@ -57,8 +58,8 @@ def _follow(event: Event, settings: Settings, folder: str, reply: Reply, skip: s
         for key in deleted:
             auto_memory.forget_deleted(caller, folder, key)
         for path, stamp in written.items():
-            if os.path.basename(path) == skip:
-                auto_memory.mark_seen(caller, path, stamp)
+            if is_off_record and os.path.getmtime(path) > time.time() - _EXCHANGE_SECONDS:
+                auto_memory.mark_seen(caller, path, auto_memory.EXCLUDED)
             elif time.monotonic() < deadline:
                 _take_in(caller, settings, path, reply)
                 auto_memory.mark_seen(caller, path, stamp)

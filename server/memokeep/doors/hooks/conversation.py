@@ -27,6 +27,7 @@ def started(event: Event, reply: Reply) -> None:
             event.session.store(chosen)  # If it was lost, this leaves word of that.
     reply.person.extend(filter(None, [trouble.left_for_this_start(chosen.home)]))
     journaling.started(event, chosen, reply)
+    reader.note_provider(event, chosen)
     _catch_up(event, chosen, reply)
     if not chosen.has_store and team_access.paths(event.folder):
         event.caller(chosen)  # It makes the store, so that a newcomer hears of the team's memos.
@@ -36,8 +37,9 @@ def started(event: Event, reply: Reply) -> None:
         in_view = _brief(event, caller, chosen, reply)
         with suppress(StoreUnavailable):  # Better offered again than a start that waits.
             caller.store.showings.mark_briefed(event.conversation, in_view, clock.now())
-        reader.at_start(event, caller, chosen, reply)
     journaling.announce(event, chosen, reply)
+    if caller:
+        reader.at_start(event, caller, chosen, reply)
 
 
 def briefed(event: Event, reply: Reply) -> None:

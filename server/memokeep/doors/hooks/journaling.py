@@ -45,6 +45,7 @@ def stopped(event: Event, reply: Reply) -> None:
     """It must tell the agent nothing, since that would start another turn."""
     with suppress(*_PASSING):
         chosen, said = event.settings(), event.fields.get("last_assistant_message", "")
+        auto_memory.catch_up(event, chosen, reply)  # Before the reply ends any wish for privacy.
         is_open = event.conversation and journal.may_keep_reply(chosen.home, event.conversation)
         if is_open and said.strip() and journal.speakers(chosen.choices):
             journal.keep_reply(event.caller(chosen), chosen.choices, said)
@@ -52,7 +53,6 @@ def stopped(event: Event, reply: Reply) -> None:
             exchange.note_unkept(chosen.home, event.conversation, turns.AGENT)
         if event.dialect.shows_notices:
             announce(event, chosen, reply)
-        auto_memory.catch_up(event, chosen, reply)
         reader.after_reply(event, chosen, reply)
 
 

@@ -1,7 +1,7 @@
 """UserPromptSubmit: hand the prompt to its action, and word what came of it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -37,7 +37,7 @@ def submitted(event: Event, reply: Reply) -> None:
             prompt, Client(settings, caller, recall if event.dialect.recalls else None), result
         )
     finally:
-        _tell(event, result, reply)
+        _tell(event, caller, result, reply)
     reply.person.extend(journaling.privacy_receipt(event, result.heard, result.hush_before))
     # Past the deadline, nobody is left to read this reply.
     if event.dialect.recalls and (result.stored or result.offered) and time.time() < event.deadline:
@@ -45,11 +45,13 @@ def submitted(event: Event, reply: Reply) -> None:
             offers.mark_shown(caller(), result.stored, list(result.offered))
 
 
-def _tell(event: Event, result: Result, reply: Reply) -> None:
+def _tell(event: Event, caller: Callable[[], Caller], result: Result, reply: Reply) -> None:
     for capture in result.captures:
         from memokeep.doors.hooks import receipt
 
         receipt.tell(event, capture, reply)
+        if capture.receipt:
+            receipt.tell_contradiction(event, caller(), capture.receipt.memo, reply)
     if result.is_too_long:
         person, agent = notices.TOO_LONG
         reply.person.append(person)

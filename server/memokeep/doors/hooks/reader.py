@@ -2,19 +2,29 @@
 
 from contextlib import suppress
 
+from memokeep import claude_setup
+from memokeep.actions import exchange
 from memokeep.actions.caller import Caller
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
+from memokeep.memo import CLAUDE_CODE
 from memokeep.settings import Settings
 
 # A conversation is read when it ends. A long one is also read each time it has grown by this much.
 _UNREAD_PROMPTS = 25
 
 
+def note_provider(event: Event, settings: Settings) -> None:
+    """Note who serves a Claude Code conversation, so that the reader sends it to no other."""
+    if event.client == CLAUDE_CODE and event.conversation and settings.choices.journal_prompts:
+        provider = claude_setup.provider(event.environ)
+        exchange.note_provider(settings.home, event.conversation, provider)
+
+
 def after_reply(event: Event, settings: Settings, reply: Reply) -> None:
     if settings.choices.learn and (caller := event.caller_if_in_use(settings)):
         unread = caller.store.readings.count_unread(event.conversation)
-        reply.starts_reader = unread >= _UNREAD_PROMPTS
+        reply.starts_reader = unread > 0 and unread % _UNREAD_PROMPTS == 0
 
 
 def at_start(event: Event, caller: Caller, settings: Settings, reply: Reply) -> None:

@@ -2,10 +2,12 @@
 
 from memokeep import clock, wire
 from memokeep.actions import trouble
+from memokeep.actions.caller import Caller
 from memokeep.actions.prompt import Capture
 from memokeep.actions.remember import Outcome, Receipt
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, SettingUp, StoreUnavailable
+from memokeep.memo import Memo
 from memokeep.rules import display, lines
 from memokeep.templates import notices
 
@@ -25,6 +27,13 @@ def tell(event: Event, capture: Capture, reply: Reply) -> None:
     elif error:
         is_known = isinstance(error, StoreUnavailable)
         _lost(event, reply, str(error) if is_known else trouble.unexpected(error))
+
+
+def tell_contradiction(event: Event, caller: Caller, memo: Memo, reply: Reply) -> None:
+    """Say so if a memo that was just stored contradicts a line that the client has loaded."""
+    for older in event.loaded().contradicted(caller, [memo]).values():
+        line = display.inert(display.one_line(older.text, _RECEIPT_CHARS))
+        _say(reply, notices.CAPTURE_CONTRADICTS, file=older.file, line=line)
 
 
 def _stored(event: Event, receipt: Receipt, reply: Reply) -> None:

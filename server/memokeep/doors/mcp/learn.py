@@ -64,14 +64,15 @@ def memos_learn(
     client = caller.origin.client
     with closing(Session(caller.find)) as own:  # So that other tools need not wait for this one.
         store = own.store(settings.load(os.environ))
-        run = learning.new_run(caller._replace(store=store), started_by=client)
+        run = learning.new_run(caller._replace(store=store))
         run.seconds = _SECONDS if client == CLAUDE_CODE else _SECONDS_ELSEWHERE
         with suppress(Busy):
             learn(run)
         done = learning.summary(run)
     if goes_on := bool(done.left.prompts and not (done.failures or done.is_capped)):
-        background.start_reader(caller.folder, client)
-    said = [render("learn_summary", summary=done, goes_on=goes_on)]
+        background.start_reader(caller.folder)
+    undo = "/revert" if client == CLAUDE_CODE else "`memokeep revert`"
+    said = [render("learn_summary", summary=done, goes_on=goes_on, undo=undo)]
     said += [*done.failures, notices.READ_LATER] * bool(done.failures)
     said += [runnable(notices.NOT_ALL_IMPORTED.format(count=refused))] * bool(refused)
     return "\n".join(said)

@@ -6,7 +6,7 @@ fails one is handed to the agent as a hint.
 
 from collections.abc import Sequence
 
-from memokeep.rules.capture import neighbours, speech
+from memokeep.rules.capture import neighbours, reach, speech
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.sentences import Form, Sentence
 from memokeep.rules.capture.wording import RULES, Force
@@ -18,6 +18,8 @@ _POINTERS = frozenset(("this", "these", "those"))
 _PRONOUNS = frozenset(("it", "they"))
 _SUBJECTS = frozenset(("they", "we", "you", "i", "he", "she"))
 _DETERMINERS = frozenset(("the", "our", "my", "their", "all", "each", "every", "a", "an"))
+# The product's user, a choice that the agent offered, or something said earlier.
+_OF_THE_TALK = (" the user ", " first option ", " second option ", " last option ", " i asked you ")
 # "This repo" means the same in a later conversation, and "this file" does not.
 _SETTINGS = (
     *("repo", "project", "codebase", "app", "service", "machine", "laptop", "team", "monorepo"),
@@ -33,6 +35,7 @@ def is_plain(cue: Cue, fact: Sequence[Sentence], prompt: Sequence[Sentence], bac
     return not (
         (is_buried and cue.force is not Force.SAVE)
         or _needs_context(fact[0].words)
+        or (not back and reach.may_turn_to_task(fact[0].words))
         or _may_run_on(cue, fact, back, is_opening=not earlier)
         or (not back and not cue.link and _may_be_a_phrase(cue, fact[0].words))
     )
@@ -46,7 +49,11 @@ def _needs_context(sentence: str) -> bool:
     pointers = [at for at, word in enumerate(words) if word in _POINTERS]
     phrases = (" ".join(words[max(at - 2, 0) : at + 3]) for at in pointers)
     is_loose = any(not any(name in phrase for name in _SETTINGS) for phrase in phrases)
-    return is_loose or words[0] in _PRONOUNS
+    clause = f" {' '.join(words).rstrip('.!')} "
+    is_all_pronouns = " it " in clause and clause.endswith((" that ", " way "))
+    return (
+        is_loose or is_all_pronouns or words[0] in _PRONOUNS or any(map(clause.count, _OF_THE_TALK))
+    )
 
 
 def _may_run_on(cue: Cue, fact: Sequence[Sentence], back: bool, *, is_opening: bool) -> bool:

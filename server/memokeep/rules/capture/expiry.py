@@ -32,10 +32,15 @@ def _moment(found: re.Match[str], now: int) -> int:
     from memokeep.rules import dates, reminders
 
     if found["period"]:
-        return dates.period(found["period"], now).last + 1
+        return _last_minute(dates.period(found["period"], now).last)
     if found["day"] and re.fullmatch(_TIME_OF_DAY_ALONE, found["day"]):
         return now  # "The shop is open until 9pm" is said of every day.
     length = found["length"] and f"in {'a ' * (' ' not in found['length'])}{found['length']}"
     start = reminders.due_time(found["day"] or length, now)
     is_whole_day = clock.minute(start).endswith(" 00:00")
-    return dates.period(clock.day(start), now).last + 1 if is_whole_day else start
+    return _last_minute(dates.period(clock.day(start), now).last) if is_whole_day else start
+
+
+def _last_minute(end_of_day: int) -> int:
+    """Move to 23:59, so that the end is shown on the day that the person named."""
+    return end_of_day + 1 - 60 * clock.SECOND

@@ -110,6 +110,16 @@ def until_task(sentence: Sentence) -> Sentence:
     return sentence
 
 
+def may_turn_to_task(words: str) -> bool:
+    """Tell whether a later clause could be an order for now, or else more of the rule."""
+    said = words[: limits.SENTENCE_CHARS]
+    clauses = (said[pause.end() :] for pause in _PAUSE.finditer(said) if pause.start())
+    return any(
+        rest.startswith(("and ", "then ")) and speech.is_task(rest) and " the " in rest[:30]
+        for rest in clauses
+    )
+
+
 def trimmed(sentence: Sentence) -> Sentence:
     """Without the pleasantries at its end."""
     for _ in range(3):

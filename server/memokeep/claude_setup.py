@@ -1,4 +1,4 @@
-"""Where Claude Code keeps its settings, transcripts and auto memory."""
+"""How Claude Code is set up here: where it keeps its files, and which provider serves it."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from memokeep import files, project
 from memokeep.memo import id_for
 
 INDEX = "MEMORY.md"
+THIS_MACHINE = "localhost"
+_CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY")
 
 
 class AutoMemory(NamedTuple):
@@ -40,6 +42,17 @@ def auto_memory(environ: Mapping[str, str], folder: str, transcript: str = "") -
         found = os.path.join(os.path.dirname(transcript), "memory")
     is_off = environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true")
     return AutoMemory(found, not is_off and settings.get("autoMemoryEnabled") is not False)
+
+
+def provider(environ: Mapping[str, str]) -> str:
+    """Name the service that Claude Code talks to in an environment: a cloud, or a host."""
+    for cloud in _CLOUDS:
+        if environ.get(f"CLAUDE_CODE_USE_{cloud}", "").lower() in ("1", "true"):
+            return cloud.lower()
+    address = environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+    host = address.partition("//")[2].partition("/")[0].rpartition("@")[2].lower()
+    is_local = host.startswith(("localhost:", "127.", "[::1]")) or host == "localhost"
+    return THIS_MACHINE if is_local else host
 
 
 def topic_key(file_name: str) -> str:
