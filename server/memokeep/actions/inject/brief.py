@@ -72,12 +72,13 @@ def brief(
         cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(stopped.lines))
         stopped, budget = (stopped, budget - cost) if cost <= budget // 2 else (None, budget)
     standing = caller.here._replace(types=STANDING, unbidden=True)
+    most = budget // _USUAL_LINE_TOKENS
     with caller.store.reading():
         counts = caller.store.memos.count(standing, clock.now())
-        found = ranking.candidates(caller, standing, budget // _USUAL_LINE_TOKENS)
+        found = ranking.candidates(caller, standing, most)
         known = [memo for memo in found if loaded and _is_loaded(loaded, memo)]
         fresh = [memo for memo in found if memo not in known]
-        order = ranking.ranked(caller, fresh)
+        order = ranking.ranked(caller, fresh, most)
         overruling = loaded.contradicted(caller, [each.memo for each in order]) if loaded else {}
     order.sort(key=lambda each: each.memo.id not in overruling)
 
@@ -127,7 +128,8 @@ def _line(
 ) -> str:
     """Word one memo. It gets its id and date only where the agent may have to act on it."""
     memo, text = ranked.memo, _text(ranked.memo)
-    warnings = noted.get(memo.id, Caveats()).labels(memo)
+    found = noted.get(memo.id, Caveats())
+    warnings = found._replace(rivals=found.rivals[:1]).labels(memo)  # A review lists them all.
     if older := overruling.get(memo.id):
         quoted = display.one_line(older.text, _QUOTED_LINE_CHARS)
         warnings.append(notices.CONTRADICTS.format(file=older.file, line=quoted))

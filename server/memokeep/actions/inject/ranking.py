@@ -32,7 +32,7 @@ def candidates(caller: Caller, wanted: Filter, most: int) -> list[Memo]:
     return list({memo.id: memo for memo in found}.values())
 
 
-def ranked(caller: Caller, memos: Sequence[Memo]) -> list[Ranked]:
+def ranked(caller: Caller, memos: Sequence[Memo], most_notes: int) -> list[Ranked]:
     """Order memos: due reminders, what the person said, then the notes of agents and imports.
 
     The person's go by how often they were said, then how firmly, then how lately.
@@ -42,7 +42,12 @@ def ranked(caller: Caller, memos: Sequence[Memo]) -> list[Ranked]:
     reminders, *others = ([memo for memo in by_trust if memo.type is kind] for kind in TYPE_ORDER)
     # The types take turns, so that a hundred facts do not hide the one lesson.
     in_turn = [memo for row in zip_longest(*others) for memo in row if memo]
-    distinct = _folded(in_turn, counts)
+    # Folding takes time, so it is spared the notes that could never fit.
+    first_notes = [memo for memo in in_turn if not counts[memo.id]][:most_notes]
+    kept = {memo.id for memo in first_notes}
+    distinct = _folded(
+        [m for m in in_turn if counts[m.id] or m.state.pinned or m.id in kept], counts
+    )
     said = [each for each in distinct if each.times]
     said.sort(key=lambda each: (-each.times, -_firmness(each.memo), -each.memo.said_at))
     notes = [each for each in distinct if not each.times]
