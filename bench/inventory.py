@@ -39,6 +39,7 @@ TABLES = {
         "rules/quarantine/sentences.py",
         "kind.pattern",
     ): "[k.pattern for _, ks in _RULES for k in ks]",
+    ("rules/quotes.py", "pattern"): r"[r'(?<!\w)a\s+a\s+b(?!\w)']",  # As made from any quote.
     ("store/postgres/dialect.py", "pattern"): "[row[0] for row in _REWRITES]",
 }
 

@@ -300,3 +300,12 @@ def test_erasing_a_turn_takes_its_quotes_and_restores_what_they_replaced(person,
     assert current(person) == ["staging runs on port 6543"]
     assert b"zanzibar" not in person.stored_bytes()
     assert failures(person) == {}
+
+
+def test_an_agents_note_is_never_passed_off_as_the_persons_words(person):
+    note = "Installs should go through uv"
+    with person.agent() as agent:
+        agent.store(note)
+    person.types(UV)
+    learn(person, (UV, {"repeats": note}))
+    assert times(person) == {note: 0, UV: 1}

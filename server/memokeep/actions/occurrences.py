@@ -51,6 +51,11 @@ def counts(store: Store, memos: Sequence[Memo]) -> dict[str, int]:
     return {m.id: recorded.get(m.id, int(m.origin.source is Source.USER)) for m in memos}
 
 
+def is_note(store: Store, memo: Memo) -> bool:
+    """Tell whether a memo in use is in another's words, which a count would pass off as theirs."""
+    return memo.is_current(clock.now()) and not counts(store, [memo])[memo.id]
+
+
 def was_requested(memo: Memo) -> bool:
     """Tell whether the person asked to have this memo kept."""
     return memo.origin.source is Source.USER and memo.origin.door != READER

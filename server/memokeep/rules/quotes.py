@@ -70,7 +70,8 @@ def _matches(text: str, quote: str) -> list[re.Match[str]]:
         return []
     opens = r"(?<!\w)" * _is_spaced_letter(words[0][0])
     closes = r"(?!\w|['’]t\b)" * _is_spaced_letter(words[-1][-1])
-    return list(re.finditer(opens + r"\s+".join(map(re.escape, words)) + closes, text))
+    pattern = opens + r"\s+".join(map(re.escape, words)) + closes
+    return list(re.finditer(pattern, text))
 
 
 def _is_spaced_letter(char: str) -> bool:

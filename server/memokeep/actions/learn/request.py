@@ -7,12 +7,13 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import outgoing
 from memokeep.actions.caller import Caller
-from memokeep.memo import CORRECTABLE, READER, Memo
+from memokeep.memo import CORRECTABLE, READER, Memo, Status
 from memokeep.rules import display, lasting, quotes, turns
 from memokeep.search.query import Query
 
 BATCH_PROMPTS = 50
 MEMO_CHARS = 300
+IN_JOURNAL = (Status.CURRENT, Status.ARCHIVED)
 _BATCH_CHARS = 30_000
 _PROMPT_CHARS = 3000  # Of what is left once pasted code and output are taken out.
 _REPLY_CHARS = 200
@@ -63,7 +64,12 @@ def estimate(lengths: Sequence[int]) -> int:
 
 def build(caller: Caller, prompt_ids: Sequence[str]) -> Request:
     """Make one request from as many of these prompts, all of one project, as fit in a batch."""
-    found = caller.store.memos.get(prompt_ids)
+    # Since the run began, the person may have erased one, forgotten it or withheld it.
+    found = {
+        key: turn
+        for key, turn in caller.store.memos.get(prompt_ids).items()
+        if turn.state.status in IN_JOURNAL and not caller.store.readings.is_read(key)
+    }
     prompts = [found[key] for key in prompt_ids if key in found]
     earlier = {prompt.id: _turns_before(caller, prompt) for prompt in prompts}
     everything = [*prompts, *(turn for some in earlier.values() for turn in some)]

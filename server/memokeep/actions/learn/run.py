@@ -72,7 +72,8 @@ def learn(run: Run) -> None:
             try:
                 _read_queue(run, queue, usage, deadline)
             except ModelUnavailable as error:
-                failed.add(queue.reader.name)
+                if not (isinstance(error, UnusableAnswer) and run.prompts):
+                    failed.add(queue.reader.name)  # Else it works, and only that batch was hard.
                 _note_failure(run, usage, queue.reader.name, str(error))
             except Exception as error:  # Without a pause, each start would pay for the batch anew.
                 cause = (
@@ -95,7 +96,7 @@ def is_running(home: str) -> bool:
 
 
 def _note_failure(run: Run, usage: Usage, model: str, cause: str) -> None:
-    run.failures.append(cause)
+    run.failures = list(dict.fromkeys([*run.failures, cause]))
     trouble.log(run.caller.home, f"reader: {cause}")
     if usage.note_failure(model, cause).times == 1 and run.is_background:
         trouble.leave_for_next_start(run.caller.home, notices.READER_FAILED.format(cause=cause))

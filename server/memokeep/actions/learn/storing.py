@@ -9,7 +9,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.correct import Bearing
 from memokeep.actions.drafting import drafted, fingerprint, suspicion_of
 from memokeep.actions.erased import is_erased
-from memokeep.actions.learn.request import MEMO_CHARS
+from memokeep.actions.learn.request import IN_JOURNAL, MEMO_CHARS
 from memokeep.actions.learn.statements import Statement
 from memokeep.actions.screening import screened
 from memokeep.errors import Refused
@@ -22,7 +22,6 @@ from memokeep.search.query import Query
 _MOST_TRUST = 0.9  # The words are the person's, but that they should last is a model's view.
 _COMPARED = 10
 _REJECTED = (Status.FORGOTTEN, Status.REVERTED)
-_IN_JOURNAL = (Status.CURRENT, Status.ARCHIVED)
 
 
 class Learned(NamedTuple):
@@ -65,7 +64,7 @@ def _store(
     with store.writing():
         # The person may have erased or forgotten the turn while the model was reading it.
         source = store.memos.get([statement.source.id]).get(statement.source.id)
-        is_gone = not source or source.state.status not in _IN_JOURNAL
+        is_gone = not source or source.state.status not in IN_JOURNAL
         if is_gone or is_erased(store, caller.namespace, draft):
             return None
         same = _same_memo(caller, memo, said, repeated, replaced)
@@ -112,9 +111,10 @@ def _same_memo(
     wanted = caller.here._replace(types=STANDING, retired=True)
     matches = keyword.find(store, Query(memo.content, wanted, _COMPARED)).matches
     near = store.memos.get([match.span.memo for match in matches]).values()
+    named = store.memos.get([repeated] if repeated else []).values()
     alike = [
         *store.memos.twins(fingerprint(memo), wanted, now),
-        *store.memos.get([repeated] if repeated else []).values(),
+        *(each for each in named if not occurrences.is_note(store, each)),
         *(other for other in near if other.id != replaced and _restates(caller, memo, other, said)),
     ]
     alike = [each for each in alike if each.state.project in (None, memo.state.project)]

@@ -12,6 +12,8 @@ _END = (
     r"|(?:all |for |(?:for )?the rest of )?(?P<period>this (?:week|month))"
     r"|for (?:the next|another) (?P<length>[\w ]{3,20}?))(?=[.!]*$|[,;] | so | because )"
 )
+_PAST = r"\b(?:was|were|had|went|got|chose|began|left|quit|[a-z]{1,20}[^e]ed)\b"
+_PRESENT = r"\b(?:is|are|am|don['’]?t|do not)\b|['’](?:m|re)\b"
 _TIME_OF_DAY_ALONE = r"(?:\d\d?(?::\d\d)? ?(?:[ap]m)?|noon|(?:the )?(?:morning|afternoon|evening))"
 
 
@@ -21,6 +23,9 @@ def end_of(fact: str, now: int) -> int | None:
     found = re.search(_END, words)
     # "Sprints run from Wednesday until Tuesday" comes round again, and is never over.
     if not found or speech.is_habit(words) or re.search(r"\bfrom\b|[.!?] |\n", words):
+        return None
+    # "We switched to uv this week" says when something began, and not when it ends.
+    if re.search(_PAST, words) and not re.search(_PRESENT, words[: found.start()]):
         return None
     with suppress(Refused):
         end = _moment(found, now)
