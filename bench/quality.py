@@ -71,25 +71,24 @@ def search_figures(many, rank):
 
 async def prompt_figures(corpus):
     """The share of prompts shown a right memo, and of those that need none left in silence."""
-    with memokeep(corpus.rows) as product:
+
+    def figures(product):
         exported = map(json.loads, product.run("export").splitlines())
         ids = {row["metadata"]["ref"]: row["id"] for row in exported}
+        shown, silent = [], []
+        for number, question in enumerate(corpus.questions):
+            said = product.hook("UserPromptSubmit", prompt=question.text, session_id=str(number))
+            if question.answers:
+                shown.append(any(f"[{ids[ref]}]" in said for ref in question.answers))
+            else:
+                silent.append(not said)
+        return [f"{mean(shown):.0%}", f"{mean(silent):.0%}"]
 
-        def figures(run):
-            shown, silent = [], []
-            for number, question in enumerate(corpus.questions):
-                said = product.hook(
-                    "UserPromptSubmit", prompt=question.text, session_id=f"{run} {number}"
-                )
-                if question.answers:
-                    shown.append(any(f"[{ids[ref]}]" in said for ref in question.answers))
-                else:
-                    silent.append(not said)
-            return [f"{mean(shown):.0%}", f"{mean(silent):.0%}"]
-
-        async with product.server():
-            found = {"Memokeep": figures("served")}
-        return found | {"Keyword only": figures("alone")}
+    # A store each, or the second run would get hints for repeating the first.
+    with memokeep(corpus.rows) as served, memokeep(corpus.rows) as alone:
+        async with served.server():
+            found = {"Memokeep": figures(served)}
+        return found | {"Keyword only": figures(alone)}
 
 
 def main():
