@@ -75,7 +75,7 @@ def brief(
     most = budget // _USUAL_LINE_TOKENS
     with caller.store.reading():
         counts = caller.store.memos.count(standing, clock.now())
-        found = ranking.candidates(caller, standing, most)
+        found = ranking.candidates(caller, standing, most, counts.keys())
         known = [memo for memo in found if loaded and _is_loaded(loaded, memo)]
         fresh = [memo for memo in found if memo not in known]
         order = ranking.ranked(caller, fresh, most)

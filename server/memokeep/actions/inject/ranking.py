@@ -1,6 +1,6 @@
 """The order in which memos claim a place in the brief."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -22,13 +22,17 @@ class Ranked(NamedTuple):
     folded: tuple[Memo, ...] = ()  # Others that say the same, which its line stands for.
 
 
-def candidates(caller: Caller, wanted: Filter, most: int) -> list[Memo]:
-    """Fetch up to `most` each of the pinned, the most repeated, and the latest of every type."""
+def candidates(
+    caller: Caller, wanted: Filter, most: int, types: Collection[MemoType]
+) -> list[Memo]:
+    """Fetch the pinned memos, the most repeated, and the foremost of each type that is in use."""
     store, now = caller.store, clock.now()
     found = store.memos.foremost(wanted, now, most, pinned=True)
     found += store.occurrences.most_repeated(wanted, now, most)
-    for kind in TYPE_ORDER:
-        found += store.memos.foremost(wanted._replace(types=(kind,)), now, most, pinned=False)
+    # Twice a type's even share leaves the ranking a choice, and keeps a large store's start quick.
+    each = min(most, 2 * most // max(len(types), 1))
+    for kind in types:
+        found += store.memos.foremost(wanted._replace(types=(kind,)), now, each, pinned=False)
     return list({memo.id: memo for memo in found}.values())
 
 
