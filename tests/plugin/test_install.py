@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from memokeep import claude_setup
 from support.hub import broken_hub
 from support.machine import PYTHON, UV, clean_copy, programs, run
 from support.person import Person, eventually
@@ -115,6 +116,17 @@ def test_a_failed_set_up_says_why_and_loses_nothing(visitor, cache, tmp_path):
     assert "Set-up failed" in offline.refused("warmup")
     assert PORT in offline.types(f"remember that {PORT}").person
     assert visitor.with_env(MEMOKEEP_CACHE=cache).finds("staging") == [PORT]
+
+
+def test_auto_memory_does_not_trouble_a_start_before_set_up(visitor, tmp_path):
+    memory = tmp_path / "claude/projects" / claude_setup.slug(str(visitor.folder)) / "memory"
+    memory.mkdir(parents=True)
+    (memory / "db.md").write_text(PORT, encoding="utf-8")
+    path = programs(tmp_path / "bin", python3=PYTHON)
+    offline = visitor.with_env(PATH=path, PIP_NO_INDEX=1, CLAUDE_CONFIG_DIR=tmp_path / "claude")
+    told = offline.starts().person
+    assert "/learn" in told
+    assert "problem" not in told
 
 
 def test_setting_up_clears_out_old_environments_and_nothing_else(visitor, tmp_path):

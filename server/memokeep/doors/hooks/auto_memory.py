@@ -44,7 +44,7 @@ def _folder(event: Event) -> str:
 
 def _follow(event: Event, settings: Settings, folder: str, reply: Reply) -> None:
     """Bring the store up to date with the folder, less what was written off the record."""
-    if not settings.choices.auto_memory:
+    if not (settings.choices.auto_memory and (settings.has_store or _may_create_store(folder))):
         return
     is_off_record = exchange.hush(settings.home, event.conversation) not in _ON_RECORD
     deadline = time.monotonic() + _SECONDS
@@ -63,6 +63,14 @@ def _follow(event: Event, settings: Settings, folder: str, reply: Reply) -> None
             elif time.monotonic() < deadline:
                 _take_in(caller, settings, path, reply)
                 auto_memory.mark_seen(caller, path, stamp)
+
+
+def _may_create_store(folder: str) -> bool:
+    """Tell whether there is something to take in, and set-up has got far enough to store it."""
+    from glob import glob
+    from importlib.util import find_spec
+
+    return bool(glob("*.md", root_dir=folder) and find_spec("sqlite_utils"))
 
 
 def _take_in(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
