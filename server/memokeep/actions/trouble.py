@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memokeep import clock, digest, files
-from memokeep.errors import runnable
+from memokeep.errors import MemokeepError, runnable
 from memokeep.rules.credentials import mask_credentials
 
 _LOG_BYTES = 64_000
@@ -23,6 +23,11 @@ def log(home: str, message: str) -> None:
             out.write(line)
         if os.path.getsize(path) > _LOG_BYTES:
             os.replace(path, path + ".old")
+
+
+def cause_of(error: Exception) -> str:
+    """Describe an error by its message if it is ours. Another's message could quote a prompt."""
+    return str(error) if isinstance(error, MemokeepError) else unexpected(error)
 
 
 def unexpected(error: BaseException) -> str:

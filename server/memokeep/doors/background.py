@@ -32,7 +32,7 @@ def read(folder: str, client: str) -> None:
     from memokeep.actions.learn.run import learn
     from memokeep.doors import learning
     from memokeep.doors.session import Session
-    from memokeep.errors import Busy, MemokeepError
+    from memokeep.errors import Busy
     from memokeep.memo import AUTOMATIC, CLAUDE_CODE
     from memokeep.search import keyword, remote
 
@@ -48,5 +48,4 @@ def read(folder: str, client: str) -> None:
     except Busy:
         pass  # Another process is reading.
     except Exception as error:
-        cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
-        trouble.log(home, f"reader: {cause}")
+        trouble.log(home, f"reader: {trouble.cause_of(error)}")

@@ -34,8 +34,8 @@ _AGENT_VARIABLES = (
 )
 
 
-class Share(NamedTuple):
-    """A part of what would be read."""
+class Workload(NamedTuple):
+    """The unread prompts of one project that would go to one model."""
 
     project: str
     model: str
@@ -45,9 +45,9 @@ class Share(NamedTuple):
 
 class Preview(NamedTuple):
     is_on: bool
-    here: list[Share]
-    elsewhere: list[Share]
-    importable: Share | None  # What only Claude Code's transcripts of this project hold.
+    here: list[Workload]
+    elsewhere: list[Workload]
+    importable: Workload | None  # What only Claude Code's transcripts of this project hold.
     without_reader: Counter[str]
     spent_today: int
     daily_tokens: int
@@ -91,25 +91,25 @@ def new_run(caller: Caller, *, may_use_claude: bool = True) -> Run:
 def preview(caller: Caller) -> Preview:
     """Work out what reading would send, to whom, and at what cost. Nothing is sent."""
     caller.require_enabled()
-    run, projects = new_run(caller), caller.store.projects.all()
+    run, projects, choices = new_run(caller), caller.store.projects.all(), _choices()
     found = backlog.backlog(caller, run.reader_for, everywhere=True)
-    here: list[Share] = []
-    elsewhere: list[Share] = []
+    here: list[Workload] = []
+    elsewhere: list[Workload] = []
     for queue in found.queues:
         name = projects[queue.project].name if queue.project in projects else queue.namespace
         is_here = queue.namespace == caller.namespace and queue.project in (None, caller.project.id)
-        share = Share(name, queue.reader.description, len(queue.prompts), queue.tokens)
-        (here if is_here else elsewhere).append(share)
+        workload = Workload(name, queue.reader.description, len(queue.prompts), queue.tokens)
+        (here if is_here else elsewhere).append(workload)
     importable = None
     if (claude := run.reader_for(CLAUDE_CODE, "")) and (
         lengths := list(_importable_lengths(caller))
     ):
         cost = request.estimate(lengths)
-        importable = Share(caller.project.name, claude.description, len(lengths), cost)
+        importable = Workload(caller.project.name, claude.description, len(lengths), cost)
     return Preview(
-        *(_choices().learn, here, elsewhere, importable, found.without_reader),
+        *(choices.learn, here, elsewhere, importable, found.without_reader),
         spent_today=Usage(caller.home).today,
-        daily_tokens=_choices().learn_daily_tokens,
+        daily_tokens=choices.learn_daily_tokens,
         learned=report.all_learned(caller),
     )
 

@@ -35,8 +35,7 @@ def main(descriptor: int) -> None:
         try:
             Worker(listener).run()
         except Exception as error:
-            cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
-            trouble.log(wire.home_folder(os.environ), f"worker: {cause}")
+            trouble.log(wire.home_folder(os.environ), f"worker: {trouble.cause_of(error)}")
             raise
 
 

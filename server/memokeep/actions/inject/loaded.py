@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -96,19 +96,20 @@ class Loaded:
         names = _INSTRUCTION_FILES[self._client]
         paths = [os.path.join(folder, name) for folder in folders for name in names]
         found: list[Line] = []
+        read = cache(lambda path: _read(path, _INSTRUCTION_CHARS))
         if is_claude:
             paths.append(os.path.join(claude_setup.config_folder(self._environ), "CLAUDE.md"))
-            paths += [included for path in paths for included in _included(path)]
+            paths += [included for path in paths for included in _included(path, read(path))]
             memory = claude_setup.auto_memory(self._environ, self._folder, self._transcript)
             found += _index_lines(memory.folder) if memory.is_loaded else ()
         for path in dict.fromkeys(paths):
-            found += _sentences(path, _read(path, _INSTRUCTION_CHARS), _written_at(path))
+            found += _sentences(path, read(path), _written_at(path))
         return found
 
 
-def _included(path: str) -> Iterator[str]:
+def _included(path: str, text: str) -> Iterator[str]:
     """List the Markdown files beside or below a file that it includes with a line like `@a.md`."""
-    for line in map(str.strip, _read(path, _INSTRUCTION_CHARS).splitlines()):
+    for line in map(str.strip, text.splitlines()):
         if line.startswith("@") and line.endswith(".md") and not line.startswith(("@/", "@..")):
             yield os.path.join(os.path.dirname(path), line[1:])
 

@@ -17,7 +17,6 @@ from memokeep.actions.learn.storing import Learned
 from memokeep.actions.learn.usage import Usage
 from memokeep.errors import (
     Busy,
-    MemokeepError,
     ModelUnavailable,
     Refused,
     StoreUnavailable,
@@ -76,10 +75,7 @@ def learn(run: Run) -> None:
                     failed.add(queue.reader.name)  # Else it works, and only that batch was hard.
                 _note_failure(run, usage, queue.reader.name, str(error))
             except Exception as error:  # Without a pause, each start would pay for the batch anew.
-                cause = (
-                    str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
-                )
-                _note_failure(run, usage, queue.reader.name, cause)
+                _note_failure(run, usage, queue.reader.name, trouble.cause_of(error))
                 raise
         if run.is_background and run.is_capped and not usage.is_capped:
             message = notices.READER_IS_CAPPED.format(cap=run.choices().learn_daily_tokens)

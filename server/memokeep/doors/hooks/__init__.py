@@ -8,7 +8,7 @@ from memokeep import clock, limits, wire
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.session import Session
-from memokeep.errors import MemokeepError
+from memokeep.errors import MemokeepError as MemokeepError
 from memokeep.memo import CLAUDE_CODE
 from memokeep.search import keyword
 from memokeep.templates import notices
@@ -126,8 +126,7 @@ def _report(name: str, event: Event, reply: Reply, error: Exception) -> None:
     from memokeep.actions import trouble
 
     home = wire.home_folder(event.environ)
-    # The message of an error that is not ours could quote the prompt.
-    cause = str(error) if isinstance(error, MemokeepError) else trouble.unexpected(error)
+    cause = trouble.cause_of(error)
     if trouble.is_news(home, event.conversation, cause):
         trouble.log(home, f"{name} hook: {cause}")
         if not reply.person:

@@ -25,10 +25,14 @@ def register(server: Server) -> None:
     server.add(memos_quarantine_release, requiresUserInteraction=True)
 
 
+def client_has_asked(call: Call) -> bool:
+    """Tell whether the client got approval before the call, as Claude Code does with our plugin."""
+    return client_name(call) == CLAUDE_CODE and bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
+
+
 def ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
     """Get the person's approval, or refuse with the command that they can run instead."""
-    # Claude Code has asked already: the tool's marking and the plugin's hook both make it.
-    if client_name(call) == CLAUDE_CODE and os.environ.get("CLAUDE_PLUGIN_ROOT"):
+    if client_has_asked(call):  # The tool's marking and the plugin's hook both make it ask.
         return Approval(approve=True)
     if not (call.client_capabilities and call.client_capabilities.elicitation):
         raise Refused(

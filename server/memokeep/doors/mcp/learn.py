@@ -40,6 +40,9 @@ def _may_learn(call: Call) -> Approval | Elicit[Approval]:
     from memokeep.doors import learning
 
     with calling(call) as caller:
+        caller.require_enabled()
+        if approval.client_has_asked(call):  # A preview reads every transcript, and none is shown.
+            return Approval(approve=True)
         shown = render("learn_preview", COMMANDS, preview=learning.preview(caller), only_here=True)
     return approval.ask(call, shown, "learn")
 

@@ -21,7 +21,7 @@ _DETERMINERS = frozenset(("the", "our", "my", "their", "all", "each", "every", "
 # The product's user, a choice that the agent offered, or something said earlier.
 _OF_THE_TALK = (" the user ", " first option ", " second option ", " last option ", " i asked you ")
 # "This repo" means the same in a later conversation, and "this file" does not.
-_SETTINGS = (
+_LASTING_NOUNS = (
     *("repo", "project", "codebase", "app", "service", "machine", "laptop", "team", "monorepo"),
     *("package", "library", "server", "box", "company", "client", "api", "site", "cluster"),
     *("org", "workspace", "setup", "computer", "week", "month"),
@@ -48,7 +48,7 @@ def _needs_context(sentence: str) -> bool:
     words = sentence.replace(";", ",").partition(", ")[0].split() or [""]
     pointers = [at for at, word in enumerate(words) if word in _POINTERS]
     phrases = (" ".join(words[max(at - 2, 0) : at + 3]) for at in pointers)
-    is_loose = any(not any(name in phrase for name in _SETTINGS) for phrase in phrases)
+    is_loose = any(not any(name in phrase for name in _LASTING_NOUNS) for phrase in phrases)
     clause = f" {' '.join(words).rstrip('.!')} "
     is_all_pronouns = " it " in clause and clause.endswith((" that ", " way "))
     return (
