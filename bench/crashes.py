@@ -27,12 +27,12 @@ KINDS = ("hook", "command", "server", "import", "erase", "re-embedding", "migrat
 
 class Run:
     def __init__(self, folder, kills):
-        self.product, self.victims, self.wanted = Memokeep(folder), Victims(), kills
+        self.product, self.victims, self.filters = Memokeep(folder), Victims(), kills
         self.acknowledged, self.erased, self.faults = set(), set(), []
 
     def is_over(self):
         kills = self.victims.kills
-        return self.faults or (kills.total() >= self.wanted and all(kills[k] for k in KINDS))
+        return self.faults or (kills.total() >= self.filters and all(kills[k] for k in KINDS))
 
     def command(self, kind, dice, *arguments, stdin="", kill_when=None):
         """What it printed, or None if it was killed or honestly reported a busy store."""

@@ -23,8 +23,8 @@ from click.testing import CliRunner
 
 import disk
 import tracing
-from memokeep import settings
 from memokeep.doors.cli import cli
+from memokeep.settings import load_settings
 from product import Memokeep, print_table
 from scenes import HOOK, SCENES, Scene
 
@@ -183,7 +183,7 @@ def without_the_model(folder):
     Memokeep(folder).run("--version")
     cache = Path(folder, "cache")
     cache.mkdir()
-    (cache / "env").symlink_to(Path(settings.load(os.environ).cache, "env"))
+    (cache / "env").symlink_to(Path(load_settings(os.environ).cache, "env"))
     os.environ.update(MEMOKEEP_CACHE=str(cache), HF_HUB_OFFLINE="1")
 
 

@@ -11,13 +11,14 @@ from contextlib import closing
 import numpy as np
 
 import corpora
-from memokeep import clock, settings
-from memokeep.actions.remember import remember
+from memokeep import clock
+from memokeep.actions.write.remember import remember
 from memokeep.doors.session import Session
 from memokeep.memo import Draft, MemoType, Origin, Source
 from memokeep.search import ranking, weights
 from memokeep.search.engine import Engine
 from memokeep.search.query import Query
+from memokeep.settings import load_settings
 
 RIDGE = 1e-4
 
@@ -25,7 +26,7 @@ RIDGE = 1e-4
 def examples(corpus):
     """For each question: its candidates' signals, which of them answer it, and how many do."""
     with tempfile.TemporaryDirectory() as home:
-        chosen = settings.load({**os.environ, "MEMOKEEP_HOME": home})
+        chosen = load_settings({**os.environ, "MEMOKEEP_HOME": home})
         engine = Engine(chosen, catch_up=1)
         with closing(Session(engine.find)) as session:
             caller = session.caller(chosen, home, Origin(Source.IMPORT, "bench"))
@@ -53,12 +54,12 @@ def fit(cases, names):
     for _ in range(12):
         slope = 2 * RIDGE * len(tables) * found
         curve = 2 * RIDGE * len(tables) * np.eye(len(names))
-        for table, wanted in tables:
+        for table, filters in tables:
             scores = table @ found
             chances = np.exp(scores - scores.max())
             chances /= chances.sum()
             centred = table - chances @ table
-            slope += (chances - wanted) @ table
+            slope += (chances - filters) @ table
             curve += centred.T @ (centred * chances[:, None])
         step = np.linalg.solve(curve, slope)
         found -= step * min(1, 3 / np.abs(step).max())

@@ -11,14 +11,14 @@ import anyio
 import numpy as np
 
 import corpora
-from memokeep import settings
 from memokeep.search.engine import Engine
+from memokeep.settings import load_settings
 from product import memokeep, print_table
 
 
 def vector_only(corpus):
     """Pooled cosine with the same model. The product has no such mode, so it is computed here."""
-    embedder = Engine(settings.load({**os.environ}), catch_up=1).load(download=True).embedder
+    embedder = Engine(load_settings({**os.environ}), catch_up=1).load(download=True).embedder
 
     def encode(texts):
         return [embedder.encode([text])[0] for text in texts]

@@ -14,7 +14,7 @@ from itertools import groupby
 from pathlib import Path
 
 import real_talk
-from memokeep import files
+from memokeep.system import files
 from product import print_table
 from real_talk import LASTING
 

@@ -10,11 +10,11 @@ from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 from corpora import ROOT
-from memokeep import clock, limits, settings
-from memokeep.actions import recall
-from memokeep.actions.intake import Intake
-from memokeep.actions.remember import remember
-from memokeep.doors import hooks
+from memokeep import clock, limits
+from memokeep.actions.read import search
+from memokeep.actions.transfer.importer import Importer
+from memokeep.actions.write.remember import remember
+from memokeep.doors.hooks import dispatch
 from memokeep.doors.session import Session
 from memokeep.errors import Refused
 from memokeep.memo import Draft, Origin, Source, Trigger, TriggerKind
@@ -22,25 +22,21 @@ from memokeep.rules import (
     capture,
     corrections,
     credentials,
-    dates,
-    echo,
     entities,
-    gist,
     lasting,
     off_record,
-    passages,
     prompt,
     proposals,
     quarantine,
     quotes,
     reminders,
-    sameness,
     triggers,
-    words,
 )
 from memokeep.search import keyword
 from memokeep.search.query import Query
+from memokeep.settings import Settings, load_settings
 from memokeep.sources import formats, importing, markdown
+from memokeep.text import dates, excerpts, fingerprints, overlap, passages, words
 
 _LINES = (ROOT / "tests/cases/project-memos.jsonl").read_bytes().splitlines()
 SENTENCES = [json.loads(line)["content"] for line in _LINES]
@@ -139,12 +135,12 @@ def rules():
         rule("lasting", lasting.sentences),
         rule("pastes", quotes.without_pastes),
         rule("off the record", off_record.wish),
-        rule("gist", lambda text: (gist.gist(text), gist.excerpt(text, FACT, 100))),
-        rule("echo", lambda text: (echo.without(text, [FACT]), echo.quotable(text))),
-        rule("echo of a long memo", lambda text: echo.repeats(text, text[20 : len(text) // 2])),
+        rule("gist", lambda text: (excerpts.gist(text), excerpts.excerpt(text, FACT, 100))),
+        rule("echo", lambda text: (overlap.without(text, [FACT]), overlap.quotable(text))),
+        rule("echo of a long memo", lambda text: overlap.repeats(text, text[20 : len(text) // 2])),
         rule("passages", passages.passages),
         rule("terms", words.terms),
-        rule("fingerprint", sameness.fingerprint),
+        rule("fingerprint", fingerprints.fingerprint),
         rule("markdown", lambda text: list(markdown.sections(text)), limits.NOTE_FILE_BYTES),
     ]
 
@@ -164,7 +160,7 @@ def everything(folder):
             with tempfile.TemporaryDirectory() as home:
                 environ = {"MEMOKEEP_HOME": home, "CLAUDE_PROJECT_DIR": folder}
                 with closing(Session(keyword.find)) as session:
-                    chosen = settings.load(environ)
+                    chosen = load_settings(environ)
                     caller = session.caller(chosen, folder, Origin(Source.USER, "bench"))
                     scratch = Scratch(caller, chosen, session, environ)
                     _importing(scratch, "ordinary", rows)()
@@ -186,7 +182,7 @@ def everything(folder):
 
 class Scratch(NamedTuple):
     caller: object
-    settings: settings.Settings
+    settings: Settings
     session: Session
     environ: dict[str, str]
 
@@ -207,20 +203,20 @@ def _annotating(scratch, _, size):
 
 
 def _asking(scratch, shape, size):
-    query = Query(text_of(shape, size), recall.narrowed(scratch.caller), 10)
-    return lambda: recall.search(scratch.caller, query)
+    query = Query(text_of(shape, size), search.build_filter(scratch.caller), 10)
+    return lambda: search.search(scratch.caller, query)
 
 
 def _listing(scratch, _, size):
-    query = Query("ticket", recall.narrowed(scratch.caller), size)
-    assert len(recall.search(scratch.caller, query).hits) == size
-    return lambda: recall.search(scratch.caller, query)
+    query = Query("ticket", search.build_filter(scratch.caller), size)
+    assert len(search.search(scratch.caller, query).hits) == size
+    return lambda: search.search(scratch.caller, query)
 
 
 def _prompting(scratch, shape, size):
     fields = {"prompt": text_of(shape, size), "session_id": "a"}
     payload = json.dumps(fields, ensure_ascii=False).encode()
-    return lambda: hooks.answer("prompt", payload, scratch.environ, scratch.session)
+    return lambda: dispatch.answer("prompt", payload, scratch.environ, scratch.session)
 
 
 def _importing(scratch, _, size):
@@ -229,7 +225,7 @@ def _importing(scratch, _, size):
     lines = "\n".join(json.dumps({"content": text}) for text in texts).encode()
 
     def job():
-        intake = Intake(scratch.caller, scratch.settings, here=True, everywhere=False)
+        intake = Importer(scratch.caller, scratch.settings, here=True, everywhere=False)
         rows = formats.read_stream(io.BufferedReader(io.BytesIO(lines))) if size else ()
         report = importing.run(scratch.caller, intake, rows, lambda _: None)
         assert report.admitted.total() == size, report

@@ -1,5 +1,5 @@
 # Sourced by the launcher and the hook guard, with $server set. Finds things; changes nothing.
-# Keep the cache folder in step with `cache_folder` in memokeep/settings.py.
+# Keep the cache folder in step with `cache_folder` in memokeep/paths.py.
 
 if [ -n "${MEMOKEEP_CACHE:-}" ]; then
     cache=$MEMOKEEP_CACHE

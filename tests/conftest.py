@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from memokeep import settings
 from memokeep.doors.session import Session
 from memokeep.memo import Origin, Source
 from memokeep.search import keyword
 from memokeep.search.engine import Engine
+from memokeep.settings import load_settings
 from support.cluster import Cluster
 from support.person import ROOT, Person, bare_environment
 
@@ -82,12 +82,12 @@ def without_model(tmp_path, cache):
 def caller(tmp_path):
     """The actions in this process, searching by keyword."""
     with closing(Session(keyword.find)) as session:
-        yield session.caller(settings.load(os.environ), str(tmp_path), Origin(Source.USER, "test"))
+        yield session.caller(load_settings(os.environ), str(tmp_path), Origin(Source.USER, "test"))
 
 
 @pytest.fixture(scope="session")
 def engine(cache):
-    return Engine(settings.load({"MEMOKEEP_CACHE": str(cache)}), catch_up=10_000)
+    return Engine(load_settings({"MEMOKEEP_CACHE": str(cache)}), catch_up=10_000)
 
 
 @pytest.fixture

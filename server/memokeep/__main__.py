@@ -12,8 +12,8 @@ if _ROOT not in sys.path:
 
 
 def _build_environment(folder: str) -> None:
-    from memokeep.environment import build
     from memokeep.errors import MemokeepError
+    from memokeep.system.bootstrap import build
 
     try:
         build(folder)
@@ -27,29 +27,29 @@ def _build_environment(folder: str) -> None:
 
 match sys.argv[1:]:
     case ["--hook", event, *client]:
-        from memokeep.doors import relay
+        from memokeep.doors.hooks import main
 
-        relay.main(event, *client[:1])
+        main.main(event, *client[:1])
     case ["--worker", listener]:
-        from memokeep.doors import worker
+        from memokeep.doors.worker import process
 
-        worker.main(int(listener))
+        process.main(int(listener))
     case ["--fetch-model"]:
-        from memokeep.doors import worker
+        from memokeep.doors.worker import process
 
-        worker.fetch_model()
+        process.fetch_model()
     case ["--chores"]:
-        from memokeep.doors import worker
+        from memokeep.doors.worker import process
 
-        worker.do_chores()
+        process.do_chores()
     case ["--learn", folder, client]:
-        from memokeep.doors import background
+        from memokeep.doors.worker import reader_process
 
-        background.read(folder, client)
+        reader_process.read(folder, client)
     case ["--greet"]:
-        from memokeep.doors import greeting
+        from memokeep.doors.mcp import early_handshake
 
-        greeting.main()
+        early_handshake.main()
     case ["--build-environment", folder]:
         _build_environment(folder)
     case _:

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memokeep import files, project
+from memokeep.git.checkout import FOLDER, checkout_of
 from memokeep.memo import id_for
+from memokeep.system import files
 
 INDEX = "MEMORY.md"
 THIS_MACHINE = "localhost"
@@ -31,10 +32,10 @@ def slug(path: str) -> str:
 
 def auto_memory(environ: Mapping[str, str], folder: str, transcript: str = "") -> AutoMemory:
     """Find the auto memory of the project in a folder. All its worktrees share one."""
-    config, checkout = config_folder(environ), project.checkout_of(folder)
+    config, checkout = config_folder(environ), checkout_of(folder)
     local = os.path.join(checkout.top, ".claude", "settings.local.json")
     settings = _settings(os.path.join(config, "settings.json")) | _settings(local)
-    main = checkout.folder.removeprefix(project.FOLDER)
+    main = checkout.folder.removeprefix(FOLDER)
     found = os.path.join(config, "projects", slug(main), "memory")
     if isinstance(moved := settings.get("autoMemoryDirectory"), str) and moved:
         found = os.path.expanduser(moved)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from memokeep import digest
+from memokeep.system import sha256
 
 DEFAULT_NAMESPACE = "default"
 SENSITIVE = "sensitive"  # The tag of a memo that is never sent to a model's endpoint.
@@ -29,8 +29,8 @@ class MemoType(StrEnum):
 
 
 # Turns and notes are raw history: found by search, but never injected and never replacing.
-HISTORY = (MemoType.TURN, MemoType.NOTE)
-STANDING = tuple(kind for kind in MemoType if kind not in HISTORY)
+TURNS_AND_NOTES = (MemoType.TURN, MemoType.NOTE)
+STANDING = tuple(kind for kind in MemoType if kind not in TURNS_AND_NOTES)
 CORRECTABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 ALL_BUT_TURNS = (*STANDING, MemoType.NOTE)
 
@@ -140,7 +140,7 @@ class Anchor(NamedTuple):
     digest: str
 
 
-class Grounding(NamedTuple):
+class CodeSnapshot(NamedTuple):
     """The code as it was when a memo was stored or last confirmed."""
 
     branch: str = ""
@@ -163,7 +163,7 @@ class Memo(NamedTuple):
     state: State
     key: str = ""  # A later memo with the same key replaces this one.
     triggers: tuple[Trigger, ...] = ()
-    grounding: Grounding = Grounding()
+    snapshot: CodeSnapshot = CodeSnapshot()
     suspicion: str = ""  # Why it was quarantined, if it ever was.
 
     @property
@@ -181,7 +181,7 @@ class Memo(NamedTuple):
         return str(self.metadata.get("sessionId") or "") if self.type is MemoType.TURN else ""
 
     @property
-    def holds_a_step(self) -> bool:
+    def has_hold(self) -> bool:
         return any(trigger.hold for trigger in self.triggers)
 
     def status_at(self, now: int) -> Status:
@@ -206,7 +206,7 @@ class Change(NamedTuple):
     undoes: str | None = None
 
 
-class Step(NamedTuple):
+class StateChange(NamedTuple):
     """A change, and the state it left one memo in."""
 
     change: Change
@@ -254,7 +254,9 @@ class Filter(NamedTuple):
     retired: bool = False  # Also replaced, forgotten, reverted and expired memos.
     archived: bool = False  # Also archived history.
     status: str | None = None  # Only memos of this status, in place of current ones.
-    unbidden: bool = False  # Only what may be shown unasked: trusted enough and, if it waits, due.
+    injectable: bool = (
+        False  # Only what may be shown unasked: trusted enough and, if it waits, due.
+    )
     source: str | None = None  # Only what this `Source` wrote.
     switched_off: bool = False  # With no project, also those in which Memokeep is off.
 
@@ -277,7 +279,7 @@ def new_id() -> str:
 
 def id_for(*names: str) -> str:
     """The same id every time. Imports know their own rows by it, so it can never change."""
-    return _id_from(bytes.fromhex(digest.of(ascii(names).encode())))
+    return _id_from(bytes.fromhex(sha256.hexdigest(ascii(names).encode())))
 
 
 def _id_from(noise: bytes) -> str:
@@ -294,3 +296,13 @@ def as_id(typed: str) -> str | None:
     """The id in text copied from a reply, with its brackets or in another case."""
     text = typed.strip().strip("[]`'\"").lower()
     return text if is_id(text) else None
+
+
+class Project(NamedTuple):
+    id: str
+    name: str
+    enabled: bool = True
+    journal: bool = True
+
+
+EVERY_PROJECT = Project("", "every project")  # For a caller who is in none.

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memokeep import files, wire
+from memokeep import paths
 from memokeep.errors import Refused
 from memokeep.memo import DEFAULT_NAMESPACE
+from memokeep.paths import cache_folder, database_file
+from memokeep.system import files
 
 
 class Choices(NamedTuple):
@@ -64,15 +65,6 @@ class Settings(NamedTuple):
         return bool(self.url) or os.path.exists(self.file)
 
 
-def database_file(home: str) -> str:
-    return os.path.join(home, "memokeep.db")
-
-
-def recovery_file(home: str) -> str:
-    """It is there from before a damaged store is moved until another has taken its place."""
-    return database_file(home) + ".recovering"
-
-
 def is_url(place: str) -> bool:
     return place.startswith(("postgresql://", "postgres://"))
 
@@ -82,13 +74,15 @@ def without_password(url: str) -> str:
     return re.sub(r"(?<=[?&])(?:ssl)?password=[^&]*&?", "", url).rstrip("?&")
 
 
-def load(environ: Mapping[str, str]) -> Settings:
+def load_settings(environ: Mapping[str, str]) -> Settings:
     if (url := environ.get("MEMOKEEP_DB", "").strip()) and not is_url(url):
         raise Refused("MEMOKEEP_DB must begin with postgresql://. Unset it to store in SQLite.")
-    home = wire.home_folder(environ)
+    home = paths.home_folder(environ)
     stored = _stored(home)
     # Names from a newer version are passed over, so two versions can share a home.
-    chosen = {name: parse(name, value) for name, value in stored.items() if name in Choices._fields}
+    chosen = {
+        name: parse_choice(name, value) for name, value in stored.items() if name in Choices._fields
+    }
     namespace = environ.get("MEMOKEEP_NAMESPACE") or DEFAULT_NAMESPACE
     if namespace != namespace.encode(errors="replace").decode():
         raise Refused("The namespace is not valid Unicode. Choose another name.")
@@ -96,47 +90,38 @@ def load(environ: Mapping[str, str]) -> Settings:
     return Settings(home, cache_folder(environ), namespace, choices, url or choices.database_url)
 
 
-def cache_folder(environ: Mapping[str, str]) -> str:
-    """Keep in step with `server/locate.sh`, which must find it before any Python runs."""
-    if chosen := environ.get("MEMOKEEP_CACHE"):
-        return os.path.abspath(os.path.expanduser(chosen))
-    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    caches = os.path.expanduser(environ.get("XDG_CACHE_HOME") or usual)
-    return os.path.abspath(os.path.join(caches, "memokeep"))
-
-
-def known(name: str) -> str:
+def check_choice_name(name: str) -> str:
     if name not in Choices._fields:
         raise Refused(f"There is no setting {name!r}. There are: {', '.join(Choices._fields)}.")
     return name
 
 
-def choose(home: str, name: str, value: str | None) -> None:
+def save_choice(home: str, name: str, value: str | None) -> None:
     """Set one choice, or put it back to its default with None."""
     stored = _stored(home)
-    stored.pop(known(name), None)
+    stored.pop(check_choice_name(name), None)
     if value is not None:
-        stored[name] = parse(name, value)
-    files.write_whole(_path(home), json.dumps(stored, indent=2) + "\n")
-
-
-def _path(home: str) -> str:
-    return os.path.join(home, "settings.json")
+        stored[name] = parse_choice(name, value)
+    files.write_whole(paths.settings_file(home), json.dumps(stored, indent=2) + "\n")
 
 
 def _stored(home: str) -> dict[str, Any]:
     try:
-        stored = json.loads(files.read_text(_path(home)).strip() or "{}")
+        stored = json.loads(files.read_text(paths.settings_file(home)).strip() or "{}")
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
-        raise Refused(f"Cannot read {_path(home)}: {error}. Correct or delete it.") from error
+        raise Refused(
+            f"Cannot read {paths.settings_file(home)}: {error}. Correct or delete it."
+        ) from error
     if not isinstance(stored, dict):
-        raise Refused(f"{_path(home)} must hold one JSON object. Correct or delete it.")
+        raise Refused(
+            f"{paths.settings_file(home)} must hold one JSON object. Correct or delete it."
+        )
     return stored
 
 
-def parse(name: str, value: object) -> Any:
+def parse_choice(name: str, value: object) -> Any:
     """Read a setting's value, or refuse it with what the setting takes."""
     text = str(value).strip()
     kind = type(Choices._field_defaults[name])

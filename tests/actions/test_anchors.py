@@ -2,13 +2,14 @@
 
 import pytest
 
-from memokeep.actions import caveats, recall, review, trust
-from memokeep.actions.inject.brief import brief
+from memokeep.actions.edit import review, trust
+from memokeep.actions.inject.brief import build_brief
 from memokeep.actions.projects import project_of
-from memokeep.actions.remember import remember
+from memokeep.actions.read import caveats, search
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
-from memokeep.rules import mentions
 from memokeep.search.query import Query
+from memokeep.text import code_symbols
 from support.git import git
 
 FETCH = "def fetch_with_retry(url):\n    return get(url, tries=3)\n"
@@ -41,7 +42,7 @@ def commit(folder):
 
 
 def labels(caller):
-    (hit,) = recall.search(caller, Query("calls", caller.here, 5)).hits
+    (hit,) = search.search(caller, Query("calls", caller.here, 5)).hits
     return "; ".join(hit.caveats.labels(hit.memo))
 
 
@@ -69,7 +70,7 @@ def test_a_file_alone_may_be_edited_or_moved_and_is_stale_once_gone(coder, code)
     (code / "src/net.py").rename(code / "wire.py")
     assert labels(coder) == "src/net.py moved to wire.py"
     (code / "wire.py").unlink()
-    assert "stale (src/net.py is gone)" in brief(coder, 800).sections["said"][0]
+    assert "stale (src/net.py is gone)" in build_brief(coder, 800).sections["said"][0]
 
 
 def test_confirming_renews_the_anchor(coder, code):
@@ -84,7 +85,7 @@ def test_nothing_outside_the_project_is_read(coder, code):
     write(code.parent / "outside.py", FETCH)
     (code / "link.py").symlink_to(code.parent / "outside.py")
     said = f"calls in ../outside.py, link.py, {code.parent}/outside.py and absent.py"
-    assert remember(coder, Draft(said)).memo.grounding.anchors == ()
+    assert remember(coder, Draft(said)).memo.snapshot.anchors == ()
 
 
 @pytest.mark.parametrize("code", ["git"], indirect=True)
@@ -124,13 +125,13 @@ def test_the_command_line_and_the_hooks_show_staleness(without_model, code):
     ],
 )
 def test_a_definition_is_found_whole_and_alone(source):
-    was = mentions.definition(source, "the_name")
-    assert was == mentions.definition(source.replace("7", "8"), "the_name")
-    assert was != mentions.definition(source.replace("1", "2"), "the_name")
+    was = code_symbols.definition(source, "the_name")
+    assert was == code_symbols.definition(source.replace("7", "8"), "the_name")
+    assert was != code_symbols.definition(source.replace("1", "2"), "the_name")
 
 
 def test_running_out_of_time_is_not_taken_for_gone(coder, code):
     memo = remember(coder, Draft("All calls use fetch_with_retry")).memo
     (code / "src/net.py").rename(code / "src/http.py")
-    assert caveats.of(coder, [memo], coder.here, seconds=0)[memo.id].findings == ()
+    assert caveats.for_memos(coder, [memo], coder.here, seconds=0)[memo.id].findings == ()
     assert [each.pattern for each in trust.confirm(coder, memo.id).triggers] == ["src/http.py"]

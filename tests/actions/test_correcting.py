@@ -3,9 +3,10 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import recall, reverting, review
-from memokeep.actions.inject.brief import brief
-from memokeep.actions.remember import Outcome, remember, replace
+from memokeep.actions.edit import revert, review
+from memokeep.actions.inject.brief import build_brief
+from memokeep.actions.read import search
+from memokeep.actions.write.remember import Outcome, remember, replace
 from memokeep.memo import Draft
 from memokeep.search.query import Query
 from support.person import cases
@@ -16,7 +17,7 @@ def say(caller, text, **fields):
 
 
 def true(caller):
-    return sorted(memo.content for memo in recall.newest(caller, caller.here, 200))
+    return sorted(memo.content for memo in search.newest(caller, caller.here, 200))
 
 
 def test_changing_the_staging_port_leaves_prod_alone(person):
@@ -65,7 +66,7 @@ def test_an_older_statement_that_arrives_late_becomes_history(caller, key):
     say(caller, "staging db is on port 5433", key=key, metadata={"timestamp": "2020-01-01"})
     assert true(caller) == ["staging db is on port 6543"]
     then = caller.here._replace(as_of=clock.now() - clock.DAY)
-    assert [memo.content for memo in recall.newest(caller, then, 5)] == [
+    assert [memo.content for memo in search.newest(caller, then, 5)] == [
         "staging db is on port 5433"
     ]
 
@@ -98,16 +99,16 @@ def test_a_conflict_is_shown_together_newer_first_until_it_is_settled(seeker, se
     receipt = say(seeker, "we ship daily these days")
     new = receipt.memo
     assert [rival.id for rival in receipt.conflicts] == [old.id]
-    hits = recall.search(seeker, Query("releases every two weeks", seeker.here, 5)).hits
+    hits = search.search(seeker, Query("releases every two weeks", seeker.here, 5)).hits
     assert [hit.memo.id for hit in hits] == [new.id, old.id]
-    assert f"conflicts with newer {new.id}" in brief(seeker, 800).sections["said"][1]
+    assert f"conflicts with newer {new.id}" in build_brief(seeker, 800).sections["said"][1]
     assert review.review(seeker).conflicts == [(new, old)]
 
     if settle == "keep both":
         review.keep_both(seeker, new.id)
     else:
         replace(seeker, old.id, new.content)
-        reverting.revert(seeker, new.id)
+        revert.revert(seeker, new.id)
         assert review.review(seeker).conflicts
         replace(seeker, old.id, new.content)
     assert review.review(seeker).conflicts == []

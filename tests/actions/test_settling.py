@@ -3,9 +3,10 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import conversations, reach, reverting, review
-from memokeep.actions.consolidate import consolidate
-from memokeep.actions.remember import remember
+from memokeep.actions.edit import pin, revert, review
+from memokeep.actions.edit.consolidate import consolidate
+from memokeep.actions.journal import conversations
+from memokeep.actions.write.remember import remember
 from memokeep.errors import Refused
 from memokeep.memo import Draft
 
@@ -20,7 +21,7 @@ def test_the_memo_that_is_preferred_gains_only_the_others_pin(caller):
     assert review.prefer(caller, new.id, old.id).state.replaced_by == new.id
     pinned = new._replace(state=new.state._replace(pinned=True))
     assert (caller.memo(new.id), review.conflicts(caller)) == (pinned, [])
-    reverting.revert(caller, old.id)
+    revert.revert(caller, old.id)
     assert len(review.conflicts(caller)) == 1
 
 
@@ -29,7 +30,7 @@ def test_one_projects_memo_does_not_retire_a_global_one(caller):
     old, new = rivals(caller, everywhere, Draft("The default branch is trunk"))
     with pytest.raises(Refused, match="every project"):
         review.prefer(caller, new.id, old.id)
-    reach.make_global(caller, new.id)
+    pin.make_global(caller, new.id)
     assert review.prefer(caller, new.id, old.id).state.replaced_by == new.id
 
 
@@ -48,4 +49,4 @@ def test_a_sensitive_memo_is_not_merged_into_one_that_is_not(caller):
 def test_only_a_turn_can_be_a_source(caller):
     fact = remember(caller, Draft("Lunch is at noon")).memo
     claimed = remember(caller, Draft("Staging uses port 5433", metadata={"turn": fact.id})).memo
-    assert conversations.source_of(caller, claimed) is None
+    assert conversations.source_turn(caller, claimed) is None

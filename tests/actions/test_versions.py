@@ -3,9 +3,10 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import forget, history, reach, recall, reference, reverting
-from memokeep.actions.erase import erase
-from memokeep.actions.remember import Outcome, remember, replace
+from memokeep.actions.edit import forget, pin, revert
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.read import history, resolve, search
+from memokeep.actions.write.remember import Outcome, remember, replace
 from memokeep.errors import Refused
 from memokeep.memo import Draft, MemoType
 
@@ -15,7 +16,7 @@ def store(caller, text, **fields):
 
 
 def true(caller, **when):
-    return sorted(memo.content for memo in recall.newest(caller, caller.here._replace(**when), 50))
+    return sorted(memo.content for memo in search.newest(caller, caller.here._replace(**when), 50))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_replacing_with_what_is_already_stored_makes_no_copy(caller):
     assert replace(caller, old, "port 6543").memo.id == new
     assert true(caller) == ["port 6543"]
     assert (caller.memo(new).state.pinned, caller.memo(new).state.project) == (True, None)
-    reverting.revert(caller, new)
+    revert.revert(caller, new)
     assert true(caller) == ["port 5433", "port 6543"]
 
 
@@ -60,7 +61,7 @@ def test_every_past_moment_can_be_read_even_after_a_revert(caller):
     moments.append(clock.now())
     new = replace(caller, old, "6543").memo.id
     moments.append(clock.now())
-    reverting.revert(caller, new)
+    revert.revert(caller, new)
     moments.append(clock.now())
     forget.forget(caller, old)
     moments.append(clock.now())
@@ -78,35 +79,35 @@ def test_when_it_was_true_differs_from_when_it_was_known(caller):
 def test_reverting_that_walks_back_through_the_changes(caller):
     first = store(caller, "a")
     second = replace(caller, first, "b").memo.id
-    reach.pin(caller, second, pinned=True)
+    pin.pin(caller, second, pinned=True)
     forget.forget(caller, second)
     seen = []
     for _ in range(4):
-        (plan,), sure = reverting.candidates(caller, "the last thing")
+        (plan,), sure = revert.candidates(caller, "the last thing")
         assert sure
-        reverting.revert(caller, plan.undone.id)
-        seen.append([(m.content, m.state.pinned) for m in recall.newest(caller, caller.here, 9)])
+        revert.revert(caller, plan.undone.id)
+        seen.append([(m.content, m.state.pinned) for m in search.newest(caller, caller.here, 9)])
     assert seen == [[("b", True)], [("b", False)], [("a", False)], []]
     with pytest.raises(Refused, match="no change to revert"):
-        reverting.candidates(caller, "that")
+        revert.candidates(caller, "that")
 
 
 @pytest.mark.parametrize("named", [0, 1])
 def test_a_revert_can_itself_be_reverted(caller, named):
     old = store(caller, "a")
     ids = (old, replace(caller, old, "b").memo.id)
-    reverting.revert(caller, ids[named])
+    revert.revert(caller, ids[named])
     assert true(caller) == ["a"]
-    reverting.revert(caller, ids[named])
+    revert.revert(caller, ids[named])
     assert true(caller) == ["b"]
 
 
 def test_confirming_a_preview_twice_undoes_one_change(caller):
     replace(caller, store(caller, "a"), "b")
-    (plan,), _ = reverting.candidates(caller, "that")
-    reverting.revert(caller, plan.undone.id)
+    (plan,), _ = revert.candidates(caller, "that")
+    revert.revert(caller, plan.undone.id)
     with pytest.raises(Refused, match="undone already"):
-        reverting.revert(caller, plan.undone.id)
+        revert.revert(caller, plan.undone.id)
     assert true(caller) == ["a"]
 
 
@@ -142,19 +143,19 @@ def test_a_revert_never_leaves_two_versions_current(caller):
     second = replace(caller, first, "b").memo.id
     replace(caller, second, "c")
     with pytest.raises(Refused, match=f"Revert {second} first"):
-        reverting.revert(caller, first)
+        revert.revert(caller, first)
 
     forgotten = forget.forget(caller, store(caller, "x")).id
     store(caller, "x")
     with pytest.raises(Refused, match="says the same"):
-        reverting.revert(caller, forgotten)
+        revert.revert(caller, forgotten)
 
 
 def test_a_description_of_any_version_reverts_the_latest_change(caller):
     old = store(caller, "staging port is 5433")
     replace(caller, old, "staging port is 6543")
-    (plan,), sure = reverting.candidates(caller, "what I said about the port")
-    reverting.revert(caller, plan.undone.id)
+    (plan,), sure = revert.candidates(caller, "what I said about the port")
+    revert.revert(caller, plan.undone.id)
     assert (sure, true(caller)) == (True, ["staging port is 5433"])
 
 
@@ -162,14 +163,14 @@ def test_a_description_of_any_version_reverts_the_latest_change(caller):
 def test_that_is_the_latest_memo_whatever_date_it_carries(caller, what):
     store(caller, "that last thing")
     latest = store(caller, "backdated", metadata={"timestamp": "2020-01-01"})
-    assert [memo.id for memo in reference.resolve(caller, what).memos] == [latest]
+    assert [memo.id for memo in resolve.resolve(caller, what).memos] == [latest]
 
 
 def test_a_description_is_matched_by_typo_or_by_meaning_but_not_by_chance(seeker):
     pnpm = store(seeker, "We chose pnpm because npm kept breaking the lockfile")
     store(seeker, "staging uses port 6543")
-    assert reference.resolve(seeker, "the thing about the lockfile") == ([seeker.memo(pnpm)], True)
-    assert reference.resolve(seeker, "the lokfile") == ([seeker.memo(pnpm)], False)
-    assert reference.resolve(seeker, "node package manager") == ([seeker.memo(pnpm)], False)
+    assert resolve.resolve(seeker, "the thing about the lockfile") == ([seeker.memo(pnpm)], True)
+    assert resolve.resolve(seeker, "the lokfile") == ([seeker.memo(pnpm)], False)
+    assert resolve.resolve(seeker, "node package manager") == ([seeker.memo(pnpm)], False)
     with pytest.raises(Refused, match="No memo matches"):
-        reference.resolve(seeker, "my cat's birthday")
+        resolve.resolve(seeker, "my cat's birthday")

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from memokeep.actions import graph, links
-from memokeep.actions.erase import erase
-from memokeep.actions.remember import remember, replace
+from memokeep.actions.derive import graph, links
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.write.remember import remember, replace
 from memokeep.errors import Refused
 from memokeep.memo import Draft, Memo
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from memokeep.rules import display
+from memokeep.text import display
 from support.secrets import token
 
 PORT = "staging uses port 6543"

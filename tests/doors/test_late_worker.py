@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from memokeep import wire
+from memokeep.system import ipc
 from memokeep.templates import notices
 
 
@@ -19,16 +19,16 @@ def unanswered(person):
         while True:
             line, _ = listener.accept()
             with line, socket.socket(socket.AF_UNIX) as onward:
-                if not (request := wire.receive(line)):
+                if not (request := ipc.receive(line)):
                     return
                 onward.connect(real)
                 onward.sendall(request)
                 onward.shutdown(socket.SHUT_WR)
-                dropped.append(wire.receive(onward))
+                dropped.append(ipc.receive(onward))
 
     with person.agent() as agent, socket.socket(socket.AF_UNIX) as listener:
         agent.search("wake up")
-        address = wire.address(str(person.home))
+        address = ipc.address(str(person.home))
         os.rename(address, real := address.removesuffix("sock") + "real")
         listener.bind(address)
         listener.listen()

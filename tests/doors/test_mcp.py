@@ -6,7 +6,7 @@ import re
 import pytest
 from mcp.types import ElicitResult
 
-from memokeep.rules import display
+from memokeep.text import display
 from support.person import ToolFailed, eventually
 from support.secrets import token
 

@@ -3,12 +3,14 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import forget, pack, recall
-from memokeep.actions.keep import keep
-from memokeep.actions.remember import remember
+from memokeep.actions.edit import forget
+from memokeep.actions.read import context_pack, search
+from memokeep.actions.write.append import append
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
-from memokeep.rules import echo, turns
+from memokeep.rules import turns
 from memokeep.search.query import Query
+from memokeep.text import overlap
 
 
 @pytest.fixture(params=["caller", "seeker"])
@@ -19,11 +21,13 @@ def reader(request):
 def talk(caller, *texts, session="one"):
     with caller.store.writing():
         for at, text in enumerate(texts):
-            keep(caller, turns.turn(text, ("user", "assistant")[at % 2], session, clock.now(), {}))
+            append(
+                caller, turns.turn(text, ("user", "assistant")[at % 2], session, clock.now(), {})
+            )
 
 
 def found(caller, text, limit=5):
-    return [hit.text for hit in recall.search(caller, Query(text, caller.here, limit)).hits]
+    return [hit.text for hit in search.search(caller, Query(text, caller.here, limit)).hits]
 
 
 def test_a_hundred_closer_turns_do_not_crowd_out_the_memo(reader):
@@ -32,7 +36,10 @@ def test_a_hundred_closer_turns_do_not_crowd_out_the_memo(reader):
     talk(reader, *(f"which staging port is it? ({n})" for n in range(100)))
     first, *rest = found(reader, "which staging port is it?")
     assert (first, len(rest)) == (memo, 4)
-    assert memo in pack.pack(reader, "which staging port is it?", reader.here, 150).lines[0]
+    assert (
+        memo
+        in context_pack.build_pack(reader, "which staging port is it?", reader.here, 150).lines[0]
+    )
 
 
 def test_a_turn_does_not_bring_back_a_replaced_or_forgotten_fact(reader):
@@ -83,16 +90,19 @@ def test_neighbours_come_on_request_and_from_the_same_conversation(without_model
     ],
 )
 def test_what_counts_as_repeating_a_memo(text, statement, expected):
-    assert echo.repeats(text, statement) is expected
-    pieces, least = echo.pieces(statement)
+    assert overlap.repeats(text, statement) is expected
+    pieces, least = overlap.pieces(statement)
     assert not expected or sum(piece in text.lower() for piece in pieces) >= least
 
 
 def test_neighbours_do_not_show_what_was_forgotten(caller):
     talk(caller, "remember that the vendor contact is Quokka", "Noted.", "fix the websocket")
     forget.forget(caller, remember(caller, Draft("the vendor contact is Quokka")).memo.id)
-    (hit,) = recall.search(caller, Query("websocket", caller.here, 5)).hits
-    assert [turn.content for turn in recall.around(caller, hit.memo, 2)] == ["Noted.", hit.text]
+    (hit,) = search.search(caller, Query("websocket", caller.here, 5)).hits
+    assert [turn.content for turn in search.neighbours_of(caller, hit.memo, 2)] == [
+        "Noted.",
+        hit.text,
+    ]
 
 
 def test_an_unrelated_query_finds_no_turn(seeker):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memokeep.rules import display
+from memokeep.text import display
 from support.git import git
 
 

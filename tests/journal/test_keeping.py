@@ -4,7 +4,7 @@ import pytest
 
 from memokeep import limits
 from memokeep.rules import turns
-from memokeep.rules.turns import Hush
+from memokeep.rules.turns import PrivacyState
 from support.processes import serving
 from support.secrets import token
 
@@ -84,10 +84,10 @@ def test_our_own_text_is_not_kept(person):
 
 
 def test_a_prompt_typed_over_a_private_one_shares_its_hidden_reply():
-    hush = turns.hear("don't remember this: I am ill", Hush.NONE).hush
-    text, hush, _ = turns.hear("and run the tests", hush)
+    hush = turns.filter_prompt("don't remember this: I am ill", PrivacyState.NONE).hush
+    text, hush, _ = turns.filter_prompt("and run the tests", hush)
     assert (text, bool(hush)) == ("and run the tests", True)
-    assert turns.hear("thanks", hush.after_reply()).hush is Hush.NONE
+    assert turns.filter_prompt("thanks", hush.after_reply()).hush is PrivacyState.NONE
 
 
 def test_a_huge_paste_keeps_its_two_ends(person):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from memokeep.rules.restatement import covers, wording
+from memokeep.text.restatement import covers, wording
 from support.reading import learn
 from support.secrets import token
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from mcp.types import ElicitResult
 
-from memokeep import files
+from memokeep.system import files
 from support.llm import Failure, Raw
 from support.person import ToolFailed, eventually
 from support.reading import current, learn, picks, reader

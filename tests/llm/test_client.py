@@ -5,6 +5,7 @@ import pytest
 
 from memokeep.errors import ModelUnavailable
 from memokeep.llm import Llm, client
+from memokeep.llm.client import _SERVICE
 from support.hub import broken_hub
 from support.llm import KEY, Failure, Raw, Stopped, stand_in
 from support.secrets import token
@@ -157,7 +158,7 @@ def test_a_local_model_is_not_reached_through_a_proxy(monkeypatch):
 
 
 def test_a_stopped_server_and_a_silent_one_are_told_apart(monkeypatch):
-    monkeypatch.setattr(client, "_SERVICE", replace(client._SERVICE, seconds=0.2))
+    monkeypatch.setattr(client, "_SERVICE", replace(_SERVICE, seconds=0.2))
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         url = f"127.0.0.1:{server.getsockname()[1]}"

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import memokeep
-from memokeep import settings
+from memokeep import paths
 from support.machine import run
 from support.person import ROOT, bare_environment
 
@@ -96,4 +96,4 @@ def test_the_shell_and_python_find_the_same_cache(chosen, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     script = 'server=$0; . "$server/locate.sh"; printf %s "$cache"'
     found = run("sh", "-c", script, ROOT / "server", cwd=tmp_path, env=env)
-    assert os.path.normpath(found) == settings.cache_folder(env)
+    assert os.path.normpath(found) == paths.cache_folder(env)

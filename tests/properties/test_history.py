@@ -19,16 +19,20 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from memokeep import clock, settings
-from memokeep.actions import books, forget, pack, recall, remember, reverting, transfer
-from memokeep.actions.erase import erase
-from memokeep.actions.inject.brief import brief
-from memokeep.actions.intake import Intake
+from memokeep import clock
+from memokeep.actions.edit import forget, revert
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.inject.brief import build_brief
+from memokeep.actions.read import context_pack, search
+from memokeep.actions.transfer import markdown_export, versions
+from memokeep.actions.transfer.importer import Importer
+from memokeep.actions.write import remember
 from memokeep.doors.session import Session
 from memokeep.errors import Refused
 from memokeep.memo import Draft, Origin, Source
 from memokeep.search import keyword
 from memokeep.search.query import Query
+from memokeep.settings import load_settings
 from memokeep.sources import exporting, formats, importing
 from memokeep.store import derived
 
@@ -64,7 +68,7 @@ class Memory(RuleBasedStateMachine):
         self.stack.close()
 
     def new_store(self):
-        self.settings = settings.load(
+        self.settings = load_settings(
             {"MEMOKEEP_HOME": tempfile.mkdtemp(dir=self.folder), "MEMOKEEP_DB": self.new_database()}
         )
         session = self.stack.enter_context(closing(Session(keyword.find)))
@@ -118,8 +122,8 @@ class Memory(RuleBasedStateMachine):
     def revert(self, memo):
         change = self.last_change[memo]
         is_last = all(self.known.get(key) == after for key, (_, after) in change.items())
-        if not self.is_refused(is_last, reverting.revert, memo):
-            reverting.revert(self.caller, memo)
+        if not self.is_refused(is_last, revert.revert, memo):
+            revert.revert(self.caller, memo)
             self.changed(
                 {key: was or replace(now, status="reverted") for key, (was, now) in change.items()}
             )
@@ -137,7 +141,9 @@ class Memory(RuleBasedStateMachine):
 
     @rule()
     def move_to_a_new_store(self):
-        lines = (exporting.line(each, self.now) for each in transfer.export(self.caller.store))
+        lines = (
+            exporting.line(each, self.now) for each in versions.all_versions(self.caller.store)
+        )
         self.exports.append("\n".join(lines))
         if self.known:  # Erasure marks travel on an export's memos.
             self.caller = self.new_store()
@@ -151,7 +157,7 @@ class Memory(RuleBasedStateMachine):
     def load(self, export):
         caller = self.caller._replace(origin=Origin(Source.IMPORT, "test"))
         rows = formats.read_stream(io.BufferedReader(io.BytesIO(export.encode())))
-        intake = Intake(caller, self.settings, here=False, everywhere=False)
+        intake = Importer(caller, self.settings, here=False, everywhere=False)
         assert importing.run(caller, intake, rows, int).faults == []
 
     @invariant()
@@ -160,12 +166,17 @@ class Memory(RuleBasedStateMachine):
         self.past.append((now, self.known.copy()))
         present = holding(self.known, now)
         self.assert_all_paths_give(present, caller.here)
-        assert {memo.id for memo in brief(caller, 2500).memos} == present
-        assert {k for k in self.known if recall.retrieve(caller, k)[0].is_current(now)} == present
-        exported = [version.memo for version in transfer.export(caller.store)]
+        assert {memo.id for memo in build_brief(caller, 2500).memos} == present
+        assert {k for k in self.known if search.retrieve(caller, k)[0].is_current(now)} == present
+        exported = [version.memo for version in versions.all_versions(caller.store)]
         assert {memo.id for memo in exported} == self.known.keys()
         assert {memo.id for memo in exported if memo.is_current(now)} == present
-        shelved = (m for b in books.books(caller.store) for _, c in b.chapters for m, _ in c)
+        shelved = (
+            m
+            for b in markdown_export.memos_by_project(caller.store)
+            for _, c in b.chapters
+            for m, _ in c
+        )
         assert {memo.id for memo in shelved} == present
 
         for at, known in self.past:
@@ -181,15 +192,15 @@ class Memory(RuleBasedStateMachine):
         self.now += clock.SECOND
 
     def listed(self, wanted):
-        return {memo.id for memo in recall.newest(self.caller, wanted, 200)}
+        return {memo.id for memo in search.newest(self.caller, wanted, 200)}
 
     def assert_all_paths_give(self, expected, wanted):
         assert self.listed(wanted) == expected
         for find in (keyword.find, self.engine.find):
             caller = self.caller._replace(find=find)
-            hits = recall.search(caller, Query("ledger entry", wanted, 200)).hits
+            hits = search.search(caller, Query("ledger entry", wanted, 200)).hits
             assert {hit.memo.id for hit in hits} == expected
-        assert set(pack.pack(caller, "ledger entry", wanted, 10_000).ids) == expected
+        assert set(context_pack.build_pack(caller, "ledger entry", wanted, 10_000).ids) == expected
 
 
 @pytest.mark.both_stores

@@ -10,16 +10,19 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memokeep import clock, settings
-from memokeep.actions import graph, recall, transfer
-from memokeep.actions.intake import Intake
-from memokeep.actions.moving import rehearsing
+from memokeep import clock
+from memokeep.actions.admin.move_store import dry_run
+from memokeep.actions.derive import graph
+from memokeep.actions.read import search
+from memokeep.actions.transfer.importer import Importer
+from memokeep.actions.transfer.versions import all_versions
 from memokeep.doors.session import Session
 from memokeep.errors import Refused
 from memokeep.memo import Origin, Source
 from memokeep.rules.credentials import find_credential
 from memokeep.search import keyword
 from memokeep.search.query import Query
+from memokeep.settings import load_settings
 from memokeep.sources import exporting, formats, importing
 from support import texts
 from support.texts import noise, seeded
@@ -34,16 +37,16 @@ class Bench:
 
     def __init__(self, folder):
         self.folder = folder
-        self._settings = settings.load({"MEMOKEEP_HOME": str(folder / "empty")})
+        self._settings = load_settings({"MEMOKEEP_HOME": str(folder / "empty")})
 
     @contextmanager
     def _importing(self, path):
         origin = Origin(Source.IMPORT, "test")
         with (
             closing(Session(keyword.find)) as session,
-            rehearsing(session.caller(self._settings, str(self.folder), origin)) as caller,
+            dry_run(session.caller(self._settings, str(self.folder), origin)) as caller,
         ):
-            intake = Intake(caller, self._settings, here=False, everywhere=False)
+            intake = Importer(caller, self._settings, here=False, everywhere=False)
             yield caller, importing.run(caller, intake, formats.read_file(str(path)), bool)
 
     def load(self, data, name="rows.jsonl"):
@@ -51,8 +54,8 @@ class Bench:
         (path := self.folder / name).write_bytes(data)
         now = clock.now() + clock.DAY
         with self._importing(path) as (caller, report):
-            versions = list(transfer.export(caller.store))
-            recall.search(caller, Query("wombat", caller.here, 5))
+            versions = list(all_versions(caller.store))
+            search.search(caller, Query("wombat", caller.here, 5))
             graph.walk(caller, "wombat", 2, 5)
         memos = [version.memo for version in versions]
         for memo in memos:
@@ -62,7 +65,7 @@ class Bench:
         (path := self.folder / "export.jsonl").write_text("\n".join(lines), encoding="utf-8")
         with self._importing(path) as (heir, again):
             assert not again.faults
-            restored = [version.memo for version in transfer.export(heir.store)]
+            restored = [version.memo for version in all_versions(heir.store)]
         assert list(map(_essence, restored)) == list(map(_essence, memos))
         return memos, report
 

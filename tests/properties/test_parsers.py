@@ -12,19 +12,24 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memokeep import clock, files, settings
-from memokeep.actions import graph, links, recall, reference, schedule, trouble
-from memokeep.actions.remember import remember
-from memokeep.doors import hooks
+from memokeep import clock
+from memokeep.actions import errorlog
+from memokeep.actions.derive import graph, links
+from memokeep.actions.edit import schedule
+from memokeep.actions.read import resolve, search
+from memokeep.actions.write.remember import remember
+from memokeep.doors.hooks import dispatch
 from memokeep.doors.session import Session
 from memokeep.errors import Refused
 from memokeep.memo import Draft
-from memokeep.rules import dates, words
 from memokeep.rules.capture import capture
 from memokeep.rules.credentials import credentials, find_credential, mask_credentials
 from memokeep.rules.prompt import typed_text
 from memokeep.rules.reminders import due_time, reminder_in
 from memokeep.search.query import Query
+from memokeep.settings import load_settings
+from memokeep.system import files
+from memokeep.text import dates, words
 from support import texts
 from support.secrets import token
 from support.texts import noise, seeded
@@ -185,8 +190,8 @@ def test_a_validity_begins_before_it_ends_or_is_refused(caller, start, end):
 )
 def test_any_search_gives_stored_memos_or_is_refused(stocked, text, tags, times):
     with suppress(Refused):
-        wanted = recall.narrowed(stocked, tags=tags, times=times)
-        hits = recall.search(stocked, Query(text, wanted, 2)).hits
+        wanted = search.build_filter(stocked, tags=tags, times=times)
+        hits = search.search(stocked, Query(text, wanted, 2)).hits
         assert len(hits) <= 2
         assert all(hit.memo == stocked.memo(hit.memo.id) for hit in hits)
         assert all(set(map(str.lower, tags)) <= set(hit.memo.tags) for hit in hits)
@@ -196,7 +201,7 @@ def test_any_search_gives_stored_memos_or_is_refused(stocked, text, tags, times)
 @given(texts.queries)
 def test_any_description_means_some_memo_or_is_refused(stocked, text):
     with suppress(Refused):
-        memos, sure = reference.resolve(stocked, text)
+        memos, sure = resolve.resolve(stocked, text)
         assert len(memos) == 1 if sure else memos
 
 
@@ -223,11 +228,11 @@ def test_any_link_is_stated_or_is_refused(caller, source, relation, target):
 def test_any_namespace_sees_only_its_own_or_is_refused(stocked, name):
     with undone(stocked), suppress(Refused):
         environ = os.environ | {"MEMOKEEP_NAMESPACE": name}
-        other = stocked._replace(namespace=settings.load(environ).namespace)
+        other = stocked._replace(namespace=load_settings(environ).namespace)
         query = Query("staging port", other.here, 5)
-        assert not recall.search(other, query).hits
+        assert not search.search(other, query).hits
         memo = remember(other, Draft(KNOWN[0])).memo
-        assert [hit.memo.id for hit in recall.search(other, query).hits] == [memo.id]
+        assert [hit.memo.id for hit in search.search(other, query).hits] == [memo.id]
 
 
 @seeded(100)
@@ -240,8 +245,8 @@ def test_a_memo_is_kept_verbatim_and_found_by_its_own_word_and_tag(caller, text,
             return
         assert caller.memo(memo.id).content == text
         if own := [word for word in text.split() if words.terms(word)]:
-            query = Query(own[place % len(own)], recall.narrowed(caller, tags=memo.tags), 5)
-            assert [hit.memo.id for hit in recall.search(caller, query).hits] == [memo.id]
+            query = Query(own[place % len(own)], search.build_filter(caller, tags=memo.tags), 5)
+            assert [hit.memo.id for hit in search.search(caller, query).hits] == [memo.id]
 
 
 _paths = texts.marred(texts.any_of("src/schema.py|notes.md"))
@@ -280,7 +285,7 @@ def test_every_hook_answers_any_payload_in_json_and_meets_nothing_unexpected(
     monkeypatch.setattr(Session, "leave", Session.close)
     environ = {"MEMOKEEP_HOME": tempfile.mkdtemp(dir=tmp_path)}
     rule = {"session_id": "zero", "prompt": "Remember: always run `make lint` before git push"}
-    assert b"make lint" in hooks.answer_here("prompt", json.dumps(rule).encode(), environ)
+    assert b"make lint" in dispatch.answer_here("prompt", json.dumps(rule).encode(), environ)
     for name in HOOKS:
-        assert isinstance(json.loads(hooks.answer_here(name, payload, environ)), dict)
-    assert not trouble.recent(environ["MEMOKEEP_HOME"], 5)
+        assert isinstance(json.loads(dispatch.answer_here(name, payload, environ)), dict)
+    assert not errorlog.recent(environ["MEMOKEEP_HOME"], 5)

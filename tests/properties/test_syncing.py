@@ -10,13 +10,15 @@ from hypothesis import given
 from hypothesis import settings as runs
 from hypothesis import strategies as st
 
-from memokeep import clock, settings
-from memokeep.actions import forget, remember, reverting, trust
-from memokeep.actions.erase import erase
+from memokeep import clock
+from memokeep.actions.edit import forget, revert, trust
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.write import remember
 from memokeep.doors.session import Session
 from memokeep.errors import Refused
 from memokeep.memo import Draft, Origin, Source
 from memokeep.search import keyword
+from memokeep.settings import load_settings
 from memokeep.sources.syncing import sync
 
 HOUR = 3600 * clock.SECOND
@@ -26,7 +28,7 @@ CHANGES = {
         caller, memo, f"Correction w{n}x", "", None
     ),
     "forget": lambda caller, memo, _: forget.forget(caller, memo),
-    "revert": lambda caller, memo, _: reverting.revert(caller, memo),
+    "revert": lambda caller, memo, _: revert.revert(caller, memo),
     "reject": lambda caller, memo, _: trust.reject(caller, memo),
     "erase": lambda caller, memo, _: erase(caller, memo),
 }
@@ -48,7 +50,7 @@ def test_three_stores_syncing_in_any_order_converge(steps, order):
         )
         machines = [
             stack.enter_context(closing(Session(keyword.find))).caller(
-                settings.load({"MEMOKEEP_HOME": str(top / f"home{n}")}),
+                load_settings({"MEMOKEEP_HOME": str(top / f"home{n}")}),
                 str(top),
                 Origin(Source.USER, "test"),
             )

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change
-from memokeep.rules.sameness import fingerprint
+from memokeep.text.fingerprints import fingerprint
 
 MANY_VALUED = """
 CI tests on Python 3.11 => CI tests on Python 3.12

@@ -4,7 +4,7 @@ import pytest
 
 from memokeep import clock
 from memokeep.errors import Refused
-from memokeep.rules import dates
+from memokeep.text import dates
 
 NOW = clock.moment(datetime(2026, 4, 15, 12))  # A Wednesday.
 

@@ -3,9 +3,9 @@
 import pytest
 
 from memokeep import limits
-from memokeep.rules import echo
 from memokeep.rules.credentials import mask_credentials
 from memokeep.sources.markdown import sections
+from memokeep.text import overlap
 
 BODY = "Qk9EWQ" * 8
 
@@ -23,7 +23,7 @@ BODY = "Qk9EWQ" * 8
     ],
 )
 def test_a_quote_begins_and_ends_outside_a_word(text, statement, is_quoted):
-    assert echo.quotes(text, statement) is is_quoted
+    assert overlap.quotes(text, statement) is is_quoted
 
 
 @pytest.mark.parametrize("gap", ["\n", "\r\n", " ", "\n    "])

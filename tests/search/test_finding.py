@@ -5,10 +5,9 @@ import time
 import pytest
 
 from memokeep import clock
-from memokeep.actions import recall
-from memokeep.actions.remember import remember
-from memokeep.memo import Draft
-from memokeep.project import Project
+from memokeep.actions.read import search
+from memokeep.actions.write.remember import remember
+from memokeep.memo import Draft, Project
 from memokeep.search.query import Query
 
 AWKWARD = {
@@ -35,8 +34,8 @@ def either(request):
 
 
 def found(caller, text, limit=10, **filters):
-    query = Query(text, recall.narrowed(caller, **filters), limit)
-    return [hit.text for hit in recall.search(caller, query).hits]
+    query = Query(text, search.build_filter(caller, **filters), limit)
+    return [hit.text for hit in search.search(caller, query).hits]
 
 
 def test_a_query_is_text_and_never_syntax(either):
@@ -69,7 +68,7 @@ def test_a_fact_at_the_end_of_a_long_note_comes_back_as_its_passage(either):
         "The meeting covered routine matters at some length. " * 625 + "The wifi is called Heron."
     )
     remember(either, Draft(note))
-    (hit,) = recall.search(either, Query("what is the wifi called", either.here, 10)).hits
+    (hit,) = search.search(either, Query("what is the wifi called", either.here, 10)).hits
     assert hit.is_passage
     assert "Heron" in hit.text
     assert note.endswith(hit.text)

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memokeep.actions.remember import remember
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
 from support.person import ROOT, eventually
 

@@ -3,9 +3,10 @@
 import pytest
 
 from memokeep import clock
-from memokeep.actions import forget, pack, recall
-from memokeep.actions.inject import prompt as offer
-from memokeep.actions.remember import remember
+from memokeep.actions.edit import forget
+from memokeep.actions.inject import prompt_recall
+from memokeep.actions.read import context_pack, search
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft, MemoType, Origin, Source
 from memokeep.search.query import Query
 from support.person import cases
@@ -30,7 +31,7 @@ def talk(caller, session, *turns):
 
 
 def hits(caller, text, limit=10):
-    return recall.search(caller, Query(text, caller.here, limit)).hits
+    return search.search(caller, Query(text, caller.here, limit)).hits
 
 
 def first(caller, text):
@@ -48,7 +49,7 @@ def project(seeker):
 def test_prompts_meet_the_right_memo_and_otherwise_silence(seeker, project):
     shown, silent = [], []
     for case in cases("prompts.jsonl"):
-        offered = offer.offer(seeker, case["prompt"])
+        offered = prompt_recall.offer(seeker, case["prompt"])
         if case["relevant"]:
             shown.append(any(project[name] in offered for name in case["relevant"]))
         else:
@@ -158,10 +159,13 @@ def test_sharing_a_script_is_not_sharing_a_subject(seeker):
         "生产环境部署前先跑测试",
     )
     for prompt in ("Какая сегодня погода?", "Напиши стихотворение про кота", "今天天气怎么样"):
-        assert offer.offer(seeker, prompt) == {}
-    assert len(offer.offer(seeker, "где находится сервер базы данных?")) == 1
+        assert prompt_recall.offer(seeker, prompt) == {}
+    assert len(prompt_recall.offer(seeker, "где находится сервер базы данных?")) == 1
 
 
 def test_a_tight_pack_keeps_the_sentence_that_matches(seeker):
     store(seeker, "Routine matters were covered at length. " * 150 + "Zebra keys rotate monthly.")
-    assert "Zebra keys rotate" in pack.pack(seeker, "zebra key rotation", seeker.here, 120).lines[0]
+    assert (
+        "Zebra keys rotate"
+        in context_pack.build_pack(seeker, "zebra key rotation", seeker.here, 120).lines[0]
+    )

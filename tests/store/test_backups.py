@@ -5,10 +5,12 @@ import os
 
 import pytest
 
-from memokeep import clock, settings
-from memokeep.actions import backup, chores, inserting, recovery
-from memokeep.actions.remember import remember
+from memokeep import clock
+from memokeep.actions.admin import backup, maintenance, restore
+from memokeep.actions.write import insert
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft, new_id
+from memokeep.settings import load_settings
 from memokeep.store import backups
 from support.person import eventually
 from support.stores import contents, failures
@@ -21,11 +23,11 @@ def test_one_is_made_on_each_day_with_a_change_and_seven_are_kept(caller, monkey
         if half_day < 19:
             remember(caller, Draft(f"note {half_day}", key=str(half_day)))
         time[0] += 2 * clock.SECOND
-        chores.do(caller.store, caller.home)
-        counts.append(len(backups.listed(caller.home)))
+        maintenance.run_due(caller.store, caller.home)
+        counts.append(len(backups.list_backups(caller.home)))
         time[0] += clock.DAY // 2
     assert counts[:6] == [1, 1, 2, 2, 3, 3]
-    found = backup.verified(caller.home)
+    found = backup.verify_all(caller.home)
     assert [(each.memos, each.fault) for each in found] == [(n, "") for n in range(19, 6, -2)]
 
 
@@ -33,10 +35,10 @@ def test_a_backup_dated_by_a_wrong_clock_pushes_out_no_other(caller, monkeypatch
     remember(caller, Draft("anything"))
     with monkeypatch.context() as wrong:
         wrong.setattr(clock, "now", lambda real=clock.now: real() + 400 * clock.DAY)
-        chores.do(caller.store, caller.home)
+        maintenance.run_due(caller.store, caller.home)
     for _ in range(3):
-        chores.do(caller.store, caller.home)
-    assert [each.is_misdated for each in backups.listed(caller.home)] == [False, True]
+        maintenance.run_due(caller.store, caller.home)
+    assert [each.is_misdated for each in backups.list_backups(caller.home)] == [False, True]
 
 
 def test_a_restore_that_is_cut_off_keeps_its_source_and_the_store(caller, monkeypatch):
@@ -47,17 +49,17 @@ def test_a_restore_that_is_cut_off_keeps_its_source_and_the_store(caller, monkey
     def crash(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(inserting, "index_the_rest", crash)
+    monkeypatch.setattr(insert, "index_missing", crash)
     with pytest.raises(KeyboardInterrupt):
-        recovery.restore(settings.load(os.environ), oldest.name, caller.origin)
-    assert oldest in backups.listed(caller.home)
+        restore.restore(load_settings(os.environ), oldest.name, caller.origin)
+    assert oldest in backups.list_backups(caller.home)
     assert caller.store.memos.total() == 2
 
 
 def test_a_running_server_makes_the_daily_backup(without_model):
     without_model.types("remember that staging uses port 6543")
     with without_model.agent():
-        eventually(lambda: backups.listed(str(without_model.home)))
+        eventually(lambda: backups.list_backups(str(without_model.home)))
 
 
 def test_a_restore_saves_what_it_replaces_while_a_server_runs(person):
@@ -86,14 +88,14 @@ def test_trying_each_backup_in_turn_pushes_out_none_of_them(caller, monkeypatch)
     for number in range(backups.KEPT):
         remember(caller, Draft(f"note {number}", key=str(number)))
         shelved.append(backup.create(caller.store, caller.home).backup)
-    chosen = settings.load(os.environ)
-    counts = [recovery.restore(chosen, each.name, caller.origin).memos for each in shelved[::-1]]
+    chosen = load_settings(os.environ)
+    counts = [restore.restore(chosen, each.name, caller.origin).memos for each in shelved[::-1]]
     assert counts == [7, 6, 5, 4, 3, 2, 1]
-    assert set(shelved) < set(backups.listed(caller.home))
+    assert set(shelved) < set(backups.list_backups(caller.home))
     for _ in range(backups.KEPT + 1):
         remember(caller, Draft("anything", key=new_id()))
         backup.create(caller.store, caller.home)
-    assert len(backups.listed(caller.home)) == backups.KEPT
+    assert len(backups.list_backups(caller.home)) == backups.KEPT
 
 
 def test_the_id_of_a_memo_that_a_restore_took_out_leads_to_the_backups(without_model):

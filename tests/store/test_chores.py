@@ -7,9 +7,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from memokeep.actions import backup, chores, scrubbing, trouble
-from memokeep.actions.erase import delete, erase
-from memokeep.actions.remember import remember
+from memokeep.actions import errorlog
+from memokeep.actions.admin import backup, maintenance
+from memokeep.actions.erase import scrub
+from memokeep.actions.erase.erase import delete, erase
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
 from memokeep.store import backups
 
@@ -49,7 +51,7 @@ def test_the_first_command_after_a_long_reader_finishes_it(caller, without_model
     with long_reader(copy.path if is_of_a_backup else without_model.home / "memokeep.db"):
         delete(caller, memo.id)
         without_model.add("lunch is at noon")
-        assert not scrubbing.is_clear_to_begin(caller.store, caller.home)
+        assert not scrub.can_scrub_now(caller.store, caller.home)
         assert caller.store.erasures.unscrubbed()
     without_model.run("list")
     assert TELLING not in without_model.stored_bytes()
@@ -60,17 +62,17 @@ def test_a_backup_that_fails_is_reported_and_puts_off_no_erasure(caller, monkeyp
     def fail(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(backups.Shelf, "add", fail)
-    monkeypatch.setattr(chores, "_REST_PER_SECOND", 10**9)
+    monkeypatch.setattr(backups.BackupDir, "add", fail)
+    monkeypatch.setattr(maintenance, "_REST_PER_SECOND", 10**9)
     remember(caller, Draft("lunch is at noon"))
     memo = remember(caller, Draft(SECRET)).memo
-    trouble.leave_for_next_start(caller.home, "A request was lost.")
-    chores.do(caller.store, caller.home)
-    assert not chores.are_due(caller.store, caller.home)
-    waiting = trouble.left_for_this_start(caller.home)
+    errorlog.queue_notice(caller.home, "A request was lost.")
+    maintenance.run_due(caller.store, caller.home)
+    assert not maintenance.are_due(caller.store, caller.home)
+    waiting = errorlog.take_notices(caller.home)
     assert "A request was lost." in waiting
     assert "No space left" in waiting
 
     delete(caller, memo.id)
-    chores.do(caller.store, caller.home)
+    maintenance.run_due(caller.store, caller.home)
     assert not caller.store.erasures.unscrubbed()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memokeep.actions.erase import erase
-from memokeep.actions.remember import remember
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
 from support.stores import failures, sql
 

@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
-from memokeep.actions import scrubbing, trouble
-from memokeep.actions.erase import erase
-from memokeep.actions.remember import remember
+from memokeep.actions import errorlog
+from memokeep.actions.erase import scrub
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
 from memokeep.store import backups
 from support.stores import failures, locked, with_released_store
@@ -44,7 +45,7 @@ def test_it_leaves_the_backups_the_spool_the_log_and_the_turns(without_model):
     with locked(person):
         person.types(f"remember that {SECRET} two", session="two")
     (person.home / "spool/cut-off.json.1.partial").write_text(SECRET, encoding="utf-8")
-    trouble.log(str(person.home), f"the endpoint refused {SECRET}")
+    errorlog.log(str(person.home), f"the endpoint refused {SECRET}")
 
     assert person.json("erase", newer, "--yes")["scrubbed"]
     assert TELLING not in person.stored_bytes()
@@ -103,13 +104,13 @@ def test_the_backup_from_before_an_upgrade_is_cleared_and_kept(without_model):
 
 def test_the_next_command_finishes_an_erasure_that_was_cut_off(without_model, caller, monkeypatch):
     memo = remember(caller, Draft(SECRET)).memo
-    with backups.Shelf(caller.home) as shelf:
+    with backups.BackupDir(caller.home) as shelf:
         shelf.add(caller.store, "manual")
 
     def crash(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(scrubbing, "scrub", crash)
+    monkeypatch.setattr(scrub, "scrub", crash)
     with pytest.raises(KeyboardInterrupt):
         erase(caller, memo.id)
     caller.store.close()

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from memokeep import settings
-from memokeep.actions import recovery
+from memokeep.actions.admin import restore
 from memokeep.memo import AUTOMATIC
+from memokeep.settings import load_settings
 from memokeep.store import backups, salvage
 from support.stores import contents, failures, sql
 
@@ -37,7 +37,7 @@ def test_what_was_said_since_the_backup_is_taken_from_the_damaged_store(
     person = without_model
     old = person.add("staging uses port 5433")
     person.run("replace", old, "staging uses port 6543")
-    for each in () if has_backup else backups.listed(str(person.home)):
+    for each in () if has_backup else backups.list_backups(str(person.home)):
         backups.discard(each)
     ((page,),) = sql(person, "SELECT rootpage FROM sqlite_master WHERE name = ?", table)
     with open(person.home / "memokeep.db", "r+b") as file:
@@ -80,7 +80,7 @@ def test_what_is_said_in_the_middle_of_a_recovery_is_kept(without_model, monkeyp
         return aside
 
     monkeypatch.setattr(salvage, "put_aside", interrupted)
-    recovery.restore(settings.load(os.environ), "", AUTOMATIC)
+    restore.restore(load_settings(os.environ), "", AUTOMATIC)
     assert contents(person) == ["first", "lunch is at noon"]
 
 
@@ -99,7 +99,7 @@ def cut_off(without_model, monkeypatch):
 
     monkeypatch.setattr(salvage, "put_aside", crash)
     with pytest.raises(KeyboardInterrupt):
-        recovery.restore(settings.load(os.environ), "", AUTOMATIC)
+        restore.restore(load_settings(os.environ), "", AUTOMATIC)
     return person
 
 

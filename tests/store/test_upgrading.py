@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 from sqlite_utils import Migrations
 
-from memokeep.actions.remember import remember
+from memokeep.actions.write.remember import remember
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Draft
-from memokeep.store import Store, connection, database, upgrading
+from memokeep.store import Store, connection, database, upgrade
 from support.stores import RELEASED, failures, sql, with_released_store
 
 
@@ -63,8 +63,8 @@ def test_an_interrupted_upgrade_changes_nothing_and_was_backed_up_first(
         db.execute("DELETE FROM memos")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(upgrading, "migrations", upcoming)
-    for module in (connection, upgrading):
+    monkeypatch.setattr(upgrade, "migrations", upcoming)
+    for module in (connection, upgrade):
         monkeypatch.setattr(module, "FORMAT", released + 1)
     with pytest.raises(KeyboardInterrupt):
         Store(str(path))

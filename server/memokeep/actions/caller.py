@@ -6,11 +6,21 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.errors import NotFound, Refused, StoreUnavailable
-from memokeep.memo import Action, Change, Filter, Memo, Origin, Source, State, as_id, new_id
-from memokeep.project import Project
-from memokeep.rules import display
+from memokeep.memo import (
+    Action,
+    Change,
+    Filter,
+    Memo,
+    Origin,
+    Project,
+    Source,
+    State,
+    as_id,
+    new_id,
+)
 from memokeep.search.query import Finder
 from memokeep.store import Store
+from memokeep.text import display
 
 
 class Caller(NamedTuple):
@@ -63,13 +73,13 @@ class Caller(NamedTuple):
 
     def may_alter(self, memo: Memo) -> bool:
         """A hold is the person's check on the agent, so the agent may not weaken it."""
-        return self.origin.source is Source.USER or not memo.holds_a_step
+        return self.origin.source is Source.USER or not memo.has_hold
 
-    def respect_hold(self, memo: Memo) -> None:
+    def require_may_alter(self, memo: Memo) -> None:
         if not self.may_alter(memo):
             raise Refused(f"{memo.id} holds a step for the user's approval. Ask them to change it.")
 
-    def restate(self, memo: Memo, action: Action, state: State) -> Memo:
+    def set_state(self, memo: Memo, action: Action, state: State) -> Memo:
         """Record one memo's new state, if it is new. Call inside a write."""
         if state != memo.state:
             self.record(self.change(action), [(memo.id, state)])
@@ -85,7 +95,7 @@ class Caller(NamedTuple):
     def note_injected(self, ids: Sequence[str], reason: str) -> None:
         """These were put before an agent unasked. It is not worth waiting or failing for."""
         with suppress(StoreUnavailable):
-            self.store.showings.note_injected(ids, reason, self.origin, clock.now())
+            self.store.injections.note_injected(ids, reason, self.origin, clock.now())
 
     def audit(self, action: str, *memo_ids: str) -> None:
         """Log a change that leaves every memo's state as it is. Call inside its write."""

@@ -1,14 +1,25 @@
 """Deciding which project a folder is, and learning its aliases as they appear."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from memokeep import digest, project
-from memokeep.errors import StoreUnavailable
-from memokeep.memo import AUTOMATIC
-from memokeep.project import CLONE, FOLDER, REMOTE, ROOT, Project
+from memokeep.actions.caller import Caller
+from memokeep.errors import NotFound, StoreUnavailable
+from memokeep.git.checkout import (
+    CLONE,
+    FOLDER,
+    REMOTE,
+    ROOT,
+    checkout_of,
+    has_history,
+    host_and_path,
+    root_of,
+)
+from memokeep.memo import AUTOMATIC, EVERY_PROJECT, Project
 from memokeep.store import Store
+from memokeep.system import sha256
 
 # Marks a clone whose first commit has been looked for, so that git runs once and not per prompt.
 _ROOTED = "rooted:"
@@ -19,10 +30,10 @@ _NAMED = "named:"
 
 
 def project_of(store: Store, folder: str) -> Project:
-    checkout = project.checkout_of(folder)
+    checkout = checkout_of(folder)
     aliases = checkout.aliases
     rooted = _ROOTED + (checkout.clone or checkout.folder)
-    if project.has_history(checkout):
+    if has_history(checkout):
         aliases.add(rooted)
     via = f"{_VIA}{checkout.clone} "
     if checkout.clone and checkout.remote:
@@ -32,15 +43,15 @@ def project_of(store: Store, folder: str) -> Project:
         if aliases <= its and not _contradicts(its, aliases):
             return known
     if rooted in aliases:
-        aliases |= {project.root_of(checkout)} - {""}
-    found = adopt(store, checkout.name, aliases)
+        aliases |= {root_of(checkout)} - {""}
+    found = get_or_create(store, checkout.name, aliases)
     if checkout.clone and checkout.remote:
         with suppress(StoreUnavailable), store.writing():
             _drop_old_remotes(store, found, via, checkout.remote)
     return found
 
 
-def named(store: Store, name: str, here: Project) -> tuple[Project, bool]:
+def find_by_name(store: Store, name: str, here: Project) -> tuple[Project, bool]:
     """The project of that name, and whether it is only a place to wait for it. Call in a write."""
     waiting = next(iter(store.projects.known_as([_NAMED + name])), None)
     alike = [
@@ -48,7 +59,7 @@ def named(store: Store, name: str, here: Project) -> tuple[Project, bool]:
     ]
     alike = [each for each in alike if each.id == here.id] or alike
     if len(alike) != 1:
-        return waiting or adopt(store, name, {_NAMED + name}), True
+        return waiting or get_or_create(store, name, {_NAMED + name}), True
     if waiting:
         store.projects.unlearn(waiting.id, [_NAMED + name])
         return _merged(store, waiting, alike[0]), False
@@ -58,19 +69,19 @@ def named(store: Store, name: str, here: Project) -> tuple[Project, bool]:
 def by_remote(store: Store, remote: str, *, may_add: bool) -> Project:
     """The project of a caller who has no folder here. It is that of any clone of the remote."""
     is_address = "://" in remote or ":" in remote.partition("/")[0]
-    place = project.host_and_path(remote) if is_address else remote.strip("/").lower()
+    place = host_and_path(remote) if is_address else remote.strip("/").lower()
     alias = REMOTE + place.removesuffix(".git")
     if known := store.projects.known_as([alias]):
         return next(iter(known))
     name = alias.removeprefix(REMOTE).rpartition("/")[2]
-    return adopt(store, name, {alias}) if may_add else Project(_id_from({alias}), name)
+    return get_or_create(store, name, {alias}) if may_add else Project(_id_from({alias}), name)
 
 
 def folder_of(store: Store, project_id: str) -> str:
     """A folder on this machine that is still the project's, or nothing."""
     aliases = set(store.projects.aliases(project_id))
     for folder in (alias.removeprefix(FOLDER) for alias in _of(FOLDER, aliases)):
-        its = project.checkout_of(folder).aliases
+        its = checkout_of(folder).aliases
         if os.path.isdir(folder) and its <= aliases and not _contradicts(aliases, its):
             return folder
     return ""
@@ -85,7 +96,7 @@ def _drop_old_remotes(store: Store, found: Project, via: str, remote: str) -> No
     store.projects.unlearn(found.id, [*old, *unheld])
 
 
-def adopt(store: Store, name: str, aliases: set[str]) -> Project:
+def get_or_create(store: Store, name: str, aliases: set[str]) -> Project:
     """The project with these aliases, which is made if it is new."""
     found = _matching(store, aliases) or [Project(_id_from(aliases), name)]
     # Reading must work on a locked or read-only store. The id comes out the same next time.
@@ -137,4 +148,40 @@ def _id_from(aliases: set[str]) -> str:
     strongest = [
         alias for kind in (_ROOTED, CLONE, REMOTE, ROOT, "") for alias in _of(kind, aliases)
     ]
-    return digest.of(ascii(strongest[0]).encode())[:12]
+    return sha256.hexdigest(ascii(strongest[0]).encode())[:12]
+
+
+def in_project(caller: Caller, project_id: str) -> Caller:
+    """The same caller in another project. With no id, in all of them."""
+    if project_id == caller.project.id:
+        return caller
+    if not project_id:
+        return caller._replace(project=EVERY_PROJECT, folder="")
+    if not (found := caller.store.projects.all().get(project_id)):
+        raise NotFound("There is no such project. Choose one from the list.")
+    return caller._replace(project=found, folder=folder_of(caller.store, found.id))
+
+
+def list_projects(caller: Caller) -> list[Project]:
+    """Those that have memos, and the caller's. Two of one name are called by their folders."""
+    store, known = caller.store, caller.store.projects.all()
+    used = store.projects.in_use(caller.namespace) | {caller.project.id}
+    found = sorted((known[key] for key in used & known.keys()), key=lambda p: p.name.casefold())
+    names = Counter(each.name for each in found)
+
+    def told_apart(each: Project) -> Project:
+        place = "/".join(folder_of(store, each.id).split("/")[-2:])
+        return each._replace(name=place or f"{each.name} {each.id[:4]}")
+
+    return [told_apart(each) if names[each.name] > 1 else each for each in found]
+
+
+def switch(caller: Caller, switched: Project) -> Project:
+    """`switched` is the caller's project as it should be."""
+    with caller.store.writing():
+        caller.store.projects.switch(switched)
+        if switched.enabled != caller.project.enabled:
+            caller.audit(f"switch {'on' if switched.enabled else 'off'}")
+        if switched.journal != caller.project.journal:
+            caller.audit(f"switch the journal {'on' if switched.journal else 'off'}")
+    return switched

@@ -7,21 +7,22 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from memokeep.actions import exchange, journal, spool
+from memokeep.actions import spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import hint
 from memokeep.actions.inject.hint import Hint
-from memokeep.actions.screening import screened
+from memokeep.actions.journal import record, session_state
+from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import Draft, MemoType, Origin, id_for
 from memokeep.rules import turns
 from memokeep.rules.capture import capture, is_too_long
 from memokeep.rules.prompt import typed_text
-from memokeep.rules.turns import Heard, Hush
+from memokeep.rules.turns import FilteredPrompt, PrivacyState
 from memokeep.settings import Settings
 
 if TYPE_CHECKING:
-    from memokeep.actions.remember import Receipt
+    from memokeep.actions.write.remember import Receipt
 
 _BARE_WISH_CHARS = 30  # A wish for privacy that is this short holds no secret of its own.
 
@@ -63,7 +64,10 @@ class Result:
     """Filled in step by step, so that a late failure does not lose an earlier receipt."""
 
     def __init__(self) -> None:
-        self.heard, self.hush_before = Heard("", Hush.NONE), Hush.NONE
+        self.filtered, self.privacy_before = (
+            FilteredPrompt("", PrivacyState.NONE),
+            PrivacyState.NONE,
+        )
         self.captures: list[Capture] = []
         self.offered: dict[str, str] = {}
         self.hint: Hint | None = None
@@ -84,13 +88,13 @@ def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
             _serve(prompt, typed, client, result)
         elif client.writes:
             _note_memos_command(prompt, client)
-        if client.writes and result.heard.is_off_record:
+        if client.writes and result.filtered.is_off_record:
             _withhold_earlier(prompt, client, result)
     finally:
-        if client.writes and result.heard.text:  # Last, or the prompt would find itself.
+        if client.writes and result.filtered.text:  # Last, or the prompt would find itself.
             # A turn is not worth troubling the person for, and the transcript still has it.
             with suppress(StoreUnavailable, Refused, OSError):
-                _journal(prompt, client, result.heard.text)
+                _journal(prompt, client, result.filtered.text)
 
 
 def _apply_privacy(prompt: Prompt, client: Client, result: Result) -> None:
@@ -98,16 +102,18 @@ def _apply_privacy(prompt: Prompt, client: Client, result: Result) -> None:
     if not (conversation := prompt.origin.conversation):
         return
     if not client.writes:
-        result.heard = turns.hear(prompt.text, exchange.hush(prompt.home, conversation))
+        result.filtered = turns.filter_prompt(
+            prompt.text, session_state.privacy_state(prompt.home, conversation)
+        )
         return
     with suppress(OSError):
-        result.heard, result.hush_before = journal.hear(
+        result.filtered, result.privacy_before = record.apply_privacy(
             prompt.home, prompt.folder, conversation, prompt.text, prompt.at
         )
 
 
 def _serve(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
-    is_on_record = not result.heard.is_off_record
+    is_on_record = not result.filtered.is_off_record
     drafts, is_unsure = _requests(prompt, typed, client) if is_on_record else ([], False)
     if client.writes:
         result.captures += filter(None, (_capture(prompt, client, draft) for draft in drafts))
@@ -130,7 +136,7 @@ def _serve(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
     may_hint = may_store and settings.choices.hints and not turns.has_private(prompt.text)
     if may_hint and not result.is_too_long:
         searcher = caller if settings.choices.recall else None
-        result.hint = hint.hint(searcher, typed, is_request=is_unsure)
+        result.hint = hint.find_hint(searcher, typed, is_request=is_unsure)
 
 
 def _requests(prompt: Prompt, typed: str, client: Client) -> tuple[list[Draft], bool]:
@@ -190,7 +196,7 @@ def _capture(prompt: Prompt, client: Client, draft: Draft) -> Capture | None:
 
 
 def _store(prompt: Prompt, caller: Caller, draft: Draft) -> "Receipt":
-    from memokeep.actions.remember import Outcome, receipt_for, remember
+    from memokeep.actions.write.remember import Outcome, receipt_for, remember
 
     spool.drain(caller, spool.HOOK_SECONDS)  # What was said earlier goes in first.
     receipt = remember(caller, draft)
@@ -203,7 +209,7 @@ def _store(prompt: Prompt, caller: Caller, draft: Draft) -> "Receipt":
 def _set_aside(prompt: Prompt, client: Client, draft: Draft, cause: Exception | None) -> Capture:
     namespace = client.settings().namespace
     try:
-        spool.keep(prompt.home, prompt.folder, namespace, prompt.origin, screened(draft))
+        spool.put(prompt.home, prompt.folder, namespace, prompt.origin, validate(draft))
     except OSError as error:
         return Capture(draft, error=cause or error)
     return Capture(draft, error=cause, is_spooled=True)
@@ -213,10 +219,10 @@ def _note_memos_command(prompt: Prompt, client: Client) -> None:
     """Vouch for what the person typed after `/memos`, which the agent is about to store."""
     command, *fact = prompt.text.split(maxsplit=1) or [""]
     if command in ("/memos", "/memokeep:memos") and fact and not client.is_assistant:
-        from memokeep.actions import trust
+        from memokeep.actions.write.remember import note_typed
 
         with suppress(StoreUnavailable):
-            trust.note_typed(client.caller(), fact[0])
+            note_typed(client.caller(), fact[0])
 
 
 def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
@@ -224,8 +230,8 @@ def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
 
     That is the conversation so far, or after a bare "don't remember that" the last exchange.
     """
-    is_pause = result.heard.hush is Hush.CONVERSATION
-    is_new = result.hush_before is not Hush.CONVERSATION
+    is_pause = result.filtered.privacy is PrivacyState.CONVERSATION
+    is_new = result.privacy_before is not PrivacyState.CONVERSATION
     with suppress(StoreUnavailable):
         if (
             is_new
@@ -233,18 +239,18 @@ def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
             and client.settings().has_store
         ):
             caller = client.caller()
-            earlier = caller.store.history.turns(prompt.origin.conversation, caller.here, prompt.at)
+            earlier = caller.store.turns.of(prompt.origin.conversation, caller.here, prompt.at)
             caller.store.readings.mark_read([turn.id for turn in earlier[0 if is_pause else -2 :]])
 
 
 def _journal(prompt: Prompt, client: Client, text: str) -> None:
     settings, conversation = client.settings(), prompt.origin.conversation
-    kept = journal.speakers(settings.choices)
+    kept = record.journaled_speakers(settings.choices)
     if not client.is_assistant and kept:
-        journal.keep_prompt(client.caller(), settings.choices, text, prompt.turn_id)
+        record.record_prompt(client.caller(), settings.choices, text, prompt.turn_id)
     elif turns.PERSON in kept:
         turn = turns.turn(text, turns.PERSON, conversation, prompt.at, {})
-        turn = screened(turn._replace(id=prompt.turn_id, everywhere=True))
-        spool.keep(prompt.home, prompt.folder, settings.namespace, prompt.origin, turn)
+        turn = validate(turn._replace(id=prompt.turn_id, everywhere=True))
+        spool.put(prompt.home, prompt.folder, settings.namespace, prompt.origin, turn)
     else:
-        exchange.note_unkept(prompt.home, conversation, turns.PERSON)
+        session_state.note_journal_off(prompt.home, conversation, turns.PERSON)

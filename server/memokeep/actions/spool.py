@@ -8,12 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memokeep import clock, files
+from memokeep import clock, paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import project_of
 from memokeep.errors import Refused
 from memokeep.memo import Draft, MemoType, Origin, Source, new_id
 from memokeep.search import keyword
+from memokeep.system import files
 from memokeep.templates import notices
 
 HOOK_SECONDS = 1.0
@@ -30,7 +31,7 @@ class _Entry(NamedTuple):
     draft: Draft
 
 
-def keep(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) -> None:
+def put(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) -> None:
     """Set a screened draft aside. Raises OSError if even that fails."""
     is_turn = draft.type is MemoType.TURN
     if is_turn and len(_files(home)) >= _MOST_FOR_TURNS:
@@ -60,13 +61,13 @@ def unreadable(home: str) -> list[str]:
     return [path for path in _files(home) if path.endswith(".unreadable")]
 
 
-def strike(home: str, is_telling: Callable[[str], bool]) -> None:
+def redact(home: str, is_telling: Callable[[str], bool]) -> None:
     """Delete the unreadable entries that hold erased text."""
     for path in unreadable(home):
         with suppress(FileNotFoundError):
             with open(path, encoding="utf-8", errors="replace") as entry:
-                is_doomed = is_telling(entry.read())
-            if is_doomed:
+                is_erased = is_telling(entry.read())
+            if is_erased:
                 files.remove(path)
 
 
@@ -76,7 +77,7 @@ def sweep(home: str) -> None:
         with files.lock(_lock(home)):
             for path in (path for path in _files(home) if path.endswith(".partial")):
                 os.remove(path)
-    files.flush_folder(os.path.join(home, "spool"))
+    files.flush_folder(paths.spool_folder(home))
 
 
 def drain(caller: Caller, seconds: float = float("inf")) -> int:
@@ -93,16 +94,16 @@ def drain(caller: Caller, seconds: float = float("inf")) -> int:
                 os.replace(path, path + ".unreadable")
             else:
                 os.remove(path)
-    _set_room_by(caller.home)
+    _reserve_disk_space(caller.home)
     return applied
 
 
 def _write(home: str, name: str, entry: str) -> None:
     with files.lock(_lock(home)):
-        files.write_whole(os.path.join(home, "spool", name), entry)
+        files.write_whole(os.path.join(paths.spool_folder(home), name), entry)
 
 
-def _set_room_by(home: str) -> None:
+def _reserve_disk_space(home: str) -> None:
     """Random, so that no file system compresses it away, and with no word or number in it."""
     with suppress(OSError):
         if not os.path.exists(path := _reserve(home)):
@@ -110,15 +111,15 @@ def _set_room_by(home: str) -> None:
 
 
 def _reserve(home: str) -> str:
-    return os.path.join(home, "run", "reserve")
+    return paths.run_file(home, "reserve")
 
 
 def _lock(home: str) -> str:
-    return os.path.join(home, "run", "spool.lock")
+    return paths.run_file(home, "spool.lock")
 
 
 def _files(home: str) -> list[str]:
-    folder = os.path.join(home, "spool")
+    folder = paths.spool_folder(home)
     try:
         return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
     except OSError:
@@ -135,7 +136,7 @@ def _read(path: str) -> _Entry:
 
 
 def _apply(caller: Caller, entry: _Entry) -> bool:
-    from memokeep.actions.erased import is_erased
+    from memokeep.actions.write.insert import is_erased
 
     store, (folder, namespace, origin, draft) = caller.store, entry
     speaker = Caller(
@@ -144,30 +145,31 @@ def _apply(caller: Caller, entry: _Entry) -> bool:
     # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
     request = f"spool {draft.id}"
     with store.writing():
-        if store.requests.outcome(request) is not None or store.memos.get([draft.id or ""]):
+        if store.key_values.get(request) is not None or store.memos.get([draft.id or ""]):
             return False
-        store.requests.note(request, clock.now())
+        store.key_values.put(request, clock.now())
         is_gone = is_erased(store, namespace, draft, since=draft.said_at or 0)
         return not is_gone and _store(speaker, draft)
 
 
 def _store(speaker: Caller, draft: Draft) -> bool:
-    from memokeep.actions import mirror, trouble
-    from memokeep.actions.keep import keep_turn
-    from memokeep.actions.remember import remember
+    from memokeep.actions import errorlog
+    from memokeep.actions.edit import hermes_mirror
+    from memokeep.actions.write.append import append_turn
+    from memokeep.actions.write.remember import remember
 
     if not speaker.project.enabled:
         return False
     try:
-        if mirror.FILE in draft.metadata:
-            mirror.apply(speaker, draft)
+        if hermes_mirror.FILE in draft.metadata:
+            hermes_mirror.apply(speaker, draft)
         elif draft.type is not MemoType.TURN:
             remember(speaker, draft)
         elif speaker.project.journal:
-            keep_turn(speaker, draft)
+            append_turn(speaker, draft)
     except Refused as error:
         message = notices.WAS_LOST.format(when=clock.minute(draft.said_at or 0), cause=error)
-        trouble.log(speaker.home, message)
-        trouble.leave_for_next_start(speaker.home, message)
+        errorlog.log(speaker.home, message)
+        errorlog.queue_notice(speaker.home, message)
         return False
     return True

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from memokeep import files
 from memokeep.errors import Refused
+from memokeep.system import files
 
 MARK = "Written by `memokeep install`"  # In each file that is all ours.
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from memokeep import settings, wire
+from memokeep import paths
 from memokeep.clients import shim
 
 
@@ -17,11 +17,11 @@ class Job:
 
     @property
     def home(self) -> str:
-        return wire.home_folder(self.environ)
+        return paths.home_folder(self.environ)
 
     @property
     def cache(self) -> str:
-        return settings.cache_folder(self.environ)
+        return paths.cache_folder(self.environ)
 
     @property
     def shim(self) -> str:

@@ -1,6 +1,7 @@
 """Asking a model for a JSON object."""
 
 import json
+import os
 import re
 from time import sleep
 from typing import Any
@@ -11,7 +12,8 @@ from memokeep.llm.answer import object_in
 from memokeep.llm.apis import APIS, Reply
 from memokeep.llm.failures import Failure, failure_of, rejects_json_mode
 from memokeep.rules.credentials import mask_credentials
-from memokeep.transport import LOOPBACK, Response, Service, origin, post
+from memokeep.settings import Settings
+from memokeep.system.http import LOOPBACK, Response, Service, origin, post
 
 # A local model may have to load first, and then write on a CPU.
 _SERVICE = Service("llm", seconds=300, most_bytes=2_000_000)
@@ -104,3 +106,10 @@ def _endpoint(api: str, url: str) -> str:
         pass
     step = "Give one like https://host/v1, without a login, to `memokeep config llm_url`."
     raise ModelUnavailable(f"The model's address cannot be used. {step}")
+
+
+def configured_llm(chosen: Settings) -> Llm | None:
+    choices, key = chosen.choices, os.environ.get("MEMOKEEP_LLM_KEY", "")
+    return (
+        Llm(choices.llm_api, choices.llm_model, choices.llm_url, key) if choices.llm_api else None
+    )

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from memokeep.transport import Response
+from memokeep.system.http import Response
 
 _MODEL = "`memokeep config llm_model`"
 _ADDRESS = "`memokeep config llm_url` and `memokeep config llm_api`"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memokeep.memo import MemoType
 from memokeep.rules import prose
 from memokeep.rules.entities import tools
-from memokeep.rules.words import FIRST_PERSON
+from memokeep.text.words import FIRST_PERSON
 
 
 class Said(NamedTuple):

@@ -20,7 +20,7 @@ _MARK_CHARS = 60
 _MARGIN_CHARS = 8000
 
 
-class Hush(StrEnum):
+class PrivacyState(StrEnum):
     """Which of a conversation's replies are left out."""
 
     NONE = ""
@@ -30,37 +30,43 @@ class Hush(StrEnum):
     NEXT = "the next exchange, prompt and all"
     CONVERSATION = "all, and its prompts too"
 
-    def after_reply(self) -> "Hush":
-        return Hush.UNTIL_PROMPT if self is Hush.UNTIL_REPLY else self
+    def after_reply(self) -> "PrivacyState":
+        return PrivacyState.UNTIL_PROMPT if self is PrivacyState.UNTIL_REPLY else self
 
 
-class Heard(NamedTuple):
+class FilteredPrompt(NamedTuple):
     text: str  # Empty if nothing of the prompt is kept.
-    hush: Hush
+    privacy: PrivacyState
     is_off_record: bool = False  # By the person's wish.
 
 
-def hear(prompt: str, before: Hush) -> Heard:
+def filter_prompt(prompt: str, before: PrivacyState) -> FilteredPrompt:
     command = slash_command(prompt)
     text = without_blocks(prompt.strip()) if command else typed_text(prompt)
     wish = off_record.wish(text)
-    if wish is Wish.THIS_CONVERSATION or (before is Hush.CONVERSATION and wish is not Wish.RESUME):
-        return Heard("", Hush.CONVERSATION, is_off_record=True)
+    if wish is Wish.THIS_CONVERSATION or (
+        before is PrivacyState.CONVERSATION and wish is not Wish.RESUME
+    ):
+        return FilteredPrompt("", PrivacyState.CONVERSATION, is_off_record=True)
     if wish is Wish.NEXT_EXCHANGE:
-        return Heard("", Hush.NEXT, is_off_record=True)
-    if wish is Wish.THIS_EXCHANGE or (before is Hush.NEXT and text and not command):
-        return Heard("", Hush.UNTIL_REPLY, is_off_record=True)
-    if before is Hush.NEXT:
-        return Heard("", before)
+        return FilteredPrompt("", PrivacyState.NEXT, is_off_record=True)
+    if wish is Wish.THIS_EXCHANGE or (before is PrivacyState.NEXT and text and not command):
+        return FilteredPrompt("", PrivacyState.UNTIL_REPLY, is_off_record=True)
+    if before is PrivacyState.NEXT:
+        return FilteredPrompt("", before)
     if is_our_command(command):  # Its reply is our own text, read back.
-        return Heard("", before or Hush.UNTIL_PROMPT)
+        return FilteredPrompt("", before or PrivacyState.UNTIL_PROMPT)
     is_private = has_private(prompt)
     if not text:
-        return Heard("", Hush.UNTIL_REPLY if is_private else before)
+        return FilteredPrompt("", PrivacyState.UNTIL_REPLY if is_private else before)
     kept = _masked_and_bounded(text)
-    if is_private or before is Hush.UNTIL_REPLY or (kept != text and _has_plain_secret(text)):
-        return Heard(kept, Hush.UNTIL_REPLY)
-    return Heard(kept, Hush.NONE)
+    if (
+        is_private
+        or before is PrivacyState.UNTIL_REPLY
+        or (kept != text and _has_plain_secret(text))
+    ):
+        return FilteredPrompt(kept, PrivacyState.UNTIL_REPLY)
+    return FilteredPrompt(kept, PrivacyState.NONE)
 
 
 def has_private(prompt: str) -> bool:

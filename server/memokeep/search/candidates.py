@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from memokeep import clock
-from memokeep.rules.dates import Period
-from memokeep.search.asking import Asked
+from memokeep.search.analyze import Asked
 from memokeep.search.catalog import Catalog, Ids, Mask
 from memokeep.search.vectors import Floats, signs
 from memokeep.store.index import Nearest
+from memokeep.text.dates import Period
 
 _POOL = 600
 # The rough score foretells a memo's final one far better than a turn's.

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memokeep.memo import Filter
-from memokeep.rules import words
-from memokeep.store.index import Index, Marks
+from memokeep.store.index import Index, Position
+from memokeep.text import words
 
 Ids = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -57,7 +57,7 @@ class Catalog:
         self._words_read = 0
         self._conversations: dict[str, int] = {}
         self._last_turn: dict[int, int] = {}
-        self._marks = Marks(0, 0, 0)
+        self._marks = Position(0, 0, 0)
         self._views: OrderedDict[Filter, View] = OrderedDict()
         self._postings: OrderedDict[str, tuple[Ids, int]] = OrderedDict()
 
@@ -71,7 +71,7 @@ class Catalog:
 
     def refresh(self) -> None:
         """Call inside one read transaction with the reads that follow."""
-        marks = self.index.marks()
+        marks = self.index.position()
         if marks.generation != self._marks.generation:
             self._clear()
         if marks.revision != self._marks.revision:
@@ -88,16 +88,16 @@ class Catalog:
         found: list[int] = np.flatnonzero((self.memo > 0) & ~self.embedded).tolist()
         return found
 
-    def visible(self, wanted: Filter, now: int) -> Mask:
-        view = self._views.pop(wanted, None)
+    def visible(self, filters: Filter, now: int) -> Mask:
+        view = self._views.pop(filters, None)
         if view is None or now < view.at:
             mask = np.zeros(self.size, np.bool_)
-            mask[_ids(self.index.visible_passages(wanted, now))] = True
+            mask[_ids(self.index.visible_passages(filters, now))] = True
         else:
             mask = _grown(view.mask, self.size)
-            for passage, shown in self.index.recheck(wanted, now, view.revision, view.at):
+            for passage, shown in self.index.recheck(filters, now, view.revision, view.at):
                 mask[passage] = shown
-        _keep(self._views, wanted, View(mask, self._marks.revision, now), _FILTERS_KEPT)
+        _keep(self._views, filters, View(mask, self._marks.revision, now), _FILTERS_KEPT)
         return mask
 
     def holding(self, term: str) -> Ids:

@@ -1,7 +1,7 @@
 """Which passages may be sent to an endpoint: no sensitive memo, and nothing that repeats one."""
 
-from memokeep.rules import echo
 from memokeep.store import Store
+from memokeep.text import overlap
 
 _PAGE = 500
 
@@ -22,7 +22,7 @@ class Clearance:
         for start in range(0, len(unread), _PAGE):
             page = unread[start : start + _PAGE]
             self._read |= dict.fromkeys(page, False) | {
-                passage: not any(echo.repeats(text, each) for each in guarded)
+                passage: not any(overlap.repeats(text, each) for each in guarded)
                 for passage, text, _ in store.index.texts(model, store.index.shareable(page))
             }
         return [passage for passage in passages if self._read[passage]]

@@ -11,7 +11,7 @@ import numpy as np
 from memokeep.errors import ModelUnavailable
 from memokeep.rules.credentials import mask_credentials
 from memokeep.search.vectors import Encoding, unit
-from memokeep.transport import Service, origin, post
+from memokeep.system.http import Service, origin, post
 
 # It gives up before whoever asked the worker does, so that they hear why it failed.
 _SERVICE = Service("embedding", seconds=8, most_bytes=20_000_000)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from memokeep import clock, environment
+from memokeep import clock
 from memokeep.errors import ModelUnavailable, StoreUnavailable, runnable
-from memokeep.search import keyword, thorough
+from memokeep.search import keyword, rerank
 from memokeep.search.clearance import Clearance
 from memokeep.search.query import Query, Ranking
 from memokeep.settings import Settings
 from memokeep.store import Store
+from memokeep.system import bootstrap
 
 if TYPE_CHECKING:
     from memokeep.search.catalog import Catalog
@@ -64,7 +65,7 @@ class Engine:
 
             waiting = self.waiting(store)
             left = len(waiting) - self._embed_if_writable(store, waiting[-self._catch_up :])
-            wider = thorough.widened(query) if query.thorough else query
+            wider = rerank.widened(query) if query.thorough else query
             with store.reading():
                 matches = rank(self.catalog(store), model, wider, clock.now())
         except ModelUnavailable as error:
@@ -77,7 +78,7 @@ class Engine:
         notices = notices if left else []
         try:
             if query.thorough:
-                matches = thorough.reranked(store, self.load_reranker(), query.text, matches)
+                matches = rerank.reranked(store, self.load_reranker(), query.text, matches)
         except ModelUnavailable as error:
             notices.append(f"This is the default ranking, not the thorough one: {error}")
         return Ranking(matches[: query.limit], True, " ".join(notices))
@@ -102,9 +103,9 @@ class Engine:
 
     def embed(self, store: Store, passages: list[int], *, hurry: bool = False) -> Iterator[int]:
         model = self.load()
-        from memokeep.search import backlog
+        from memokeep.search import indexer
 
-        return backlog.embed(store, model, passages, hurry=hurry)
+        return indexer.embed(store, model, passages, hurry=hurry)
 
     def _embedder(self, download: bool) -> "Embedder":
         if self._choices.embedding_url:
@@ -134,7 +135,7 @@ def give_back_memory() -> None:
 def _model_packages(*, install: bool) -> Iterator[None]:
     for name, value in _QUIET_AND_SMALL.items():
         os.environ.setdefault(name, value)
-    environment.use_model_packages(install=install)
+    bootstrap.use_model_packages(install=install)
     try:
         yield
     except (ImportError, OSError) as error:

@@ -1,9 +1,9 @@
 """Search by words alone. It needs only SQLite, so it works before any model has arrived."""
 
 from memokeep import clock
-from memokeep.rules import words
 from memokeep.search.query import Match, Query, Ranking, best_per_memo
 from memokeep.store import Store
+from memokeep.text import words
 
 MOST_TERMS = 48
 _PASSAGES_PER_MEMO = 3
@@ -22,6 +22,8 @@ def find(store: Store, query: Query, why: str = "no model is loaded") -> Ranking
     most = query.limit * _PASSAGES_PER_MEMO
     matches = [
         Match(span, score, None, len(matched) / len(terms), len(matched), {"keywords": score})
-        for span, score, matched in store.index.best_matches(terms, query.wanted, clock.now(), most)
+        for span, score, matched in store.index.best_matches(
+            terms, query.filters, clock.now(), most
+        )
     ]
     return Ranking(best_per_memo(matches, query.limit), False, notice)

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from glob import glob
 from typing import Any
 
-from memokeep import files
 from memokeep.errors import NOT_ARRIVED, ModelUnavailable
+from memokeep.system import files
 
 Register = Callable[[str, str], None]
 

@@ -10,7 +10,7 @@ from memokeep.store.index import Span
 
 class Query(NamedTuple):
     text: str
-    wanted: Filter
+    filters: Filter
     limit: int
     thorough: bool = False
     is_being_typed: bool = False  # So its last word may be only the start of one.

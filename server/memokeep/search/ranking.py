@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memokeep.search import asking, signals, weights
-from memokeep.search.asking import Asked
+from memokeep.search import analyze, signals, weights
+from memokeep.search.analyze import Asked
 from memokeep.search.candidates import candidates
 from memokeep.search.catalog import Catalog
 from memokeep.search.query import Match, Query
@@ -19,10 +19,10 @@ class Look(NamedTuple):
 
 
 def look(catalog: Catalog, model: Model, query: Query, now: int) -> Look | None:
-    visible = catalog.visible(query.wanted, now)
+    visible = catalog.visible(query.filters, now)
     if not visible.any():
         return None
-    asked = asking.read(query, catalog, visible, model.embedder, now)
+    asked = analyze.read(query, catalog, visible, model.embedder, now)
     found = candidates(catalog, visible, asked, query.limit)
     return Look(asked, signals.measure(catalog, model, asked, found))
 

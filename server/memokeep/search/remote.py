@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from memokeep import wire
 from memokeep.memo import Filter
 from memokeep.search.query import Finder, Match, Query, Ranking
 from memokeep.store import Store
 from memokeep.store.index import Span
+from memokeep.system import ipc
 
 # Long enough for a cold worker to load its model on a busy machine.
 _SECONDS = 10
@@ -17,7 +17,7 @@ def through_worker(home: str, otherwise: Finder, seconds: float = _SECONDS) -> F
     """Ask the running worker, so that one model serves every process."""
 
     def find(store: Store, query: Query) -> Ranking:
-        reply = wire.ask(home, "search", json.dumps(query).encode(), seconds)
+        reply = ipc.ask(home, "search", json.dumps(query).encode(), seconds)
         if reply is None:
             return otherwise(store, query)
         matches, *rest = json.loads(reply)
@@ -28,8 +28,8 @@ def through_worker(home: str, otherwise: Finder, seconds: float = _SECONDS) -> F
 
 def answer(store: Store, find: Finder, request: bytes) -> bytes:
     """Nothing, if a newer Memokeep asks what this one cannot know. It then searches for itself."""
-    text, wanted, *rest = json.loads(request)
-    if len(wanted) > len(Filter._fields) or 2 + len(rest) > len(Query._fields):
+    text, filters, *rest = json.loads(request)
+    if len(filters) > len(Filter._fields) or 2 + len(rest) > len(Query._fields):
         return b""
-    fields: list[Any] = [tuple(field) if isinstance(field, list) else field for field in wanted]
+    fields: list[Any] = [tuple(field) if isinstance(field, list) else field for field in filters]
     return json.dumps(find(store, Query(text, Filter(*fields), *rest))).encode()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from memokeep import clock
-from memokeep.rules.cues import Cue
 from memokeep.search import vectors
-from memokeep.search.asking import Asked, rarity
+from memokeep.search.analyze import Asked, rarity
+from memokeep.search.answer_cues import Cue
 from memokeep.search.candidates import Candidates, nearness
 from memokeep.search.catalog import Catalog, Ids, Mask
 from memokeep.search.vectors import Floats, Model
@@ -75,15 +75,15 @@ def _setting(catalog: Catalog, asked: Asked, ids: Ids, tokens: Floats) -> dict[s
     typical = np.quantile(own, 0.25)
     was_asked = (catalog.cues[before] & Cue.QUESTION) > 0
 
-    talks, talk = np.unique(catalog.conversation[ids], return_inverse=True)
+    talks, conversation_id = np.unique(catalog.conversation[ids], return_inverse=True)
     best = np.zeros(len(talks), np.float32)
-    np.maximum.at(best, talk, own)
+    np.maximum.at(best, conversation_id, own)
     return {
         "previous turn": np.maximum(tokens, previous) @ asked.token_weights - own,
         "nearby turns": np.max(window, axis=0) @ asked.token_weights,
         "answers": was_asked * np.maximum(previous @ asked.token_weights - typical, 0),
-        "conversation": best[talk],
-        "conversation's keywords": _conversation_keywords(catalog, asked, talks)[talk],
+        "conversation": best[conversation_id],
+        "conversation's keywords": _conversation_keywords(catalog, asked, talks)[conversation_id],
     }
 
 
@@ -101,11 +101,11 @@ def _conversation_keywords(catalog: Catalog, asked: Asked, talks: Ids) -> Floats
 def _shape(catalog: Catalog, asked: Asked, ids: Ids) -> dict[str, Floats]:
     """Whether a turn looks like an answer, and like the kind of answer that is wanted."""
     held = catalog.cues[ids]
-    wanted = held & asked.cues
+    filters = held & asked.cues
     return {
-        "tells when": np.sign(wanted & Cue.TIME),
-        "names something": np.sign(wanted & Cue.NAME),
-        "gives a number": np.sign(wanted & Cue.NUMBER),
+        "tells when": np.sign(filters & Cue.TIME),
+        "names something": np.sign(filters & Cue.NAME),
+        "gives a number": np.sign(filters & Cue.NUMBER),
         "ends asking": np.sign(held & Cue.ENDS_ASKING),
         "opens": catalog.before[catalog.before[ids]] == 0,
         "length": np.log1p(catalog.length[ids]) / 4,

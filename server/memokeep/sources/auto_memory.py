@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from glob import glob
 
 from memokeep import claude_setup
-from memokeep.actions.intake import Arrival
-from memokeep.actions.notes import Document
+from memokeep.actions.transfer.import_notes import Document
+from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE, Draft, MemoType
 from memokeep.sources import markdown
@@ -53,7 +53,7 @@ def read(path: str, folder: str = "") -> Item:
         said_at=document.written_at,
         key=claude_setup.topic_key(name),
     )
-    return Arrival(draft, CLAUDE_CODE, folder=folder)
+    return ImportRow(draft, CLAUDE_CODE, folder=folder)
 
 
 def _index(document: Document) -> Item:

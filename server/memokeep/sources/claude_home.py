@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Mapping
 from glob import glob
 
-from memokeep import claude_setup, files, project
-from memokeep.actions.notes import Document
+from memokeep import claude_setup
+from memokeep.actions.transfer.import_notes import Document
 from memokeep.errors import Refused
+from memokeep.git.checkout import checkout_of, shown_path
 from memokeep.sources import auto_memory, markdown, transcripts
 from memokeep.sources.rows import Row, lines_of
+from memokeep.system import files
 
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 
@@ -32,7 +34,7 @@ def read(config: str, here: str) -> Iterator[Row]:
         for path in transcripts_in(folder):
             yield from _transcript(path, launches)
     folders = [each for each in launches if each and each.isprintable()]
-    tops = [project.checkout_of(each).top for each in folders]
+    tops = [checkout_of(each).top for each in folders]
     slugs = {claude_setup.slug(each): each for each in (*folders, *tops)}
     for memory in _within(config, "projects/*/memory/"):
         slug = memory.split("/")[-3]
@@ -70,9 +72,9 @@ def _instructions(config: str, folders: list[str]) -> Iterator[Row]:
     # Worktrees and clones of one project would overwrite each other's, so the first stands for all.
     chosen: dict[tuple[str, str], tuple[str, str]] = {}
     for folder in sorted(folders, key=lambda each: os.path.isfile(os.path.join(each, ".git"))):
-        checkout = project.checkout_of(folder)
+        checkout = checkout_of(folder)
         for path in filter(os.path.isfile, (os.path.join(folder, n) for n in _INSTRUCTIONS)):
-            place = (checkout.remote or checkout.folder, project.shown_path(path, checkout.top))
+            place = (checkout.remote or checkout.folder, shown_path(path, checkout.top))
             chosen.setdefault(place, (path, folder))
     paths = dict(chosen.values())
     paths[os.path.join(config, "CLAUDE.md")] = ""

@@ -5,23 +5,18 @@ import re
 from typing import Any
 
 from memokeep import clock
-from memokeep.actions.transfer import Version
-from memokeep.memo import (
-    Change,
-    Memo,
-    State,
-    Step,
-)
+from memokeep.actions.transfer.versions import Version
+from memokeep.memo import Change, Memo, State, StateChange
 
 # Terminals obey these, or readers take them for line ends, and JSON leaves them as they are.
 _UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def line(version: Version, now: int) -> str:
-    memo, steps, place, rivals, erased, off, *_ = version
+    memo, steps, place, conflicts, erased, off, *_ = version
     past = {"project": place and place._asdict(), "history": list(map(step_record, steps))}
-    anchors = [anchor._asdict() for anchor in memo.grounding.anchors]
-    tied = {"commit": memo.grounding.commit, "anchors": anchors, "rivals": rivals}
+    anchors = [anchor._asdict() for anchor in memo.snapshot.anchors]
+    tied = {"commit": memo.snapshot.commit, "anchors": anchors, "rivals": conflicts}
     rare: dict[str, Any] = {
         "suspicion": memo.suspicion if memo.is_withheld else "",
         "erased": erased,
@@ -64,7 +59,7 @@ def record(memo: Memo, now: int) -> dict[str, Any]:
         "namespace": memo.namespace,
         "key": memo.key,
         "triggers": [trigger._asdict() for trigger in memo.triggers],
-        "branch": memo.grounding.branch,
+        "branch": memo.snapshot.branch,
         **_state_record(memo.state),
         "status": memo.status_at(now),
     }
@@ -80,7 +75,7 @@ def change_record(change: Change) -> dict[str, Any]:
     }
 
 
-def step_record(step: Step) -> dict[str, Any]:
+def step_record(step: StateChange) -> dict[str, Any]:
     return change_record(step.change) | _state_record(step.state) | {"spell": step.state.spell}
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from memokeep import files, project
-from memokeep.actions import notes
 from memokeep.actions.caller import Caller
-from memokeep.actions.notes import Document
+from memokeep.actions.transfer import import_notes
+from memokeep.actions.transfer.import_notes import Document
 from memokeep.errors import Refused
+from memokeep.git.checkout import checkout_of
 from memokeep.sources import markdown
 from memokeep.sources.rows import Row
+from memokeep.system import files
 
 _IGNORE_FILES = (".gitignore", ".ignore", ".memokeepignore")
 _NEVER = ("node_modules", "__pycache__", "site-packages")
@@ -35,7 +36,7 @@ class Folder:
         if not os.path.isdir(self.path):  # An unplugged drive has not deleted its notes.
             raise Refused(f"There is no folder at {self.path}. Give a folder of notes.")
         before, self._seen = self._seen, {}
-        name_of = notes.namer(caller, everywhere=self._everywhere)
+        name_of = import_notes.path_namer(caller, everywhere=self._everywhere)
         root = name_of(self.path)
         unread: list[str] = []
         for path in _walk(self.path, _inherited(self.path), unread):
@@ -46,9 +47,9 @@ class Folder:
                     yield Row(0, markdown.read(path, root), file=path)
         for path in unread:
             yield Row(0, Refused("It cannot be listed. Check its permissions."), file=path)
-        top = project.checkout_of(caller.folder).top
+        top = checkout_of(caller.folder).top
         present = set(map(name_of, self._seen))
-        for name, its_root in set(notes.files(caller, everywhere=self._everywhere)):
+        for name, its_root in set(import_notes.imported_files(caller, everywhere=self._everywhere)):
             path = os.path.join(top, name)
             is_within = path.startswith(os.path.join(self.path, ""))
             is_unknown = name in present or path.startswith(tuple(f"{each}/" for each in unread))
@@ -127,7 +128,7 @@ def _is_ignored(path: str, rules: _Rules) -> bool:
 
 def _inherited(folder: str) -> _Rules:
     """The rules from the top of the repository down. None if they ignore the folder itself."""
-    checkout = project.checkout_of(folder)
+    checkout = checkout_of(folder)
     if not checkout.git:
         return []
     rules = _rules_in(checkout.top, (os.path.join(checkout.git, "info", "exclude"),))

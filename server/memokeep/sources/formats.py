@@ -10,14 +10,15 @@ from glob import glob
 from itertools import chain, islice
 from typing import Any
 
-from memokeep import claude_setup, files
+from memokeep import claude_setup
 from memokeep.actions.caller import Caller
 from memokeep.errors import Refused
 from memokeep.sources import auto_memory, claude_home, jsonl, markdown, transcripts
 from memokeep.sources.folders import Folder
 from memokeep.sources.rows import Lines, Row, lines_of, objects
 from memokeep.sources.tools import claude_mem, mcp_memory, mem0, memos
-from memokeep.store import foreign
+from memokeep.store import external_db
+from memokeep.system import files
 
 _SAMPLED_LINES = 30
 _SAMPLED_CHARS = 1_000_000
@@ -29,7 +30,7 @@ _KNOWN = (
 
 def read_file(path: str) -> Iterator[Row]:
     with open(path, "rb") as stream:
-        if stream.peek(len(foreign.MAGIC)).startswith(foreign.MAGIC):
+        if stream.peek(len(external_db.MAGIC)).startswith(external_db.MAGIC):
             yield from _database(path)
         else:
             yield from read_stream(stream, path)
@@ -157,7 +158,7 @@ def _listed(whole: object) -> list[Any]:
 
 
 def _database(path: str) -> Iterator[Row]:
-    with foreign.opened(path) as db:
+    with external_db.open_external(path) as db:
         if "erasures" in db.tables:
             raise Refused("That is a Memokeep store. Run `memokeep export` on it, and import that.")
         for tool in (memos, claude_mem):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from memokeep.actions.caller import Caller
-from memokeep.actions.intake import Intake
-from memokeep.actions.transfer import Admission
+from memokeep.actions.transfer.importer import Importer
+from memokeep.actions.transfer.versions import ImportOutcome
 from memokeep.errors import Refused
 from memokeep.sources.rows import Row, Skipped
 
@@ -18,16 +18,16 @@ _FAULTS_KEPT = 100
 
 
 class Report(NamedTuple):
-    admitted: Counter[Admission]
+    admitted: Counter[ImportOutcome]
     skipped: Counter[str]  # By reason.
     faults: list[Row]  # The first few that were refused.
     refused: int
 
 
 def run(
-    caller: Caller, intake: Intake, rows: Iterable[Row], tick: Callable[[int], object]
+    caller: Caller, intake: Importer, rows: Iterable[Row], tick: Callable[[int], object]
 ) -> Report:
-    admitted: Counter[Admission] = Counter()
+    admitted: Counter[ImportOutcome] = Counter()
     skipped: Counter[str] = Counter()
     faults: list[Row] = []
     refused = 0
@@ -45,7 +45,7 @@ def run(
     return Report(admitted, skipped, faults, refused)
 
 
-def _admit(intake: Intake, row: Row) -> list[Admission]:
+def _admit(intake: Importer, row: Row) -> list[ImportOutcome]:
     if isinstance(row.item, Refused):
         raise row.item
     return [] if isinstance(row.item, Skipped) else intake.admit(row.item)

@@ -18,28 +18,28 @@ from pydantic import (
 )
 
 from memokeep import clock, limits
-from memokeep.actions.intake import Arrival
-from memokeep.actions.transfer import Place, Version
+from memokeep.actions.transfer.importer import ImportRow
+from memokeep.actions.transfer.versions import ProjectRef, Version
 from memokeep.errors import Refused
 from memokeep.memo import (
     Action,
     Anchor,
     Change,
+    CodeSnapshot,
     Draft,
-    Grounding,
     Memo,
     MemoType,
     Occurrence,
     Origin,
     State,
+    StateChange,
     Status,
-    Step,
     Trigger,
     is_id,
 )
-from memokeep.rules import dates
 from memokeep.sources.fields import Kind, Tags
 from memokeep.sources.rows import Item, Lines, Row, converted, given, one_to_a_line
+from memokeep.text import dates
 
 
 def _id(text: str) -> str:
@@ -100,7 +100,7 @@ class _Past(BaseModel):
     namespace: str = Field(min_length=1)
     said_at: Moment
     origin: Origin
-    project: Place | None = None
+    project: ProjectRef | None = None
     history: list[_Step] = Field(min_length=1)
     triggers: tuple[Trigger, ...] = ()
     branch: str = ""
@@ -111,7 +111,7 @@ class _Past(BaseModel):
     read: bool = False
     # With a limit, pydantic also checks that it is valid Unicode.
     suspicion: str = Field("", max_length=limits.METADATA_CHARS)
-    switched_off: list[Place] = []
+    switched_off: list[ProjectRef] = []
     erased: list[tuple[Annotated[str, Field(max_length=200)], Mark]] = []
 
     @model_validator(mode="after")
@@ -127,7 +127,7 @@ def read(lines: Lines) -> Iterator[Row]:
 
 def item(fields: dict[str, Any]) -> Item:
     if fields.get("history") is None:
-        return converted(_Row, fields, lambda row: Arrival(_draft(row)))
+        return converted(_Row, fields, lambda row: ImportRow(_draft(row)))
     return converted(_Row, fields, lambda row: _version(row, _Past.model_validate(given(fields))))
 
 
@@ -144,7 +144,7 @@ def _draft(row: _Row) -> Draft:
 
 def _version(row: _Row, past: _Past) -> Version:
     steps = [
-        Step(
+        StateChange(
             Change(s.change, s.action, s.at, s.origin, s.undoes),
             State(project=None, **s.model_dump(include=set(State._fields))),
         )
@@ -152,8 +152,8 @@ def _version(row: _Row, past: _Past) -> Version:
     ]
     described = (row.type, row.content, row.context, row.tags, row.metadata)
     memo = Memo(past.id, past.namespace, *described, past.origin, past.said_at, steps[-1].state)
-    grounding = Grounding(past.branch, past.commit, past.anchors)
-    memo = memo._replace(key=row.key, triggers=past.triggers, grounding=grounding)
+    grounding = CodeSnapshot(past.branch, past.commit, past.anchors)
+    memo = memo._replace(key=row.key, triggers=past.triggers, snapshot=grounding)
     memo = memo._replace(suspicion=past.suspicion)
     return Version(
         *(memo, steps, past.project, past.rivals, past.erased, past.switched_off),

@@ -9,12 +9,13 @@ from typing import Any
 import yaml
 from markdown_it import MarkdownIt
 
-from memokeep import files, limits
-from memokeep.actions.notes import Document, Section
+from memokeep import limits
+from memokeep.actions.transfer.import_notes import Document, Section
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE, SENSITIVE
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.prompt import without_private
+from memokeep.system import files
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".text")
 _LOADED = ("CLAUDE.md", "CLAUDE.local.md")

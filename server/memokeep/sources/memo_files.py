@@ -8,13 +8,14 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from memokeep import clock, digest, files, limits
-from memokeep.actions.transfer import Version
+from memokeep import clock, limits
+from memokeep.actions.transfer.versions import Version
 from memokeep.errors import Refused
-from memokeep.memo import DEFAULT_NAMESPACE, Status, Step, is_id
-from memokeep.rules import dates, display
+from memokeep.memo import DEFAULT_NAMESPACE, StateChange, Status, is_id
 from memokeep.sources import exporting, jsonl
-from memokeep.store.erasures import Erased
+from memokeep.store.erasures import Tombstone
+from memokeep.system import files, sha256
+from memokeep.text import dates, display
 
 _FORMAT = 1
 _END = "<!-- end of memo -->"
@@ -31,30 +32,32 @@ _CUT_SHORT = "It is cut short. Wait for its copy to finish, or delete it and it 
 
 
 class Filed(NamedTuple):
-    version: Version | Erased
+    version: Version | Tombstone
     is_edited: bool = False  # Its text is not the one that it was written with.
 
     @property
     def id(self) -> str:
-        return self.version.memo if isinstance(self.version, Erased) else self.version.memo.id
+        return self.version.memo if isinstance(self.version, Tombstone) else self.version.memo.id
 
     @property
     def namespace(self) -> str:
-        return (self.version if isinstance(self.version, Erased) else self.version.memo).namespace
+        return (
+            self.version if isinstance(self.version, Tombstone) else self.version.memo
+        ).namespace
 
 
 def name(memo_id: str) -> str:
     return f"{memo_id}.md"
 
 
-def tombstone(erased: Erased) -> str:
+def tombstone(erased: Tombstone) -> str:
     fields = {"id": erased.memo, "namespace": _named(erased.namespace)}
     fields |= {"erased": clock.iso(erased.at), "mark": erased.mark}
     return _page(_filled(fields), "This memo was erased.")
 
 
 def text_of(version: Version) -> str:
-    memo, steps, place, rivals, *_ = version
+    memo, steps, place, conflicts, *_ = version
     body = _body(memo.content)
     fields = {
         "id": memo.id,
@@ -69,10 +72,10 @@ def text_of(version: Version) -> str:
         "key": memo.key,
         "origin": _filled(memo.origin._asdict()),
         "triggers": [trigger._asdict() for trigger in memo.triggers],
-        "branch": memo.grounding.branch,
-        "commit": memo.grounding.commit,
-        "anchors": [anchor._asdict() for anchor in memo.grounding.anchors],
-        "rivals": rivals,
+        "branch": memo.snapshot.branch,
+        "commit": memo.snapshot.commit,
+        "anchors": [anchor._asdict() for anchor in memo.snapshot.anchors],
+        "rivals": conflicts,
         "occurrences": exporting.occurrence_records(version),
         "digest": f"sha256:{_digest(body)}",
         "exact": memo.content if memo.content != body else "",
@@ -129,7 +132,7 @@ def _value(value: object) -> str:
     )
 
 
-def _step(step: Step) -> str:
+def _step(step: StateChange) -> str:
     record = exporting.step_record(step) | {"origin": _filled(step.change.origin._asdict())}
     more = {"global": step.state.project is None}
     return exporting.dumps(_filled(record | more) | {"trust": step.state.trust})
@@ -140,7 +143,7 @@ def _filled(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _digest(body: str) -> str:
-    return digest.of(body.encode(errors="replace"))[:16]
+    return sha256.hexdigest(body.encode(errors="replace"))[:16]
 
 
 def _trimmed(text: str) -> str:
@@ -169,22 +172,22 @@ def _parsed(text: str) -> Filed:
     if not isinstance(version, Version):
         raise version if isinstance(version, Refused) else Refused("Its `history` is missing.")
     steps = [
-        Step(change, state._replace(project=None if given.get("global") else "-"))
+        StateChange(change, state._replace(project=None if given.get("global") else "-"))
         for (change, state), given in zip(version.steps, fields["history"], strict=True)
     ]
     if {step.state.status for step in steps} & {Status.EXPIRED, Status.PENDING}:
         raise Refused("Its `history` has a status that is never stored. Restore the file.")
     steps = list({step.change.id: step for step in steps}.values())
     memo = version.memo._replace(namespace=namespace, state=steps[-1].state)
-    filed = Version(memo, steps, version.place, version.rivals, occurrences=version.occurrences)
+    filed = Version(memo, steps, version.place, version.conflicts, occurrences=version.occurrences)
     return Filed(filed, is_edited)
 
 
-def _erased(memo_id: str, namespace: str, fields: dict[str, Any]) -> Erased:
+def _erased(memo_id: str, namespace: str, fields: dict[str, Any]) -> Tombstone:
     if not re.fullmatch(r"[0-9a-f]{1,64}", mark := str(fields.get("mark"))):
         raise Refused("Its `mark` is not an erasure's. Restore the file, or delete it.")
     at = dates.period(str(fields["erased"]), now := clock.now()).first
-    return Erased(memo_id, namespace, mark, at=min(at, now))
+    return Tombstone(memo_id, namespace, mark, at=min(at, now))
 
 
 def _fields(head: str) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import IO, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from memokeep import limits
-from memokeep.actions.intake import Arrival
-from memokeep.actions.notes import Document
-from memokeep.actions.transfer import Version
+from memokeep.actions.transfer.import_notes import Document
+from memokeep.actions.transfer.importer import ImportRow
+from memokeep.actions.transfer.versions import Version
 from memokeep.errors import Refused
 from memokeep.sources.fields import explain
 
@@ -22,7 +22,7 @@ class Skipped(NamedTuple):
     reason: str
 
 
-Item = Arrival | Document | Version | Skipped | Refused
+Item = ImportRow | Document | Version | Skipped | Refused
 Lines = Iterable[tuple[int, str | Refused]]
 
 

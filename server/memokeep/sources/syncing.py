@@ -11,22 +11,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from memokeep import files
-from memokeep.actions import merging, outgoing
+from memokeep import paths
 from memokeep.actions.caller import Caller
-from memokeep.actions.transfer import Admission, Version
+from memokeep.actions.sync import merge, merge_history, outgoing
+from memokeep.actions.transfer.versions import ImportOutcome, Version
 from memokeep.errors import Refused
 from memokeep.memo import Memo, is_id
-from memokeep.rules import histories
 from memokeep.sources import memo_files
 from memokeep.sources.memo_files import Filed
-from memokeep.store.erasures import Erased
+from memokeep.store.erasures import Tombstone
+from memokeep.system import files
 
 _PER_COMMIT = 50
 
 
 class Synced(NamedTuple):
-    received: Counter[Admission]
+    received: Counter[ImportOutcome]
     erased: int
     conflicts: int
     written: int
@@ -57,8 +57,8 @@ class _Folder:
                     self.found[memo_id].setdefault(path, [])
 
     def sides(self) -> Iterator[tuple[str, Filed]]:
-        for paths in self.found.values():
-            yield from ((path, filed) for path, sides in paths.items() for filed in sides)
+        for found in self.found.values():
+            yield from ((path, filed) for path, sides in found.items() for filed in sides)
 
     def put(self, path: str, text: str) -> bool:
         """Unless another program has changed it since it was read."""
@@ -75,10 +75,10 @@ def sync(caller: Caller, top: str) -> Synced:
         if os.path.lexists(top) or not os.path.isdir(os.path.dirname(os.path.abspath(top))):
             raise Refused(f"There is no folder at {top}. Mount it or make it. Nothing was changed.")
         os.mkdir(top, 0o700)
-    with files.lock(os.path.join(caller.home, "run", "sync.lock")):
+    with files.lock(paths.run_file(caller.home, "sync.lock")):
         folder = _Folder(top, caller.namespace)
-        marks = [each.version for _, each in folder.sides() if isinstance(each.version, Erased)]
-        erased = merging.erase_all(caller, marks)
+        marks = [each.version for _, each in folder.sides() if isinstance(each.version, Tombstone)]
+        erased = merge.apply_erasures(caller, marks)
         received, conflicts = _receive(caller, folder)
         written, kept_home = _send(caller, folder)
     guarded = outgoing.guarded(caller)
@@ -101,8 +101,8 @@ def _paths(top: str) -> Iterator[str]:
         )
 
 
-def _receive(caller: Caller, folder: _Folder) -> tuple[Counter[Admission], int]:
-    store, changed = caller.store, dict[str, Admission]()
+def _receive(caller: Caller, folder: _Folder) -> tuple[Counter[ImportOutcome], int]:
+    store, changed = caller.store, dict[str, ImportOutcome]()
     waiting = [
         (path, filed.version, filed.is_edited)
         for path, filed in folder.sides()
@@ -114,8 +114,10 @@ def _receive(caller: Caller, folder: _Folder) -> tuple[Counter[Admission], int]:
             for path, version, is_edited in waiting[start : start + _PER_COMMIT]:
                 try:
                     with store.writing():
-                        for each in merging.edited(caller, version) if is_edited else [version]:
-                            if (outcome := merging.merge(caller, each)) is not Admission.KNOWN:
+                        for each in (
+                            merge.versions_from_edit(caller, version) if is_edited else [version]
+                        ):
+                            if (outcome := merge.merge(caller, each)) is not ImportOutcome.KNOWN:
                                 changed.setdefault(each.memo.id, outcome)
                 except Refused as error:
                     folder.faults[path] = str(error)
@@ -124,14 +126,14 @@ def _receive(caller: Caller, folder: _Folder) -> tuple[Counter[Admission], int]:
     for start in range(0, len(merged), _PER_COMMIT):
         with store.writing():
             page = merged[start : start + _PER_COMMIT]
-            conflicts += sum(merging.flag(caller, key, folder.found) for key in page)
+            conflicts += sum(merge.flag_conflicts(caller, key, folder.found) for key in page)
     return Counter(changed.values()), conflicts
 
 
 def _send(caller: Caller, folder: _Folder) -> tuple[int, list[str]]:
     written, kept_home = 0, []
     with caller.store.reading():
-        for each in outgoing.versions(caller, folder.found):
+        for each in outgoing.outgoing_versions(caller, folder.found):
             if isinstance(each, Memo):
                 kept_home.append(each.id)
             elif path := _outdated(folder, each):
@@ -139,7 +141,7 @@ def _send(caller: Caller, folder: _Folder) -> tuple[int, list[str]]:
         erased = [e for e in caller.store.erasures.all() if e.namespace == caller.namespace]
     for mark in erased:
         for path, sides in folder.found.get(mark.memo, {}).items():
-            if [type(side.version) for side in sides] != [Erased]:
+            if [type(side.version) for side in sides] != [Tombstone]:
                 written += folder.put(path, memo_files.tombstone(mark))
     return written, kept_home
 
@@ -157,8 +159,10 @@ def _outdated(folder: _Folder, version: Version) -> str:
             return path if memo_files.text_of(version).encode().startswith(half.read()) else ""
         return ""
     first, *others = paths[path]
-    if others or first.is_edited or isinstance(first.version, Erased):
+    if others or first.is_edited or isinstance(first.version, Tombstone):
         return path
     if not set(version.occurrences) <= set(first.version.occurrences):
         return path
-    return path if histories.ids(first.version.steps) != histories.ids(version.steps) else ""
+    return (
+        path if merge_history.ids(first.version.steps) != merge_history.ids(version.steps) else ""
+    )

@@ -3,13 +3,15 @@
 import os
 from typing import NamedTuple
 
-from memokeep import clock, files
-from memokeep.actions import team, team_access
+from memokeep import clock
+from memokeep.actions import team_files
 from memokeep.actions.caller import Caller
-from memokeep.actions.transfer import Version
+from memokeep.actions.sync import team
+from memokeep.actions.transfer.versions import Version
 from memokeep.errors import Refused
 from memokeep.memo import Memo, Status
 from memokeep.sources import memo_files
+from memokeep.system import files
 
 
 class Shared(NamedTuple):
@@ -19,7 +21,7 @@ class Shared(NamedTuple):
 
 def read(caller: Caller) -> Shared:
     found = Shared([], {})
-    for path in team_access.paths(caller.folder):
+    for path in team_files.memo_files(caller.folder):
         try:
             sides = memo_files.read(path)
             if len(sides) > 1:
@@ -39,14 +41,14 @@ def follow(caller: Caller, stamp: str) -> dict[str, str]:
     """Bring the store in step with the folder, and say what could not be read."""
     memos, faults = read(caller)
     unread = {os.path.basename(path).removesuffix(".md") for path in faults}
-    team.follow(caller, memos, unread, stamp)
+    team.apply_folder(caller, memos, unread, stamp)
     return faults
 
 
 def share(caller: Caller, memo_id: str) -> list[str]:
     """The paths written. The file of an earlier version, or of a forgotten memo, says it ended."""
-    *earlier, last = team.shareable(caller, memo_id)
-    folder = team_access.folder(caller.folder)
+    *earlier, last = team.versions_to_share(caller, memo_id)
+    folder = team_files.folder(caller.folder)
     if os.path.islink(folder) or os.path.realpath(folder) == os.path.realpath(caller.home):
         raise Refused(f"{folder} is a link, or Memokeep's own home. Share it from a repository.")
     written = []

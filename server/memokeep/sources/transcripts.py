@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from memokeep import clock, project
-from memokeep.actions.intake import Arrival
+from memokeep import clock
+from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
+from memokeep.git.checkout import checkout_of, shown_path
 from memokeep.memo import CLAUDE_CODE
 from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
-from memokeep.rules.turns import Hush
+from memokeep.rules.turns import PrivacyState
 from memokeep.sources.rows import Item, Lines, Row, Skipped, objects
 
 Record = dict[str, Any]
@@ -52,14 +53,14 @@ class _Transcript:
     def __init__(self, even_if_gone: bool) -> None:
         self._even_if_gone = even_if_gone
         self._launch = self._folder = self._top = ""
-        self._hush = Hush.NONE
+        self._hush = PrivacyState.NONE
         self._command: Row | None = None  # A built-in one gets no reply, and is not kept.
         self._reply: tuple[int, Record, str] | None = None
         self._edited: dict[str, None] = {}
 
     def follow(self, number: int, record: Record) -> Iterator[Row]:
         if not self._launch and (cwd := _text(record, "cwd")).isprintable() and os.path.isabs(cwd):
-            self._launch, self._top = cwd, project.checkout_of(cwd).top
+            self._launch, self._top = cwd, checkout_of(cwd).top
             self._folder = cwd if self._even_if_gone or os.path.isdir(cwd) else ""
         kind, queued = record.get("type"), _part(record, "attachment")
         if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
@@ -92,7 +93,7 @@ class _Transcript:
         yield from self.close()
         said = _said(blocks)
         command = _command(said)
-        text, self._hush, _ = turns.hear(command or said, self._hush)
+        text, self._hush, _ = turns.filter_prompt(command or said, self._hush)
         if not text:
             yield Row(number, _PRIVATE if self._hush else _MACHINE)
         elif command:
@@ -125,7 +126,7 @@ class _Transcript:
 
     def _note_edit(self, path: str) -> None:
         if path and path.isprintable() and len(self._edited) < turns.MOST_FILES:
-            shown = project.shown_path(os.path.join(self._launch, path), self._top or "\0")
+            shown = shown_path(os.path.join(self._launch, path), self._top or "\0")
             self._edited[mask_credentials(shown[-turns.LONGEST_PATH :])] = None
 
     def _turn(self, record: Record, text: str, speaker: str) -> Item:
@@ -141,7 +142,7 @@ class _Transcript:
         draft = turns.turn(text, speaker, conversation or "unknown", at, about)
         # A fork copies records under the same uuids.
         ref = _text(record, "uuid") or f"{conversation} {stamp} {speaker}"
-        return Arrival(draft, CLAUDE_CODE, f"{ref} {text}", folder=self._folder)
+        return ImportRow(draft, CLAUDE_CODE, f"{ref} {text}", folder=self._folder)
 
 
 def _command(said: str) -> str:

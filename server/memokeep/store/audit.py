@@ -8,9 +8,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memokeep import clock, digest
+from memokeep import clock
 from memokeep.memo import Action, Origin, Source
 from memokeep.store.database import Database
+from memokeep.system import sha256
 
 # Each of these seals the whole store anew. The last also passes over any break before it.
 UPGRADE, RESTORE, ACCEPT = "upgrade", "restore", "accept"
@@ -126,7 +127,7 @@ def _hash(before: str, fields: Sequence[object]) -> str:
 
 
 def _digest(values: Sequence[object]) -> str:
-    return digest.of(json.dumps(list(values), default=repr).encode())
+    return sha256.hexdigest(json.dumps(list(values), default=repr).encode())
 
 
 def _ids(namespace: str, seals: str) -> list[str]:

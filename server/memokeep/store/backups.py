@@ -10,12 +10,13 @@ from datetime import UTC, datetime
 from glob import glob
 from typing import NamedTuple
 
-from memokeep import clock, files
+from memokeep import clock, paths
 from memokeep.errors import Damaged, Refused, StoreUnavailable
 from memokeep.store import Store, copying
 from memokeep.store.audit import Audit
 from memokeep.store.connection import Connection
 from memokeep.store.database import DAMAGED
+from memokeep.system import files
 
 KEPT = 7
 REPLACED, RESTORED = "before-restore", "restored"
@@ -36,35 +37,31 @@ class Backup(NamedTuple):
         return self.at > clock.now() + 60 * clock.SECOND
 
 
-def folder(home: str) -> str:
-    return os.path.join(home, "backups")
-
-
 def upgrade_lock(path: str) -> str:
     return path + ".upgrade"
 
 
-def listed(home: str) -> list[Backup]:
+def list_backups(home: str) -> list[Backup]:
     """Newest first. One that a wrong clock dated in the future counts as the oldest."""
     found = []
-    for name in sorted(glob("*.db", root_dir=folder(home)), reverse=True):
+    for name in sorted(glob("*.db", root_dir=paths.backups_folder(home)), reverse=True):
         with suppress(OSError, ValueError):
             if parts := re.fullmatch(_NAME, name):
                 at = clock.moment(datetime.strptime(parts[1], STAMP).replace(tzinfo=UTC))
-                path = os.path.join(folder(home), name)
+                path = os.path.join(paths.backups_folder(home), name)
                 found.append(Backup(name[:-3], path, at, parts[2], os.path.getsize(path)))
     return sorted(found, key=lambda each: each.is_misdated)
 
 
 def doubt(path: str) -> str:
     """What a sound backup's own audit chain says against it."""
-    with closing(Connection(path, patience=30)) as db:
+    with closing(Connection(path, lock_timeout=30)) as db:
         return next(iter(Audit(db).faults()), "") if db.columns("audit") else ""
 
 
 def inspect(path: str) -> int:
     """How many memos a file of any format holds. It raises `Damaged` unless the file is sound."""
-    with closing(Connection(path, patience=30)) as db:
+    with closing(Connection(path, lock_timeout=30)) as db:
         try:
             faults = db.faults() or ([] if db.columns("erasures") else ["it is no Memokeep store"])
         except Damaged as error:
@@ -74,15 +71,15 @@ def inspect(path: str) -> int:
         return int(db.value("SELECT count(*) FROM memos"))
 
 
-class Shelf:
+class BackupDir:
     """The folder, held against other processes, with room for work that is not finished."""
 
     def __init__(self, home: str, seconds: float | None = None) -> None:
-        self._home, self._work = home, os.path.join(folder(home), "partial")
+        self._home, self._work = home, os.path.join(paths.backups_folder(home), "partial")
         self._made: list[str] = []
-        self._held = files.lock(os.path.join(folder(home), "lock"), seconds)
+        self._held = files.lock(os.path.join(paths.backups_folder(home), "lock"), seconds)
 
-    def __enter__(self) -> "Shelf":
+    def __enter__(self) -> "BackupDir":
         self._sweep()
         return self
 
@@ -109,25 +106,25 @@ class Shelf:
             made = self._add(reason, lambda path: snapshot(source, path))
         except Damaged as error:
             raise Damaged(f"Cannot use the store at {source}. {DAMAGED}") from error
-        for older in listed(self._home):
+        for older in list_backups(self._home):
             if older.reason == reason and older != made:
                 discard(older)
         return made
 
     def _add(self, reason: str, write: Callable[[str], None]) -> Backup:
-        at, taken = clock.now(), {each.at // clock.SECOND for each in listed(self._home)}
+        at, taken = clock.now(), {each.at // clock.SECOND for each in list_backups(self._home)}
         write(partial := self.scratch(reason))
         inspect(partial)
         while at // clock.SECOND in taken:
             at += clock.SECOND
         name = f"{datetime.fromtimestamp(at // clock.SECOND, UTC):{STAMP}}-{reason}"
-        files.put_in_place(partial, os.path.join(folder(self._home), f"{name}.db"))
+        files.put_in_place(partial, os.path.join(paths.backups_folder(self._home), f"{name}.db"))
         self._made.append(name)
-        return next(each for each in listed(self._home) if each.name == name)
+        return next(each for each in list_backups(self._home) if each.name == name)
 
     def _rotate(self) -> None:
         """A restore's copies are counted apart, or trying one backup would push out the next."""
-        every = listed(self._home)
+        every = list_backups(self._home)
         kept = self._best([each for each in every if each.reason not in (REPLACED, RESTORED)], KEPT)
         since = min(each.at for each in kept) if len(kept) == KEPT else 0
         copies = [each for each in every if each.at > since or each.name in self._made]
@@ -146,8 +143,8 @@ class Shelf:
 
     def _sweep(self) -> None:
         shutil.rmtree(self._work, ignore_errors=True)
-        for name in glob("*.upgrade", root_dir=folder(self._home)):
-            os.remove(os.path.join(folder(self._home), name))
+        for name in glob("*.upgrade", root_dir=paths.backups_folder(self._home)):
+            os.remove(os.path.join(paths.backups_folder(self._home), name))
 
 
 def discard(backup: Backup) -> None:
@@ -157,7 +154,7 @@ def discard(backup: Backup) -> None:
 
 def is_quiet(backup: Backup) -> bool:
     """One that cannot be opened has no reader to wait for."""
-    with suppress(StoreUnavailable), closing(Connection(backup.path, patience=0)) as db:
+    with suppress(StoreUnavailable), closing(Connection(backup.path, lock_timeout=0)) as db:
         return db.is_quiet()
     return True
 
@@ -167,11 +164,14 @@ def snapshot(source: str, target: str) -> None:
     if not os.path.isfile(source):
         raise Refused(f"There is no file at {source}. `memokeep backup list` shows the backups.")
     os.close(files.open_private(target, os.O_TRUNC))
-    with closing(Connection(source, patience=30)) as db, closing(sqlite3.connect(target)) as copy:
+    with (
+        closing(Connection(source, lock_timeout=30)) as db,
+        closing(sqlite3.connect(target)) as copy,
+    ):
         db.copy_to(copy)
 
 
 def _fullness(backup: Backup) -> int:
-    with suppress(StoreUnavailable), closing(Connection(backup.path, patience=1)) as db:
+    with suppress(StoreUnavailable), closing(Connection(backup.path, lock_timeout=1)) as db:
         return int(db.value("SELECT count(*) FROM memos"))
     return -1

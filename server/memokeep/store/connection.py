@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from memokeep import files
 from memokeep.errors import Busy, Damaged, SettingUp, StoreUnavailable
 from memokeep.store.database import DAMAGED, FORMAT, HELD, Values
+from memokeep.system import files
 
 _LONG_LOG_BYTES = 500_000  # About ten turns.
 _CHECKPOINT_SECONDS = 0.25  # Well within the second that a hook waits to write.
@@ -34,9 +34,9 @@ _NEXT_STEPS = {
 
 
 class Connection:
-    def __init__(self, path: str, patience: float) -> None:
+    def __init__(self, path: str, lock_timeout: float) -> None:
         """It opens the file as it is. Nothing is read until the first statement."""
-        self._path, self._patience, self._depth = path, patience, 0
+        self._path, self._lock_timeout, self._depth = path, lock_timeout, 0
         self._unwritable: StoreUnavailable | None = None
         try:
             # Never open an existing file here: closing it would drop this process's SQLite locks.
@@ -44,7 +44,7 @@ class Connection:
                 os.close(files.open_private(path))
             self._inode = os.stat(path).st_ino
             self._db = sqlite3.connect(
-                path, timeout=patience, isolation_level=None, check_same_thread=False
+                path, timeout=lock_timeout, isolation_level=None, check_same_thread=False
             )
         except (OSError, sqlite3.Error) as error:
             raise self._unavailable(error) from error
@@ -135,17 +135,17 @@ class Connection:
         else:
             yield from self._between("BEGIN", "COMMIT", ("ROLLBACK",))
 
-    def impatient(self) -> AbstractContextManager[None]:
+    def no_wait(self) -> AbstractContextManager[None]:
         return self._waiting_at_most(0)
 
     @contextmanager
     def _waiting_at_most(self, seconds: float) -> Iterator[None]:
-        patience = self.value("PRAGMA busy_timeout")
+        lock_timeout = self.value("PRAGMA busy_timeout")
         self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
         try:
             yield
         finally:
-            self.run(f"PRAGMA busy_timeout = {patience}")
+            self.run(f"PRAGMA busy_timeout = {lock_timeout}")
 
     def _between(self, begin: str, commit: str, undo: tuple[str, ...]) -> Iterator[None]:
         self.run(begin)
@@ -176,7 +176,7 @@ class Connection:
 
     def _empty_log(self) -> None:
         """In short tries: each shuts writers out, and fails at once beside another's checkpoint."""
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._lock_timeout
         while not self.is_quiet(_CHECKPOINT_SECONDS):
             if time.monotonic() >= deadline:
                 raise Busy(_READER)
@@ -228,11 +228,11 @@ class Connection:
 
     def _upgrade(self, is_backup: bool, hurry: bool) -> int:
         try:
-            from memokeep.store.upgrading import upgrade
+            from memokeep.store.upgrade import upgrade
         except ImportError as error:
             raise SettingUp("It is still setting itself up. Try again in a moment.") from error
         try:
-            return upgrade(self, self._db, self._path, is_hurried=hurry, back_up=not is_backup)
+            return upgrade(self, self._db, self._path, is_hook=hurry, back_up=not is_backup)
         except (OSError, sqlite3.Error) as error:
             raise self._unavailable(error) from error
 

@@ -52,7 +52,7 @@ def replace_memory(source: Store, target: Store) -> None:
         target.index.remove([row[0] for row in target.db.stream(identities) if row not in staying])
         _replace(source, target, _MEMORY if target.audit.latest()[0] else (*_MEMORY, "audit"))
         for key, at, outcome in source.db.stream("SELECT key, at, outcome FROM requests"):
-            target.requests.note(key, at, outcome)
+            target.key_values.put(key, at, outcome)
         target.erasures.add(source.erasures.all())
 
 

@@ -42,7 +42,7 @@ class Database(Protocol):
     def reading(self) -> AbstractContextManager[None]:
         """Several reads of one unchanging snapshot."""
 
-    def impatient(self) -> AbstractContextManager[None]:
+    def no_wait(self) -> AbstractContextManager[None]:
         """Fail at once on a lock, for a write that is not worth waiting for."""
 
     def scrub(self) -> None:

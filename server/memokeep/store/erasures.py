@@ -8,7 +8,7 @@ from memokeep.store.database import Database
 from memokeep.store.rows import LISTED
 
 
-class Erased(NamedTuple):
+class Tombstone(NamedTuple):
     memo: str
     namespace: str
     mark: str
@@ -35,15 +35,15 @@ class Erasures:
             self._db.run(f"DELETE FROM {table} WHERE {column} {LISTED}", (json.dumps(ids),))
         self._db.run("INSERT INTO unscrubbed VALUES (?)", (change_id,))
 
-    def add(self, erased: Iterable[Erased]) -> None:
+    def add(self, erased: Iterable[Tombstone]) -> None:
         for row in erased:
             self._db.run("INSERT INTO erasures VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
 
     def backdate(self, ids: Sequence[str], at: int) -> None:
         self._db.run(f"UPDATE erasures SET at = ? WHERE memo {LISTED}", (at, json.dumps(ids)))
 
-    def all(self) -> list[Erased]:
-        return list(map(Erased._make, self._db.rows("SELECT * FROM erasures ORDER BY memo")))
+    def all(self) -> list[Tombstone]:
+        return list(map(Tombstone._make, self._db.rows("SELECT * FROM erasures ORDER BY memo")))
 
     def holds(self, namespace: str, memo_id: str, *marks: str, since: int = 0) -> bool:
         """An id is erased for every namespace, and a text for its own."""

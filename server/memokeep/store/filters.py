@@ -24,34 +24,34 @@ _HAS_EVERY_TAG = """NOT EXISTS (
 _END_OF_TIME = 2**62
 
 
-def visible(wanted: Filter, now: int) -> tuple[str, dict[str, object]]:
+def visible(filters: Filter, now: int) -> tuple[str, dict[str, object]]:
     """A condition on `memos m`, and its values."""
     clauses = ["m.namespace = :namespace"]
-    if wanted.project is not None:
+    if filters.project is not None:
         clauses.append("(m.project = :project OR m.project IS NULL)")
-    elif not wanted.switched_off:
+    elif not filters.switched_off:
         clauses.append(_NOT_SWITCHED_OFF)
-    if wanted.as_of is not None or wanted.known_at is not None:
+    if filters.as_of is not None or filters.known_at is not None:
         clauses.append(_HELD_THEN)
-    elif wanted.status:
+    elif filters.status:
         clauses.append("m.status = :status")
-    elif not wanted.retired:
-        status = "IN ('current', 'archived')" if wanted.archived else "= 'current'"
+    elif not filters.retired:
+        status = "IN ('current', 'archived')" if filters.archived else "= 'current'"
         clauses.append(f"m.status {status} AND {_HOLDS_NOW}")
     narrowing = {
-        "m.type IN (SELECT value FROM json_each(:types))": wanted.types,
-        _HAS_EVERY_TAG: wanted.tags,
-        "m.said_at >= :since": wanted.since is not None,
-        "m.said_at <= :until": wanted.until is not None,
-        _UNBIDDEN: wanted.unbidden,
-        "m.source = :source": wanted.source,
+        "m.type IN (SELECT value FROM json_each(:types))": filters.types,
+        _HAS_EVERY_TAG: filters.tags,
+        "m.said_at >= :since": filters.since is not None,
+        "m.said_at <= :until": filters.until is not None,
+        _UNBIDDEN: filters.injectable,
+        "m.source = :source": filters.source,
     }
     clauses += [clause for clause, applies in narrowing.items() if applies]
     return " AND ".join(clauses), {
-        **wanted._asdict(),
+        **filters._asdict(),
         "now": now,
-        "types": json.dumps(wanted.types),
-        "tags": json.dumps(wanted.tags),
-        "as_of": wanted.known_at if wanted.as_of is None else wanted.as_of,
-        "known_at": _END_OF_TIME if wanted.known_at is None else wanted.known_at,
+        "types": json.dumps(filters.types),
+        "tags": json.dumps(filters.tags),
+        "as_of": filters.known_at if filters.as_of is None else filters.as_of,
+        "known_at": _END_OF_TIME if filters.known_at is None else filters.known_at,
     }

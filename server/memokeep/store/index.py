@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import HISTORY, SENSITIVE, Filter
+from memokeep.memo import SENSITIVE, TURNS_AND_NOTES, Filter
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED
@@ -22,7 +22,7 @@ _IS_SENSITIVE = f"""EXISTS (
         AND lower(tag.value) = '{SENSITIVE}')"""
 
 
-class Marks(NamedTuple):
+class Position(NamedTuple):
     """How far the store has got. A reader compares these to learn what is new."""
 
     generation: int
@@ -100,20 +100,20 @@ class Index:
         """The store's own. With none, a search compares the sketches that it holds in memory."""
         return None
 
-    def marks(self) -> Marks:
+    def position(self) -> Position:
         (row,) = self._db.rows(
             """SELECT generation, (SELECT coalesce(max(revision), 0) FROM memos),
                       (SELECT coalesce(max(seq), 0) FROM vectors) FROM index_state"""
         )
-        return Marks(*row)
+        return Position(*row)
 
     def best_matches(
-        self, terms: Sequence[str], wanted: Filter, now: int, limit: int
+        self, terms: Sequence[str], filters: Filter, now: int, limit: int
     ) -> list[KeywordMatch]:
         """BM25 over the visible passages that hold any of the terms."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         query = " OR ".join(map(_quoted, terms))
-        if wanted.types and not set(wanted.types) & set(HISTORY):
+        if filters.types and not set(filters.types) & set(TURNS_AND_NOTES):
             query = f"{_quoted(_STANDING)} AND ({query})"
         values |= {"query": query, "limit": limit}
         rows = self._db.rows(
@@ -140,15 +140,17 @@ class Index:
         sql = "SELECT group_concat(rowid) FROM passage_terms(?) WHERE rowid > ?"
         return self._db.value(sql, (_quoted(term), after)) or ""
 
-    def visible_passages(self, wanted: Filter, now: int) -> str:
+    def visible_passages(self, filters: Filter, now: int) -> str:
         """Every passage the filter lets through, joined by commas."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         sql = f"SELECT {self._joined('p.id', ',')} FROM {_PASSAGES} WHERE {condition}"
         return self._db.value(sql, values) or ""
 
-    def recheck(self, wanted: Filter, now: int, revision: int, then: int) -> list[tuple[int, bool]]:
+    def recheck(
+        self, filters: Filter, now: int, revision: int, then: int
+    ) -> list[tuple[int, bool]]:
         """Whether each passage is visible, for those that a write or time has since affected."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         return self._db.rows(
             f"""SELECT p.id, coalesce({condition}, false) FROM {_PASSAGES} WHERE m.seq IN (
                     SELECT seq FROM memos WHERE revision > :revision
@@ -245,7 +247,7 @@ class Index:
 
     def _empty(self) -> None:
         """Whatever table or index is missing is made too."""
-        from memokeep.store.upgrading import pristine
+        from memokeep.store.upgrade import pristine
 
         self._db.run("DROP TABLE IF EXISTS passage_terms")
         present = {name for (name,) in self._db.rows("SELECT name FROM sqlite_master")}

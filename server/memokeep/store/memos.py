@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from memokeep.memo import STANDING, Change, Filter, Memo, MemoType, Origin, State, Step
+from memokeep.memo import STANDING, Change, Filter, Memo, MemoType, Origin, State, StateChange
 from memokeep.store.audit import Audit
 from memokeep.store.database import NO_LIMIT, Database, Values
 from memokeep.store.filters import visible
@@ -13,12 +13,12 @@ from memokeep.store.rows import (
     MEMO,
     MEMO_COLUMNS,
     STATE,
-    STEP,
+    STATE_CHANGE,
     change_from,
     memo_from,
     row_of,
     same,
-    step_from,
+    state_change_from,
 )
 
 Scope = tuple[str, str | None]  # A namespace and a project.
@@ -47,7 +47,7 @@ class Memos:
         if revisions := [self._set_state(key, change, state) for key, state in states]:
             self._audit.seal(change.action, by, scope[0], change.id, revisions[0])
 
-    def reorder(self, memo_id: str, steps: Sequence[Step]) -> None:
+    def reorder(self, memo_id: str, steps: Sequence[StateChange]) -> None:
         """The steps that it has, in the order that a merge with another store has given them."""
         self._db.run("DELETE FROM states WHERE memo = ?", (memo_id,))
         for change, state in steps:
@@ -64,9 +64,9 @@ class Memos:
         )
         return revision
 
-    def lately_changed(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+    def lately_changed(self, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Standing memos, whatever became of them."""
-        condition, values = visible(wanted._replace(retired=True), now)
+        condition, values = visible(filters._replace(retired=True), now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY standing_by_revision
                 WHERE m.type NOT IN ('turn', 'note') AND {condition}
@@ -75,9 +75,9 @@ class Memos:
         )
         return [memo_from(row) for row in rows]
 
-    def disowned(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+    def forgotten(self, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Standing memos that were forgotten or reverted, the latest first."""
-        condition, values = visible(wanted._replace(retired=True, types=STANDING), now)
+        condition, values = visible(filters._replace(retired=True, types=STANDING), now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY disowned_memos
                 WHERE m.status IN ('forgotten', 'reverted') AND {condition}
@@ -89,9 +89,9 @@ class Memos:
     def get(self, ids: Sequence[str]) -> dict[str, Memo]:
         return {memo.id: memo for memo in self._select(f"m.id {LISTED}", (json.dumps(ids),))}
 
-    def twins(self, fingerprint: str, wanted: Filter, now: int) -> list[Memo]:
+    def duplicates(self, fingerprint: str, filters: Filter, now: int) -> list[Memo]:
         """Memos that say the same, newest first."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY memos_by_fingerprint
                 WHERE m.fingerprint = :fingerprint AND {condition} ORDER BY m.seq DESC""",
@@ -128,20 +128,20 @@ class Memos:
             line |= last
         return self._select(f"m.id {LISTED} ORDER BY m.seq", (json.dumps([*line]),))
 
-    def newest(self, wanted: Filter, now: int, limit: int, skip: int = 0) -> list[Memo]:
-        condition, values = visible(wanted, now)
+    def newest(self, filters: Filter, now: int, limit: int, skip: int = 0) -> list[Memo]:
+        condition, values = visible(filters, now)
         return self._select(
             f"{condition} ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit OFFSET :skip",
             {**values, "limit": limit, "skip": skip},
         )
 
-    def foremost(self, wanted: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
+    def foremost(self, filters: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
         """The most trusted, then the newest. Each scope and type is one walk down an index."""
-        condition, values = visible(wanted._replace(project=None, types=()), now)
+        condition, values = visible(filters._replace(project=None, types=()), now)
         found = [
             memo
-            for project in {wanted.project, None}
-            for kind in wanted.types
+            for project in {filters.project, None}
+            for kind in filters.types
             for memo in self._select(
                 f"""{same("m.project", "project", project)}
                     AND m.pinned = :pinned AND m.type = :type AND {condition}
@@ -151,13 +151,13 @@ class Memos:
         ]
         return sorted(found, key=lambda memo: (-memo.state.trust, -memo.said_at, memo.id))[:limit]
 
-    def count(self, wanted: Filter, now: int) -> dict[MemoType, int]:
+    def count(self, filters: Filter, now: int) -> dict[MemoType, int]:
         """Each scope and type is one stretch of an index, so other types cost nothing."""
-        anywhere = wanted._replace(project=None, types=wanted.types or tuple(MemoType))
+        anywhere = filters._replace(project=None, types=filters.types or tuple(MemoType))
         condition, values = visible(anywhere, now)
         rows = [
             row
-            for scope in {wanted.project, None}
+            for scope in {filters.project, None}
             for row in self._db.rows(
                 f"""SELECT m.type, count(*) FROM memos m INDEXED BY memos_by_standing
                     WHERE {same("m.project", "scope", scope)} AND m.pinned IN (0, 1) AND {condition}
@@ -171,8 +171,8 @@ class Memos:
     def everything(self, *, turns: bool = True) -> Iterator[Memo]:
         """Every version in every namespace, in the order stored."""
         last = 0
-        wanted = "m.seq > ?" if turns else "m.seq > ? AND m.type != 'turn'"
-        sql = f"SELECT {MEMO}, m.seq FROM memos m WHERE {wanted} ORDER BY m.seq LIMIT {_PAGE}"
+        filters = "m.seq > ?" if turns else "m.seq > ? AND m.type != 'turn'"
+        sql = f"SELECT {MEMO}, m.seq FROM memos m WHERE {filters} ORDER BY m.seq LIMIT {_PAGE}"
         while rows := self._db.rows(sql, (last,)):
             yield from (memo_from(row[:-1]) for row in rows)
             last = rows[-1][-1]
@@ -207,13 +207,13 @@ class Memos:
         values = {"namespace": namespace, "project": project, "type": kind, "now": now}
         return [row[0] for row in self._db.rows(sql, values)]
 
-    def steps(self, memo_id: str) -> list[Step]:
+    def history(self, memo_id: str) -> list[StateChange]:
         rows = self._db.rows(
-            f"""SELECT {STEP} FROM states s JOIN changes c ON c.id = s.change
+            f"""SELECT {STATE_CHANGE} FROM states s JOIN changes c ON c.id = s.change
                 WHERE s.memo = ? ORDER BY s.seq""",
             (memo_id,),
         )
-        return [step_from(row) for row in rows]
+        return [state_change_from(row) for row in rows]
 
     def touched_by(self, change_id: str, limit: int = NO_LIMIT) -> list[Memo]:
         """The memos a change was about, oldest first."""
@@ -223,10 +223,10 @@ class Memos:
         )
 
     def changes(
-        self, wanted: Filter, now: int, limit: int, skip: int = 0, *, made_in: str | None = None
+        self, filters: Filter, now: int, limit: int, skip: int = 0, *, made_in: str | None = None
     ) -> list[Change]:
         """The latest changes to memos the filter lets through, newest first."""
-        condition, values = visible(wanted._replace(retired=True), now)
+        condition, values = visible(filters._replace(retired=True), now)
         rows = self._db.rows(
             f"""SELECT {CHANGE} FROM changes c INDEXED BY changes_by_time
                 WHERE c.action != 'keep' AND (:made_in IS NULL OR c.made_in = :made_in) AND (
@@ -238,6 +238,42 @@ class Memos:
             {**values, "made_in": made_in, "limit": limit, "skip": skip},
         )
         return [change_from(row) for row in rows]
+
+    def with_key(self, key: str, filters: Filter, now: int) -> list[str]:
+        """List the ids of the visible memos that have a key, newest first."""
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT m.id FROM memos m INDEXED BY memos_by_key
+                WHERE m.key != '' AND m.key = :key AND {condition} ORDER BY m.seq DESC""",
+            {**values, "key": key},
+        )
+        return [memo_id for (memo_id,) in rows]
+
+    def links(self, filters: Filter, now: int) -> list[tuple[str, list[object]]]:
+        """Each memo that states links, with their list."""
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT m.id, m.metadata FROM memos m INDEXED BY memos_by_links
+                WHERE m.metadata LIKE '%"links"%' AND json_type(m.metadata, '$.links') = 'array'
+                    AND {condition} ORDER BY m.seq DESC""",
+            values,
+        )
+        return [(memo_id, json.loads(metadata)["links"]) for memo_id, metadata in rows]
+
+    def mark_used(self, ids: Sequence[str], now: int, since: int) -> None:
+        """Note a use, unless one is on record from `since` on. It never waits for a lock."""
+        sql = f"SELECT id FROM memos WHERE id {LISTED} AND used_at < ?"
+        if due := [row[0] for row in self._db.rows(sql, (json.dumps(ids), since))]:
+            with self._db.no_wait(), self._db.writing(durable=False):
+                self._db.run(
+                    f"UPDATE memos SET used_at = ? WHERE id {LISTED}", (now, json.dumps(due))
+                )
+
+    def unused(self, filters: Filter, now: int, since: int) -> list[str]:
+        condition, values = visible(filters, now)
+        sql = f"""SELECT m.id FROM memos m WHERE {condition} AND m.pinned = 0
+                  AND m.said_at < :unused AND m.used_at < :unused ORDER BY m.seq"""
+        return [row[0] for row in self._db.rows(sql, {**values, "unused": since})]
 
     def _select(self, rest: str, values: Values) -> list[Memo]:
         rows = self._db.rows(f"SELECT {MEMO} FROM memos m WHERE {rest}", values)

@@ -29,9 +29,9 @@ class Occurrences:
         sql = f"SELECT memo, count(*) FROM occurrences WHERE memo {LISTED} GROUP BY memo"
         return dict(self._db.rows(sql, (json.dumps(ids),)))
 
-    def most_repeated(self, wanted: Filter, now: int, limit: int) -> list[Memo]:
+    def most_repeated(self, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Return the memos with the most occurrences, and among equals the latest said."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM (SELECT memo, count(*) AS times, max(at) AS latest
                                     FROM occurrences GROUP BY memo) AS o

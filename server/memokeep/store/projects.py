@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from memokeep.project import Project
+from memokeep.memo import Project
 from memokeep.store.database import Database
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memokeep.memo import READER, TOOL_DOORS, Filter, Memo
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
-from memokeep.store.history import CONVERSATION
 from memokeep.store.rows import LISTED, MEMO, memo_from
+from memokeep.store.turns import CONVERSATION
 
 # A turn that a tool wrote is left out, since an agent could put words into the person's mouth.
 _UNREAD = f"""memos m LEFT JOIN readings r ON r.turn = m.id
@@ -57,9 +57,9 @@ class Readings:
     def mark_failed(self, turn_ids: Sequence[str]) -> None:
         self._upsert(turn_ids, "0, 1", "failures = readings.failures + 1")
 
-    def learned(self, wanted: Filter, now: int, after: int) -> list[Memo]:
+    def learned(self, filters: Filter, now: int, after: int) -> list[Memo]:
         """Return the memos that the reader has changed after a moment, in the order stored."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m WHERE {condition} AND m.id IN (
                     SELECT s.memo FROM changes c INDEXED BY changes_by_time

@@ -9,14 +9,14 @@ from memokeep.memo import (
     Action,
     Anchor,
     Change,
-    Grounding,
+    CodeSnapshot,
     Memo,
     MemoType,
     Origin,
     Source,
     State,
+    StateChange,
     Status,
-    Step,
     Trigger,
     TriggerKind,
 )
@@ -42,13 +42,13 @@ def of(table: str, names: Iterable[str]) -> str:
 STATE = ", ".join(State._fields)
 MEMO = of("m", MEMO_COLUMNS)
 CHANGE = f"c.id, c.action, c.at, c.undoes, {of('c', Origin._fields)}"
-STEP = f"{CHANGE}, {of('s', State._fields)}"
+STATE_CHANGE = f"{CHANGE}, {of('s', State._fields)}"
 
 
 def row_of(memo: Memo) -> tuple[object, ...]:
     """In the order of `MEMO_COLUMNS`."""
-    nested = (memo.tags, memo.metadata, memo.triggers, memo.grounding)
-    as_json = (json.dumps(part, ensure_ascii=part is memo.grounding) for part in nested)
+    nested = (memo.tags, memo.metadata, memo.triggers, memo.snapshot)
+    as_json = (json.dumps(part, ensure_ascii=part is memo.snapshot) for part in nested)
     return (
         *(getattr(memo, name) for name in _PLAIN),
         memo.type,
@@ -73,7 +73,7 @@ def _memo(row: Sequence[Any]) -> Memo:
         tags=tuple(tags),
         metadata=metadata,
         triggers=_triggers(triggers),
-        grounding=Grounding(branch, commit, tuple(map(Anchor._make, anchors))),
+        snapshot=CodeSnapshot(branch, commit, tuple(map(Anchor._make, anchors))),
         origin=_origin(row[12:16]),
         state=_state(row[16:]),
     )
@@ -87,8 +87,8 @@ def change_from(row: Sequence[Any]) -> Change:
     return Change(row[0], Action(row[1]), row[2], _origin(row[4:]), row[3])
 
 
-def step_from(row: Sequence[Any]) -> Step:
-    return Step(change_from(row[:8]), _state(row[8:]))
+def state_change_from(row: Sequence[Any]) -> StateChange:
+    return StateChange(change_from(row[:8]), _state(row[8:]))
 
 
 def _triggers(listed: list[Any]) -> tuple[Trigger, ...]:

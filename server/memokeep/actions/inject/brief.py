@@ -4,19 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from memokeep import clock
-from memokeep.actions import caveats
 from memokeep.actions.caller import Caller
-from memokeep.actions.caveats import Caveats
-from memokeep.actions.handoff import Handoff, handoff
-from memokeep.actions.inject import ranking
-from memokeep.actions.inject.loaded import Line, Loaded
-from memokeep.actions.inject.ranking import Ranked
+from memokeep.actions.inject import brief_ranking
+from memokeep.actions.inject.brief_ranking import Ranked
+from memokeep.actions.inject.client_files import ClientFiles, Line
+from memokeep.actions.inject.handoff import Handoff, build_handoff
+from memokeep.actions.read import caveats
+from memokeep.actions.read.caveats import Caveats
 from memokeep.memo import CLAUDE_CODE, READER, STANDING, Memo, MemoType, Source
-from memokeep.rules import display, lines, words
 from memokeep.templates import notices
+from memokeep.text import display, memo_line, words
 
 PINNED, SAID, NOTES = "pinned", "said", "notes"
-_SECTIONS = (PINNED, MemoType.REMINDER, SAID, NOTES, *ranking.TYPE_ORDER[1:])
+_SECTIONS = (PINNED, MemoType.REMINDER, SAID, NOTES, *brief_ranking.TYPE_ORDER[1:])
 _PROFILE_TOKENS = 2500
 _FRAME_TOKENS = 190  # The fence, its caption, the headings and the count of what was left out.
 _MEMO_TOKENS = 90
@@ -42,24 +42,24 @@ class _Entry(NamedTuple):
     line: str
 
 
-def given(
-    caller: Caller, budget: int, carried_on: str, loaded: Loaded | None = None
+def for_new_conversation(
+    caller: Caller, budget: int, carried_on: str, loaded: ClientFiles | None = None
 ) -> Brief | None:
     """Build what a conversation that begins now is told, if there is anything to tell."""
-    found = brief(caller, budget, carried_on, loaded) if budget else None
+    found = build_brief(caller, budget, carried_on, loaded) if budget else None
     return found if found and (found.sections or found.left_out or found.handoff) else None
 
 
 def profile(caller: Caller) -> Brief:
     """Build a longer brief for someone who asked: by type, and with every id and date."""
-    return brief(caller, _PROFILE_TOKENS, is_detailed=True)
+    return build_brief(caller, _PROFILE_TOKENS, is_detailed=True)
 
 
-def brief(
+def build_brief(
     caller: Caller,
     budget: int,
     carried_on: str = "",
-    loaded: Loaded | None = None,
+    loaded: ClientFiles | None = None,
     *,
     is_detailed: bool = False,
 ) -> Brief:
@@ -68,17 +68,17 @@ def brief(
     With no relative date in it, it is byte-stable while memory and code are unchanged.
     """
     caller.require_enabled()
-    if stopped := handoff(caller, carried_on):
+    if stopped := build_handoff(caller, carried_on):
         cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(stopped.lines))
         stopped, budget = (stopped, budget - cost) if cost <= budget // 2 else (None, budget)
-    standing = caller.here._replace(types=STANDING, unbidden=True)
+    standing = caller.here._replace(types=STANDING, injectable=True)
     most = budget // _USUAL_LINE_TOKENS
     with caller.store.reading():
         counts = caller.store.memos.count(standing, clock.now())
-        found = ranking.candidates(caller, standing, most, counts.keys())
+        found = brief_ranking.candidates(caller, standing, most, counts.keys())
         known = [memo for memo in found if loaded and _is_loaded(loaded, memo)]
         fresh = [memo for memo in found if memo not in known]
-        order = ranking.ranked(caller, fresh, most)
+        order = brief_ranking.rank(caller, fresh, most)
         overruling = loaded.contradicted(caller, [each.memo for each in order]) if loaded else {}
     order.sort(key=lambda each: each.memo.id not in overruling)
 
@@ -86,7 +86,7 @@ def brief(
         return _chosen(some, lambda each: _line(each, noted, overruling, is_detailed), budget)
 
     # Only what fits is checked against the code, and it must then fit again with its labels.
-    noted = caveats.of(caller, [entry.ranked.memo for entry in fitting(order, {})], standing)
+    noted = caveats.for_memos(caller, [entry.ranked.memo for entry in fitting(order, {})], standing)
     taken = fitting([each for each in order if each.memo.id in noted], noted)
 
     grouped = {
@@ -106,7 +106,7 @@ def brief(
     )
 
 
-def _is_loaded(loaded: Loaded, memo: Memo) -> bool:
+def _is_loaded(loaded: ClientFiles, memo: Memo) -> bool:
     return memo.type is not MemoType.REMINDER and bool(loaded.line_with(memo))
 
 
@@ -120,7 +120,7 @@ def _section(ranked: Ranked, is_detailed: bool) -> str:
 
 
 def _text(memo: Memo) -> str:
-    return lines.clipped(memo, _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS)
+    return memo_line.clipped(memo, _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS)
 
 
 def _line(
@@ -129,23 +129,27 @@ def _line(
     """Word one memo. It gets its id and date only where the agent may have to act on it."""
     memo, text = ranked.memo, _text(ranked.memo)
     found = noted.get(memo.id, Caveats())
-    warnings = found._replace(rivals=found.rivals[:1]).labels(memo)  # A review lists them all.
+    warnings = found._replace(conflicts=found.conflicts[:1]).labels(
+        memo
+    )  # A review lists them all.
     if older := overruling.get(memo.id):
         quoted = display.one_line(older.text, _QUOTED_LINE_CHARS)
         warnings.append(notices.CONTRADICTS.format(file=older.file, line=quoted))
     counted = [f"said {ranked.times} times"] * (ranked.times > 1)
     if is_detailed:
-        labels = [*counted, *lines.timing(memo), *lines.provenance(memo), *warnings]
-        return lines.line(memo, labels, text)
+        labels = [*counted, *memo_line.timing(memo), *memo_line.provenance(memo), *warnings]
+        return memo_line.line(memo, labels, text)
     # An agent that quoted a prompt only passed the words on, and most memos come by one client.
     is_quote = ranked.times and memo.origin.source is not Source.USER
-    author = [] if is_quote else [e for e in lines.provenance(memo) if e != f"via {CLAUDE_CODE}"]
+    author = (
+        [] if is_quote else [e for e in memo_line.provenance(memo) if e != f"via {CLAUDE_CODE}"]
+    )
     if is_quote and memo.origin.door == READER:
         author = [notices.ACCEPTED_PROPOSAL]
     topic = _topic(memo) if ranked.times else []
-    labels = [*counted, *topic, *lines.timing(memo), *author, *warnings]
+    labels = [*counted, *topic, *memo_line.timing(memo), *author, *warnings]
     if warnings or memo.type is MemoType.REMINDER or text != memo.content:
-        return f"- {lines.line(memo, labels, text)}"
+        return f"- {memo_line.line(memo, labels, text)}"
     text = "\n".join(row for row in text.split("\n") if row.strip())
     return display.inert(f"- {text}" + f" ({'; '.join(labels)})" * bool(labels))
 
@@ -158,7 +162,7 @@ def _topic(memo: Memo) -> list[str]:
         subject = memo.context if memo.origin.source is Source.AGENT else ""
     terms, quote = words.query_terms(subject), memo.content.lower()
     missing = [term for term in terms if term[:_STEM_CHARS] not in quote]
-    is_needed = len(subject) <= lines.TOPIC_CHARS and 2 * len(missing) > len(terms)
+    is_needed = len(subject) <= memo_line.TOPIC_CHARS and 2 * len(missing) > len(terms)
     return [f"about: {subject}"] * is_needed
 
 

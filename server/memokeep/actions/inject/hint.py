@@ -5,10 +5,11 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import CORRECTABLE, Memo, MemoType
-from memokeep.rules import display, lasting, restatement, turns, words
+from memokeep.rules import lasting, turns
 from memokeep.search import relevance
 from memokeep.search.query import Query
 from memokeep.templates import notices
+from memokeep.text import display, restatement, words
 
 _FEWEST_TERMS = 4  # People give shorter orders, such as "commit and push", every day.
 _TERMS_SOUGHT = 6
@@ -23,7 +24,7 @@ class Hint(NamedTuple):
     related: Memo | None  # A memo that the prompt may repeat or change.
 
 
-def hint(caller: Caller | None, typed: str, *, is_request: bool) -> Hint | None:
+def find_hint(caller: Caller | None, typed: str, *, is_request: bool) -> Hint | None:
     """Decide whether a prompt gets a hint. There is no caller while nothing has been stored.
 
     `is_request` is for a request to remember whose words the rules were unsure of.
@@ -40,7 +41,7 @@ def hint(caller: Caller | None, typed: str, *, is_request: bool) -> Hint | None:
     return Hint(said_before, _related(caller, sentence))
 
 
-def line(found: Hint, wording: notices.HintWording) -> str:
+def format_hint(found: Hint, wording: notices.HintWording) -> str:
     """Word a hint as one line, in the names that a client has for the tools."""
     parts = [wording.store]
     if found.said_before:
@@ -62,27 +63,27 @@ def _said_before(caller: Caller, sentence: str) -> int | None:
     close = [match.span.memo for match in matches if len(match.matched) >= len(sought) - 1]
     if not close:
         return None
-    from memokeep.rules import echo  # Late, since most prompts end above.
+    from memokeep.text import overlap  # Late, since most prompts end above.
 
     earlier = [
         turn.said_at
         for turn in caller.store.memos.get(close).values()
         if turn.metadata.get("speaker") == turns.PERSON
         and turn.conversation != caller.origin.conversation
-        and echo.repeats(turn.content, sentence)
+        and overlap.repeats(turn.content, sentence)
     ]
     return max(earlier, default=None)
 
 
 def _was_rejected(caller: Caller, sentence: str) -> bool:
     """Tell whether the sentence restates a memo that the person forgot or reverted."""
-    rejected = caller.store.memos.disowned(caller.here, clock.now(), _REJECTED_COMPARED)
+    rejected = caller.store.memos.forgotten(caller.here, clock.now(), _REJECTED_COMPARED)
     said = restatement.wording(sentence)
     return any(restatement.overlaps(said, restatement.wording(m.content)) for m in rejected)
 
 
 def _related(caller: Caller, sentence: str) -> Memo | None:
-    wanted = caller.here._replace(types=CORRECTABLE, unbidden=True)
-    matches = caller.find(caller.store, Query(sentence, wanted, 1)).matches
+    filters = caller.here._replace(types=CORRECTABLE, injectable=True)
+    matches = caller.find(caller.store, Query(sentence, filters, 1)).matches
     ids = [match.span.memo for match in matches if relevance.worth_hinting(match)]
     return next(iter(caller.store.memos.get(ids).values()), None)

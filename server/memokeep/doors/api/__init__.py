@@ -6,20 +6,24 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, Literal, Self
 
-from memokeep import limits, settings
-from memokeep.actions import chores, forget, history, pack, recall, remember, reverting
+from memokeep import limits
+from memokeep.actions.admin import maintenance
 from memokeep.actions.caller import Caller
-from memokeep.actions.erase import erase
-from memokeep.actions.screening import check_text
-from memokeep.doors import replies
+from memokeep.actions.edit import forget, revert
+from memokeep.actions.erase.erase import erase
+from memokeep.actions.read import context_pack, history, search
+from memokeep.actions.write import remember
+from memokeep.actions.write.validation import check_text
 from memokeep.doors.api.values import Memo, Receipt, Result, memo_of, receipt_of, result_of
-from memokeep.doors.desk import Desk
+from memokeep.doors.render import replies
+from memokeep.doors.session import SharedSession
 from memokeep.errors import MemokeepError, Refused, StoreUnavailable
 from memokeep.memo import Draft, MemoType, Origin, Source
-from memokeep.rules import dates
 from memokeep.search import remote
 from memokeep.search.engine import Engine
 from memokeep.search.query import Query
+from memokeep.settings import load_settings
+from memokeep.text import dates
 
 __all__ = ["Memo", "MemokeepError", "Memory", "Receipt", "Refused", "Result", "StoreUnavailable"]
 
@@ -53,10 +57,12 @@ class Memory:
         is_apart = bool(home and self._environ.pop("MEMOKEEP_DB", ""))
         self._folder = os.path.abspath(project)
         self._origin = Origin(Source(source), "api", client)
-        chosen = settings.load(self._environ)
-        self._engine = Engine(chosen, catch_up=_CATCH_UP)
+        settings = load_settings(self._environ)
+        self._engine = Engine(settings, catch_up=_CATCH_UP)
         find = self._engine.find
-        self._desk = Desk(find if is_apart else remote.through_worker(chosen.home, find))
+        self._session = SharedSession(
+            find if is_apart else remote.through_worker(settings.home, find)
+        )
 
     def add(
         self,
@@ -104,20 +110,22 @@ class Memory:
         kinds = [_type(name) for name in _names(types)]
         when = as_of.astimezone().isoformat() if isinstance(as_of, datetime) else as_of
         with self._calling() as caller:
-            wanted = recall.narrowed(caller, types=kinds, tags=_names(tags), times={"as_of": when})
-            hits = recall.search(caller, Query(_text(query), wanted, limit)).hits
+            filters = search.build_filter(
+                caller, types=kinds, tags=_names(tags), times={"as_of": when}
+            )
+            hits = search.search(caller, Query(_text(query), filters, limit)).hits
         return list(map(result_of, hits))
 
     def context_pack(self, task: str, *, budget: int = 800) -> str:
         """The memos that bear on a task, fenced for a prompt. Empty if there are none."""
         with self._calling() as caller:
-            found = pack.pack(caller, _text(task), caller.here, budget)
+            found = context_pack.build_pack(caller, _text(task), caller.here, budget)
         return replies.render("pack", pack=found) if found.ids else ""
 
     def get(self, id: str) -> Memo:
         """Any version, whatever became of it."""
         with self._calling() as caller:
-            return memo_of(recall.retrieve(caller, _text(id))[0])
+            return memo_of(search.retrieve(caller, _text(id))[0])
 
     def history(self, id: str) -> list[Memo]:
         """Every version of a memo, oldest first."""
@@ -132,7 +140,7 @@ class Memory:
     def revert(self, id: str) -> None:
         """Undo the last change to a memo."""
         with self._calling() as caller:
-            reverting.revert(caller, _text(id))
+            revert.revert(caller, _text(id))
 
     def erase(self, id: str) -> list[str]:
         """Destroy a memo for good, without asking. It returns the ids of all that went with it."""
@@ -147,7 +155,7 @@ class Memory:
 
     def close(self) -> None:
         """Let go of the store. Another call opens it again."""
-        self._desk.close()
+        self._session.close()
 
     def __enter__(self) -> Self:
         return self
@@ -157,8 +165,10 @@ class Memory:
 
     @contextmanager
     def _calling(self) -> Iterator[Caller]:
-        with self._desk.calling(settings.load(self._environ), self._folder, self._origin) as caller:
-            chores.do(caller.store, caller.home)
+        with self._session.open_caller(
+            load_settings(self._environ), self._folder, self._origin
+        ) as caller:
+            maintenance.run_due(caller.store, caller.home)
             yield caller
 
 

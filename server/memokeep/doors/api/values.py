@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from memokeep import clock, memo
-from memokeep.actions import recall, remember
-from memokeep.doors.replies import for_agents
+from memokeep import clock
+from memokeep.actions.read import search
+from memokeep.actions.write import remember
+from memokeep.doors.render.replies import for_agents
+from memokeep.memo import Memo as StoredMemo
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +53,8 @@ class Result:
     replaced: tuple[Memo, ...]
 
 
-def memo_of(stored: memo.Memo) -> Memo:
-    found: memo.Memo = for_agents(stored)
+def memo_of(stored: StoredMemo) -> Memo:
+    found: StoredMemo = for_agents(stored)
     state = found.state
     return Memo(
         id=found.id,
@@ -77,11 +79,11 @@ def receipt_of(given: remember.Receipt) -> Receipt:
         id=given.memo.id,
         status=given.outcome.value,
         replaced=tuple(old.id for old in given.replaced),
-        conflicts=tuple(rival.id for rival in given.conflicts),
+        conflicts=tuple(conflict.id for conflict in given.conflicts),
     )
 
 
-def result_of(hit: recall.Hit) -> Result:
+def result_of(hit: search.Hit) -> Result:
     return Result(
         memo=memo_of(hit.memo),
         text=hit.text,

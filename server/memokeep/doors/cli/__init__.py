@@ -9,46 +9,47 @@ import click
 from memokeep import __version__
 from memokeep.errors import MemokeepError
 
-_GROUPS = {
-    "looking": ("status", "ui"),
-    "changing": ("add", "replace", "forget", "erase", "revert", "pin", "unpin"),
-    "reading": ("search", "pack", "show", "list", "history", "timeline", "profile", "brief"),
-    "tending": (
-        *("review", "confirm", "reject", "release", "validity", "consolidate"),
-        *("remind", "reminders", "snooze", "finish"),
+# Each heading of `--help`, with the module that defines its commands, and their names.
+_SECTIONS = {
+    "Overview": ("status", "status ui"),
+    "Write": ("write", "add replace forget erase revert pin unpin"),
+    "Read": ("read", "search pack show list history timeline profile brief"),
+    "Review and reminders": (
+        "review",
+        "review confirm reject release validity consolidate remind reminders snooze finish",
     ),
-    "bulk": ("import", "watch", "export"),
-    "journal": ("journal",),
-    "learn": ("learn",),
-    "deriving": ("link", "graph", "distill", "settle", "summarize"),
-    "sharing": ("sync", "share", "team", "move"),
-    "serving": ("serve", "key"),
-    "safety": ("doctor", "backup", "audit"),
-    "upkeep": ("warmup", "demo", "config", "on", "off", "mcp", "hermes"),
-    "install": ("install", "uninstall"),
+    "Import and export": ("import_export", "import watch export"),
+    "Journal": ("journal", "journal"),
+    "Learn from past conversations": ("learn", "learn"),
+    "Links, proposals and summaries": ("derive", "link graph distill settle summarize"),
+    "Sync and share": ("share", "sync share team move"),
+    "HTTP server": ("serve", "serve key"),
+    "Checks and backups": ("doctor", "doctor backup audit"),
+    "Set-up": ("setup", "warmup demo config on off mcp hermes"),
+    "Other agents": ("install", "install uninstall"),
 }
-_HOMES = {name: module for module, names in _GROUPS.items() for name in names}
+_MODULES = {name: module for module, names in _SECTIONS.values() for name in names.split()}
 
 
 class _Commands(click.Group):
     """Imports only the command that runs, so that `add` does not pay for the MCP SDK."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_HOMES)
+        return list(_MODULES)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for module, names in _GROUPS.items():
-            found = filter(None, (self.get_command(ctx, name) for name in names))
+        for heading, (_, names) in _SECTIONS.items():
+            found = filter(None, (self.get_command(ctx, name) for name in names.split()))
             rows = [(f"{c.name:11}", c.get_short_help_str(200)) for c in found if not c.hidden]
-            with formatter.section(module.capitalize()):
+            with formatter.section(heading):
                 formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         from importlib import import_module
 
-        if cmd_name not in _HOMES:
+        if cmd_name not in _MODULES:
             return None
-        found = vars(import_module(f"{__name__}.{_HOMES[cmd_name]}")).values()
+        found = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
         return next(c for c in found if isinstance(c, click.Command) and c.name == cmd_name)
 
 
@@ -79,7 +80,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    from memokeep.rules import display
     from memokeep.rules.credentials import mask_credentials
+    from memokeep.text import display
 
     sys.exit(display.visible(mask_credentials(message)))

@@ -2,26 +2,30 @@
 
 import click
 
-from memokeep import clock, settings
-from memokeep.actions import conversations, journal, recall, stretches
+from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.actions.switches import switch
-from memokeep.doors import records
+from memokeep.actions.erase.erase import erase_turns, select_turns
+from memokeep.actions.journal import conversations
+from memokeep.actions.journal.record import journaled_speakers
+from memokeep.actions.projects import switch
+from memokeep.actions.read import search
 from memokeep.doors.cli.terminal import (
     ALL_PROJECTS,
     SINCE,
     UNTIL,
     YES,
-    calling,
-    chosen_settings,
     command,
     confirmed,
+    current_settings,
+    open_caller,
     say,
     show,
     text,
 )
+from memokeep.doors.render import records
 from memokeep.errors import Refused
 from memokeep.rules import turns
+from memokeep.settings import save_choice
 
 _SOURCES = ("prompts", "replies")
 _source = click.option(
@@ -37,9 +41,9 @@ _everywhere = click.option("--everywhere", is_flag=True, help="In every project.
 @ALL_PROJECTS
 def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
     """Say what the journal keeps here, and list the latest conversations."""
-    with calling() as caller:
-        wanted = recall.narrowed(caller, all_projects=all_projects, archived=True, times=times)
-        found = conversations.listed(caller, wanted, limit)
+    with open_caller() as caller:
+        filters = search.build_filter(caller, all_projects=all_projects, archived=True, times=times)
+        found = conversations.list_conversations(caller, filters, limit)
     listed = [
         {"id": each.id, "turns": each.turns}
         | {"first": clock.iso(each.first), "last": clock.iso(each.last)}
@@ -54,7 +58,7 @@ def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
 @click.argument("conversation")
 def show_conversation(conversation: str) -> None:
     """Print a conversation, by its id or the start of it."""
-    with calling() as caller:
+    with open_caller() as caller:
         found = conversations.turns_of(caller, conversation)
     show({"results": records.memos(found)}, "conversation", turns=found)
 
@@ -92,20 +96,20 @@ def erase(
         raise Refused(
             "Say what to erase: --conversation, --this-project, --all-projects, or a period."
         )
-    with calling() as caller:
+    with open_caller() as caller:
         anywhere = (all_projects or bool(conversation)) and not whole
-        wanted = recall.narrowed(caller, all_projects=anywhere, times=times)
-        doomed = stretches.chosen(caller, wanted, conversation or "")
-        confirmed([""], text("erasure", stretch=doomed), sure=True, yes=yes)
-        done = stretches.erase(caller, doomed)
+        filters = search.build_filter(caller, all_projects=anywhere, times=times)
+        to_erase = select_turns(caller, filters, conversation or "")
+        confirmed([""], text("erasure", stretch=to_erase), sure=True, yes=yes)
+        done = erase_turns(caller, to_erase)
     show(records.erasure(done), "erasure", erasure=done, noun="turn")
 
 
 def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
-    with calling() as caller:
+    with open_caller() as caller:
         if source or everywhere:
             for name in [source] if source else _SOURCES:
-                settings.choose(caller.home, f"journal_{name}", str(is_on))
+                save_choice(caller.home, f"journal_{name}", str(is_on))
         else:
             switched = switch(caller, caller.project._replace(journal=is_on))
             caller = caller._replace(project=switched)
@@ -114,7 +118,7 @@ def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
 
 
 def _switches(caller: Caller) -> records.Record:
-    kept = journal.speakers(chosen_settings().choices, caller.project)
+    kept = journaled_speakers(current_settings().choices, caller.project)
     return {"prompts": turns.PERSON in kept, "replies": turns.AGENT in kept}
 
 

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memokeep import limits, settings
-from memokeep.actions import chores, moving, spool
+from memokeep import limits
+from memokeep.actions import spool
+from memokeep.actions.admin import maintenance, move_store
 from memokeep.actions.caller import Caller
-from memokeep.actions.screening import check_text
-from memokeep.doors import replies, teams
-from memokeep.doors.session import Session
+from memokeep.actions.write.validation import check_text
+from memokeep.doors.render import replies
+from memokeep.doors.session import Session, refresh_team_memos
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import MemoType, Origin, Source
-from memokeep.rules import display
 from memokeep.rules.credentials import mask_credentials
 from memokeep.search import remote
 from memokeep.search.engine import Engine
-from memokeep.settings import Settings
+from memokeep.settings import Settings, load_settings
 from memokeep.sources import exporting
+from memokeep.text import display
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -75,33 +76,33 @@ def words(name: str, *, required: bool = True) -> Callable[[Command], Command]:
     return click.argument(name, nargs=-1, required=required, callback=joined)
 
 
-def chosen_settings() -> Settings:
-    chosen = settings.load(os.environ)
+def current_settings() -> Settings:
+    settings = load_settings(os.environ)
     if namespace := click.get_current_context().meta.get("namespace"):
         check_text("namespace", namespace, limits.NAME_CHARS)
-        return chosen._replace(namespace=namespace)
-    return chosen
+        return settings._replace(namespace=namespace)
+    return settings
 
 
 @contextmanager
-def calling(
+def open_caller(
     source: Source = Source.USER,
     *,
     door: str = "cli",
-    chosen: Settings | None = None,
-    rehearsal: bool = False,
+    settings: Settings | None = None,
+    is_dry_run: bool = False,
 ) -> Iterator[Caller]:
     """In a rehearsal, the caller has a copy of the store, which is then thrown away."""
-    chosen = chosen or chosen_settings()
-    find = remote.through_worker(chosen.home, Engine(chosen, catch_up=_CATCH_UP).find)
+    settings = settings or current_settings()
+    find = remote.through_worker(settings.home, Engine(settings, catch_up=_CATCH_UP).find)
     with closing(Session(find)) as session:
-        caller = session.caller(chosen, os.curdir, Origin(source, door))
+        caller = session.caller(settings, os.curdir, Origin(source, door))
         warn(session.notice)
         with suppress(StoreUnavailable):
             spool.drain(caller)
-        warn("\n".join(teams.keep_up(caller)))
-        chores.do(caller.store, caller.home)
-        with moving.rehearsing(caller) if rehearsal else nullcontext(caller) as given:
+        warn("\n".join(refresh_team_memos(caller)))
+        maintenance.run_due(caller.store, caller.home)
+        with move_store.dry_run(caller) if is_dry_run else nullcontext(caller) as given:
             yield given
 
 

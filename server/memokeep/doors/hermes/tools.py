@@ -6,17 +6,19 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from memokeep import clock
-from memokeep.actions import forget, history, pack, recall, remember
+from memokeep.actions.edit import forget
 from memokeep.actions.inject import brief
-from memokeep.doors import records
-from memokeep.doors.hermes.visitor import Visitor
-from memokeep.doors.replies import for_agents
+from memokeep.actions.read import context_pack, history, search
+from memokeep.actions.write import remember
+from memokeep.doors.hermes.speaker import Speaker
+from memokeep.doors.render import records
+from memokeep.doors.render.replies import for_agents
 from memokeep.errors import Refused
 from memokeep.memo import Draft, Memo, MemoType
-from memokeep.rules import lines
 from memokeep.search.query import Query
 from memokeep.sources.fields import Kind, explain
 from memokeep.sources.rows import given
+from memokeep.text import memo_line
 
 Shape = TypeVar("Shape", bound=BaseModel)
 _MEMO_TOKENS = 400
@@ -38,42 +40,44 @@ class _Named(BaseModel, extra="forbid"):
     id: str
 
 
-def _search(visitor: Visitor, arguments: Mapping[str, Any]) -> object:
+def _search(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
     asked = _read(_Search, arguments)
-    with visitor.calling() as caller:
-        wanted = recall.narrowed(caller, times={"as_of": asked.as_of})
-        hits = recall.search(caller, Query(asked.query, wanted, asked.limit)).hits
-    return {"results": [pack.line_of(hit, _MEMO_TOKENS, asked.query) for hit in hits]}
+    with speaker.open_caller() as caller:
+        filters = search.build_filter(caller, times={"as_of": asked.as_of})
+        hits = search.search(caller, Query(asked.query, filters, asked.limit)).hits
+    return {"results": [context_pack.format_hit(hit, _MEMO_TOKENS, asked.query) for hit in hits]}
 
 
-def _profile(visitor: Visitor, _: Mapping[str, Any]) -> object:
-    with visitor.calling() as caller:
+def _profile(speaker: Speaker, _: Mapping[str, Any]) -> object:
+    with speaker.open_caller() as caller:
         found = brief.profile(caller)
     return {"profile": found.sections, "left_out": found.left_out}
 
 
-def _remember(visitor: Visitor, arguments: Mapping[str, Any]) -> object:
+def _remember(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
     asked = _read(_Remember, arguments)
     replaces = (asked.replaces,) if asked.replaces else ()
-    with visitor.calling() as caller:
+    with speaker.open_caller() as caller:
         draft = Draft(asked.content, asked.type, everywhere=not replaces, replaces=replaces)
         return records.receipt(remember.remember(caller, draft))
 
 
-def _forget(visitor: Visitor, arguments: Mapping[str, Any]) -> object:
-    with visitor.calling() as caller:
+def _forget(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
+    with speaker.open_caller() as caller:
         return {"forgotten": _line(forget.forget(caller, _read(_Named, arguments).id))}
 
 
-def _history(visitor: Visitor, arguments: Mapping[str, Any]) -> object:
-    with visitor.calling() as caller:
+def _history(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
+    with speaker.open_caller() as caller:
         versions = history.history(caller, _read(_Named, arguments).id).versions
     return {"versions": list(map(_line, versions))}
 
 
 def _line(stored: Memo) -> str:
     memo = for_agents(stored)
-    return lines.line(memo, lines.labels(memo, clock.now()), lines.clipped(memo, _MEMO_TOKENS))
+    return memo_line.line(
+        memo, memo_line.labels(memo, clock.now()), memo_line.clipped(memo, _MEMO_TOKENS)
+    )
 
 
 def _read(shape: type[Shape], arguments: Mapping[str, Any]) -> Shape:
@@ -83,7 +87,7 @@ def _read(shape: type[Shape], arguments: Mapping[str, Any]) -> Shape:
         raise Refused(explain(error)) from None
 
 
-TOOLS: dict[str, Callable[[Visitor, Mapping[str, Any]], object]] = {
+TOOLS: dict[str, Callable[[Speaker, Mapping[str, Any]], object]] = {
     "memokeep_search": _search,
     "memokeep_profile": _profile,
     "memokeep_remember": _remember,

@@ -5,45 +5,53 @@ from contextlib import ExitStack, suppress
 from functools import cache
 
 from memokeep import clock
-from memokeep.actions import journal, mirror, pack, spool, trouble
+from memokeep.actions import errorlog, spool
 from memokeep.actions.caller import Caller
+from memokeep.actions.edit import hermes_mirror
 from memokeep.actions.inject import hint
-from memokeep.actions.learn import report
-from memokeep.actions.learn.usage import Usage
+from memokeep.actions.journal import record
 from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
-from memokeep.actions.screening import screened
-from memokeep.doors import replies
-from memokeep.doors.hermes.visitor import Visitor
+from memokeep.actions.read import context_pack
+from memokeep.actions.reader import report
+from memokeep.actions.reader.usage import Usage
+from memokeep.actions.write.validation import validate
+from memokeep.doors.hermes.speaker import Speaker
+from memokeep.doors.render import replies
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import STANDING, Draft, Source
-from memokeep.rules import gist, turns
+from memokeep.rules import turns
 from memokeep.templates import notices
+from memokeep.text import excerpts
 
 _RECALLED = 8
 _RECALLED_TOKENS = 1200
 _FILES = {"memory": "MEMORY.md", "user": "USER.md"}
 
 
-def recall(visitor: Visitor, given: Mapping[str, str]) -> str:
+def recall(speaker: Speaker, given: Mapping[str, str]) -> str:
     """Word what the agent is told before a turn: memos, a hint, and the reader's receipt."""
-    result = _handle(visitor, given["prompt"], is_after_turn=False)
+    result = _handle(speaker, given["prompt"], is_after_turn=False)
     told = [notices.RECALLED.format(lines="\n".join(result.offered.values()))] * bool(
         result.offered
     )
     if given.get("may_write", True):
-        told += [hint.line(result.hint, notices.HERMES_HINT)] if result.hint else []
-        if visitor.settings.choices.learn:
-            told += [*_reader_receipt(visitor), *_reader_failures(visitor)]
+        told += [hint.format_hint(result.hint, notices.HERMES_HINT)] if result.hint else []
+        if speaker.settings.choices.learn:
+            told += [*_reader_receipt(speaker), *_reader_failures(speaker)]
     return "\n".join(told)
 
 
-def keep_turn(visitor: Visitor, given: Mapping[str, str]) -> str:
+def keep_turn(speaker: Speaker, given: Mapping[str, str]) -> str:
     """Store what a turn asked to keep, and journal it. Returns what the person should be told."""
-    chosen, talk = visitor.settings, visitor.conversation
-    result = _handle(visitor, given["prompt"], is_after_turn=True)
-    reply = turns.reply_text(given["reply"]) * journal.may_keep_reply(chosen.home, talk)
-    if reply and turns.AGENT in journal.speakers(chosen.choices):
-        _spool(visitor, Source.AGENT, turns.turn(reply, turns.AGENT, talk, clock.now(), {}))
+    settings, conversation_id = speaker.settings, speaker.conversation
+    result = _handle(speaker, given["prompt"], is_after_turn=True)
+    reply = turns.reply_text(given["reply"]) * record.may_record_reply(
+        settings.home, conversation_id
+    )
+    if reply and turns.AGENT in record.journaled_speakers(settings.choices):
+        _spool(
+            speaker, Source.AGENT, turns.turn(reply, turns.AGENT, conversation_id, clock.now(), {})
+        )
     for error in filter(None, (capture.error for capture in result.captures)):
         if not isinstance(error, Refused):
             raise error
@@ -51,19 +59,21 @@ def keep_turn(visitor: Visitor, given: Mapping[str, str]) -> str:
     return ""
 
 
-def keep_edit(visitor: Visitor, given: Mapping[str, str]) -> str:
-    for draft in mirror.edit(_FILES.get(given["target"], "MEMORY.md"), given["new"], given["old"]):
-        _spool(visitor, Source.AGENT, draft)
+def keep_edit(speaker: Speaker, given: Mapping[str, str]) -> str:
+    for draft in hermes_mirror.drafts_for_edit(
+        _FILES.get(given["target"], "MEMORY.md"), given["new"], given["old"]
+    ):
+        _spool(speaker, Source.AGENT, draft)
     return ""
 
 
-def _handle(visitor: Visitor, text: str, *, is_after_turn: bool) -> Result:
-    origin, result = visitor.origin(Source.USER), Result()
-    prompt = Prompt(text, clock.now(), origin, visitor.settings.home, visitor.folder)
+def _handle(speaker: Speaker, text: str, *, is_after_turn: bool) -> Result:
+    origin, result = speaker.origin(Source.USER), Result()
+    prompt = Prompt(text, clock.now(), origin, speaker.settings.home, speaker.folder)
     with ExitStack() as opened:
         client = Client(
-            lambda: visitor.settings,
-            cache(lambda: opened.enter_context(visitor.calling())),
+            lambda: speaker.settings,
+            cache(lambda: opened.enter_context(speaker.open_caller())),
             recall=None if is_after_turn else _relevant,
             writes=is_after_turn,
             is_assistant=True,
@@ -74,26 +84,26 @@ def _handle(visitor: Visitor, text: str, *, is_after_turn: bool) -> Result:
 
 def _relevant(caller: Caller, typed: str, _: Sequence[str]) -> dict[str, str]:
     """Hermes gets no brief and keeps nothing between turns, so each has all that bears on it."""
-    if not (text := gist.gist(typed)):
+    if not (text := excerpts.gist(typed)):
         return {}
-    wanted = caller.here._replace(types=STANDING, unbidden=True)
-    found = pack.pack(caller, text, wanted, _RECALLED_TOKENS)
+    filters = caller.here._replace(types=STANDING, injectable=True)
+    found = context_pack.build_pack(caller, text, filters, _RECALLED_TOKENS)
     caller.note_injected(found.ids[:_RECALLED], "prompt")
     return dict(zip(found.ids[:_RECALLED], found.lines, strict=False))
 
 
-def _reader_failures(visitor: Visitor) -> list[str]:
-    home = visitor.settings.home
+def _reader_failures(speaker: Speaker) -> list[str]:
+    home = speaker.settings.home
     causes = (failure.cause for failure in Usage(home).failures.values())
     return [
         notices.PASS_ON.format(notice=notices.READER_FAILED.format(cause=cause))
         for cause in causes
-        if trouble.is_news(home, visitor.settings.namespace, cause)
+        if errorlog.first_time(home, speaker.settings.namespace, cause)
     ]
 
 
-def _reader_receipt(visitor: Visitor) -> list[str]:
-    with suppress(StoreUnavailable), visitor.calling() as caller:
+def _reader_receipt(speaker: Speaker) -> list[str]:
+    with suppress(StoreUnavailable), speaker.open_caller() as caller:
         if found := report.take_receipt(caller):
             said = replies.render(
                 "learned_receipt", findings=found, undo=notices.BY_ASKING["forget"]
@@ -102,7 +112,7 @@ def _reader_receipt(visitor: Visitor) -> list[str]:
     return []
 
 
-def _spool(visitor: Visitor, source: Source, draft: Draft) -> None:
+def _spool(speaker: Speaker, source: Source, draft: Draft) -> None:
     """Hermes is a person's assistant and not a project's, so all that it keeps is global."""
-    chosen, draft = visitor.settings, screened(draft._replace(everywhere=True))
-    spool.keep(chosen.home, visitor.folder, chosen.namespace, visitor.origin(source), draft)
+    settings, draft = speaker.settings, validate(draft._replace(everywhere=True))
+    spool.put(settings.home, speaker.folder, settings.namespace, speaker.origin(source), draft)

@@ -5,19 +5,23 @@ import time
 from contextlib import suppress
 
 from memokeep import claude_setup
-from memokeep.actions import auto_memory, exchange
 from memokeep.actions.caller import Caller
+from memokeep.actions.journal import session_state
+from memokeep.actions.transfer import auto_memory
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CLAUDE_CODE, Source
-from memokeep.rules import display
-from memokeep.rules.turns import Hush
+from memokeep.rules.turns import PrivacyState
 from memokeep.settings import Settings
 from memokeep.templates import notices
+from memokeep.text import display
 
 _SECONDS = 1.0  # What is left waits for the next hook.
 _EXCHANGE_SECONDS = 3600
-_ON_RECORD = (Hush.NONE, Hush.UNTIL_PROMPT)  # The second follows one of our own commands.
+_ON_RECORD = (
+    PrivacyState.NONE,
+    PrivacyState.UNTIL_PROMPT,
+)  # The second follows one of our own commands.
 
 
 def edited(event: Event, reply: Reply) -> None:
@@ -46,7 +50,7 @@ def _follow(event: Event, settings: Settings, folder: str, reply: Reply) -> None
     """Bring the store up to date with the folder, less what was written off the record."""
     if not (settings.choices.auto_memory and (settings.has_store or _may_create_store(folder))):
         return
-    is_off_record = exchange.hush(settings.home, event.conversation) not in _ON_RECORD
+    is_off_record = session_state.privacy_state(settings.home, event.conversation) not in _ON_RECORD
     deadline = time.monotonic() + _SECONDS
     # The files stay, so whatever fails now is tried again, also once set-up has finished.
     with suppress(StoreUnavailable, ImportError, OSError):
@@ -74,12 +78,12 @@ def _may_create_store(folder: str) -> bool:
 
 
 def _take_in(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
-    from memokeep.actions.intake import Intake
+    from memokeep.actions.transfer.importer import Importer
     from memokeep.sources import auto_memory as source
     from memokeep.sources import importing
     from memokeep.sources.rows import Row
 
-    intake = Intake(caller, settings, here=False, everywhere=False)
+    intake = Importer(caller, settings, here=False, everywhere=False)
     report = importing.run(caller, intake, [Row(0, source.read(path, caller.folder))], int)
     for row in report.faults:
         name = display.one_line(os.path.basename(path), 80)

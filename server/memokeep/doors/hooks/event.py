@@ -4,15 +4,15 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from memokeep import project, settings
 from memokeep.actions.caller import Caller
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.session import Session
+from memokeep.git.checkout import checkout_of, shown_path
 from memokeep.memo import Origin, Source
-from memokeep.settings import Settings
+from memokeep.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from memokeep.actions.inject.loaded import Loaded
+    from memokeep.actions.inject.client_files import ClientFiles
 
 
 class Event(NamedTuple):
@@ -44,26 +44,26 @@ class Event(NamedTuple):
         if not path:
             return ""
         whole = os.path.join(fields.get("cwd", self.folder), path)
-        return project.shown_path(whole, project.checkout_of(self.folder).top)
+        return shown_path(whole, checkout_of(self.folder).top)
 
-    def loaded(self) -> "Loaded":
+    def loaded(self) -> "ClientFiles":
         """What the client has put into the conversation by itself."""
-        from memokeep.actions.inject.loaded import Loaded
+        from memokeep.actions.inject.client_files import ClientFiles
 
         transcript = self.fields.get("transcript_path", "")
-        return Loaded(self.client, self.folder, self.environ, transcript)
+        return ClientFiles(self.client, self.folder, self.environ, transcript)
 
     def settings(self) -> Settings:
-        return settings.load(self.environ)
+        return load_settings(self.environ)
 
-    def caller(self, chosen: Settings) -> Caller:
-        return self.session.caller(chosen, self.folder, self.origin)
+    def caller(self, settings: Settings) -> Caller:
+        return self.session.caller(settings, self.folder, self.origin)
 
-    def caller_if_in_use(self, chosen: Settings) -> Caller | None:
+    def caller_if_in_use(self, settings: Settings) -> Caller | None:
         """None if nothing was ever stored, or if this project is switched off."""
-        if not chosen.has_store:
+        if not settings.has_store:
             return None
-        caller = self.caller(chosen)
+        caller = self.caller(settings)
         return caller if caller.project.enabled else None
 
 

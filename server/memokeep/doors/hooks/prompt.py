@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from memokeep import wire
+from memokeep import paths
 from memokeep.actions.caller import Caller
-from memokeep.actions.inject import hint
-from memokeep.actions.inject import prompt as offers
+from memokeep.actions.inject import hint, prompt_recall
 from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
-from memokeep.doors import teams
-from memokeep.doors.hooks import journaling
+from memokeep.doors import session
+from memokeep.doors.hooks import journal
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.templates import notices
@@ -23,13 +22,13 @@ def submitted(event: Event, reply: Reply) -> None:
     @cache
     def caller() -> Caller:
         opened = event.caller(settings())
-        reply.person.extend(teams.keep_up(opened) if opened.project.enabled else ())
+        reply.person.extend(session.refresh_team_memos(opened) if opened.project.enabled else ())
         return opened
 
     def recall(opened: Caller, typed: str, besides: Sequence[str]) -> dict[str, str]:
-        return offers.offer(opened, typed, besides, event.loaded)
+        return prompt_recall.offer(opened, typed, besides, event.loaded)
 
-    home = wire.home_folder(event.environ)
+    home = paths.home_folder(event.environ)
     prompt = Prompt(event.fields.get("prompt", ""), event.began, event.origin, home, event.folder)
     result = Result()
     try:
@@ -38,11 +37,11 @@ def submitted(event: Event, reply: Reply) -> None:
         )
     finally:
         _tell(event, caller, result, reply)
-    reply.person.extend(journaling.privacy_receipt(event, result.heard, result.hush_before))
+    reply.person.extend(journal.privacy_receipt(event, result.filtered, result.privacy_before))
     # Past the deadline, nobody is left to read this reply.
     if event.dialect.recalls and (result.stored or result.offered) and time.time() < event.deadline:
         with suppress(StoreUnavailable):  # Better shown twice than not at all.
-            offers.mark_shown(caller(), result.stored, list(result.offered))
+            prompt_recall.mark_shown(caller(), result.stored, list(result.offered))
 
 
 def _tell(event: Event, caller: Callable[[], Caller], result: Result, reply: Reply) -> None:
@@ -59,4 +58,4 @@ def _tell(event: Event, caller: Callable[[], Caller], result: Result, reply: Rep
     if result.offered:
         reply.agent.append(notices.RECALLED.format(lines="\n".join(result.offered.values())))
     if result.hint:
-        reply.agent.append(hint.line(result.hint, notices.HINT))
+        reply.agent.append(hint.format_hint(result.hint, notices.HINT))

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from memokeep import claude_setup
-from memokeep.actions import exchange
 from memokeep.actions.caller import Caller
+from memokeep.actions.journal import session_state
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CLAUDE_CODE
@@ -18,7 +18,7 @@ def note_provider(event: Event, settings: Settings) -> None:
     """Note who serves a Claude Code conversation, so that the reader sends it to no other."""
     if event.client == CLAUDE_CODE and event.conversation and settings.choices.journal_prompts:
         provider = claude_setup.provider(event.environ)
-        exchange.note_provider(settings.home, event.conversation, provider)
+        session_state.note_provider(settings.home, event.conversation, provider)
 
 
 def after_reply(event: Event, settings: Settings, reply: Reply) -> None:
@@ -31,8 +31,8 @@ def at_start(event: Event, caller: Caller, settings: Settings, reply: Reply) -> 
     """Show what was learned since the last start, and read what an earlier run has left."""
     if not settings.choices.learn or event.fields.get("source") == "compact":
         return
-    from memokeep.actions.learn import report
-    from memokeep.doors import replies
+    from memokeep.actions.reader import report
+    from memokeep.doors.render import replies
 
     reply.starts_reader = True
     with suppress(StoreUnavailable):  # The next start gives it.

@@ -1,15 +1,15 @@
 """Telling the person and the agent truly what became of a request to remember."""
 
-from memokeep import clock, wire
-from memokeep.actions import trouble
+from memokeep import clock, paths
+from memokeep.actions import errorlog
 from memokeep.actions.caller import Caller
 from memokeep.actions.prompt import Capture
-from memokeep.actions.remember import Outcome, Receipt
+from memokeep.actions.write.remember import Outcome, Receipt
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, SettingUp, StoreUnavailable
 from memokeep.memo import Memo
-from memokeep.rules import display, lines
 from memokeep.templates import notices
+from memokeep.text import display, memo_line
 
 _RECEIPT_CHARS = 100
 _AGENT_CHARS = 600
@@ -26,7 +26,7 @@ def tell(event: Event, capture: Capture, reply: Reply) -> None:
         _say(reply, notices.REFUSED, cause=str(error))
     elif error:
         is_known = isinstance(error, StoreUnavailable)
-        _lost(event, reply, str(error) if is_known else trouble.unexpected(error))
+        _lost(event, reply, str(error) if is_known else errorlog.unexpected(error))
 
 
 def tell_contradiction(event: Event, caller: Caller, memo: Memo, reply: Reply) -> None:
@@ -42,7 +42,7 @@ def _stored(event: Event, receipt: Receipt, reply: Reply) -> None:
     parts = {
         **event.dialect.undoing,
         "id": memo.id,
-        "where": ", ".join([where, *lines.timing(memo)]),
+        "where": ", ".join([where, *memo_line.timing(memo)]),
         "when": clock.minute(memo.state.due or 0).removesuffix(" 00:00"),
     }
     for other in [*receipt.replaced, *receipt.conflicts][:1]:
@@ -65,10 +65,10 @@ def _wording(receipt: Receipt) -> tuple[str, str]:
 
 
 def _lost(event: Event, reply: Reply, cause: str) -> None:
-    home = wire.home_folder(event.environ)
+    home = paths.home_folder(event.environ)
     message = notices.WAS_LOST.format(when=clock.minute(clock.now()), cause=cause)
-    trouble.log(home, message)
-    trouble.leave_for_next_start(home, message)
+    errorlog.log(home, message)
+    errorlog.queue_notice(home, message)
     _say(reply, notices.LOST, cause=cause)
 
 

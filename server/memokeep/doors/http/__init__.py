@@ -9,20 +9,20 @@ from starlette.types import ASGIApp
 
 from memokeep import limits
 from memokeep.doors.http import api
-from memokeep.doors.http.gate import Gate
-from memokeep.doors.http.office import Office
-from memokeep.doors.mcp import changing, deriving, reading, tending
+from memokeep.doors.http.middleware import Gate
+from memokeep.doors.http.state import ServerState
+from memokeep.doors.mcp import derive, read, review, write
 from memokeep.doors.mcp.server import server
 from memokeep.settings import Settings
 
 _MOST_CONNECTIONS = 256
 
 
-def serve(listener: socket.socket, chosen: Settings, per_minute: int) -> None:
-    office = Office(chosen)
-    threading.Thread(target=office.keep_house, daemon=True).start()
+def serve(listener: socket.socket, settings: Settings, per_minute: int) -> None:
+    state = ServerState(settings)
+    threading.Thread(target=state.keep_house, daemon=True).start()
     config = uvicorn.Config(
-        Gate(_app(), office, per_minute),
+        Gate(_app(), state, per_minute),
         log_level="warning",
         server_header=False,
         limit_concurrency=_MOST_CONNECTIONS,
@@ -34,9 +34,9 @@ def serve(listener: socket.socket, chosen: Settings, per_minute: int) -> None:
 def _app() -> ASGIApp:
     """Without the tools that need the person's approval, or that tell of this machine."""
     server.is_remote = True
-    for tools in (reading, changing, tending, deriving):
+    for tools in (read, write, review, derive):
         tools.register(server)
-    server.remove_tool(reading.memos_diagnostics.__name__)
+    server.remove_tool(read.memos_diagnostics.__name__)
     app = server.streamable_http_app(
         json_response=True,
         stateless_http=True,

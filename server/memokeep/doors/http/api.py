@@ -9,12 +9,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from memokeep.actions import retries, scrubbing, trouble
+from memokeep.actions import errorlog
+from memokeep.actions.admin import idempotency
+from memokeep.actions.erase import scrub
 from memokeep.doors.http import openapi
-from memokeep.doors.http.office import Guest
 from memokeep.doors.http.openapi import HEALTH, READY, SCHEMA
 from memokeep.doors.http.operations import OPERATIONS, Operation, erase_memo
-from memokeep.doors.records import Record
+from memokeep.doors.http.state import AuthedRequest
+from memokeep.doors.render.records import Record
 from memokeep.errors import Forbidden, NotFound, Refused, StoreUnavailable
 from memokeep.rules.credentials import mask_credentials
 from memokeep.sources.exporting import dumps
@@ -61,29 +63,29 @@ def _route(operation: Operation) -> Route:
             status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
             return problem(status, str(error), wait=status == 503)
         except Exception as error:
-            print(f"{operation.path}: {trouble.unexpected(error)}", file=sys.stderr)
+            print(f"{operation.path}: {errorlog.unexpected(error)}", file=sys.stderr)
             return problem(500, "Memokeep failed. The server's log says where.")
 
     return Route(operation.path, answer, methods=[operation.method])
 
 
 def _do(operation: Operation, request: Request, body: bytes) -> Record:
-    guest: Guest = request.scope["guest"]
+    authed: AuthedRequest = request.scope["guest"]
     if operation.writes:
-        guest.require_writing()
+        authed.require_writing()
     query = {name: value for name, value in request.query_params.items() if name != "project"}
     asked = operation.asked.model_validate(query | _fields(body))
     memo_id = request.path_params.get("id", "")
-    with guest.calling("http", asked.namespace) as caller:
+    with authed.open_caller("http", asked.namespace) as caller:
         if not operation.writes:
             return operation.do(caller, asked, memo_id)
-        what = retries.digest_of(operation.path, memo_id, guest.project, asked.model_dump())
+        what = idempotency.digest_of(operation.path, memo_id, authed.project, asked.model_dump())
         with caller.store.writing():
-            if (reply := retries.first_reply(caller, guest.retry, what)) is None:
+            if (reply := idempotency.saved_reply(caller, authed.retry, what)) is None:
                 reply = operation.do(caller, asked, memo_id)
-                retries.note(caller, guest.retry, what, reply)
+                idempotency.save_reply(caller, authed.retry, what, reply)
         if operation.do is erase_memo:  # What this leaves undone is resumed like any erasure.
-            reply["scrubbed"] = not scrubbing.scrub(caller.store, caller.home)
+            reply["scrubbed"] = not scrub.scrub(caller.store, caller.home)
         return reply
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from memokeep.doors.http import shapes
 from memokeep.doors.http.operations import OPERATIONS, Operation
+from memokeep.doors.http.schemas import Asked, Health, Problem
 
 HEALTH, READY, SCHEMA = "/v1/health", "/v1/ready", "/v1/openapi.json"
 _REFERENCE = "#/components/schemas/{model}"
@@ -26,11 +26,11 @@ _PROBLEMS = {
 def document() -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {
         HEALTH: _probe("The server is running.", {}),
-        READY: _probe("The store answers.", {"503": _reply(_PROBLEMS["503"], shapes.Problem)}),
+        READY: _probe("The store answers.", {"503": _reply(_PROBLEMS["503"], Problem)}),
     }
     for operation in OPERATIONS:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _described(operation)
-    used: list[type[BaseModel]] = [shapes.Health, shapes.Problem]
+    used: list[type[BaseModel]] = [Health, Problem]
     used += [each.asked for each in OPERATIONS] + [each.reply for each in OPERATIONS]
     _, schemas = models_json_schema([(m, "validation") for m in used], ref_template=_REFERENCE)
     return {
@@ -52,8 +52,8 @@ def _described(operation: Operation) -> dict[str, Any]:
     if operation.writes:
         why = "A retry with the same key within a day gets the first reply, and does nothing."
         parameters.append(_parameter("Idempotency-Key", "header", why))
-    problems = {status: _reply(why, shapes.Problem) for status, why in _PROBLEMS.items()}
-    body = _reply("", operation.asked) | {"required": operation.asked is not shapes.Asked}
+    problems = {status: _reply(why, Problem) for status, why in _PROBLEMS.items()}
+    body = _reply("", operation.asked) | {"required": operation.asked is not Asked}
     return {
         "operationId": operation.do.__name__,
         "summary": operation.do.__doc__,
@@ -63,7 +63,7 @@ def _described(operation: Operation) -> dict[str, Any]:
 
 
 def _probe(meaning: str, problems: dict[str, Any]) -> dict[str, Any]:
-    responses = {"200": _reply(meaning, shapes.Health), **problems}
+    responses = {"200": _reply(meaning, Health), **problems}
     return {"get": {"summary": meaning, "security": [], "responses": responses}}
 
 

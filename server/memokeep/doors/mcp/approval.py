@@ -6,10 +6,10 @@ from typing import Annotated
 from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
 from pydantic import BaseModel, Field
 
-from memokeep.actions import trust
-from memokeep.actions.erase import erasable, erase
-from memokeep.doors.mcp.server import Call, Namespace, Server, calling, client_name
-from memokeep.doors.replies import COMMANDS, render
+from memokeep.actions.edit import trust
+from memokeep.actions.erase.erase import erase, preview
+from memokeep.doors.mcp.server import Call, Namespace, Server, client_name, open_caller
+from memokeep.doors.render.replies import COMMANDS, render
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
 
@@ -47,13 +47,13 @@ def is_approved(answer: ElicitationResult[Approval]) -> bool:
 
 
 def _may_erase(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
-    with calling(call, namespace) as caller:
-        versions, memo = erasable(caller, id), caller.memo_even_if_off(id)
+    with open_caller(call, namespace) as caller:
+        versions, memo = preview(caller, id), caller.memo_even_if_off(id)
     return ask(call, render("erasure", COMMANDS, versions=versions), f"erase {memo.id}")
 
 
 def _may_release(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
-    with calling(call, namespace) as caller:
+    with open_caller(call, namespace) as caller:
         memo = trust.quarantined(caller, id)
     return ask(call, render("release", COMMANDS, memo=memo), f"release {memo.id}")
 
@@ -68,7 +68,7 @@ def memos_erase(
     asked to approve. To merely stop using a memo, use memos_forget."""
     if not is_approved(answer):
         return NOT_APPROVED
-    with calling(call, namespace) as caller:
+    with open_caller(call, namespace) as caller:
         return render("erasure", erasure=erase(caller, id))
 
 
@@ -82,5 +82,5 @@ def memos_quarantine_release(
     asked to approve."""
     if not is_approved(answer):
         return NOT_APPROVED
-    with calling(call, namespace) as caller:
+    with open_caller(call, namespace) as caller:
         return render("state", memo=trust.release(caller, id))

@@ -7,15 +7,15 @@ from typing import Annotated
 from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
 from pydantic import Field
 
-from memokeep import settings
-from memokeep.doors import background
 from memokeep.doors.mcp import approval
 from memokeep.doors.mcp.approval import Approval
-from memokeep.doors.mcp.server import Call, Server, calling
-from memokeep.doors.replies import COMMANDS, render
+from memokeep.doors.mcp.server import Call, Server, open_caller
+from memokeep.doors.render.replies import COMMANDS, render
 from memokeep.doors.session import Session
+from memokeep.doors.worker import reader_process
 from memokeep.errors import Busy, runnable
 from memokeep.memo import CLAUDE_CODE
+from memokeep.settings import load_settings, save_choice
 from memokeep.templates import notices
 
 # How long the person waits for a first report. Other clients give a tool about a minute.
@@ -30,20 +30,20 @@ def register(server: Server) -> None:
 def memos_learn_preview(call: Call) -> str:
     """Show what memos_learn would send to a model, what that costs, and what it has learned so
     far. Sends nothing."""
-    from memokeep.doors import learning
+    from memokeep.doors.learn import preview
 
-    with calling(call) as caller:
-        return render("learn_preview", preview=learning.preview(caller), only_here=True)
+    with open_caller(call) as caller:
+        return render("learn_preview", preview=preview(caller), only_here=True)
 
 
 def _may_learn(call: Call) -> Approval | Elicit[Approval]:
-    from memokeep.doors import learning
+    from memokeep.doors.learn import preview
 
-    with calling(call) as caller:
+    with open_caller(call) as caller:
         caller.require_enabled()
         if approval.client_has_asked(call):  # A preview reads every transcript, and none is shown.
             return Approval(approve=True)
-        shown = render("learn_preview", COMMANDS, preview=learning.preview(caller), only_here=True)
+        shown = render("learn_preview", COMMANDS, preview=preview(caller), only_here=True)
     return approval.ask(call, shown, "learn")
 
 
@@ -58,22 +58,23 @@ def memos_learn(
     and report what it finds. Only when the user asks. They are asked to approve."""
     if not approval.is_approved(answer):
         return approval.NOT_APPROVED
-    from memokeep.actions.learn.run import learn
-    from memokeep.doors import learning
+    from memokeep.actions.reader.run import learn
+    from memokeep.doors.learn import import_transcripts as run_import
+    from memokeep.doors.learn import new_run, summary
 
-    with calling(call) as caller:
-        refused = learning.import_transcripts(caller).refused if import_transcripts else 0
-    settings.choose(caller.home, "learn", "true")
+    with open_caller(call) as caller:
+        refused = run_import(caller).refused if import_transcripts else 0
+    save_choice(caller.home, "learn", "true")
     client = caller.origin.client
     with closing(Session(caller.find)) as own:  # So that other tools need not wait for this one.
-        store = own.store(settings.load(os.environ))
-        run = learning.new_run(caller._replace(store=store))
+        store = own.store(load_settings(os.environ))
+        run = new_run(caller._replace(store=store))
         run.seconds = _SECONDS if client == CLAUDE_CODE else _SECONDS_ELSEWHERE
         with suppress(Busy):
             learn(run)
-        done = learning.summary(run)
+        done = summary(run)
     if goes_on := bool(done.left.prompts and not (done.failures or done.is_capped)):
-        background.start_reader(caller.folder)
+        reader_process.start_reader(caller.folder)
     undo = "/revert" if client == CLAUDE_CODE else "`memokeep revert`"
     said = [render("learn_summary", summary=done, goes_on=goes_on, undo=undo)]
     said += [*done.failures, notices.READ_LATER] * bool(done.failures)

@@ -12,24 +12,25 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import BeforeValidator, Field, ValidationError
 
-from memokeep import __version__, limits, settings, wire
-from memokeep.actions import trouble
+from memokeep import __version__, limits, paths
+from memokeep.actions import errorlog
 from memokeep.actions.caller import Caller
-from memokeep.actions.screening import check_text
-from memokeep.doors.desk import Desk
-from memokeep.doors.greeting import INSTRUCTIONS
+from memokeep.actions.write.validation import check_text
+from memokeep.doors.mcp.early_handshake import INSTRUCTIONS
 from memokeep.doors.mcp.host import Host
+from memokeep.doors.session import SharedSession
 from memokeep.errors import MemokeepError
 from memokeep.memo import Origin, Source
 from memokeep.rules.credentials import mask_credentials
 from memokeep.search import remote
 from memokeep.search.engine import Engine
 from memokeep.search.query import Query, Ranking
+from memokeep.settings import Settings, load_settings
 from memokeep.sources.fields import explain
 from memokeep.store import Store
 
 if TYPE_CHECKING:
-    from memokeep.doors.http.office import Guest
+    from memokeep.doors.http.state import AuthedRequest
 
 Call = Context[Any, Any]
 Format = Literal["text", "json"]
@@ -79,8 +80,8 @@ class Server(MCPServer[Any]):
         """The SDK drops an unknown argument, which would turn a misspelt filter into no filter."""
         if tool := self._tool_manager.get_tool(name):
             reads = tool.annotations and tool.annotations.read_only_hint
-            if (guest := _guest(call)) and not reads:
-                _scope(call)["guest"] = guest.writing(name, given)
+            if (authed := _guest(call)) and not reads:
+                _scope(call)["guest"] = authed.writing(name, given)
             known = tool.parameters["properties"]
             if unknown := [key for key in given if key not in known]:
                 raise ToolError(f"{name} has no `{unknown[0][:40]}`. It takes: {', '.join(known)}.")
@@ -93,8 +94,8 @@ def _explained(name: str, error: BaseException) -> str:
         return explain(error)
     if isinstance(error, MemokeepError | ToolError):
         return str(error)
-    cause = trouble.unexpected(error)
-    trouble.log(wire.home_folder(os.environ), f"{name}: {cause}")
+    cause = errorlog.unexpected(error)
+    errorlog.log(paths.home_folder(os.environ), f"{name}: {cause}")
     return "Memokeep failed. " + ("The server's log says where." if server.is_remote else cause)
 
 
@@ -119,20 +120,20 @@ def _lean(schema: Any, definitions: Any = None) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _own_engine(chosen: settings.Settings) -> Engine:
+def _own_engine(settings: Settings) -> Engine:
     """For when no worker can run. It loads nothing until it is used."""
-    return Engine(chosen, catch_up=_CATCH_UP)
+    return Engine(settings, catch_up=_CATCH_UP)
 
 
 def _find_after_handover(store: Store, query: Query) -> Ranking:
     """When the server that held the socket ends, another takes a moment to pick it up."""
     time.sleep(_HANDOVER_SECONDS)
-    chosen = settings.load(os.environ)
-    return remote.through_worker(chosen.home, _own_engine(chosen).find)(store, query)
+    settings = load_settings(os.environ)
+    return remote.through_worker(settings.home, _own_engine(settings).find)(store, query)
 
 
 server = Server("memokeep", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-_desk = Desk(remote.through_worker(wire.home_folder(os.environ), _find_after_handover))
+_session = SharedSession(remote.through_worker(paths.home_folder(os.environ), _find_after_handover))
 
 
 def client_name(call: Call) -> str:
@@ -141,25 +142,25 @@ def client_name(call: Call) -> str:
 
 
 @contextmanager
-def calling(call: Call, namespace: str = "") -> Iterator[Caller]:
-    if guest := _guest(call):
-        with guest.calling("mcp", namespace) as caller:
+def open_caller(call: Call, namespace: str = "") -> Iterator[Caller]:
+    if authed := _guest(call):
+        with authed.open_caller("mcp", namespace) as caller:
             yield caller
         return
-    chosen = settings.load(os.environ)
+    settings = load_settings(os.environ)
     if namespace:
         check_text("namespace", namespace, limits.NAME_CHARS)
-        chosen = chosen._replace(namespace=namespace)
+        settings = settings._replace(namespace=namespace)
     host = server.host
     origin = Origin(Source.AGENT, "mcp", host.client or client_name(call), host.conversation)
-    with _desk.calling(chosen, host.folder, origin) as caller:
+    with _session.open_caller(settings, host.folder, origin) as caller:
         yield caller
 
 
-def _guest(call: Call | None) -> "Guest | None":
+def _guest(call: Call | None) -> "AuthedRequest | None":
     """Over HTTP there is always one, or the call fails."""
-    guest: Guest | None = _scope(call)["guest"] if server.is_remote else None
-    return guest
+    authed: AuthedRequest | None = _scope(call)["guest"] if server.is_remote else None
+    return authed
 
 
 def _scope(call: Any) -> Any:

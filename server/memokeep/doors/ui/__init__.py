@@ -13,11 +13,11 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from memokeep import limits, wire
-from memokeep.doors import supervisor
+from memokeep import limits, paths
 from memokeep.doors.ui import routes
-from memokeep.doors.ui.guard import Guard
-from memokeep.doors.ui.visit import Rooms
+from memokeep.doors.ui.auth import Guard
+from memokeep.doors.ui.request import Rooms
+from memokeep.doors.worker import supervisor
 
 _STATIC = os.path.join(os.path.dirname(__file__), "static")
 _MOST_FORM_BYTES = 13 * limits.CONTENT_CHARS  # A character takes up to twelve in a form.
@@ -30,7 +30,7 @@ class Site:
         self.url = f"{origin}/?token={self._token}"
 
     def serve(self, *, opening: bool) -> None:
-        supervisor.start(home := wire.home_folder(os.environ))
+        supervisor.start(home := paths.home_folder(os.environ))
         rooms = Rooms(home, self._namespace)
         app = Starlette(
             routes=[*routes.of(rooms), Mount("/static", StaticFiles(directory=_STATIC))],

@@ -10,11 +10,11 @@ from jinja2 import Environment, FileSystemLoader
 from rapidfuzz.distance import Postfix, Prefix
 
 from memokeep import clock
-from memokeep.actions.drafting import beside_the_text, fingerprint
+from memokeep.actions.write.build import fingerprint, secondary_texts
 from memokeep.errors import runnable
 from memokeep.memo import Memo, MemoType, Origin, as_id
-from memokeep.rules import display, words
 from memokeep.templates.changes import CHANGES
+from memokeep.text import display, words
 
 Runs = list[tuple[str, str]]  # An element's name, or none, and its text.
 _MOST_PIECES_COMPARED = 3000  # Comparing takes time as their square.
@@ -57,9 +57,11 @@ def differences(new: str, old: str) -> Runs:
     return [run for run in (*runs, ("", "".join(after[len(after) - end :]))) if run[1]]
 
 
-def _apart_from(text: str, rival: str) -> Runs:
+def _apart_from(text: str, conflict: str) -> Runs:
     """The text, with the words marked that a rival of the same shape lacks."""
-    runs = [("mark" * bool(tag), piece) for tag, piece in differences(text, rival) if tag != "del"]
+    runs = [
+        ("mark" * bool(tag), piece) for tag, piece in differences(text, conflict) if tag != "del"
+    ]
     return runs if len(runs) > 1 else [("", display.visible(text))]
 
 
@@ -123,7 +125,7 @@ def _environment() -> Environment:
         "counted": display.counted,
         "author": _author,
         "fingerprint": fingerprint,
-        "beside_the_text": beside_the_text,
+        "beside_the_text": secondary_texts,
         "as_id": as_id,
         "place": _place,
         "runnable": runnable,

@@ -10,15 +10,16 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from memokeep.actions import recall, scopes, trouble
+from memokeep.actions import errorlog, projects
+from memokeep.actions.read import search
 from memokeep.doors.ui import markup, pages
-from memokeep.doors.ui.deeds import DEEDS
-from memokeep.doors.ui.visit import Address, Rooms, Visit
+from memokeep.doors.ui.commands import DEEDS
+from memokeep.doors.ui.request import Address, PageRequest, Rooms
 from memokeep.errors import MemokeepError, NotFound, Refused
 from memokeep.rules.credentials import mask_credentials
 
 _STATUSES = {NotFound: 404, Refused: 422, MemokeepError: 503}
-Answer = Callable[[Visit, Address], Response]
+Answer = Callable[[PageRequest, Address], Response]
 
 
 def of(rooms: Rooms) -> list[Route]:
@@ -46,21 +47,24 @@ def _answered(rooms: Rooms, answer: Answer, asked: Mapping[str, str], aside: boo
         status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
         return _failure(_address(asked), status, str(error))
     except Exception as error:
-        print(cause := trouble.unexpected(error), file=sys.stderr)
+        print(cause := errorlog.unexpected(error), file=sys.stderr)
         return _failure(_address(asked), 500, f"Memokeep failed. {cause}")
 
 
-def _showing(page: Callable[[Visit], Mapping[str, object]]) -> Answer:
-    def answer(visit: Visit, url: Address) -> Response:
+def _showing(page: Callable[[PageRequest], Mapping[str, object]]) -> Answer:
+    def answer(visit: PageRequest, url: Address) -> Response:
         frame: dict[str, object] = {
             "url": url,
             "asked": visit.asked,
             "project": visit.caller.project,
         }
-        frame |= {"projects": scopes.listed(visit.caller), "namespace": visit.caller.namespace}
+        frame |= {
+            "projects": projects.list_projects(visit.caller),
+            "namespace": visit.caller.namespace,
+        }
         if done_to := visit.field("to"):
             with suppress(Refused):
-                frame["subject"] = recall.retrieve(visit.caller, done_to)[:2]
+                frame["subject"] = search.retrieve(visit.caller, done_to)[:2]
         try:
             return HTMLResponse(markup.render(page.__name__, frame | dict(page(visit))))
         except Refused as error:  # With the frame, so that another project can be chosen.
@@ -69,7 +73,7 @@ def _showing(page: Callable[[Visit], Mapping[str, object]]) -> Answer:
     return answer
 
 
-def _doing(visit: Visit, url: Address) -> Response:
+def _doing(visit: PageRequest, url: Address) -> Response:
     """It leads back to the page that asked, with word of what was done and how to undo it."""
     if not (deed := DEEDS.get(visit.field("deed"))):
         raise NotFound("There is no such page.")

@@ -34,7 +34,8 @@ def end_of(fact: str, now: int) -> int | None:
 
 
 def _moment(found: re.Match[str], now: int) -> int:
-    from memokeep.rules import dates, reminders
+    from memokeep.rules import reminders
+    from memokeep.text import dates
 
     if found["period"]:
         return _last_minute(dates.period(found["period"], now).last)

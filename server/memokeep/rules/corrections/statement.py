@@ -8,7 +8,7 @@ from memokeep.rules.corrections import lexicon
 from memokeep.rules.corrections.claim import claim_of
 from memokeep.rules.corrections.lexicon import stem
 from memokeep.rules.corrections.values import MONTHS, Words, is_number
-from memokeep.rules.sameness import plain_words
+from memokeep.text.fingerprints import plain_words
 
 _NO_LONGER = r"(?i)\b(?:any ?|(?<=no ))(?:more|longer)\b(?! than)|\bafter all\b|\bfrom now on\b"
 _LATELY = r"(?i)\b(?:now|these days|nowadays|going forward|as of|from here on)\b|\binstead\b(?! of)"

@@ -2,11 +2,11 @@
 
 import re
 
-from memokeep.rules import mentions
 from memokeep.rules.entities.entity import Entity, Kind, entity, table
 from memokeep.rules.entities.ordinary import is_ordinary
 from memokeep.rules.entities.tokens import Token
-from memokeep.rules.words import STOP_WORDS
+from memokeep.text import code_symbols
+from memokeep.text.words import STOP_WORDS
 
 _EXTENSIONS = table(
     """py pyi ipynb js jsx mjs cjs ts tsx mts vue svelte go mod sum rs rb erb java kt kts swift c h
@@ -83,9 +83,11 @@ def _dotted(word: Token) -> list[Entity]:
     *owners, member = re.split(r"\.|::", word.text)
     if word.text.startswith(("process.env.", "self.", "this.")):
         return shaped(word._replace(text=member, lower=member.lower(), alone=True))
-    compound = bool(mentions.symbols(member))
+    compound = bool(code_symbols.symbols(member))
     # Two plain words around a dot are as likely a missing space.
-    if not (compound or word.called or word.quoted or owners[1:] or mentions.symbols(owners[0])):
+    if not (
+        compound or word.called or word.quoted or owners[1:] or code_symbols.symbols(owners[0])
+    ):
         return []
     alone = compound and (word.called or owners[-1][0].isupper())
     return [entity(name, Kind.SYMBOL) for name in ([word.text, member] if alone else [word.text])]
@@ -96,5 +98,5 @@ def _is_symbol(word: Token) -> bool:
         return False
     if word.called or word.alone:
         return word.lower not in STOP_WORDS
-    compound = mentions.symbols(word.text) or _INITIALS_FIRST.fullmatch(word.text)
+    compound = code_symbols.symbols(word.text) or _INITIALS_FIRST.fullmatch(word.text)
     return bool(compound) and not is_ordinary(word.lower) and not word.text.startswith("Mc")

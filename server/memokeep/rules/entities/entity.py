@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from memokeep.rules.words import terms
+from memokeep.text.words import terms
 
 _SIGNS = (("++", "plusplus"), ("#", "sharp"))
 

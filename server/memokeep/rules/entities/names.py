@@ -7,7 +7,7 @@ from memokeep.rules.entities.entity import Entity, Kind, entity, table
 from memokeep.rules.entities.ordinary import is_date, is_ordinary
 from memokeep.rules.entities.tokens import TITLES, UNSPACED, Token, after, before
 from memokeep.rules.entities.tools import tool
-from memokeep.rules.words import STOP_WORDS
+from memokeep.text.words import STOP_WORDS
 
 _COMPANIES = table("corp corporation inc ltd llc gmbh labs bank")
 _PLACES = table("street road avenue square park city")

@@ -1,7 +1,7 @@
 """Words that often carry a capital and name nothing."""
 
 from memokeep.rules.entities.entity import table
-from memokeep.rules.words import STOP_WORDS
+from memokeep.text.words import STOP_WORDS
 
 _CALENDAR = table(
     """monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri

@@ -5,7 +5,7 @@ import re
 from memokeep.rules.entities.entity import Entity, Kind, entity, fold, table
 from memokeep.rules.entities.tokens import Token, after, before
 from memokeep.rules.entities.tools import tool
-from memokeep.rules.words import STOP_WORDS
+from memokeep.text.words import STOP_WORDS
 
 _SERVICE_WORDS = table("service svc microservice")
 _MARKED = re.compile(

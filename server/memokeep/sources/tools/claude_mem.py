@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from pydantic import AliasChoices, BaseModel, Field
 
 from memokeep import clock, limits
-from memokeep.actions.intake import Arrival
+from memokeep.actions.transfer.importer import ImportRow
 from memokeep.memo import Draft, MemoType
 from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.prompt import without_private
-from memokeep.rules.turns import Hush
+from memokeep.rules.turns import PrivacyState
 from memokeep.sources.fields import Tags
 from memokeep.sources.rows import Item, Row, Skipped, converted
 from memokeep.sources.tools.columns import Moment, Name
-from memokeep.store.foreign import Foreign
+from memokeep.store.external_db import ExternalDatabase
 
 TABLES = {"observations", "session_summaries", "user_prompts"}
 _TOOL = "claude-mem"
@@ -51,23 +51,23 @@ class _Prompt(_Dated):
     prompt_text: str
 
 
-def read(db: Foreign) -> Iterator[Row]:
+def read(db: ExternalDatabase) -> Iterator[Row]:
     projects = {
         str(session[name]): str(session.get("project", ""))
         for _, session in db.rows("sdk_sessions")
         for name in _SESSION
         if name in session
     }
-    hushes: dict[str, Hush] = {}
+    hushes: dict[str, PrivacyState] = {}
 
     def prompt(row: _Prompt) -> Item:
-        before = hushes.get(row.session, Hush.NONE).after_reply()
-        text, hushes[row.session], _ = turns.hear(row.prompt_text, before)
+        before = hushes.get(row.session, PrivacyState.NONE).after_reply()
+        text, hushes[row.session], _ = turns.filter_prompt(row.prompt_text, before)
         if not text:
             return Skipped("off the record, or not typed")
         draft = turns.turn(text, turns.PERSON, row.session, row.at or clock.now(), {})
         name = row.project or projects.get(row.session, "")
-        return Arrival(draft, _TOOL, f"{row.session} {row.at} {text}", project_name=name)
+        return ImportRow(draft, _TOOL, f"{row.session} {row.at} {text}", project_name=name)
 
     for number, fields in db.rows("user_prompts"):
         yield Row(number, converted(_Prompt, fields, prompt), "user_prompts row")
@@ -95,4 +95,4 @@ def _note(row: _Dated, parts: list[str], tags: tuple[str, ...], edited: list[str
         return Skipped("empty")
     metadata = {"derived": _TOOL} | ({"files": edited} if edited else {})
     draft = Draft(text, MemoType.NOTE, tags=tags, metadata=metadata, said_at=row.at)
-    return Arrival(draft, _TOOL, f"{row.project} {row.at} {text}", project_name=row.project)
+    return ImportRow(draft, _TOOL, f"{row.project} {row.at} {text}", project_name=row.project)

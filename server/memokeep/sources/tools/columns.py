@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from memokeep import clock
-from memokeep.rules import dates
+from memokeep.text import dates
 
 
 def _moment(value: Any) -> int | None:

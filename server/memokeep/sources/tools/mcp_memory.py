@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from memokeep.actions.intake import Arrival
+from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import Draft
-from memokeep.rules import echo
 from memokeep.sources.fields import explain
 from memokeep.sources.rows import Item, Lines, Row, objects
+from memokeep.text import overlap
 
 _TOOL = "mcp-memory"
 
@@ -45,14 +45,14 @@ def _items(fields: dict[str, Any]) -> list[Item]:
             drafts = _observations(_Entity.model_validate(fields))
     except ValidationError as error:
         return [Refused(explain(error))]
-    return [Arrival(draft, _TOOL) for draft in drafts]
+    return [ImportRow(draft, _TOOL) for draft in drafts]
 
 
 def _observations(entity: _Entity) -> list[Draft]:
     """An observation that does not name its entity is led by the name."""
     name = entity.name
     said = [text for text in entity.observations if text.strip()] or [entity.kind or name]
-    texts = [text if echo.quotes(text, name) else f"{name}: {text}" for text in said]
+    texts = [text if overlap.quotes(text, name) else f"{name}: {text}" for text in said]
     return [Draft(text, tags=(entity.kind,), metadata={"entity": name}) for text in texts]
 
 

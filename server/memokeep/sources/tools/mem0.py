@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from memokeep.actions.intake import Arrival
+from memokeep.actions.transfer.importer import ImportRow
 from memokeep.memo import Draft, id_for
 from memokeep.sources.fields import Tags
 from memokeep.sources.rows import Item, Lines, Row, converted, one_to_a_line
@@ -41,4 +41,4 @@ def _arrival(row: _Memory) -> Item:
         said_at=row.updated_at or row.created_at,
         key=row.id and f"mem0:{id_for(row.id)}",  # So that a later update becomes a version.
     )
-    return Arrival(draft, "mem0")
+    return ImportRow(draft, "mem0")

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from memokeep.actions.intake import Arrival, Past
+from memokeep.actions.transfer.importer import ImportRow, SourceHistory
 from memokeep.memo import STANDING, Draft, MemoType
 from memokeep.sources.fields import Tags
 from memokeep.sources.rows import Item, Row, Skipped, converted
 from memokeep.sources.tools.columns import Moment, Name, Object
-from memokeep.store.foreign import Foreign
+from memokeep.store.external_db import ExternalDatabase
 
 TABLES = {"nodes"}
 _TOOL = "memos"
@@ -47,7 +47,7 @@ class _Lesson(BaseModel):
 
 
 class _Graph:
-    def __init__(self, db: Foreign) -> None:
+    def __init__(self, db: ExternalDatabase) -> None:
         self._ended = {str(node.get("id")) for _, node in db.rows("nodes") if node.get("valid_to")}
         self._successor: dict[str, str] = {}
         self._successors: set[str] = set()
@@ -68,7 +68,7 @@ class _Graph:
         with suppress(ValueError):
             kind = MemoType(node.type) if MemoType(node.type) in STANDING else kind
         ends = [at for at in (node.valid_to, node.expires_at) if at]
-        past = Past(
+        past = SourceHistory(
             node.valid_from,
             min(ends, default=None),
             self._successor.get(node.id, ""),
@@ -79,10 +79,10 @@ class _Graph:
         context = node.metadata.get("context")
         draft = Draft(node.content, kind, context if isinstance(context, str) else "", tags)
         draft = draft._replace(metadata=node.metadata, said_at=node.created_at)
-        return Arrival(draft, _TOOL, node.id, past, namespace=node.namespace)
+        return ImportRow(draft, _TOOL, node.id, past, namespace=node.namespace)
 
 
-def read(db: Foreign) -> Iterator[Row]:
+def read(db: ExternalDatabase) -> Iterator[Row]:
     graph = _Graph(db)
     for number, fields in db.rows("edges"):
         if not isinstance(fault := converted(_Edge, fields, graph.edge), Skipped):
@@ -95,4 +95,4 @@ def read(db: Foreign) -> Iterator[Row]:
 
 def _lesson(row: _Lesson) -> Item:
     draft = Draft(row.lesson, MemoType.LESSON, row.context, row.tags, said_at=row.created_at)
-    return Arrival(draft, _TOOL, f"lesson {row.lesson}", namespace=row.namespace)
+    return ImportRow(draft, _TOOL, f"lesson {row.lesson}", namespace=row.namespace)

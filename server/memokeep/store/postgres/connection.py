@@ -36,15 +36,15 @@ class _Text(Loader):
 
 
 class Postgres:
-    def __init__(self, url: str, patience: float) -> None:
+    def __init__(self, url: str, lock_timeout: float) -> None:
         try:
             given = conninfo_to_dict(url)
         except psycopg.Error:  # Its message would quote the password.
             raise Refused("The database's URL is not like postgresql://user@host/name.") from None
         self._place = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
         self._depth, self._has_turn, self._cursors = 0, False, count()
-        self._wait = f"{int(patience * 1000)}ms"
-        usual = {"connect_timeout": max(2, min(int(patience), 10)), "tcp_user_timeout": 30_000}
+        self._wait = f"{int(lock_timeout * 1000)}ms"
+        usual = {"connect_timeout": max(2, min(int(lock_timeout), 10)), "tcp_user_timeout": 30_000}
         settings: dict[str, Any] = usual | given | {"client_encoding": "utf8"}
         with self._explaining():
             # Values are quoted here, so that the server need not guess a parameter's type.
@@ -126,7 +126,7 @@ class Postgres:
         else:
             yield from self._between("BEGIN ISOLATION LEVEL REPEATABLE READ", "COMMIT", "ROLLBACK")
 
-    def impatient(self) -> AbstractContextManager[None]:
+    def no_wait(self) -> AbstractContextManager[None]:
         return self._waiting_at_most("1ms")
 
     @contextmanager

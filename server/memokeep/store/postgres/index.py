@@ -16,10 +16,10 @@ class PostgresIndex(Index):
     _NUMBERED = "= ANY (translate(?, '[]', '{}')::bigint[])"
 
     def best_matches(
-        self, terms: Sequence[str], wanted: Filter, now: int, limit: int
+        self, terms: Sequence[str], filters: Filter, now: int, limit: int
     ) -> list[KeywordMatch]:
         """BM25, with each term counted once in a passage."""
-        condition, values = visible(wanted, now)
+        condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""WITH hits AS MATERIALIZED (
                     SELECT term, t.rowid, count(*) OVER (PARTITION BY term) AS holders

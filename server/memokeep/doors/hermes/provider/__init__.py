@@ -29,15 +29,15 @@ class MemokeepProvider(MemoryProvider):  # type: ignore[misc]
 
     def initialize(self, session_id: str, **given: Any) -> None:
         home, platform = str(given.get("hermes_home", "")), str(given.get("platform") or "cli")
-        chosen = _settings(home)
+        settings = _settings(home)
         person = str(given.get("user_id") or given.get("user_id_alt") or given.get("chat_id") or "")
-        is_shared = str(chosen.get("share_between_people")).lower() in ("true", "yes")
+        is_shared = str(settings.get("share_between_people")).lower() in ("true", "yes")
         self._visitor = {
             "conversation": session_id,
             "folder": home if person else os.getcwd(),
             "hermes_home": home,
             "profile": str(given.get("agent_identity") or ""),
-            "namespace": str(chosen.get("namespace") or ""),
+            "namespace": str(settings.get("namespace") or ""),
             "platform": platform,
             "person": "" if is_shared else person,
         }

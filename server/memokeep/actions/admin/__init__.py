@@ -1,0 +1,1 @@
+"""Looking after the store: status, doctor, backups, restore and API keys."""

@@ -1,0 +1,1 @@
+"""Drawing more from what is stored: links, the graph, proposals and summaries."""

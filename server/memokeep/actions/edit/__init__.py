@@ -1,0 +1,1 @@
+"""Changing a stored memo: pin, forget, revert, confirm, schedule and review."""

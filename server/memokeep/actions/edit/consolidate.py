@@ -1,0 +1,75 @@
+"""Tidying without loss: near-duplicates become one memo, and unused history is archived."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.actions.write import occurrences
+from memokeep.memo import STANDING, TURNS_AND_NOTES, Action, Change, Memo, Source, State, Status
+
+ARCHIVE_AFTER = 90 * clock.DAY
+_COMPARED = 5000  # Each is compared with each, which takes about a second at this size.
+
+
+class ConsolidationPlan(NamedTuple):
+    merges: list[list[Memo]]  # The first of each is kept.
+    archived: list[str]
+    change: Change | None = None  # None in a preview.
+
+
+def plan(caller: Caller) -> ConsolidationPlan:
+    from memokeep.text import near_duplicates
+
+    caller.require_enabled()
+    store, now = caller.store, clock.now()
+    memos = store.memos.newest(caller.here._replace(types=STANDING), now, _COMPARED)
+    memos.sort(key=lambda memo: (not memo.state.pinned, -memo.state.trust, -memo.said_at))
+    alike: dict[object, list[Memo]] = defaultdict(list)
+    for memo in memos:
+        alike[_setting(memo)].append(memo)
+    merges = [
+        [among[at] for at in group]
+        for among in alike.values()
+        for group in near_duplicates.groups([memo.content for memo in among])
+    ]
+    history = caller.here._replace(types=TURNS_AND_NOTES)
+    return ConsolidationPlan(merges, store.memos.unused(history, now, now - ARCHIVE_AFTER))
+
+
+def consolidate(caller: Caller) -> ConsolidationPlan:
+    """One change, so that one revert undoes it all."""
+    merges, archived, _ = plan(caller)
+    with caller.store.writing():
+        change = caller.change(Action.CONSOLIDATE)
+        latest = caller.store.memos.get(
+            [*archived, *(memo.id for group in merges for memo in group)]
+        )
+        merges = [group for group in merges if all(latest.get(memo.id) == memo for memo in group)]
+        archived = [key for key in archived if key in latest and latest[key].is_current(change.at)]
+        states: list[tuple[str, State]] = [
+            (memo.id, memo.state.replaced(kept.id, change.at))
+            for kept, *others in merges
+            for memo in others
+        ]
+        states += [(key, latest[key].state._replace(status=Status.ARCHIVED)) for key in archived]
+        if states:
+            caller.record(change, states)
+        for kept, *others in merges:
+            occurrences.carry_over(caller.store, others, kept)
+    return ConsolidationPlan(merges, archived, change if states else None)
+
+
+def _setting(memo: Memo) -> object:
+    """Memos merge only if they apply in the same places, times and steps, and are kept alike."""
+    state, named = memo.state, tuple(each for each in memo.triggers if each.named or each.hold)
+    return (
+        state.project,
+        state.valid_to,
+        state.due,
+        memo.key,
+        named,
+        memo.is_sensitive,
+        memo.origin.source is Source.TEAM,
+        str(memo.metadata.get("speaker")),
+    )

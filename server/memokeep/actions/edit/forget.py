@@ -1,0 +1,36 @@
+"""Taking a memo out of use in a way that can be undone."""
+
+from memokeep.actions.caller import Caller
+from memokeep.actions.read import resolve
+from memokeep.actions.read.resolve import Candidates
+from memokeep.errors import Refused
+from memokeep.memo import Action, Memo, Status, as_id
+
+
+def candidates(caller: Caller, what: str) -> Candidates:
+    """What forgetting by an id, a description or "that" would hide."""
+    if as_id(what):
+        return Candidates([_forgettable(caller, what)], sure=True)
+    meant = resolve.resolve(caller, what)
+    return meant._replace(memos=[_forgettable(caller, memo.id) for memo in meant.memos])
+
+
+def _forgettable(caller: Caller, memo_id: str) -> Memo:
+    memo = caller.memo_even_if_off(memo_id)
+    if memo.state.status is Status.REPLACED:
+        raise Refused(
+            f"{memo.id} is already out of use: {memo.state.replaced_by} replaced it. "
+            "Forget that one, or erase both."
+        )
+    if memo.state.status not in (Status.CURRENT, Status.QUARANTINED, Status.ARCHIVED):
+        raise Refused(f"{memo.id} is already {memo.state.status}. Erase it to destroy its text.")
+    return memo
+
+
+def forget(caller: Caller, memo_id: str) -> Memo:
+    with caller.store.writing():
+        memo = _forgettable(caller, memo_id)
+        change = caller.change(Action.FORGET)
+        state = memo.state.ended(Status.FORGOTTEN, change.at)
+        caller.record(change, [(memo.id, state)])
+    return memo._replace(state=state)

@@ -1,0 +1,62 @@
+"""How far a memo is believed: who vouches for it, confirming, rejecting, and release."""
+
+from memokeep.actions import anchors, trigger_index
+from memokeep.actions.caller import Caller
+from memokeep.actions.write.build import TRUST
+from memokeep.errors import Refused
+from memokeep.git.worktree import Worktree
+from memokeep.memo import Action, Memo, Source, Status
+
+_STEP = 0.1
+_MOST_FROM_AN_AGENT = 0.9
+_REJECTION = 0.4  # After two, any memo has too little trust to be shown unasked.
+
+
+def confirm(caller: Caller, memo_id: str) -> Memo:
+    """It is still true: trust it more, and tie it to the code as that stands now."""
+    memo = caller.current(memo_id)
+    snapshot = memo.snapshot
+    if any(snapshot) and caller.folder and memo.state.project == caller.project.id:
+        snapshot = anchors.refresh_snapshot(Worktree(caller.folder), snapshot)
+    kept = [each for each in memo.triggers if each not in anchors.file_triggers(memo.snapshot)]
+    with caller.store.writing():
+        memo = caller.current(memo_id)
+        state = memo.state._replace(trust=_raised(caller, memo))
+        tied = tuple(dict.fromkeys([*kept, *anchors.file_triggers(snapshot)]))
+        memo = memo._replace(state=state, snapshot=snapshot, triggers=tied)
+        caller.store.triggers.renew(memo)
+        trigger_index.publish(caller, memo)
+        caller.record(caller.change(Action.CONFIRM), [(memo.id, state)])
+    return memo
+
+
+def reject(caller: Caller, memo_id: str) -> Memo:
+    with caller.store.writing():
+        memo = caller.current(memo_id)
+        caller.require_may_alter(memo)
+        lowered = max(round(memo.state.trust - _REJECTION, 2), 0)
+        return caller.set_state(memo, Action.REJECT, memo.state._replace(trust=lowered))
+
+
+def quarantined(caller: Caller, memo_id: str) -> Memo:
+    memo = caller.memo(memo_id)
+    if memo.state.status is not Status.QUARANTINED:
+        raise Refused(f"{memo.id} is {memo.state.status}, not quarantined. A review lists those.")
+    return memo
+
+
+def release(caller: Caller, memo_id: str) -> Memo:
+    """The door must have the person's approval."""
+    with caller.store.writing():
+        memo = quarantined(caller, memo_id)
+        state = memo.state._replace(status=Status.CURRENT, released=True)
+        return caller.set_state(memo, Action.RELEASE, state)
+
+
+def _raised(caller: Caller, memo: Memo) -> float:
+    if caller.origin.source is Source.USER:
+        return TRUST[Source.USER]
+    changes = [step.change for step in caller.store.memos.history(memo.id)]
+    if any(each.action is Action.REJECT and each.origin.source is Source.USER for each in changes):
+        return memo.state.trust  # An agent does not outvote the person.
+    return max(memo.state.trust, min(round(memo.state.trust + _STEP, 2), _MOST_FROM_AN_AGENT))

@@ -1,0 +1,112 @@
+"""Clearing erased text from unused bytes, backups and stray files.
+
+An erasure is on record as unscrubbed until all of that is done, so after a crash it is resumed.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from glob import escape, glob
+
+from memokeep import clock, paths
+from memokeep.actions import spool, trigger_index
+from memokeep.actions.erase import copies
+from memokeep.actions.write.build import tombstone_hash
+from memokeep.actions.write.insert import tombstone_hashes
+from memokeep.errors import Damaged, StoreUnavailable
+from memokeep.memo import AUTOMATIC, Action, Change, Memo, new_id
+from memokeep.store import Store, backups
+from memokeep.store.backups import Backup, BackupDir
+from memokeep.store.erasures import Tombstone
+from memokeep.system import files
+
+
+def scrub(store: Store, home: str) -> str:
+    """What stood in the way, if anything."""
+    try:
+        with BackupDir(home):
+            scrub_locked(store, home)
+    except StoreUnavailable as error:
+        return str(error)
+    except OSError as error:
+        return f"{error.strerror}: {error.filename or home}."
+    return ""
+
+
+def can_scrub_now(store: Store, home: str) -> bool:
+    """Whether nobody is reading the store or a backup. It waits for no one."""
+    return store.is_quiet() and all(map(backups.is_quiet, backups.list_backups(home)))
+
+
+def scrub_locked(store: Store, home: str) -> None:
+    """A step that fails holds up no other, and its error is raised at the end."""
+    with store.reading():
+        due, erased, living = store.erasures.unscrubbed(), store.erasures.all(), store.memos.ids()
+    steps: list[Callable[[], None]] = [
+        partial(_clear_files, store, home),
+        store.scrub,
+        *(partial(_clear_backup, each, erased, living) for each in backups.list_backups(home)),
+    ]
+    if hindrances := list(_errors(steps)):
+        raise hindrances[0]
+    files.flush_folder(paths.backups_folder(home))  # Or a backup's deleted log could come back.
+    store.erasures.mark_scrubbed(due)
+
+
+def apply_erasures_to_copy(
+    copy: Store, erased: Sequence[Tombstone], living: Collection[str]
+) -> None:
+    """Repeat in a copy of the store the erasures that it has missed."""
+    with copy.writing():
+        known = {each.memo for each in copy.erasures.all()}
+        missed = [each for each in erased if each.memo not in known]
+        to_erase = _to_erase(copy, missed, living) if missed else []
+        for namespace in {memo.namespace for memo in to_erase}:
+            change = Change(new_id(), Action.ERASE, clock.now(), AUTOMATIC)
+            marks = {
+                memo.id: tombstone_hash(memo) for memo in to_erase if memo.namespace == namespace
+            }
+            copies.delete_rows(copy, change, (namespace, None), marks)
+        copy.erasures.add(missed)
+
+
+def _to_erase(copy: Store, missed: Sequence[Tombstone], living: Collection[str]) -> list[Memo]:
+    """After a restore, a backup may hold versions and retellings that the store never had."""
+    absent = copy.memos.get([key for key in copy.memos.ids() if key not in living])
+    ids, marks = {each.memo for each in missed}, {(each.namespace, each.mark) for each in missed}
+    found = {
+        key: memo
+        for key, memo in absent.items()
+        if key in ids or any((memo.namespace, mark) in marks for mark in tombstone_hashes(memo))
+    }
+    if len(found) < len(absent):
+        for memo in list(found.values()):
+            found |= {each.id: each for each in copies.find_copies(copy, memo) if each.id in absent}
+    return list(found.values())
+
+
+def _errors(steps: Sequence[Callable[[], None]]) -> Iterator[Exception]:
+    for step in steps:
+        try:
+            step()
+        except (StoreUnavailable, OSError) as error:
+            yield error
+
+
+def _clear_files(store: Store, home: str) -> None:
+    spool.sweep(home)
+    with store.writing():  # Nobody else writes the triggers meanwhile.
+        for partial_file in glob(f"{escape(paths.triggers_file(home))}*.partial"):
+            os.remove(partial_file)
+        trigger_index.rewrite(store, home)
+
+
+def _clear_backup(backup: Backup, erased: Sequence[Tombstone], living: Collection[str]) -> None:
+    try:
+        with Store(backup.path, is_backup=True) as copy:
+            apply_erasures_to_copy(copy, erased, living)
+            if due := copy.erasures.unscrubbed():
+                copy.scrub()
+                copy.erasures.mark_scrubbed(due)
+    except Damaged:  # It could not be restored, and cannot be cleared.
+        backups.discard(backup)

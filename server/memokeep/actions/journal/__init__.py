@@ -1,0 +1,1 @@
+"""The journal: recording a conversation's prompts and replies, and reading them back."""

@@ -1,0 +1,66 @@
+"""Reading the journal by conversation."""
+
+from contextlib import suppress
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.actions.read import search
+from memokeep.errors import Refused
+from memokeep.memo import Filter, Memo, Status
+from memokeep.rules import turns
+from memokeep.store.turns import Conversation
+from memokeep.text import display, overlap
+
+_KEPT_WITHIN = 30 * clock.SECOND  # A prompt is journaled just after what was captured from it.
+_TURNS_BACK = 20
+_KEPT = (Status.CURRENT, Status.ARCHIVED)
+
+
+def list_conversations(
+    caller: Caller, filters: Filter, limit: int
+) -> list[tuple[Conversation, Memo]]:
+    """The latest conversations, each with its first turn."""
+    caller.require_enabled()
+    search.check_limit(limit)
+    with caller.store.reading():
+        found = caller.store.turns.conversations(filters, clock.now())[:limit]
+        openings = caller.store.memos.get([each.opening for each in found])
+    return [(each, openings[each.opening]) for each in found]
+
+
+def turns_of(caller: Caller, name: str) -> list[Memo]:
+    """A conversation of any project, by its id or the start of it."""
+    caller.require_enabled()
+    filters, now = caller.here._replace(project=None, archived=True), clock.now()
+    known = {each.id for each in caller.store.turns.conversations(filters, now)}
+    return caller.store.turns.of(resolve_id(name, known), filters, now)
+
+
+def source_turn(caller: Caller, memo: Memo) -> Memo | None:
+    """The turn that a memo was taken from, or else the request that the agent was then at."""
+    filters, now = caller.here._replace(project=None, archived=True), clock.now()
+    if named := memo.metadata.get("turn"):
+        with suppress(Refused):  # An agent can put any id there.
+            turn = caller.memo(str(named))
+            is_in_view = turn.conversation and turn.state.status in _KEPT
+            return turn if is_in_view and memo.state.project in (None, turn.state.project) else None
+        return None
+    if memo.conversation or not memo.origin.conversation:
+        return None
+    filters = filters._replace(until=memo.said_at + _KEPT_WITHIN)
+    said = caller.store.turns.of(memo.origin.conversation, filters, now, _TURNS_BACK)[::-1]
+    asked = [turn for turn in said if turn.metadata.get("speaker") == turns.PERSON]
+    telling = [turn for turn in asked if overlap.repeats(turn.content, memo.content)]
+    earlier = [turn for turn in asked if turn.said_at <= memo.said_at and memo.origin.is_tool_call]
+    return next(iter(telling or earlier), None)
+
+
+def resolve_id(name: str, known: set[str]) -> str:
+    fitting = [name] if name in known else [each for each in known if each.startswith(name)]
+    if len(fitting) != 1:
+        count = "More than one conversation" if fitting else "No conversation"
+        raise Refused(
+            f"{count} begins with {display.one_line(name, 60)!r}. "
+            "`memokeep journal list --all-projects` shows their ids."
+        )
+    return fitting[0]

@@ -1,0 +1,94 @@
+"""Keeping a live conversation's prompts and final replies as turns."""
+
+import os
+from contextlib import suppress
+
+from memokeep import clock, paths
+from memokeep.actions import spool
+from memokeep.actions.caller import Caller
+from memokeep.actions.journal import session_state
+from memokeep.actions.write.append import append_turn
+from memokeep.actions.write.validation import validate
+from memokeep.errors import StoreUnavailable
+from memokeep.git.checkout import branch_of, checkout_of
+from memokeep.memo import Project, Source
+from memokeep.rules import turns
+from memokeep.rules.credentials import mask_credentials
+from memokeep.rules.turns import FilteredPrompt, PrivacyState
+from memokeep.settings import Choices
+from memokeep.system import files
+
+
+def journaled_speakers(choices: Choices, where: Project | None = None) -> list[str]:
+    """Whose turns are kept: in general, or in one project."""
+    if where and not (where.enabled and where.journal):
+        return []
+    switches = {turns.PERSON: choices.journal_prompts, turns.AGENT: choices.journal_replies}
+    return [speaker for speaker, is_on in switches.items() if is_on]
+
+
+def apply_privacy(
+    home: str, folder: str, conversation: str, prompt: str, at: int
+) -> tuple[FilteredPrompt, PrivacyState]:
+    """What may be kept of a prompt, and the hush before it.
+
+    Call it first: it needs no store, and it guards the reply.
+    """
+    before = session_state.privacy_state_before(home, conversation, at)
+    filtered = turns.filter_prompt(prompt, before)
+    if filtered.privacy is not before:
+        session_state.save_privacy_state_before(home, conversation, at, before)
+        session_state.set_privacy_state(home, conversation, filtered.privacy)
+        if filtered.privacy is PrivacyState.CONVERSATION:
+            session_state.note_paused(home, folder, conversation)
+    return filtered, before
+
+
+def record_prompt(caller: Caller, choices: Choices, text: str, turn_id: str) -> None:
+    kept, conversation = journaled_speakers(choices, caller.project), caller.origin.conversation
+    if not kept or session_state.privacy_state(caller.home, conversation):
+        session_state.drop_edits(caller.home, conversation)
+    else:
+        session_state.expect_edits(caller.home, conversation)
+    if turns.PERSON not in kept:
+        session_state.note_journal_off(caller.home, conversation, turns.PERSON)
+    else:
+        _record(caller, text, turns.PERSON, [], turn_id)
+
+
+def may_record_reply(home: str, conversation: str) -> bool:
+    privacy = session_state.privacy_state(home, conversation)
+    if privacy.after_reply() is not privacy:
+        session_state.set_privacy_state(home, conversation, privacy.after_reply())
+    return not privacy
+
+
+def record_reply(caller: Caller, choices: Choices, reply: str) -> None:
+    home, conversation = caller.home, caller.origin.conversation
+    if turns.AGENT not in journaled_speakers(choices, caller.project):
+        session_state.note_journal_off(home, conversation, turns.AGENT)
+        return
+    if text := turns.reply_text(reply):
+        agent = caller._replace(origin=caller.origin._replace(source=Source.AGENT))
+        _record(agent, text, turns.AGENT, session_state.edits(home, conversation))
+        session_state.expect_edits(home, conversation, afresh=True)
+
+
+def first_time(home: str, feature: str) -> bool:
+    """Return true once for each home and feature, so that the person is told of it once."""
+    with suppress(OSError):
+        os.close(files.open_private(paths.announced_file(home, feature), os.O_EXCL))
+        return True
+    return False
+
+
+def _record(caller: Caller, text: str, speaker: str, edited: list[str], turn_id: str = "") -> None:
+    branch = mask_credentials(branch_of(checkout_of(caller.folder)))
+    about = {"branch": branch, "files": edited}
+    draft = turns.turn(text, speaker, caller.origin.conversation, clock.now(), about)
+    # The metadata is ours and clean, and its keys would wake rules that cost every prompt 8 ms.
+    draft = validate(draft._replace(metadata={}))._replace(metadata=draft.metadata, id=turn_id)
+    try:
+        append_turn(caller, draft)
+    except StoreUnavailable:
+        spool.put(caller.home, caller.folder, caller.namespace, caller.origin, draft)

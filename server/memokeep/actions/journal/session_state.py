@@ -1,0 +1,139 @@
+"""What is known of a conversation between one hook and the next.
+
+It is kept in small files, so that a wish for privacy holds even while the store is locked, and so
+that noting an edit opens no database.
+"""
+
+import os
+import time
+from contextlib import suppress
+
+from memokeep import paths
+from memokeep.rules.credentials import find_credential
+from memokeep.rules.turns import LONGEST_PATH, MOST_FILES, PrivacyState
+from memokeep.system import files, sha256
+
+_KEPT_SECONDS = 90 * 86_400  # The client lets a conversation be resumed for 30 days by default.
+_PRUNED = (".edits", ".cleared", ".paused", ".hush", ".before")
+
+
+def privacy_state(home: str, conversation: str) -> PrivacyState:
+    said = _read(_path(home, conversation, "hush"))
+    return PrivacyState(said) if said in tuple(PrivacyState) else PrivacyState.UNTIL_REPLY
+
+
+def privacy_state_before(home: str, conversation: str, prompt_at: int) -> PrivacyState:
+    """A prompt that is heard twice must not meet the hush that it left the first time."""
+    latest = privacy_state(home, conversation)  # Read first, since it is written last.
+    at, _, said = _read(_path(home, conversation, "before")).partition(" ")
+    return PrivacyState(said) if at == str(prompt_at) and said in tuple(PrivacyState) else latest
+
+
+def save_privacy_state_before(
+    home: str, conversation: str, prompt_at: int, state: PrivacyState
+) -> None:
+    with suppress(OSError):
+        files.write_whole(_path(home, conversation, "before"), f"{prompt_at} {state}")
+
+
+def set_privacy_state(home: str, conversation: str, state: PrivacyState) -> None:
+    path = _path(home, conversation, "hush")
+    if state:
+        files.write_whole(path, state)
+        _remove(_path(home, conversation, "edits"))
+    else:
+        _remove(path)
+
+
+def note_paused(home: str, folder: str, conversation: str) -> None:
+    opened = files.open_private(_path(home, folder, "paused"), os.O_APPEND)
+    with open(opened, "w", encoding="utf-8") as out:
+        out.write(f"{conversation}\n")
+
+
+def any_paused(home: str, folder: str) -> bool:
+    """The client does not say which conversation a fork came from, so any of them counts."""
+    listed = _read(_path(home, folder, "paused")).splitlines()
+    return any(privacy_state(home, each) is PrivacyState.CONVERSATION for each in listed)
+
+
+def note_journal_off(home: str, conversation: str, speaker: str) -> None:
+    """The journal was off, so no import should bring this in from the transcript."""
+    with suppress(OSError):
+        os.close(files.open_private(_path(home, conversation, f"unkept-{speaker}"), os.O_TRUNC))
+
+
+def was_journal_off(home: str, conversation: str, speaker: str) -> bool:
+    return os.path.exists(_path(home, conversation, f"unkept-{speaker}"))
+
+
+def note_provider(home: str, conversation: str, provider: str) -> None:
+    with suppress(OSError):
+        files.write_whole(_path(home, conversation, "provider"), provider, durable=False)
+
+
+def provider(home: str, conversation: str) -> str:
+    """Return who served a conversation, or nothing if no hook saw it start."""
+    return _read(_path(home, conversation, "provider"))
+
+
+def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
+    with suppress(OSError):
+        os.close(files.open_private(_path(home, conversation, "edits"), os.O_TRUNC * afresh))
+
+
+def note_edit(home: str, conversation: str, file: str) -> None:
+    """Only where a prompt was on the record, which `expect_edits` marks."""
+    if len(file) > LONGEST_PATH or not file.isprintable() or find_credential(file):
+        return
+    with suppress(OSError):
+        opened = os.open(_path(home, conversation, "edits"), os.O_WRONLY | os.O_APPEND)
+        with open(opened, "w", encoding="utf-8") as out:
+            out.write(f"{file}\n")
+
+
+def edits(home: str, conversation: str) -> list[str]:
+    """The files edited since the last reply that was kept, the latest last."""
+    listed = _read(_path(home, conversation, "edits")).splitlines()
+    return list(dict.fromkeys(listed[::-1]))[:MOST_FILES][::-1]
+
+
+def drop_edits(home: str, conversation: str) -> None:
+    _remove(_path(home, conversation, "edits"))
+
+
+def note_cleared(home: str, folder: str, conversation: str) -> None:
+    """`/clear` goes on under a new id, and only this ties the two together."""
+    with suppress(OSError):
+        files.write_whole(_path(home, folder, "cleared"), conversation)
+
+
+def take_cleared(home: str, folder: str) -> str:
+    conversation = _read(path := _path(home, folder, "cleared"))
+    _remove(path)
+    return conversation
+
+
+def prune(home: str) -> None:
+    with suppress(OSError), os.scandir(paths.conversations_folder(home)) as entries:
+        for entry in entries:
+            is_old = entry.stat().st_mtime < time.time() - _KEPT_SECONDS
+            if is_old and entry.name.endswith(_PRUNED):
+                _remove(entry.path)
+
+
+def _path(home: str, name: str, kind: str) -> str:
+    hashed = sha256.hexdigest(ascii(name).encode())[:24]
+    return os.path.join(paths.conversations_folder(home), f"{hashed}.{kind}")
+
+
+def _read(path: str) -> str:
+    try:
+        return files.read_text(path)
+    except OSError:
+        return ""
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.remove(path)

@@ -1,0 +1,1 @@
+"""Reading memory: search, context packs and history."""

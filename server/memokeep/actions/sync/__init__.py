@@ -1,0 +1,1 @@
+"""Sharing memos with the person's other machines, and with a team."""

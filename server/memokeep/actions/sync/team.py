@@ -1,0 +1,129 @@
+"""Memos that a repository carries for its team. Its folder says which of them hold."""
+
+from collections.abc import Collection, Sequence
+
+from memokeep import clock
+from memokeep.actions.caller import Caller
+from memokeep.actions.team_files import SHARED, shared_id
+from memokeep.actions.transfer.versions import Version
+from memokeep.actions.write import corrections
+from memokeep.actions.write.build import build_memo, fingerprint, suspicion_of
+from memokeep.actions.write.insert import insert, is_erased
+from memokeep.actions.write.validation import validate
+from memokeep.errors import Refused
+from memokeep.memo import (
+    DEFAULT_NAMESPACE,
+    STANDING,
+    Action,
+    CodeSnapshot,
+    Draft,
+    Memo,
+    Origin,
+    Source,
+    State,
+    StateChange,
+    Status,
+    id_for,
+)
+
+_TEAM = Origin(Source.TEAM, "team")
+_PRESENT = (Status.CURRENT, Status.QUARANTINED)
+
+
+def accept(caller: Caller, *, accepted: bool) -> None:
+    """The door must have the person's approval."""
+    caller.require_enabled()
+    with caller.store.writing():
+        if not accepted:
+            apply_folder(caller, [], (), "")
+        stamp = "" if accepted else None
+        caller.store.projects.set_team_stamp(caller.namespace, caller.project.id, stamp)
+        caller.audit("accept the team's memos" if accepted else "leave the team's memos")
+
+
+def draft_of(memo: Memo) -> Draft:
+    """All that a file may say. It cannot pin, hold a step, or reach beyond its project."""
+    if memo.type not in STANDING:
+        raise Refused(f"It is a {memo.type}, and only standing memos are shared.")
+    named = tuple(trigger for trigger in memo.triggers if trigger.named)
+    described = (memo.content, memo.type, memo.context, memo.tags, {SHARED: memo.id})
+    said_at = min(memo.said_at, clock.now())
+    return validate(Draft(*described, said_at=said_at, triggers=named, due=memo.state.due))
+
+
+def apply_folder(
+    caller: Caller, shared: Sequence[Memo], unread: Collection[str], stamp: str
+) -> None:
+    """`shared` are the files' memos that hold. A memo whose file is `unread` stays as it is."""
+    store, team = caller.store, caller._replace(origin=_TEAM)
+    with store.writing():
+        known = {memo.id: memo for memo in store.memos.of_team(team.namespace, team.project.id)}
+        filters = {_local_id(team, memo): memo for memo in shared}
+        # Each ends first, or its own successor would be taken for a rival.
+        for memo in known.values():
+            is_gone = memo.id not in filters and shared_id(memo) not in unread
+            if is_gone and memo.state.status in _PRESENT:
+                team.set_state(memo, Action.FORGET, memo.state.ended(Status.REMOVED, clock.now()))
+        for memo_id, theirs in filters.items():
+            if memo_id not in known:
+                _add(team, draft_of(theirs)._replace(id=memo_id), theirs)
+            elif known[memo_id].state.status is Status.REMOVED:
+                team.set_state(known[memo_id], Action.STORE, _back(known[memo_id], theirs))
+        store.projects.set_team_stamp(team.namespace, team.project.id, stamp)
+
+
+def versions_to_share(caller: Caller, memo_id: str) -> list[Version]:
+    """A memo after its earlier versions, without all that is only the person's business."""
+    caller.require_enabled()
+    memo, store = caller.memo(memo_id), caller.store
+    draft_of(memo)
+    if memo.is_sensitive or memo.origin.source is Source.TEAM:
+        why = "is sensitive" if memo.is_sensitive else "is the team's already. Edit its file"
+        raise Refused(f"{memo.id} {why}. Nothing was shared.")
+    if suspicion := memo.suspicion or suspicion_of(memo):
+        raise Refused(f"Your teammates' Memokeep would quarantine it: {suspicion}. Reword it.")
+    if memo.state.project not in (None, caller.project.id):
+        raise Refused(f"{memo.id} is of another project. Share it from there.")
+    earlier = [each for each in store.memos.lineage(memo.id) if each.state.replaced_by]
+    return [_bare(each, store.memos.history(each.id)) for each in (*earlier, memo)]
+
+
+def _bare(memo: Memo, steps: Sequence[StateChange]) -> Version:
+    bare = memo._replace(id=shared_id(memo), namespace=DEFAULT_NAMESPACE, origin=_TEAM)
+    bare = bare._replace(metadata={}, key="", snapshot=CodeSnapshot())
+    named = tuple(each._replace(hold=False) for each in memo.triggers if each.named)
+    change, state = steps[-1]
+    last = StateChange(
+        change._replace(origin=_TEAM, undoes=None), state._replace(project="-", pinned=False)
+    )
+    return Version(bare._replace(triggers=named), [last], None)
+
+
+def _local_id(team: Caller, memo: Memo) -> str:
+    said = ascii((memo.content, memo.type.value, memo.context, memo.tags, memo.state.valid_to))
+    patterns = (trigger.pattern for trigger in memo.triggers)
+    return id_for("team", team.namespace, team.project.id, memo.id, said, *patterns)
+
+
+def _add(team: Caller, draft: Draft, theirs: Memo) -> None:
+    store, now = team.store, clock.now()
+    own = store.memos.duplicates(fingerprint(draft), team.here._replace(retired=True), now)
+    # Their author has them already, and may have corrected them since.
+    if any(m.id == theirs.id or m.is_current(now) for m in own):
+        return
+    if is_erased(store, team.namespace, draft) or store.memos.get([draft.id or ""]):
+        return
+    memo = build_memo(team, draft, now)
+    memo = memo._replace(state=memo.state._replace(valid_to=theirs.state.valid_to))
+    replaces, conflicts, newer = corrections.find_by_wording(team, memo)
+    insert(team, memo)
+    team.record(team.change(Action.STORE), [(memo.id, memo.state)])
+    for other in (each for each in (*replaces, *conflicts, newer) if each):
+        if other.origin.source is not Source.TEAM:  # The team's never replaces the person's own.
+            store.conflicts.add(memo.id, other.id)
+
+
+def _back(memo: Memo, theirs: Memo) -> State:
+    status = Status.QUARANTINED if memo.is_withheld else Status.CURRENT
+    state = memo.state._replace(valid_from=clock.now(), valid_to=theirs.state.valid_to)
+    return state._replace(status=status, spell=state.spell + 1)

@@ -1,0 +1,69 @@
+"""Keeping track of which files of Claude Code's auto memory have been taken in."""
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from memokeep import claude_setup, clock
+from memokeep.actions.caller import Caller
+from memokeep.memo import Source, id_for
+
+EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
+
+
+class FolderChanges(NamedTuple):
+    written: dict[str, str]  # The stamp of each new or edited file, by its path.
+    deleted: list[str]  # The keys of the topics whose files are gone.
+
+
+def changes(caller: Caller, folder: str) -> FolderChanges:
+    """Compare a folder with how it stood when last seen. A missing folder has deleted nothing."""
+    seen, stamps = _seen(caller, folder), {}
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".md") and entry.is_file():
+                    stamps[entry.path] = f"{entry.stat().st_mtime_ns} {entry.stat().st_size}"
+    except OSError:
+        return FolderChanges({}, [])
+    written = {
+        path: s for path, s in sorted(stamps.items()) if seen.get(_key(path)) not in (s, EXCLUDED)
+    }
+    return FolderChanges(written, sorted(seen.keys() - set(map(_key, stamps))))
+
+
+def mark_seen(caller: Caller, path: str, stamp: str) -> None:
+    folder = os.path.dirname(path)
+    with caller.store.writing():
+        _save(caller, folder, _seen(caller, folder) | {_key(path): stamp})
+
+
+def forget_deleted(caller: Caller, folder: str, key: str) -> None:
+    """Forget the memo of a deleted topic, unless the person has since replaced its text."""
+    from memokeep.actions.edit.forget import forget
+
+    store = caller.store
+    with store.writing():
+        for memo in store.memos.get(store.memos.with_key(key, caller.here, clock.now())).values():
+            if memo.origin.source is Source.IMPORT and not memo.state.pinned:
+                forget(caller, memo.id)
+        _save(caller, folder, {k: s for k, s in _seen(caller, folder).items() if k != key})
+
+
+def _key(path: str) -> str:
+    return claude_setup.topic_key(os.path.basename(path))
+
+
+def _seen(caller: Caller, folder: str) -> dict[str, str]:
+    with suppress(ValueError):
+        return dict(json.loads(caller.store.key_values.get(_record(caller, folder)) or "{}"))
+    return {}
+
+
+def _save(caller: Caller, folder: str, stamps: dict[str, str]) -> None:
+    caller.store.key_values.put(_record(caller, folder), clock.now(), json.dumps(stamps))
+
+
+def _record(caller: Caller, folder: str) -> str:
+    return f"auto-memory {id_for(caller.namespace, caller.project.id, os.path.realpath(folder))}"

@@ -1,0 +1,150 @@
+"""Keeping a file's notes in step with it: an edit is a new version, and a deletion retires."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions.caller import Caller
+from memokeep.actions.transfer.versions import ImportOutcome
+from memokeep.actions.write.append import append
+from memokeep.actions.write.build import fingerprint
+from memokeep.actions.write.insert import is_erased
+from memokeep.git.checkout import checkout_of, shown_path
+from memokeep.memo import SENSITIVE, Action, Draft, Memo, MemoType, Status, id_for
+from memokeep.rules.credentials import mask_credentials
+
+_KEY = "file:"
+_PRESENT = (Status.CURRENT, Status.ARCHIVED, Status.QUARANTINED)
+_FORGOTTEN = (Status.FORGOTTEN, Status.REVERTED)
+_SAME_SECTION = 60  # rapidfuzz's ratio, for a section whose heading was rewritten too.
+_COMPARED_CHARS = 2000
+_MOST_COMPARED = 200
+
+
+class Section(NamedTuple):
+    text: str
+    line: int
+    heading: str  # With the headings above it.
+
+
+class Document(NamedTuple):
+    """A file as it stands. Without sections it is empty, or gone."""
+
+    path: str
+    sections: Sequence[Section] = ()
+    written_at: int | None = None
+    tags: tuple[str, ...] = ()
+    loaded_by: str = ""  # A client that reads this file by itself.
+    folder: str = ""  # Its project, if that is not the caller's.
+    everywhere: bool = False
+    root: str = ""  # The folder that it was found in, as `namer` gives it.
+
+
+def imported_files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str | None]]:
+    """The files that notes have been taken from, each with its root."""
+    scope, history, now = (
+        None if everywhere else caller.project.id,
+        caller.store.notes,
+        clock.now(),
+    )
+    return [
+        (file, root)
+        for status in _PRESENT
+        for file, root, its in history.files(_KEY, caller.here._replace(status=status), now)
+        if its == scope
+    ]
+
+
+def path_namer(caller: Caller, *, everywhere: bool) -> Callable[[str], str]:
+    """What notes call a path. The project's top is looked up once."""
+    top = "\0" if everywhere else checkout_of(caller.folder).top
+    return lambda path: mask_credentials(shown_path(path, top).encode(errors="replace").decode())
+
+
+def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
+    """What became of each section. Call inside a write."""
+    file = path_namer(caller, everywhere=document.everywhere)(document.path)
+    drafts = [_draft(document, file, section) for section in document.sections]
+    scope = None if document.everywhere else caller.project.id
+    ids = caller.store.memos.with_key(_key(file), caller.here._replace(retired=True), clock.now())
+    known = caller.store.memos.get(ids)
+    versions = [known[key] for key in ids[::-1] if known[key].state.project == scope]
+    old = [memo for memo in versions if memo.state.status in _PRESENT]
+    forgotten = {memo.content for memo in versions if memo.state.status in _FORGOTTEN}
+
+    pairs = _paired(drafts, old)
+    done = [_admit(caller, draft, pairs.get(at), forgotten) for at, draft in enumerate(drafts)]
+    followed = {
+        memo.id
+        for at, memo in pairs.items()
+        if memo.content == drafts[at].content
+        or done[at] not in (ImportOutcome.ERASED, ImportOutcome.KNOWN)
+    }
+    if gone := [memo for memo in old if memo.id not in followed]:
+        change = caller.change(Action.KEEP)
+        caller.record(change, [(m.id, m.state.ended(Status.REMOVED, change.at)) for m in gone])
+    return done + [ImportOutcome.REMOVED] * len(gone)
+
+
+def _key(file: str) -> str:
+    return _KEY + id_for(file)
+
+
+def _draft(document: Document, file: str, section: Section) -> Draft:
+    heading = mask_credentials(section.heading)[: limits.NAME_CHARS]
+    place = {"file": file, "line": section.line, "heading": heading}
+    known = {"loaded_by": document.loaded_by, "root": document.root}
+    return Draft(
+        mask_credentials(section.text),
+        MemoType.NOTE,
+        context=" > ".join(filter(None, [file.rpartition("/")[2], heading])),
+        tags=document.tags,
+        metadata=place | {name: value for name, value in known.items() if value},
+        everywhere=document.everywhere,
+        said_at=document.written_at,
+        key=_key(file),
+    )
+
+
+def _admit(caller: Caller, draft: Draft, old: Memo | None, forgotten: set[str]) -> ImportOutcome:
+    is_guarded = SENSITIVE in map(str.lower, draft.tags)
+    is_same = old and (old.content, old.context) == (draft.content, draft.context)
+    if old and is_same and (old.is_sensitive or not is_guarded):
+        if old.metadata != (placed := {**old.metadata, **draft.metadata}):
+            caller.store.notes.relocate(old.id, placed, fingerprint(old._replace(metadata=placed)))
+        return ImportOutcome.KNOWN
+    if is_erased(caller.store, caller.namespace, draft):
+        return ImportOutcome.ERASED
+    if draft.content in forgotten:
+        return ImportOutcome.KNOWN
+    if append(caller, draft, old).is_withheld:
+        return ImportOutcome.QUARANTINED
+    return ImportOutcome.REPLACED if old else ImportOutcome.STORED
+
+
+def _paired(drafts: list[Draft], old: list[Memo]) -> dict[int, Memo]:
+    """The note that each section was: one with its text, else its heading, else much the same."""
+    from rapidfuzz import fuzz, process
+
+    pairs: dict[int, Memo] = {}
+    left = {memo.id: memo for memo in old}
+    traits: tuple[Callable[[Draft | Memo], object], ...] = (
+        lambda each: each.content,
+        lambda each: each.metadata.get("heading"),
+    )
+    for trait in traits:
+        waiting: dict[object, list[Memo]] = {}
+        for memo in reversed(left.values()):
+            waiting.setdefault(trait(memo), []).append(memo)
+        for at, draft in enumerate(drafts):
+            if at not in pairs and (alike := waiting.get(trait(draft))):
+                pairs[at] = left.pop(alike.pop().id)
+    for at, draft in enumerate(drafts if len(left) <= _MOST_COMPARED else ()):
+        if left and at not in pairs:
+            texts = {key: memo.content[:_COMPARED_CHARS] for key, memo in left.items()}
+            text = draft.content[:_COMPARED_CHARS]
+            if best := process.extractOne(
+                text, texts, scorer=fuzz.ratio, score_cutoff=_SAME_SECTION
+            ):
+                pairs[at] = left.pop(best[2])
+    return pairs

@@ -1,0 +1,248 @@
+"""One import. Nothing it does revives what the person has since forgotten or erased."""
+
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions import projects
+from memokeep.actions.caller import Caller
+from memokeep.actions.journal import record, session_state
+from memokeep.actions.transfer import import_notes
+from memokeep.actions.transfer.import_notes import Document
+from memokeep.actions.transfer.import_versions import VersionImporter
+from memokeep.actions.transfer.versions import ImportOutcome, Version
+from memokeep.actions.write import remember
+from memokeep.actions.write.build import build_memo, fingerprint
+from memokeep.actions.write.insert import insert, is_erased
+from memokeep.actions.write.validation import check_text, validate
+from memokeep.memo import (
+    DEFAULT_NAMESPACE,
+    TURNS_AND_NOTES,
+    Action,
+    Change,
+    Draft,
+    Memo,
+    Project,
+    Source,
+    StateChange,
+    Status,
+    id_for,
+)
+from memokeep.settings import Settings
+from memokeep.text.fingerprints import tombstone_of_text
+
+_MOST_LINKS = 50
+
+
+class SourceHistory(NamedTuple):
+    """What another tool knew of a row's life. Rows are named by their `ref`."""
+
+    valid_from: int | None = None
+    valid_to: int | None = None
+    successor: str = ""
+    is_successor: bool = False
+    quarantined: bool = False
+    links: tuple[tuple[str, str], ...] = ()  # A relation and its target.
+
+
+class ImportRow(NamedTuple):
+    """A row with a `ref` is taken as its source has it, and corrects nothing here."""
+
+    draft: Draft
+    tool: str = ""
+    ref: str = ""  # What its source knows it by, for good.
+    past: SourceHistory = SourceHistory()
+    folder: str = ""  # Its project, by folder or by name. With neither, it is the caller's.
+    project_name: str = ""
+    namespace: str = ""
+
+
+class Importer:
+    def __init__(self, caller: Caller, settings: Settings, *, here: bool, everywhere: bool) -> None:
+        """Memos go to their own projects, unless `here` or `everywhere` says otherwise."""
+        caller.require_enabled()
+        self._caller, self._settings = caller, settings
+        self._here, self._everywhere = here or everywhere, everywhere
+        self._replayer = VersionImporter(caller, here=here)
+        self._projects: dict[tuple[str, str], Project] = {}
+        self._heard: tuple[object, set[str]] = (None, set())
+        self.namespaces: set[str] = set()  # Others than the caller's that memos went to.
+        self.waiting: set[str] = set()  # Folder names that no one project has.
+
+    @property
+    def demoted(self) -> int:
+        return self._replayer.demoted
+
+    @property
+    def elsewhere(self) -> list[str]:
+        """The names of the other projects that memos went to."""
+        restored = {key: place.name for place, key in self._replayer.projects.items()}
+        placed = {each.id: each.name for each in self._projects.values() if each.enabled}
+        named = {} if self._here else restored | placed
+        return [name for key, name in named.items() if key != self._caller.project.id]
+
+    def admit(self, item: ImportRow | Document | Version) -> list[ImportOutcome]:
+        """Call inside a write. A row that is refused leaves nothing behind."""
+        if isinstance(item, Version):
+            with self._caller.store.writing():
+                return [self._replayer.replay(item)]
+        caller = self._placed(item)
+        if not caller.project.enabled:
+            return [ImportOutcome.OFF]
+        with caller.store.writing():
+            if isinstance(item, Document):
+                return import_notes.import_document(
+                    caller, item._replace(everywhere=item.everywhere or self._everywhere)
+                )
+            draft = validate(
+                item.draft._replace(everywhere=item.draft.everywhere or self._everywhere)
+            )
+            return [self._bring(caller, draft, item) if item.ref else self._add(caller, draft)]
+
+    def would_store(self, turn: ImportRow) -> bool:
+        """Tell whether admitting a transcript's turn would add it, without writing anything."""
+        caller = self._placed(turn)
+        draft = turn.draft._replace(id=id_for(caller.namespace, turn.tool, turn.ref))
+        if caller.store.memos.get([draft.id or ""]) or is_erased(
+            caller.store, caller.namespace, draft
+        ):
+            return False
+        # As the person's, so that it is spared the search for poisoned text.
+        author = caller._replace(origin=caller.origin._replace(source=Source.USER))
+        memo = build_memo(author, draft, clock.now())
+        return not (self._has(caller, memo, turn.past) or self._is_unwanted(caller, memo))
+
+    def _placed(self, item: ImportRow | Document) -> Caller:
+        caller, name = self._caller, ""
+        if isinstance(item, ImportRow):
+            name = item.project_name
+            caller = caller._replace(origin=caller.origin._replace(client=item.tool))
+            if item.namespace and caller.namespace == DEFAULT_NAMESPACE and not self._here:
+                check_text("namespace", item.namespace, limits.NAME_CHARS)
+                caller = caller._replace(namespace=item.namespace)
+                self.namespaces |= {item.namespace} - {DEFAULT_NAMESPACE}
+        if not (item.folder or name):
+            return caller
+        own = self._project(item.folder, name)
+        if self._here:  # What was switched off where it was said stays out, wherever it is sent.
+            kept = own.journal and caller.project.journal
+            return caller._replace(
+                project=caller.project._replace(enabled=own.enabled, journal=kept)
+            )
+        return caller._replace(project=own, folder=item.folder or caller.folder)
+
+    def _project(self, folder: str, name: str) -> Project:
+        if (folder, name) not in self._projects:
+            check_text("project", folder + name, limits.CONTEXT_CHARS)
+            store, here = self._caller.store, self._caller.project
+            if folder:
+                found = projects.project_of(store, folder)
+            else:
+                found, waits = projects.find_by_name(store, name, here)
+                self.waiting |= {name} if waits and not self._here else set()
+            self._projects[folder, name] = found
+        return self._projects[folder, name]
+
+    def _add(self, caller: Caller, draft: Draft) -> ImportOutcome:
+        memos = caller.store.memos
+        if is_erased(caller.store, caller.namespace, draft):
+            return ImportOutcome.ERASED
+        if memos.duplicates(fingerprint(draft), caller.here._replace(retired=True), clock.now()):
+            return ImportOutcome.KNOWN
+        held = remember.store_validated(caller, draft).outcome is remember.Outcome.QUARANTINED
+        return ImportOutcome.QUARANTINED if held else ImportOutcome.STORED
+
+    def _bring(self, caller: Caller, draft: Draft, row: ImportRow) -> ImportOutcome:
+        memos, past = caller.store.memos, row.past
+
+        def local(ref: str) -> str:
+            return id_for(caller.namespace, row.tool, ref)
+
+        if links := [{"relation": r, "to": local(to)} for r, to in past.links[:_MOST_LINKS]]:
+            draft = validate(draft._replace(metadata={**draft.metadata, "links": links}))
+        memo_id = local(row.ref)
+        if is_erased(caller.store, caller.namespace, draft._replace(id=memo_id)):
+            return ImportOutcome.ERASED
+        successor = past.successor and local(past.successor)
+        if known := memos.get([memo_id]).get(memo_id):
+            return self._catch_up(caller, known, past, successor)
+        memo = _as_it_began(build_memo(caller, draft._replace(id=memo_id), clock.now()), past)
+        if self._has(caller, memo, past):
+            return ImportOutcome.KNOWN
+        if memo.conversation and self._is_unwanted(caller, memo):
+            return ImportOutcome.OFF
+        insert(caller, memo)
+        first = Action.REPLACE if past.is_successor else Action.STORE
+        action = Action.KEEP if memo.type in TURNS_AND_NOTES else first
+        _log(
+            caller, memo.id, StateChange(_change(caller, memo.id, action, memo.said_at), memo.state)
+        )
+        _end(caller, memo, past, successor)
+        return ImportOutcome.QUARANTINED if memo.is_withheld else ImportOutcome.STORED
+
+    def _is_unwanted(self, caller: Caller, turn: Memo) -> bool:
+        """Whether the journal is off for it now, or was when it was said."""
+        speaker = str(turn.metadata.get("speaker"))
+        is_off = speaker not in record.journaled_speakers(self._settings.choices, caller.project)
+        return is_off or session_state.was_journal_off(
+            self._settings.home, turn.conversation, speaker
+        )
+
+    def _has(self, caller: Caller, memo: Memo, past: SourceHistory) -> bool:
+        """Whether the same words got here by another way, such as the live journal."""
+        store, now = caller.store, clock.now()
+        if not memo.conversation:
+            is_alone = not (past.successor or past.is_successor or past.valid_to)
+            duplicates = store.memos.duplicates(
+                fingerprint(memo), caller.here._replace(retired=True), now
+            )
+            return is_alone and any(
+                t.origin != memo.origin or t.is_current(now) for t in duplicates
+            )
+        if self._heard[0] != (key := (memo.conversation, memo.origin)):
+            way = (memo.origin.door, memo.origin.client)
+            texts = store.turns.heard_otherwise(caller.namespace, memo.conversation, *way)
+            self._heard = (key, set(map(tombstone_of_text, texts)))
+        return tombstone_of_text(memo.content) in self._heard[1]
+
+    def _catch_up(
+        self, caller: Caller, known: Memo, past: SourceHistory, successor: str
+    ) -> ImportOutcome:
+        if self._here and known.state.project not in (None, caller.project.id):
+            moved = known.state._replace(project=None if self._everywhere else caller.project.id)
+            caller.set_state(
+                known, Action.KEEP if known.type in TURNS_AND_NOTES else Action.MOVE, moved
+            )
+            return ImportOutcome.MOVED
+        untouched = past.valid_to and len(caller.store.memos.history(known.id)) == 1
+        ended = untouched and _end(caller, known, past, successor)
+        return ImportOutcome.UPDATED if ended else ImportOutcome.KNOWN
+
+
+def _as_it_began(memo: Memo, past: SourceHistory) -> Memo:
+    state = memo.state._replace(valid_from=past.valid_from or memo.state.valid_from)
+    if past.quarantined:
+        suspicion = memo.suspicion or "it was in quarantine where it came from"
+        return memo._replace(state=state._replace(status=Status.QUARANTINED), suspicion=suspicion)
+    return memo._replace(state=state)
+
+
+def _end(caller: Caller, memo: Memo, past: SourceHistory, successor: str) -> bool:
+    """A replacement shares its change with the successor's first, as one made here does."""
+    if past.valid_to is None:
+        return False
+    if successor and past.valid_to <= clock.now():
+        state = memo.state.replaced(successor, past.valid_to)
+        change = _change(caller, successor, Action.REPLACE, past.valid_to)
+    else:
+        state = memo.state._replace(valid_to=past.valid_to)
+        change = _change(caller, f"{memo.id} ends", Action.SCHEDULE, memo.said_at)
+    _log(caller, memo.id, StateChange(change, state))
+    return True
+
+
+def _change(caller: Caller, of: str, action: Action, at: int) -> Change:
+    return Change(id_for("change", of), action, min(at, clock.now()), caller.origin)
+
+
+def _log(caller: Caller, memo_id: str, step: StateChange) -> None:
+    caller.record(step.change, [(memo_id, step.state)])

@@ -1,0 +1,70 @@
+"""Showing a memo at the step it is about.
+
+A hook runs before every command and edit, and cannot afford to open the store each time. So the
+words of every trigger are also kept in a small file, which it checks first.
+"""
+
+import os
+from contextlib import suppress
+
+from memokeep import paths
+from memokeep.actions.caller import Caller
+from memokeep.errors import StoreUnavailable
+from memokeep.memo import Memo
+from memokeep.rules.triggers import needles
+from memokeep.store import Store
+from memokeep.system import files
+
+
+def publish(caller: Caller, memo: Memo) -> None:
+    """Call inside the write that stores the memo. A line too many does no harm."""
+    if memo.triggers:
+        _append(caller.store, caller.home, {f"{needles(each)}\n" for each in memo.triggers})
+
+
+def publish_missing(store: Store, home: str) -> None:
+    """Call inside a write. It takes no line out, since the write may yet be undone."""
+    if missing := _unpublished(store, home):
+        _append(store, home, missing)
+
+
+def republish(store: Store, home: str) -> None:
+    with suppress(OSError):
+        rewrite(store, home)
+
+
+def rewrite(store: Store, home: str) -> None:
+    """Write the file anew from the store, without repeats or the words of erased memos."""
+    with store.writing():
+        files.write_whole(paths.triggers_file(home), "".join(sorted(_published(store))))
+
+
+def is_published(store: Store, home: str) -> bool:
+    return not _unpublished(store, home)
+
+
+def _append(store: Store, home: str, new: set[str]) -> None:
+    """It reaches the disk before the memo does, or a hold that was promised would not hold."""
+    try:
+        if not os.path.exists(path := paths.triggers_file(home)):
+            rewrite(store, home)  # It was deleted, and the other memos' triggers with it.
+            return
+        with open(path, "a+b") as out:
+            is_torn = out.tell() and os.pread(out.fileno(), 1, out.tell() - 1) != b"\n"
+            out.write(b"\n" * bool(is_torn) + "".join(sorted(new)).encode("ascii"))
+            out.flush()
+            os.fsync(out.fileno())
+    except OSError as error:
+        step = "Check its permissions and the disk's free space."
+        raise StoreUnavailable(f"Cannot write {path}: {error.strerror}. {step}") from error
+
+
+def _unpublished(store: Store, home: str) -> set[str]:
+    filters = _published(store)
+    with suppress(OSError):
+        filters -= set(files.read_text(paths.triggers_file(home)).splitlines(keepends=True))
+    return filters
+
+
+def _published(store: Store) -> set[str]:
+    return {f"{needles(trigger)}\n" for trigger in store.triggers.all()}

@@ -1,0 +1,1 @@
+"""Storing new text: validation, duplicates, corrections, and the one insert."""

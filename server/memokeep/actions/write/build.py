@@ -1,0 +1,110 @@
+"""From a screened draft to the memo it becomes: its origin, trust, anchors and triggers."""
+
+import json
+from collections.abc import Sequence
+
+from memokeep.actions.caller import Caller
+from memokeep.memo import (
+    SENSITIVE,
+    TURNS_AND_NOTES,
+    Draft,
+    Memo,
+    MemoType,
+    Source,
+    State,
+    Status,
+    new_id,
+)
+from memokeep.text import fingerprints
+
+TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
+_OF_THE_MOMENT = (
+    "timestamp",
+    "sessionId",
+    "turn",
+    "derived",
+    "sources",
+    "subject",
+    "read_by",
+    "firm",
+)
+
+
+def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
+    """It reads the project's files, so call it before taking the write lock."""
+    source = caller.origin.source
+    said_at = now if draft.said_at is None else draft.said_at
+    state = State(
+        Status.CURRENT,
+        valid_from=min(said_at, now),
+        valid_to=None if draft.ttl is None else now + draft.ttl,
+        project=None if draft.everywhere else caller.project.id or None,
+        trust=TRUST[source],
+        pinned=bool(draft.pinned),
+        due=draft.due,
+    )
+    described = (draft.type, draft.content, draft.context, draft.tags, draft.metadata)
+    memo = Memo(
+        draft.id or new_id(), caller.namespace, *described, caller.origin, said_at, state, draft.key
+    )
+    if source is not Source.USER and (suspicion := suspicion_of(draft)):
+        memo = memo._replace(suspicion=suspicion, state=state._replace(status=Status.QUARANTINED))
+    if draft.type in TURNS_AND_NOTES:
+        return memo
+    from memokeep.actions.write.attach import (
+        attach_anchors_and_triggers,  # Late, since every prompt passes here as a turn.
+    )
+
+    return attach_anchors_and_triggers(caller, memo, draft.triggers)
+
+
+def suspicion_of(memo: Memo | Draft) -> str:
+    from memokeep.rules import quarantine
+
+    return next(filter(None, map(quarantine.suspicion, (memo.content, *secondary_texts(memo)))), "")
+
+
+def secondary_texts(memo: Memo | Draft) -> list[str]:
+    """All else in it that its author wrote."""
+    about = json.dumps(memo.metadata, ensure_ascii=False) if memo.metadata else ""
+    patterns = (each.pattern for each in memo.triggers)
+    return list(filter(None, (memo.context, " ".join(memo.tags), about, memo.key, *patterns)))
+
+
+def inherit_from(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
+    """A new version keeps what it does not give anew, except when and where the old was said."""
+    first = old[0]
+    lasting = {key: value for key, value in first.metadata.items() if key not in _OF_THE_MOMENT}
+    everywhere = any(each.state.project is None for each in (memo, *old))
+    # A trigger that was read from the old wording goes with it, but one given by name stays.
+    named = [trigger for trigger in first.triggers if trigger.named and not draft.triggers]
+    tags = memo.tags or first.tags
+    if any(each.is_sensitive for each in old):
+        tags = tuple(dict.fromkeys((*tags, SENSITIVE)))
+    return memo._replace(
+        type=first.type if draft.type is MemoType.FACT else draft.type,
+        tags=tags,
+        metadata=lasting | dict(memo.metadata),
+        key=memo.key or first.key,
+        triggers=tuple(dict.fromkeys((*named, *memo.triggers))),
+        state=memo.state._replace(
+            project=None if everywhere else first.state.project,
+            pinned=any(each.state.pinned for each in old) if draft.pinned is None else draft.pinned,
+            due=memo.state.due or first.state.due,
+        ),
+    )
+
+
+def tombstone_hash(memo: Memo | Draft) -> str:
+    """What is kept of it once it is erased."""
+    conversation_id = memo.metadata.get("sessionId") if memo.type is MemoType.TURN else None
+    return fingerprints.tombstone_of_turn(memo.content, str(conversation_id or ""))
+
+
+def fingerprint(memo: Memo | Draft) -> str:
+    # "Thanks!" said twice is two turns, so history is the same only in the same setting.
+    if memo.type in TURNS_AND_NOTES:
+        return fingerprints.fingerprint(
+            "", json.dumps([memo.content, memo.metadata], sort_keys=True)
+        )
+    return fingerprints.fingerprint(memo.content, str(memo.metadata.get("speaker") or ""))

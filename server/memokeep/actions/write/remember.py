@@ -1,0 +1,244 @@
+"""The one road for new text: screening, quarantine, duplicate or correction, one transaction."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from memokeep import clock, limits
+from memokeep.actions.caller import Caller
+from memokeep.actions.write import corrections, occurrences
+from memokeep.actions.write.build import build_memo, fingerprint, inherit_from, suspicion_of
+from memokeep.actions.write.corrections import CorrectionResult
+from memokeep.actions.write.insert import insert
+from memokeep.actions.write.validation import check_text, validate
+from memokeep.errors import Refused
+from memokeep.memo import SENSITIVE, Action, Draft, Memo, Source, Status
+from memokeep.rules.credentials import find_credential
+from memokeep.text.fingerprints import tombstone_of_text
+
+_TYPED = "typed/"  # A reader in `shown` that stands for the person's own `/memos` commands.
+
+
+class Outcome(StrEnum):
+    STORED = "stored"
+    UNCHANGED = "unchanged"
+    REPLACED = "replaced"
+    QUARANTINED = "quarantined"
+
+
+class Receipt(NamedTuple):
+    outcome: Outcome
+    memo: Memo
+    replaced: Sequence[Memo] = ()
+    conflicts: Sequence[Memo] = ()
+
+
+def remember(caller: Caller, draft: Draft) -> Receipt:
+    caller.require_enabled()
+    check_text("namespace", caller.namespace, limits.NAME_CHARS)
+    draft = validate(draft)
+    receipt = store_validated(_with_true_author(caller, draft), draft)
+    is_plain = receipt.outcome is Outcome.STORED and not (receipt.conflicts or draft.key)
+    if is_plain and receipt.memo.state.status is Status.CURRENT:
+        return receipt._replace(
+            conflicts=corrections.flag_conflict_by_meaning(caller, receipt.memo)
+        )
+    return receipt
+
+
+def receipt_for(caller: Caller, memo: Memo) -> Receipt:
+    """What storing this memo did, for a caller that was not there to be told."""
+    old = caller.store.memos.predecessors([memo.id])
+    pairs = caller.store.conflicts.pairs([memo.id], caller.here, clock.now())
+    conflicts = [caller.memo(conflict) for _, conflict in pairs]
+    return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, old, conflicts)
+
+
+def replace(
+    caller: Caller, memo_id: str, content: str, context: str = "", ttl: int | None = None
+) -> Receipt:
+    return remember(caller, Draft(content, context=context, ttl=ttl, replaces=(memo_id,)))
+
+
+def edit(caller: Caller, memo_id: str, content: str) -> Receipt:
+    """Replace only the text: its context and its end stay as they are."""
+    memo = caller.memo(memo_id)
+    left = (memo.state.valid_to or 0) - clock.now()
+    receipt = replace(caller, memo.id, content, memo.context, left if left > 0 else None)
+    with caller.store.writing():
+        occurrences.carry_over(caller.store, receipt.replaced, receipt.memo)
+    return receipt
+
+
+def store_validated(caller: Caller, draft: Draft) -> Receipt:
+    """Store a draft that has been screened, and count it if the person said it."""
+    memo = build_memo(caller, draft, clock.now())
+    with caller.store.writing():
+        if draft.said_at is None:  # Of two writers, the one that gets the lock last is the newer.
+            memo = _restamped(memo, clock.now())
+        receipt = _admit(caller, memo, draft)
+        is_repeat = receipt.outcome is Outcome.UNCHANGED
+        if said := occurrences.find(caller, draft, memo.said_at, is_repeat=is_repeat):
+            occurrences.record(caller, receipt.memo, said, is_new=receipt.memo.id == memo.id)
+        return receipt
+
+
+def _admit(caller: Caller, memo: Memo, draft: Draft) -> Receipt:
+    named = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
+    if memo.suspicion:
+        return _quarantine(caller, memo)
+    memo = inherit_from(memo, named, draft) if named else memo
+    duplicate = _duplicate(caller, memo, anywhere_here=bool(named))
+    if duplicate and caller.may_alter(duplicate) and _adds_to(duplicate, memo, named):
+        named, duplicate = list({each.id: each for each in (duplicate, *named)}.values()), None
+    if duplicate:
+        old = [each for each in named if each.id != duplicate.id]
+        return (
+            _take_over(caller, duplicate, memo, old)
+            if old
+            else _repeat(caller, duplicate, memo, draft)
+        )
+    correction = CorrectionResult(named) if named else _corrections(caller, memo, draft)
+    return store_new(caller, memo, draft, correction)
+
+
+def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
+    """Count a quote of the person's as a repeat of a memo. Any other draft is stored as usual."""
+    memo = caller.current(memo_id)
+    adds_more = draft.pinned or draft.triggers or draft.key or SENSITIVE in draft.tags
+    said = None if adds_more else occurrences.find(caller, draft, clock.now(), is_repeat=True)
+    if not said or occurrences.is_note(caller.store, memo):
+        return remember(caller, draft)
+    with caller.store.writing():
+        occurrences.record(caller, memo, said, is_new=False)
+    return Receipt(Outcome.UNCHANGED, memo)
+
+
+def _restamped(memo: Memo, now: int) -> Memo:
+    end = memo.state.valid_to
+    state = memo.state._replace(valid_from=now, valid_to=end and end + now - memo.said_at)
+    return memo._replace(said_at=now, state=state)
+
+
+def _corrections(caller: Caller, memo: Memo, draft: Draft) -> CorrectionResult:
+    # A file's undated row may be of any age, so it is no evidence against what is here.
+    undated = caller.origin.source is Source.IMPORT and draft.said_at is None
+    found = corrections.find_by_key(caller, memo) if memo.key else CorrectionResult()
+    if not (undated or any(found)):
+        found = corrections.find_by_wording(caller, memo)
+    # What a model wrote replaces nothing, nor what was picked from talk without a review.
+    is_picked = "turn" in memo.metadata and caller.origin.source is not Source.USER
+    is_derived = is_picked or bool(memo.metadata.get("derived"))
+    if undated or is_derived or not all(map(caller.may_alter, found.replaces)):
+        return CorrectionResult(conflicts=[*found.replaces, *found.conflicts])
+    return found
+
+
+def store_new(caller: Caller, memo: Memo, draft: Draft, correction: CorrectionResult) -> Receipt:
+    """Insert a memo that is no duplicate, with its replacements and conflicts. Call in a write."""
+    old, conflicts, newer = correction
+    if old:
+        memo = inherit_from(memo, old, draft)
+    if newer:
+        memo = memo._replace(
+            state=memo.state.replaced(newer.id, min(newer.said_at, newer.state.valid_from))
+        )
+    insert(caller, memo)
+    for conflict in conflicts:
+        caller.store.conflicts.add(memo.id, conflict.id)
+    retired = record_change(caller, memo, old, memo.state.valid_from)
+    return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, retired, conflicts)
+
+
+def _quarantine(caller: Caller, memo: Memo) -> Receipt:
+    filters = caller.here._replace(status=Status.QUARANTINED)
+    if held := caller.store.memos.duplicates(fingerprint(memo), filters, clock.now()):
+        return Receipt(Outcome.QUARANTINED, held[0])
+    if released := _duplicate(caller, memo, anywhere_here=False):
+        return Receipt(Outcome.UNCHANGED, released)
+    insert(caller, memo)
+    record_change(caller, memo, (), memo.said_at)
+    return Receipt(Outcome.QUARANTINED, memo)
+
+
+def _duplicate(caller: Caller, memo: Memo, *, anywhere_here: bool) -> Memo | None:
+    """A current memo that says the same, wherever the new one would be seen."""
+    project = memo.state.project or (caller.project.id if anywhere_here else None)
+    filters = caller.here._replace(project=project)
+    duplicates = caller.store.memos.duplicates(fingerprint(memo), filters, clock.now())
+    alike = (duplicate for duplicate in duplicates if duplicate.state.due == memo.state.due)
+    return next(
+        (duplicate for duplicate in alike if duplicate.state.project in (project, None)), None
+    )
+
+
+def _adds_to(duplicate: Memo, memo: Memo, named: Sequence[Memo]) -> bool:
+    """Whether the same words still make a new version: a new spelling, key, trigger or guard."""
+    respelt = duplicate in named and memo.content != duplicate.content
+    triggered = any(
+        (each.named or each.hold) and each not in duplicate.triggers for each in memo.triggers
+    )
+    guarded = memo.is_sensitive and not duplicate.is_sensitive
+    return respelt or triggered or guarded or memo.key not in ("", duplicate.key)
+
+
+def _take_over(caller: Caller, duplicate: Memo, filters: Memo, old: Sequence[Memo]) -> Receipt:
+    """A memo that already says the new text gets the old one's pin and global scope."""
+    pinned = duplicate.state.pinned or filters.state.pinned
+    state = duplicate.state._replace(
+        pinned=pinned, project=duplicate.state.project and filters.state.project
+    )
+    memo = duplicate._replace(state=state)
+    return Receipt(Outcome.REPLACED, memo, record_change(caller, memo, old, clock.now()))
+
+
+def _repeat(caller: Caller, duplicate: Memo, again: Memo, draft: Draft) -> Receipt:
+    """A repeat adds no text, but it can pin a memo, make it last longer, or vouch for it."""
+    old, new = duplicate.state, again.state
+    state = old._replace(
+        pinned=old.pinned if draft.pinned is None else draft.pinned,
+        valid_to=max(old.valid_to, new.valid_to) if old.valid_to and new.valid_to else None,
+        trust=new.trust if caller.origin.source is Source.USER else old.trust,
+    )
+    if state != old:
+        pinning = Action.PIN if state.pinned else Action.UNPIN
+        action = Action.CONFIRM if state.pinned == old.pinned else pinning
+        caller.record(caller.change(action), [(duplicate.id, state)])
+    return Receipt(Outcome.UNCHANGED, duplicate._replace(state=state))
+
+
+def record_change(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
+    """Log that a memo stands, in place of any old ones, and return those. Call inside a write."""
+    retired = [each._replace(state=each.state.replaced(memo.id, at)) for each in old]
+    change = caller.change(Action.REPLACE if old else Action.STORE)
+    caller.record(change, [(each.id, each.state) for each in (*retired, memo)])
+    return retired
+
+
+def _replaceable(caller: Caller, memo_id: str) -> Memo:
+    memo = caller.memo(memo_id)
+    if memo.state.status is Status.REPLACED:
+        raise Refused(
+            f"{memo.id} was already replaced by {memo.state.replaced_by}. Replace that one instead."
+        )
+    if memo.state.status is not Status.CURRENT:
+        raise Refused(f"{memo.id} is {memo.state.status}. Store the new text as a memo of its own.")
+    caller.require_may_alter(memo)
+    return memo
+
+
+def note_typed(caller: Caller, text: str) -> None:
+    """The prompt hook saw the person type this. No tool can make such a note."""
+    if not find_credential(text[: limits.CONTENT_CHARS]):  # Even its hash could be guessed from.
+        caller.store.injections.mark_shown(_TYPED, [tombstone_of_text(text)], clock.now())
+
+
+def _with_true_author(caller: Caller, draft: Draft) -> Caller:
+    """`/memos` reaches the store through the agent, and is still the person's own word."""
+    # Only the text was typed. Whatever the agent adds to it gets no pass.
+    if caller.origin.source is not Source.AGENT or suspicion_of(draft._replace(content="")):
+        return caller
+    was_typed = caller.store.injections.take(_TYPED, tombstone_of_text(draft.content))
+    return (
+        caller._replace(origin=caller.origin._replace(source=Source.USER)) if was_typed else caller
+    )

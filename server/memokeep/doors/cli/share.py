@@ -1,0 +1,95 @@
+"""Commands that take memory to other machines and other people."""
+
+import os
+
+import click
+
+from memokeep.actions import team_files
+from memokeep.actions.admin import move_store
+from memokeep.actions.sync import team
+from memokeep.actions.transfer.versions import ImportOutcome
+from memokeep.doors import session
+from memokeep.doors.cli.setup import embed_if_possible
+from memokeep.doors.cli.terminal import (
+    ID,
+    YES,
+    command,
+    confirmed,
+    current_settings,
+    open_caller,
+    show,
+    text,
+    warn,
+)
+from memokeep.doors.render import records
+from memokeep.errors import Refused
+from memokeep.settings import is_url, without_password
+from memokeep.sources import syncing, team_folder
+
+_FAULTS_SHOWN = 20
+
+
+@command("sync")
+@click.argument("folder", metavar="DIR")
+def sync(folder: str) -> None:
+    """Merge both ways with a folder that git, Syncthing or Dropbox carries."""
+    if not folder or os.path.basename(os.path.realpath(folder)) == team_files.FOLDER:
+        raise Refused("Name a folder of its own. All your projects' memos are written there.")
+    with open_caller(door="sync") as caller:
+        done = syncing.sync(caller, folder)
+        if done.received[ImportOutcome.STORED]:
+            embed_if_possible(current_settings(), caller.store)
+    received = {kind.name.lower(): count for kind, count in done.received.items()}
+    show(done._asdict() | {"received": received}, "synced", synced=done, folder=folder)
+    if done.faults:
+        listed = [f"{path}: {cause}" for path, cause in done.faults.items()][:_FAULTS_SHOWN]
+        raise Refused("\n".join([*listed, "Those files were left as they are."]))
+
+
+@command("share")
+@ID
+def share(memo_id: str) -> None:
+    """Write a memo to this repository's .memokeep folder, to go through a pull request."""
+    with open_caller() as caller:
+        paths = team_folder.share(caller, memo_id)
+    show({"paths": paths}, "shared", paths=paths)
+
+
+@command("team")
+@click.argument("action", type=click.Choice(["list", "accept", "leave"]), default="list")
+@YES
+def team_memos(action: str, yes: bool) -> None:
+    """List the memos in this repository's .memokeep folder, accept them, or stop using them."""
+    with open_caller() as caller:
+        memos, faults = team_folder.read(caller)
+        if action == "accept":
+            confirmed([""], text("team", memos=memos, accepted=None), sure=True, yes=yes)
+        if action != "list":
+            team.accept(caller, accepted=action == "accept")
+            session.refresh_team_memos(caller)
+        accepted = team_files.is_accepted(caller)
+    record = {"accepted": accepted, "memos": records.memos(memos), "faults": faults}
+    show(record, "team", memos=memos, accepted=accepted)
+    for path, cause in faults.items():
+        warn(f"{path}: {cause}")
+
+
+@command("move")
+@click.argument("target")
+def move(target: str) -> None:
+    """Copy the whole store to another database, and use that.
+
+    TARGET is a postgresql:// URL, or `postgres` or `sqlite`.
+    With a name, it goes between the home's file and the database that is set.
+    """
+    settings = current_settings()
+    if not (is_url(target) or (settings.url and target in ("postgres", "sqlite"))):
+        raise Refused("Give a postgresql:// URL. Or set MEMOKEEP_DB, and give postgres or sqlite.")
+    place = {"postgres": settings.url, "sqlite": settings.file}.get(target, target)
+    with open_caller(
+        settings=settings._replace(url="") if target == "postgres" else settings
+    ) as caller:
+        count = move_store.move(caller, place)
+    values = {"has_password": is_url(place) and place != without_password(place)}
+    values["is_overridden"] = os.environ.get("MEMOKEEP_DB", "").strip() not in ("", place)
+    show({"moved": count}, "moved", count=count, **values)

@@ -1,0 +1,65 @@
+"""Commands that show the whole of memory: in a terminal, and in a browser."""
+
+import click
+
+from memokeep import clock
+from memokeep.actions.admin.status import overview
+from memokeep.doors.cli.serve import PORTS
+from memokeep.doors.cli.terminal import (
+    NAMESPACE,
+    command,
+    current_settings,
+    open_caller,
+    show,
+    warn,
+)
+from memokeep.doors.render import replies
+from memokeep.system.tcp import LOOPBACK, listen
+from memokeep.text import display
+
+
+@command("status")
+def status() -> None:
+    """Show what is remembered here, and what waits for you."""
+    settings = current_settings()
+    with open_caller() as caller:
+        found, store = overview(caller, settings.choices), caller.store.describe()
+    brief = found.brief and replies.render("brief", brief=found.brief)
+    record = {
+        "project": caller.project.name,
+        "namespace": caller.namespace,
+        "enabled": caller.project.enabled,
+        "journal": found.is_journaling,
+        "counts": found.counts,
+        "review": found.waiting,
+        "brief_tokens": display.tokens(brief) if brief else 0,
+        "reader": {
+            "on": settings.choices.learn,
+            "unread": found.unread,
+            "tokens_today": found.usage.today,
+            "daily_tokens": settings.choices.learn_daily_tokens,
+            "capped": found.usage.is_capped,
+            "failures": [failure.cause for failure in found.usage.failures.values()],
+        },
+        "team_memos_awaiting": found.team_memos_awaiting,
+        "spooled": found.spooled,
+        "store": store,
+        "backed_up_at": found.backed_up_at and clock.iso(found.backed_up_at),
+    }
+    show(record, "status", status=record, backed_up_at=found.backed_up_at)
+
+
+@click.command("ui", params=[NAMESPACE])
+@click.option("--port", default=0, type=PORTS, help="Without it, any that is free.")
+@click.option("--no-open", is_flag=True, help="Only print the address.")
+def ui(port: int, no_open: bool) -> None:
+    """Look through memory in a browser, for as long as this runs."""
+    with open_caller() as caller:  # So that a store in trouble is told of here.
+        namespace = caller.namespace
+    listener, origin = listen(LOOPBACK, port)
+    from memokeep.doors.ui import Site
+
+    site = Site(listener, origin, namespace)
+    print(site.url, flush=True)
+    warn("Whoever has that address can read and change your memos. Press Ctrl-C to stop.")
+    site.serve(opening=not no_open)

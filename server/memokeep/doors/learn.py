@@ -1,0 +1,173 @@
+"""What `/learn` and `memokeep learn` share: the preview, the import of transcripts, the report."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from memokeep.actions.caller import Caller
+from memokeep.actions.journal import session_state
+from memokeep.actions.reader import backlog, report, request
+from memokeep.actions.reader.backlog import Backlog
+from memokeep.actions.reader.report import Finding
+from memokeep.actions.reader.run import Run
+from memokeep.actions.reader.usage import Usage
+from memokeep.actions.transfer.importer import Importer, ImportRow
+from memokeep.doors.render import records
+from memokeep.errors import Refused
+from memokeep.llm.readers import Reader, reader_for
+from memokeep.memo import CLAUDE_CODE, Source
+from memokeep.rules import turns
+from memokeep.settings import Choices, load_settings
+from memokeep.sources import claude_home, importing
+
+# Each is set for the commands that a client's agent runs. In Claude Code, a hook asks the person.
+_AGENT_VARIABLES = (
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "COPILOT_AGENT_SESSION_ID",
+    "CURSOR_AGENT",
+    "PI_CODING_AGENT",
+    "HERMES_SESSION_ID",
+)
+
+
+class Workload(NamedTuple):
+    """The unread prompts of one project that would go to one model."""
+
+    project: str
+    model: str
+    prompts: int
+    tokens: int
+
+
+class Preview(NamedTuple):
+    is_on: bool
+    here: list[Workload]
+    elsewhere: list[Workload]
+    importable: Workload | None  # What only Claude Code's transcripts of this project hold.
+    without_reader: Counter[str]
+    spent_today: int
+    daily_tokens: int
+    learned: list[Finding]
+
+
+class Summary(NamedTuple):
+    prompts: int
+    tokens: int
+    new: int
+    findings: list[Finding]
+    left: Backlog
+    failures: list[str]
+    is_capped: bool
+
+
+def require_person() -> None:
+    """Refuse to switch the reader on from an agent's shell."""
+    if any(os.environ.get(name) for name in _AGENT_VARIABLES):
+        raise Refused(
+            "Only the person can switch the reader on. "
+            "Ask them to run `memokeep learn` in a terminal of their own."
+        )
+
+
+def new_run(caller: Caller, *, may_use_claude: bool = True) -> Run:
+    """Set up a run with the models that this process can reach."""
+
+    @cache
+    def reader(client: str, provider: str) -> Reader | None:
+        if client == CLAUDE_CODE and not may_use_claude:
+            return None
+        return reader_for(client, provider, _choices(), os.environ)
+
+    def reader_of(client: str, conversation: str) -> Reader | None:
+        return reader(client, session_state.provider(caller.home, conversation))
+
+    return Run(caller, _choices, reader_of)
+
+
+def preview(caller: Caller) -> Preview:
+    """Work out what reading would send, to whom, and at what cost. Nothing is sent."""
+    caller.require_enabled()
+    run, projects, choices = new_run(caller), caller.store.projects.all(), _choices()
+    found = backlog.find_backlog(caller, run.reader_for, everywhere=True)
+    here: list[Workload] = []
+    elsewhere: list[Workload] = []
+    for queue in found.queues:
+        name = projects[queue.project].name if queue.project in projects else queue.namespace
+        is_here = queue.namespace == caller.namespace and queue.project in (None, caller.project.id)
+        workload = Workload(name, queue.reader.description, len(queue.prompts), queue.tokens)
+        (here if is_here else elsewhere).append(workload)
+    importable = None
+    if (claude := run.reader_for(CLAUDE_CODE, "")) and (
+        lengths := list(_importable_lengths(caller))
+    ):
+        cost = request.estimate(lengths)
+        importable = Workload(caller.project.name, claude.description, len(lengths), cost)
+    return Preview(
+        *(choices.learn, here, elsewhere, importable, found.without_reader),
+        spent_today=Usage(caller.home).today,
+        daily_tokens=choices.learn_daily_tokens,
+        learned=report.all_learned(caller),
+    )
+
+
+def import_transcripts(caller: Caller) -> importing.Report:
+    """Add this project's past Claude Code conversations to the journal, as `import` would."""
+    importer = _importer(caller)
+    rows = claude_home.read_project(os.environ, caller.folder)
+    return importing.run(importer, _intake(importer), rows, int)
+
+
+def summary(run: Run) -> Summary:
+    """Describe a finished run."""
+    found = report.findings(run.caller, [each.memo.id for each in run.learned])
+    new = {each.memo.id for each in run.learned if each.is_new} & {each.memo.id for each in found}
+    left = backlog.find_backlog(run.caller, run.reader_for, everywhere=run.everywhere)
+    return Summary(run.prompts, run.tokens, len(new), found, left, run.failures, run.is_capped)
+
+
+def preview_record(found: Preview) -> dict[str, Any]:
+    return {
+        "on": found.is_on,
+        "unread": [each._asdict() for each in (*found.here, *found.elsewhere)],
+        "importable": found.importable and found.importable._asdict(),
+        "without_model": found.without_reader,
+    }
+
+
+def summary_record(done: Summary) -> dict[str, Any]:
+    return {
+        "read": done.prompts,
+        "tokens": done.tokens,
+        "memos": [records.memo(each.memo) | {"times": each.times} for each in done.findings],
+        "unread": done.left.prompts,
+        "without_model": done.left.without_reader,
+        "capped": done.is_capped,
+        "failures": done.failures,
+    }
+
+
+def _choices() -> Choices:
+    return load_settings(os.environ).choices
+
+
+def _importer(caller: Caller) -> Caller:
+    # The door is part of how a later `import --claude` knows these turns.
+    return caller._replace(
+        origin=caller.origin._replace(source=Source.IMPORT, door="cli", client="", conversation="")
+    )
+
+
+def _intake(importer: Caller) -> Importer:
+    return Importer(importer, load_settings(os.environ), here=False, everywhere=False)
+
+
+def _importable_lengths(caller: Caller) -> Iterator[int]:
+    intake = _intake(_importer(caller))
+    for row in claude_home.read_project(os.environ, caller.folder):
+        if isinstance(turn := row.item, ImportRow):
+            is_prompt = turn.draft.metadata.get("speaker") == turns.PERSON
+            if is_prompt and intake.would_store(turn):
+                yield len(turn.draft.content)

@@ -1,0 +1,20 @@
+"""The MCP server, over stdio."""
+
+import os
+import signal
+
+from memokeep import paths
+from memokeep.doors.worker import supervisor
+
+
+def serve(client: str = "", project: str = "") -> None:
+    # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    supervisor.start(paths.home_folder(os.environ))
+    from memokeep.doors.mcp import approval, derive, host, learn, read, review, write
+    from memokeep.doors.mcp.server import server
+
+    server.host = host.find(os.environ, client, project)
+    for tools in (read, write, review, derive, approval, learn):
+        tools.register(server)
+    server.run()

@@ -1,0 +1,110 @@
+"""The tools that change memory. A docstring here is what the agent chooses a tool by."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from memokeep.actions.edit import forget, revert
+from memokeep.actions.write import remember
+from memokeep.doors.mcp.read import What
+from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, open_caller
+from memokeep.doors.render import records
+from memokeep.doors.render.replies import render
+from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind, as_id
+from memokeep.sources.exporting import dumps
+from memokeep.sources.fields import Kind, Tags
+from memokeep.text import dates
+
+Confirm = Annotated[bool, Field(description="True, with an id, once the user has confirmed.")]
+Ttl = Annotated[Text, Field(description="Expire after this long: 12h, 7d, or seconds.")]
+Why = Annotated[Text, Field(description="Why it holds, or where it came up.")]
+
+
+def register(server: Server) -> None:
+    server.add(memos_store, alwaysLoad=True)
+    server.add(memos_supersede)
+    server.add(memos_forget)
+    server.add(memos_revert)
+
+
+# Every conversation pays for this schema, so the skill explains the arguments that are rare.
+def memos_store(
+    call: Call,
+    content: Annotated[Text, Field(description="One statement, in the user's exact words.")],
+    type: Kind = MemoType.FACT,
+    tags: Tags = (),
+    context: Annotated[Text, Field(description="Its subject or reason.")] = "",
+    metadata: dict[str, Any] = {},  # noqa: B006
+    ttl: Annotated[Text, Field(description="Like 7d.")] = "",
+    repeats: Annotated[str, Field(description="Id of a memo that says the same.")] = "",
+    pinned: bool | None = None,
+    everywhere: Annotated[bool, Field(alias="global")] = False,
+    sensitive: bool = False,
+    key: Text = "",
+    on_command: Text = "",
+    on_file: Text = "",
+    on_error: Text = "",
+    namespace: str = "",
+    format: Format = "text",
+) -> str:
+    """Save a rule, decision, environment fact or lesson for future conversations. Not task
+    progress or credentials."""
+    tags += (SENSITIVE,) * sensitive
+    draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=_lasting(ttl))
+    steps = zip(TriggerKind, (on_command, on_file, on_error), strict=True)
+    draft = draft._replace(
+        key=key, triggers=tuple(Trigger(kind, text) for kind, text in steps if text)
+    )
+    with open_caller(call, namespace) as caller:
+        if repeats:
+            return _receipt(remember.repeat(caller, repeats, draft), format)
+        return _receipt(remember.remember(caller, draft), format)
+
+
+def memos_supersede(
+    call: Call,
+    id: Annotated[str, Field(description="The memo that is no longer true.")],
+    content: Annotated[Text, Field(description="What is true now, in full.")],
+    context: Why = "",
+    ttl: Ttl = "",
+    namespace: Namespace = "",
+    format: Format = "text",
+) -> str:
+    """Replace a memo that has changed or was wrong. The old text stays in its history."""
+    with open_caller(call, namespace) as caller:
+        return _receipt(remember.replace(caller, id, content, context, _lasting(ttl)), format)
+
+
+def memos_forget(
+    call: Call, what: What, confirm: Confirm = False, namespace: Namespace = ""
+) -> str:
+    """Hide a memo, only when the user asks. Previews first, and acts when called again with the
+    id and confirm=true. It can be undone."""
+    with open_caller(call, namespace) as caller:
+        if confirm and (memo_id := as_id(what)):
+            return render("forgotten", memo=forget.forget(caller, memo_id))
+        return render("preview", meant=forget.candidates(caller, what), tool="memos_forget")
+
+
+def memos_revert(
+    call: Call, what: What, confirm: Confirm = False, namespace: Namespace = ""
+) -> str:
+    """Undo the last change to a memo: a replacement, a forget, or its first storing. Previews
+    first, and acts when called again with the id and confirm=true."""
+    with open_caller(call, namespace) as caller:
+        if confirm and (memo_id := as_id(what)):
+            return render(
+                "reversal", reversals=[revert.revert(caller, memo_id)], done=True, tool=""
+            )
+        reversals, _ = revert.candidates(caller, what)
+        return render("reversal", reversals=reversals, done=False, tool="memos_revert")
+
+
+def _lasting(ttl: str) -> int | None:
+    return dates.duration(ttl) if ttl else None
+
+
+def _receipt(receipt: remember.Receipt, format: Format) -> str:
+    return (
+        dumps(records.receipt(receipt)) if format == "json" else render("receipt", receipt=receipt)
+    )

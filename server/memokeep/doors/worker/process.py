@@ -1,0 +1,159 @@
+"""The server's child that holds the model. It answers searches and prompts, and exits when idle."""
+
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from memokeep import paths
+from memokeep.actions import errorlog
+from memokeep.actions.admin import maintenance
+from memokeep.doors.hooks import dispatch
+from memokeep.doors.hooks.main import PASSED_ON, RELAYED, began
+from memokeep.doors.session import Session, open_store
+from memokeep.errors import MemokeepError, ModelUnavailable, SettingUp, StoreUnavailable
+from memokeep.search import remote
+from memokeep.search.engine import Engine, give_back_memory
+from memokeep.search.query import Query, Ranking
+from memokeep.settings import Settings, load_settings
+from memokeep.store import Store
+from memokeep.system import ipc
+
+_CATCH_UP = 32  # About a tenth of a second of embedding before a search.
+_CALLER_SECONDS = 2
+_POLL_SECONDS = 0.25
+_LOOK_SECONDS = 60
+_SETTLE_SECONDS = 0.02  # Calls come in bursts, and a task should not delay the next of them.
+
+
+def main(descriptor: int) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with socket.socket(fileno=descriptor) as listener:
+        try:
+            Worker(listener).run()
+        except Exception as error:
+            errorlog.log(paths.home_folder(os.environ), f"worker: {errorlog.cause_of(error)}")
+            raise
+
+
+def fetch_model() -> None:
+    settings = load_settings(os.environ)
+    try:
+        Engine(settings, catch_up=_CATCH_UP).load(download=True)
+    except ModelUnavailable as error:
+        errorlog.log(settings.home, f"Keyword search only: {error}")
+
+
+def do_chores() -> None:
+    """In a process of its own, since an upgrade or a backup may take longer than a hook waits."""
+    settings = load_settings(os.environ)
+    with suppress(StoreUnavailable), open_store(settings) as store:
+        maintenance.run_due(store, settings.home)
+
+
+def _start(task: str) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen([sys.executable, "-I", paths.ENTRY, task], stdin=subprocess.DEVNULL)
+
+
+def _wait_for(child: "subprocess.Popen[bytes]") -> Iterator[float]:
+    while child.poll() is None:
+        yield _POLL_SECONDS
+
+
+def _models(settings: Settings) -> tuple[str, ...]:
+    return settings.choices.model, settings.choices.embedding_url, settings.choices.reranker
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)  # Our own group: this process and any installer it started.
+
+
+class Worker:
+    def __init__(self, listener: socket.socket) -> None:
+        self._listener = listener
+        self._settings = load_settings(os.environ)
+        self._engine = Engine(self._settings, catch_up=_CATCH_UP)
+        self._session = Session(self._find, lock_timeout=dispatch.LOCK_TIMEOUT)
+        self._fetch: subprocess.Popen[bytes] | None = None
+        self._next_look = 0.0
+
+    def run(self) -> None:
+        """Callers come first. Tasks are done a step at a time in between."""
+        tasks: Iterator[float] | None = self._tasks()
+        pause = 0.0
+        while True:
+            wait = pause if tasks else self._settings.choices.idle_seconds
+            if select.select([self._listener], [], [], wait)[0]:
+                engine = self._engine
+                self._answer()
+                tasks = tasks if tasks and engine is self._engine else self._tasks()
+                pause = _SETTLE_SECONDS
+            elif tasks is None:
+                return
+            elif (step := next(tasks, None)) is None:
+                tasks = None
+            else:
+                pause = step
+
+    def _tasks(self) -> Iterator[float]:
+        """Back up, fetch the model, embed what waits. Yields how long the next step can wait."""
+        if time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + _LOOK_SECONDS
+            if self._has_chores():
+                yield from _wait_for(_start("--chores"))
+        try:
+            self._engine.load()
+        except ModelUnavailable:
+            self._fetch = self._fetch or _start("--fetch-model")
+            yield from _wait_for(self._fetch)
+        with suppress(MemokeepError):  # A search meets the same failure, and reports it.
+            store = self._session.store(self._settings)
+            for _ in self._engine.embed(store, self._engine.waiting(store)):
+                yield 0
+        give_back_memory()
+
+    def _has_chores(self) -> bool:
+        try:
+            return maintenance.are_due(self._session.store(self._settings), self._settings.home)
+        except StoreUnavailable as error:
+            return isinstance(error, SettingUp)
+
+    def _answer(self) -> None:
+        line, _ = self._listener.accept()
+        # A caller that gets no reply does the work itself, and so meets any error first hand.
+        with line, suppress(OSError, MemokeepError):
+            line.settimeout(_CALLER_SECONDS)
+            operation, _, body = ipc.receive(line).partition(b"\n")
+            self._follow_settings()
+            event, _, client = os.fsdecode(operation).partition(" ")
+            if operation == b"search":
+                line.sendall(remote.answer(self._session.store(self._settings), self._find, body))
+            elif event in RELAYED:
+                line.sendall(self._hook(event, client, body))
+
+    def _hook(self, event: str, client: str, body: bytes) -> bytes:
+        *header, payload = body.split(b"\0", 2 + len(PASSED_ON))
+        until, cwd, *values = map(os.fsdecode, header)
+        if event == "prompt":  # Or the hook gives up after the capture, and its receipt is lost.
+            with suppress(ModelUnavailable):
+                self._engine.load()
+        if time.time() > (deadline := float(until)):
+            return b""
+        environ = {**os.environ, **dict(zip(PASSED_ON, values, strict=True))}
+        at = began(deadline)
+        return dispatch.answer(event, payload, environ, self._session, deadline, cwd, client, at)
+
+    def _find(self, store: Store, query: Query) -> Ranking:
+        return self._engine.find(store, query)
+
+    def _follow_settings(self) -> None:
+        before, self._settings = self._settings, load_settings(os.environ)
+        if _models(before) != _models(self._settings):
+            self._engine, self._fetch = Engine(self._settings, catch_up=_CATCH_UP), None

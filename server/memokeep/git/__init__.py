@@ -1,0 +1,1 @@
+"""Reading a project's repository: its identity, branch and files."""

@@ -1,0 +1,154 @@
+"""What identifies the project a folder belongs to.
+
+Git's files are read directly: this runs on every prompt, and starting `git` costs as much as
+the rest of the hook.
+"""
+
+import os
+from typing import NamedTuple
+
+REMOTE, ROOT, CLONE, FOLDER = "remote:", "root:", "clone:", "folder:"
+_GIT_SECONDS = 3
+
+
+class Checkout(NamedTuple):
+    """A folder's aliases. Each is empty where it does not apply."""
+
+    name: str
+    top: str
+    folder: str
+    git: str = ""
+    clone: str = ""  # This very .git folder, wherever it is moved to.
+    remote: str = ""  # Where it was cloned from: a host and path, or another local clone.
+
+    @property
+    def aliases(self) -> set[str]:
+        return {self.folder, self.clone, self.remote} - {""}
+
+
+def checkout_of(folder: str) -> Checkout:
+    folder = os.path.realpath(folder)
+    top, git = _repository(folder)
+    if not git:
+        return Checkout(os.path.basename(folder) or folder, folder, FOLDER + folder)
+    main = os.path.dirname(git) if os.path.basename(git) == ".git" else git
+    name = os.path.basename(main).removesuffix(".git")
+    return Checkout(name, top, FOLDER + main, git, _clone(git), _remote(git, top))
+
+
+def has_history(checkout: Checkout) -> bool:
+    """Whether there is a first commit to find. A shallow clone's oldest commit is not it."""
+    git = checkout.git
+    if not git or os.path.exists(os.path.join(git, "shallow")):
+        return False
+    branches = (names for _, _, names in os.walk(os.path.join(git, "refs", "heads")))
+    return os.path.exists(os.path.join(git, "packed-refs")) or any(branches)
+
+
+def root_of(checkout: Checkout) -> str:
+    """The alias of the first commit, or empty if git cannot say."""
+    asked = [
+        "--git-dir",
+        checkout.git,
+        "rev-list",
+        "--first-parent",
+        "--max-parents=0",
+        "HEAD",
+        "--",
+    ]
+    found = (run_git(asked, _GIT_SECONDS) or "").split()
+    return ROOT + found[0] if found else ""
+
+
+def branch_of(checkout: Checkout) -> str:
+    """Empty outside git, and on a detached head."""
+    head = _read(os.path.join(_own_git(checkout.top), "HEAD")) if checkout.git else ""
+    return head.strip().partition("ref: refs/heads/")[2].removeprefix(".invalid")
+
+
+def shown_path(path: str, top: str) -> str:
+    """From the top of the project if it is inside, so that it survives a move. Else absolute."""
+    whole = os.path.realpath(path)
+    return os.curdir if whole == top else whole.removeprefix(os.path.join(top, ""))
+
+
+def run_git(arguments: list[str], seconds: float) -> str | None:
+    """What git prints, or None if it fails, is missing or takes too long."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
+            check=True,
+        )
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode(errors="replace")
+
+
+def _own_git(top: str) -> str:
+    """In a worktree or a submodule, `.git` is a file that points to the folder."""
+    path = os.path.join(top, ".git")
+    if os.path.isfile(path):
+        return os.path.join(top, _read(path).removeprefix("gitdir:").strip())
+    return path
+
+
+def _repository(folder: str) -> tuple[str, str]:
+    """The top of the work tree and git's common folder, which all worktrees share."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    top = folder
+    # A dotfiles repository at the home folder does not make everything below it one project.
+    while top == folder or top != home:
+        git = _own_git(top)
+        if os.path.isfile(os.path.join(git, "HEAD")):
+            common = _read(os.path.join(git, "commondir")).strip()
+            return top, os.path.realpath(os.path.join(git, common))
+        if top == os.path.dirname(top):
+            break
+        top = os.path.dirname(top)
+    return "", ""
+
+
+def _clone(git: str) -> str:
+    # Git writes `description` once, so it survives a rename but not a new clone at the same path.
+    try:
+        mark = os.stat(os.path.join(git, "description"))
+    except OSError:
+        return ""
+    return f"{CLONE}{mark.st_ino}:{mark.st_mtime_ns}"
+
+
+def _remote(git: str, top: str) -> str:
+    urls: dict[str, str] = {}
+    section = ""
+    for line in _read(os.path.join(git, "config")).splitlines():
+        key, _, value = (part.strip() for part in line.partition("="))
+        if key.startswith("["):
+            section = key
+        elif key.lower() == "url" and section.startswith("[remote "):
+            urls.setdefault(section, value.strip('"'))
+    url = urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+    if url.startswith("file://") or ":" not in url.partition("/")[0]:
+        source = os.path.join(top, url.removeprefix("file://"))
+        return url and (_clone(os.path.join(source, ".git")) or _clone(source))
+    return REMOTE + host_and_path(url)
+
+
+def host_and_path(url: str) -> str:
+    """The part that SSH and HTTPS forms share. Users, passwords and tokens are left behind."""
+    _, scheme, rest = url.partition("://")
+    place = (rest if scheme else url).rpartition("@")[2].partition("?")[0]
+    host, _, path = place.partition("/" if scheme else ":")
+    return f"{host.partition(':')[0]}/{path.strip('/').removesuffix('.git')}".lower()
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""

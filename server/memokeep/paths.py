@@ -1,0 +1,92 @@
+"""Where Memokeep keeps its files. Every path in the home is named here and nowhere else.
+
+A hook imports this module before anything else, so it imports next to nothing.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+ENTRY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "__main__.py")
+
+
+def home_folder(environ: Mapping[str, str]) -> str:
+    """Return the folder that holds all of a person's data."""
+    return os.path.abspath(os.path.expanduser(environ.get("MEMOKEEP_HOME") or "~/.memokeep"))
+
+
+def cache_folder(environ: Mapping[str, str]) -> str:
+    """Return the folder for packages and models.
+
+    Keep this in step with `server/locate.sh`, which must find it before any Python runs.
+    """
+    if chosen := environ.get("MEMOKEEP_CACHE"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    caches = os.path.expanduser(environ.get("XDG_CACHE_HOME") or usual)
+    return os.path.abspath(os.path.join(caches, "memokeep"))
+
+
+def database_file(home: str) -> str:
+    """Return the path of the SQLite store."""
+    return os.path.join(home, "memokeep.db")
+
+
+def recovery_file(home: str) -> str:
+    """Return the marker that exists while a damaged store is being replaced."""
+    return database_file(home) + ".recovering"
+
+
+def settings_file(home: str) -> str:
+    """Return the file that `memokeep config` writes."""
+    return os.path.join(home, "settings.json")
+
+
+def log_file(home: str) -> str:
+    """Return the path of the error log."""
+    return os.path.join(home, "memokeep.log")
+
+
+def triggers_file(home: str) -> str:
+    """Return the file of trigger words, which the tool hook reads in place of the store."""
+    return os.path.join(home, "triggers")
+
+
+def reader_usage_file(home: str) -> str:
+    """Return the file of the reader's token counts and failures."""
+    return os.path.join(home, "reader.json")
+
+
+def announced_file(home: str, feature: str) -> str:
+    """Return the marker that exists once the person has been told of a feature."""
+    return os.path.join(home, f"{feature}-announced")
+
+
+def backups_folder(home: str) -> str:
+    """Return the folder of backups."""
+    return os.path.join(home, "backups")
+
+
+def damaged_folder(home: str) -> str:
+    """Return the folder to which damaged stores are moved."""
+    return os.path.join(home, "damaged")
+
+
+def spool_folder(home: str) -> str:
+    """Return the folder of writes that wait for the store."""
+    return os.path.join(home, "spool")
+
+
+def conversations_folder(home: str) -> str:
+    """Return the folder of what hooks note about each conversation."""
+    return os.path.join(home, "conversations")
+
+
+def run_file(home: str, name: str) -> str:
+    """Return the path of a socket, lock or marker, none of which holds anyone's text."""
+    return os.path.join(home, "run", name)

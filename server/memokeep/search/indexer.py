@@ -1,0 +1,53 @@
+"""Making the vectors of passages that lack them. It can stop anywhere and resume."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from memokeep.search import answer_cues
+from memokeep.search.vectors import Model, packed
+from memokeep.store import Store
+from memokeep.store.index import Vectors
+from memokeep.text.passages import spoken
+
+Text = tuple[int, str, str | None]
+
+_PER_COMMIT = 128
+_MOST_THREADS = 4
+
+
+def embed(store: Store, model: Model, passages: list[int], *, hurry: bool) -> Iterator[int]:
+    """Yields the size of each batch as it is done. In a hurry it takes several cores."""
+    if not hurry:
+        yield from _embed(store, model, passages, model.embedder.gentle_batch, map)
+        return
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        yield from _embed(store, model, passages, model.embedder.batch, pool.map)
+
+
+def _embed(
+    store: Store, model: Model, passages: list[int], size: int, run: Callable[..., Iterable[Any]]
+) -> Iterator[int]:
+    finished: list[Vectors] = []
+    for start in range(0, len(passages), _PER_COMMIT):
+        texts = store.index.texts(model.key, passages[start : start + _PER_COMMIT])
+        texts.sort(key=lambda row: -len(row[1]))  # A batch is padded to its longest text.
+        batches = run(
+            partial(_rows, model), [texts[at : at + size] for at in range(0, len(texts), size)]
+        )
+        store.index.put_vectors(model.key, finished)  # While the threads are at work on the next.
+        finished = []
+        for rows in batches:
+            finished += rows
+            yield len(rows)
+    store.index.put_vectors(model.key, finished)
+
+
+def _rows(model: Model, batch: list[Text]) -> list[Vectors]:
+    encodings = model.embedder.encode([spoken(text, speaker) for _, text, speaker in batch])
+    return [
+        (passage, int(answer_cues.held(text)), *packed(encoding))
+        for (passage, text, _), encoding in zip(batch, encodings, strict=True)
+    ]

@@ -1,0 +1,41 @@
+"""Another tool's SQLite file, opened read-only and read without knowing its columns."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from memokeep.errors import Refused
+
+MAGIC = b"SQLite format 3\0"
+
+
+class ExternalDatabase:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+
+    def rows(self, table: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each row with its number, less its nulls. A table that is missing has none."""
+        if table in self.tables:
+            found = self._db.execute(f'SELECT * FROM "{table}"')
+            names = [column[0] for column in found.description]
+            for number, row in enumerate(found, 1):
+                yield number, {k: v for k, v in zip(names, row, strict=True) if v is not None}
+
+
+@contextmanager
+def open_external(path: str) -> Iterator[ExternalDatabase]:
+    # With no log beside it, nobody is writing, and SQLite need not leave files of its own there.
+    mode = "mode=ro" if Path(f"{Path(path).resolve()}-wal").exists() else "immutable=1"
+    try:
+        db = sqlite3.connect(f"{Path(path).resolve().as_uri()}?{mode}", uri=True)
+        try:
+            db.text_factory = lambda raw: raw.decode(errors="surrogateescape")
+            yield ExternalDatabase(db)
+        finally:
+            db.close()
+    except sqlite3.Error as error:
+        step = "Close the program that uses it, or give a sound copy."
+        raise Refused(f"{path} cannot be read: {error}. {step}") from None

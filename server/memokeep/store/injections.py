@@ -1,0 +1,80 @@
+"""Which memos each conversation has been shown, and when and why each was last injected."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memokeep.memo import Origin
+from memokeep.store.database import Database
+from memokeep.store.rows import LISTED
+
+
+class Injection(NamedTuple):
+    reason: str
+    at: int
+    client: str
+    conversation: str
+    times: int
+
+
+class Injections:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def shown(self, conversation: str) -> set[str]:
+        rows = self._db.rows("SELECT memo FROM shown WHERE conversation = ?", (conversation,))
+        return {memo_id for (memo_id,) in rows}
+
+    def mark_shown(self, conversation: str, ids: Sequence[str], now: int) -> None:
+        if not ids:
+            return
+        with self._db.writing(durable=False):
+            for memo_id in ids:
+                self._db.run(
+                    "INSERT INTO shown VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                    (conversation, memo_id, now),
+                )
+
+    def mark_briefed(self, conversation: str, ids: Sequence[str], now: int) -> None:
+        """Mark a brief's memos as shown. It never waits for a lock."""
+        with self._db.no_wait():
+            self.mark_shown(conversation, ids, now)
+
+    def note_injected(self, ids: Sequence[str], reason: str, to: Origin, now: int) -> None:
+        if not ids:
+            return
+        with self._db.no_wait(), self._db.writing(durable=False):
+            self._db.run(
+                f"""INSERT INTO injections SELECT id, ?, ?, ?, ?, 1 FROM memos WHERE id {LISTED}
+                    ON CONFLICT (memo, reason) DO UPDATE SET times = injections.times + 1,
+                    at = excluded.at, client = excluded.client, conversation = excluded.conversation
+                    """,
+                (reason, now, to.client, to.conversation, json.dumps(ids)),
+            )
+
+    def of(self, memo_id: str) -> list[Injection]:
+        sql = (
+            f"SELECT {', '.join(Injection._fields)} FROM injections WHERE memo = ? ORDER BY at DESC"
+        )
+        return list(map(Injection._make, self._db.rows(sql, (memo_id,))))
+
+    def reset(self, conversation: str) -> None:
+        with self._db.writing(durable=False):
+            # Also its steps and subagents, which are readers named "conversation/...".
+            self._db.run(
+                """DELETE FROM shown WHERE conversation = :name
+                   OR conversation BETWEEN :name || '/' AND :name || '/~'""",
+                {"name": conversation},
+            )
+
+    def take(self, conversation: str, memo_id: str) -> bool:
+        """Whether it was marked, which it then no longer is."""
+        where = "FROM shown WHERE conversation = ? AND memo = ?"
+        found = bool(self._db.value(f"SELECT 1 {where}", (conversation, memo_id)))
+        if found:
+            self._db.run(f"DELETE {where}", (conversation, memo_id))
+        return found
+
+    def prune(self, before: int) -> None:
+        with self._db.writing(durable=False):
+            self._db.run("DELETE FROM shown WHERE at < ?", (before,))

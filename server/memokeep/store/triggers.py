@@ -1,0 +1,43 @@
+"""The triggers and anchors of memos."""
+
+import json
+from collections.abc import Iterable
+
+from memokeep.memo import Filter, Memo, Trigger
+from memokeep.store.database import Database
+from memokeep.store.filters import visible
+from memokeep.store.rows import triggers_from
+
+
+class Triggers:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def by_memo(self, filters: Filter, now: int) -> dict[str, tuple[Trigger, ...]]:
+        """Return the triggers of each visible memo that has any, by the memo's id."""
+        return {memo_id: triggers_from(listed) for memo_id, listed in self._select(filters, now)}
+
+    def anchored(self, filters: Filter, now: int) -> list[str]:
+        """List the ids of memos with anchors. Each has a file trigger, so one index finds both."""
+        has_anchor = "AND json_array_length(m.grounding, '$[2]') > 0"
+        return [memo_id for memo_id, _ in self._select(filters, now, has_anchor)]
+
+    def all(self) -> Iterable[Trigger]:
+        rows = self._db.rows("SELECT DISTINCT triggers FROM memos WHERE triggers != '[]'")
+        return (trigger for (listed,) in rows for trigger in triggers_from(listed))
+
+    def renew(self, memo: Memo) -> None:
+        values = (
+            json.dumps(memo.snapshot),
+            json.dumps(memo.triggers, ensure_ascii=False),
+            memo.id,
+        )
+        self._db.run("UPDATE memos SET grounding = ?, triggers = ? WHERE id = ?", values)
+
+    def _select(self, filters: Filter, now: int, test: str = "") -> list[tuple[str, str]]:
+        condition, values = visible(filters, now)
+        return self._db.rows(
+            f"""SELECT m.id, m.triggers FROM memos m INDEXED BY memos_by_triggers
+                WHERE m.triggers != '[]' {test} AND {condition} ORDER BY m.seq DESC""",
+            values,
+        )

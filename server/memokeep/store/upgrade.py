@@ -1,0 +1,56 @@
+"""Bringing a file to the current format: backed up first, and all steps or none."""
+
+import os
+import sqlite3
+from contextlib import ExitStack, closing
+
+from sqlite_utils import Database
+
+from memokeep.errors import SettingUp
+from memokeep.memo import AUTOMATIC
+from memokeep.store import audit, backups
+from memokeep.store.connection import Connection
+from memokeep.store.database import FORMAT
+from memokeep.store.migrations import migrations
+from memokeep.system import files
+
+# A hook leaves a store that would take over a second to others.
+_QUICK_BYTES = 20_000_000
+_HURRIED_WAIT_SECONDS = 3.0
+_BUSY = "It is bringing its store up to date. Try again in a moment."
+
+
+def upgrade(
+    db: Connection, raw: sqlite3.Connection, path: str, *, is_hook: bool, back_up: bool
+) -> int:
+    """The format that was found."""
+    if is_hook and os.path.getsize(path) > _QUICK_BYTES:
+        raise SettingUp(_BUSY)
+    wait = _HURRIED_WAIT_SECONDS if is_hook else None
+    with ExitStack() as held:
+        try:  # In the order in which a restore takes them.
+            is_old = back_up and db.value("PRAGMA user_version")
+            backup_dir = is_old and held.enter_context(
+                backups.BackupDir(os.path.dirname(path), wait)
+            )
+            held.enter_context(files.lock(backups.upgrade_lock(path), wait))
+        except BlockingIOError:
+            raise SettingUp(_BUSY) from None
+        found: int = db.value("PRAGMA user_version")
+        if found < FORMAT:
+            db.run("PRAGMA journal_mode = WAL")
+            with db.writing():
+                if backup_dir:
+                    backup_dir.add_file(path, f"format-{found}")
+                migrations.apply(Database(raw, execute_plugins=False, recursive_triggers=False))
+                if found == 1:
+                    audit.Audit(db).seal_all(audit.UPGRADE, AUTOMATIC)
+                db.run(f"PRAGMA user_version = {FORMAT}")
+        return found
+
+
+def pristine() -> dict[str, str]:
+    """The statement that makes each table and index of the current format, by its name."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        migrations.apply(Database(connection, execute_plugins=False))
+        return dict(connection.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL"))

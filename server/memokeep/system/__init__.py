@@ -1,0 +1,1 @@
+"""Files, sockets, HTTP and the private Python environment."""

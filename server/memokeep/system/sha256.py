@@ -1,0 +1,15 @@
+"""SHA-256 for the hooks. `hashlib` loads OpenSSL, which takes a quarter of a Python's start."""
+
+import sys
+
+_BUILT_IN = "_sha2" if sys.version_info >= (3, 12) else "_sha256"
+
+try:
+    _sha256 = __import__(_BUILT_IN).sha256
+except ImportError:  # Some builds leave it out.
+    from hashlib import sha256 as _sha256
+
+
+def hexdigest(data: bytes) -> str:
+    """In hexadecimal."""
+    return str(_sha256(data).hexdigest())

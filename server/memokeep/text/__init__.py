@@ -1,0 +1,1 @@
+"""General tools for text: terms, hashes, dates, escaping and comparison."""

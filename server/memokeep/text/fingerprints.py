@@ -1,0 +1,80 @@
+"""When two texts say the same. Fingerprints are stored, so a change here needs a migration."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from memokeep.system import sha256
+
+_COMMONPLACE_CHARS = 80
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_CONTRACTIONS = {
+    "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not",
+    "dont": "do not", "doesnt": "does not", "isnt": "is not", "it's": "it is", "let's": "let us",
+    "there's": "there is", "theres": "there is", "that's": "that is", "thats": "that is",
+    "arent": "are not", "didnt": "did not", "shouldnt": "should not", "im": "i am",
+}  # fmt: skip
+_ENDINGS = {"n't": " not", "'re": " are", "'m": " am", "'ve": " have", "'ll": " will"}
+_IDLE = frozenset(("the", "please", "-", "–", "—"))
+_ALIKE = {"each": "every", "&": "and", "ok": "okay", "anymore": "any more"}
+# Phrases that mean the same wherever they stand.
+_PHRASES = {
+    "e mail": "email", "e mails": "emails", "all of": "all", "both of": "both",
+    "divided into": "split into", "rated at": "rated for", "in order to": "to",
+    "is named": "is called", "are named": "are called", "begins": "starts", "has to": "must",
+    "have to": "must", "located in": "in", "located at": "at", "per cent": "percent",
+    "wi fi": "wifi", "approximately": "roughly",
+}  # fmt: skip
+_PHRASE = re.compile(rf"(?<!\S)(?<!not )(?:{'|'.join(_PHRASES)})(?!\S)")
+# Brackets around words, but not those of `f(x)` or `(a + b) * c`.
+_BRACKETED = re.compile(r"(?<=\w )\(([^\W\d_][\w ,'’-]*)\)(?=\.?$)")
+_PREFERRING = frozenset(("prefer", "prefers", "like", "likes"))
+_PROSE = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a text without case, spacing, contractions or punctuation around them.
+
+    What looks like code keeps its case and signs: `-v` is not `-V`, and `C` is not `C++`.
+    """
+    words: list[str] = []
+    for token in unicodedata.normalize("NFKC", text).translate(_QUOTES).split():
+        word = token.rstrip(".,;:!?。、").strip("\"'`").rstrip(".,;:!?") or token
+        words += _spelled_out(word.casefold()).split() if _PROSE.fullmatch(word) else [word]
+    return words
+
+
+@lru_cache(maxsize=2)  # One write asks several times.
+def fingerprint(text: str, setting: str = "") -> str:
+    """A digest that texts saying the same share. `setting` must match exactly."""
+    spelled = plain_words(_BRACKETED.sub(r"\1", text))
+    words = [_ALIKE.get(word, word) for word in spelled if word not in _IDLE]
+    said = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(words))
+    if _PREFERRING.intersection(words):
+        said = re.sub(r" (?:(?:more|better|rather) than|instead of|to) ", " over ", said)
+    return sha256.hexdigest(f"{said}\n{setting}".encode())[:20]
+
+
+def tombstone_of_text(text: str) -> str:
+    """All that is kept of erased text. With no text left to hash anew, this can never change."""
+    squeezed = "".join(text.lower().split()).rstrip(".!")
+    return sha256.hexdigest(f"erased\n{squeezed}".encode(errors="replace"))[:20]
+
+
+def tombstone_of_turn(text: str, conversation: str) -> str:
+    """Anyone says "run the tests", so a short turn is marked for its own conversation alone."""
+    is_its_own = conversation and len(text) <= _COMMONPLACE_CHARS
+    return tombstone_of_text(f"{conversation}\0{text}" if is_its_own else text)
+
+
+def tombstone_of_conversation(conversation: str) -> str:
+    return tombstone_of_text(f"{conversation}\0")
+
+
+def _spelled_out(word: str) -> str:
+    if word in _CONTRACTIONS:
+        return _CONTRACTIONS[word]
+    for ending, spelled in _ENDINGS.items():
+        if word.endswith(ending):
+            return word.removesuffix(ending) + spelled
+    return word.replace("-", " ")

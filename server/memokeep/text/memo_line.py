@@ -1,0 +1,78 @@
+"""A memo as one line of text, the same wherever an agent or a person meets it."""
+
+from collections.abc import Iterable
+
+from memokeep import clock
+from memokeep.memo import Memo, MemoType, Source, Status
+from memokeep.text import display
+
+TOPIC_CHARS = 60
+
+
+def line(memo: Memo, labels: Iterable[str] = (), text: str | None = None) -> str:
+    """`[id] date, labels: text`. `text` stands in for a memo that is too long to show whole."""
+    heading = ", ".join([clock.day(memo.said_at), *labels])
+    shown = memo.content if text is None else text
+    return f"[{memo.id}] {display.inert(heading)}: {display.inert(shown)}"
+
+
+def neighbours(turn: Memo, around: Iterable[Memo], most: int) -> list[str]:
+    """A line for each of the turns around one, which is among them."""
+    found, side = [], "before"
+    for memo in around:
+        if memo.id == turn.id:
+            side = "after"
+        else:
+            text = display.one_line(memo.content, most)
+            found.append(f"  ↳ {side}: {line(memo, provenance(memo), text)}")
+    return found
+
+
+def clipped(memo: Memo, budget: int) -> str:
+    """The memo's text in about `budget` tokens, marked if that is not all of it."""
+    start = display.clip(memo.content, budget)
+    if start == memo.content:
+        return start
+    return f"{start.rstrip()}… (cut; {len(memo.content):,} characters in all)"
+
+
+def labels(memo: Memo, now: int) -> list[str]:
+    """Type, status, and whatever else sets this memo apart."""
+    state, status = memo.state, memo.status_at(now)
+    found = [memo.type.value, status.value]
+    if status is Status.REPLACED:
+        found[-1] += f" by {state.replaced_by}"
+    if status is Status.PENDING:
+        found[-1] += f" until {clock.minute(state.valid_from)}"
+    if status is Status.CURRENT:
+        found += timing(memo)
+    if memo.is_withheld:
+        found[-1] += f" ({memo.suspicion})"
+    marks = {"pinned": state.pinned, "global": state.project is None}
+    return [*found, *(mark for mark, applies in marks.items() if applies), *provenance(memo)]
+
+
+def timing(memo: Memo) -> list[str]:
+    times = {"due": memo.state.due, "until": memo.state.valid_to}
+    return [f"{name} {clock.minute(at).removesuffix(' 00:00')}" for name, at in times.items() if at]
+
+
+def provenance(memo: Memo) -> list[str]:
+    """Whose words these are, unless they are the person's own, and which client wrote them."""
+    origin = memo.origin
+    found = [] if origin.source is Source.USER else [f"from {origin.source}"]
+    if claim := _claimed_source(memo):
+        found = [claim, *found] if origin.is_tool_call else [claim]  # An agent can claim anything.
+    if origin.client and origin.client != memo.metadata.get("derived"):
+        found.append(f"via {display.one_line(origin.client, 40)}")
+    return found
+
+
+def _claimed_source(memo: Memo) -> str:
+    about = memo.metadata
+    if about.get("derived"):
+        return f"derived by {display.one_line(str(about['derived']), 40)}"
+    if memo.type is MemoType.NOTE and about.get("file"):
+        place = f"{about['file']}:{about.get('line', 1)}"
+        return f"from {display.one_line(place, 200)}"
+    return f"said by {display.one_line(str(about['speaker']), 40)}" if about.get("speaker") else ""
