@@ -1,6 +1,5 @@
 """What a new memo does to the ones before it: replace one, conflict with some, or neither."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,17 +8,12 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CORRECTABLE, Filter, Memo
-from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change
+from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change, wording
 from memokeep.search import keyword
 from memokeep.search.query import Query
-from memokeep.text.words import FIRST_PERSON
 
 _COMPARED = 20
 _MOST_CONFLICTS = 3
-_SENTENCE_BREAK = r"[.!?] +[A-Z`]|\n"
-_OUTRIGHT = (
-    r"(?i)\b(?:no longer|any ?more|now|moved|switched|migrated|changed|actually|correction)\b"
-)
 
 
 class CorrectionResult(NamedTuple):
@@ -46,10 +40,7 @@ def find_by_wording(caller: Caller, memo: Memo) -> CorrectionResult:
         or memo.content.startswith(("{", "["))
     ):
         return CorrectionResult()
-    # "I moved to Portland" shares no word with "Lives in Seattle".
-    text = memo.content + " lives based" * bool(
-        re.search(r"(?i)\b(?:moved|relocated)\b", memo.content)
-    )
+    text = wording.search_text(memo.content)
     matches = keyword.find(caller.store, Query(text, _correctable(caller), _COMPARED)).matches
     others = caller.store.memos.get([match.span.memo for match in matches])
     ranked = (others[match.span.memo] for match in matches)
@@ -72,7 +63,7 @@ def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
         memo.type not in CORRECTABLE
         or memo.is_sensitive  # Its text would be the query, which an endpoint may see.
         or not tells_of_change(memo.content)
-        or not _may_disagree("", memo.content)
+        or not wording.may_disagree("", memo.content)
     ):
         return []
     if sum(caller.store.memos.count(_correctable(caller), clock.now()).values()) < 2:
@@ -108,23 +99,12 @@ def _correctable(caller: Caller) -> Filter:
 
 def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
     older, newer = (one, other) if _said(one) < _said(other) else (other, one)
-    verdict = judge(_in_one_voice(older.content), _in_one_voice(newer.content), closeness)
-    if verdict is Verdict.CONFLICTS and not _may_disagree(older.content, newer.content):
+    verdict = judge(
+        wording.in_first_person(older.content), wording.in_first_person(newer.content), closeness
+    )
+    if verdict is Verdict.CONFLICTS and not wording.may_disagree(older.content, newer.content):
         return Verdict.COEXISTS
     return verdict
-
-
-def _in_one_voice(text: str) -> str:
-    """An agent writes "User lives in Seattle" of the person who says "I just moved"."""
-    text = re.sub(r"^(?:[Tt]he user|User) (?=lives |moved |is based )", "I ", text)
-    text = re.sub(r"^I lives ", "I live ", re.sub(r"^I is based ", "I live ", text))
-    return re.sub(r"^I(?:['’]ve| have)? (?:just|recently|finally) (?=moved|relocated)", "I ", text)
-
-
-def _may_disagree(older: str, newer: str) -> bool:
-    """Memos of several sentences share words by chance, so a change must be said outright."""
-    is_plain = not any(re.search(_SENTENCE_BREAK, text.strip()) for text in (older, newer))
-    return is_plain or bool(re.search(_OUTRIGHT, re.split(_SENTENCE_BREAK, newer.strip())[0]))
 
 
 def _same_voice(memo: Memo, other: Memo) -> bool:
@@ -135,8 +115,8 @@ def _same_voice(memo: Memo, other: Memo) -> bool:
 
 def _may_settle(memo: Memo, other: Memo) -> bool:
     """A project's rule may be an exception to a global one, and a temporary fact will pass."""
-    is_personal = other.state.project is None and re.match(FIRST_PERSON, memo.content)
-    in_scope = memo.state.project == other.state.project or bool(is_personal)
+    is_personal = other.state.project is None and wording.is_about_speaker(memo.content)
+    in_scope = memo.state.project == other.state.project or is_personal
     by_one_person = memo.metadata.get("speaker") == other.metadata.get("speaker")
     return (
         in_scope
