@@ -15,7 +15,7 @@ import quality
 from product import Memokeep, memokeep, print_table
 
 sys.path.append(str(corpora.ROOT / "tests"))
-from support.cluster import Cluster
+from support.postgres import Cluster
 
 
 def moved(product, cluster):

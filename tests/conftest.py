@@ -10,8 +10,8 @@ from memokeep.memo import Origin, Source
 from memokeep.search import keyword
 from memokeep.search.engine import Engine
 from memokeep.settings import load_settings
-from support.cluster import Cluster
 from support.person import ROOT, Person, bare_environment
+from support.postgres import Cluster
 
 
 def _person(base, cache):
@@ -33,10 +33,8 @@ def store_kind(request, tmp_path, monkeypatch):
 
 def pytest_generate_tests(metafunc):
     """Every test of the actions runs on both stores, unless it is about SQLite's own file."""
-    is_of_actions = (
-        "caller" in metafunc.fixturenames and metafunc.definition.path.parent.name != "store"
-    )
-    if is_of_actions or metafunc.definition.get_closest_marker("both_stores"):
+    marker = metafunc.definition.get_closest_marker
+    if marker("both_stores") or ("caller" in metafunc.fixturenames and not marker("sqlite_only")):
         metafunc.parametrize("store_kind", ["sqlite", "postgres"], indirect=True)
 
 
@@ -91,7 +89,7 @@ def engine(cache):
 
 
 @pytest.fixture
-def seeker(caller, engine):
+def caller_with_model(caller, engine):
     """The actions in this process, searching with the real model."""
     return caller._replace(find=engine.find)
 

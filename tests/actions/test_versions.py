@@ -166,11 +166,20 @@ def test_that_is_the_latest_memo_whatever_date_it_carries(caller, what):
     assert [memo.id for memo in resolve.resolve(caller, what).memos] == [latest]
 
 
-def test_a_description_is_matched_by_typo_or_by_meaning_but_not_by_chance(seeker):
-    pnpm = store(seeker, "We chose pnpm because npm kept breaking the lockfile")
-    store(seeker, "staging uses port 6543")
-    assert resolve.resolve(seeker, "the thing about the lockfile") == ([seeker.memo(pnpm)], True)
-    assert resolve.resolve(seeker, "the lokfile") == ([seeker.memo(pnpm)], False)
-    assert resolve.resolve(seeker, "node package manager") == ([seeker.memo(pnpm)], False)
+def test_a_description_is_matched_by_typo_or_by_meaning_but_not_by_chance(caller_with_model):
+    pnpm = store(caller_with_model, "We chose pnpm because npm kept breaking the lockfile")
+    store(caller_with_model, "staging uses port 6543")
+    assert resolve.resolve(caller_with_model, "the thing about the lockfile") == (
+        [caller_with_model.memo(pnpm)],
+        True,
+    )
+    assert resolve.resolve(caller_with_model, "the lokfile") == (
+        [caller_with_model.memo(pnpm)],
+        False,
+    )
+    assert resolve.resolve(caller_with_model, "node package manager") == (
+        [caller_with_model.memo(pnpm)],
+        False,
+    )
     with pytest.raises(Refused, match="No memo matches"):
-        resolve.resolve(seeker, "my cat's birthday")
+        resolve.resolve(caller_with_model, "my cat's birthday")

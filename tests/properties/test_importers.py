@@ -24,8 +24,8 @@ from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.settings import load_settings
 from memokeep.sources import exporting, formats, importing
-from support import texts
-from support.texts import noise, seeded
+from support import strategies
+from support.strategies import noise, seeded
 
 FIRST, MIDDLE, LAST = "Quokkas guard the attic", "The wombat port is 5433", "Numbats like termites"
 AT = "2026-01-01T00:00:00Z"
@@ -109,15 +109,19 @@ def _places(value, path=()):
             yield from _places(inner, (*path, key))
 
 
-def edits(row, *, others=texts.json_values):
+def edits(row, *, others=strategies.json_values):
     """Up to two places in a valid row, at any depth, each with what to put there."""
 
     def edit(place):
         path, old = place
         near = others
         if isinstance(old, str):
-            near = texts.stamps | texts.times if old == AT else texts.marred(st.just(old))
-            near = texts.prose if old == MIDDLE else near
+            near = (
+                strategies.stamps | strategies.times
+                if old == AT
+                else strategies.marred(st.just(old))
+            )
+            near = strategies.prose if old == MIDDLE else near
         return st.tuples(st.just(path), st.one_of(near, near, noise, others, st.just(MISSING)))
 
     places = list(_places(row))
@@ -251,15 +255,17 @@ def assert_drawn_from(stored, source):
     assert all(char in rest for char in re.sub(r"\[credential\]|[\s?]", "", stored))
 
 
-_HEADER = texts.any_of("name: port\ntype: project|tags: [ops, a]|description: a: b|tags: {a: b}")
-_ESCAPES = texts.any_of(r'tags: ["\ud800"]|tags: "\0"|tags: "\UFFFFFFFF"|? [a]: b|a: &a [*a]')
-_front_matter = st.lists(texts.marred(_HEADER | _ESCAPES), min_size=1, max_size=2).map(
+_HEADER = strategies.any_of(
+    "name: port\ntype: project|tags: [ops, a]|description: a: b|tags: {a: b}"
+)
+_ESCAPES = strategies.any_of(r'tags: ["\ud800"]|tags: "\0"|tags: "\UFFFFFFFF"|? [a]: b|a: &a [*a]')
+_front_matter = st.lists(strategies.marred(_HEADER | _ESCAPES), min_size=1, max_size=2).map(
     lambda lines: "\n".join(["---", *lines, "---", ""])
 )
 
 
 @seeded(30)
-@given(st.just("") | _front_matter, texts.prose, texts.prose)
+@given(st.just("") | _front_matter, strategies.prose, strategies.prose)
 @example('---\ntags: "\\UFFFFFFFF"\n---\n', "Port", MIDDLE)
 @example('---\ntags: "\\U00110000"\n---\n', "Port", MIDDLE)
 def test_markdown_is_kept_as_written_or_the_file_is_refused(bench, header, heading, body):
@@ -375,7 +381,7 @@ _bytes = st.lists(_shards | st.binary(max_size=8), max_size=6).map(b"".join)
 
 
 @seeded(30)
-@given(_bytes, texts.any_of("data|data.json|data.jsonl|data.md"))
+@given(_bytes, strategies.any_of("data|data.json|data.jsonl|data.md"))
 def test_any_bytes_leave_a_sound_store_or_are_refused(bench, data, name):
     with suppress(Refused):
         bench.load(data, name)

@@ -30,9 +30,9 @@ from memokeep.search.query import Query
 from memokeep.settings import load_settings
 from memokeep.system import files
 from memokeep.text import dates, words
-from support import texts
+from support import strategies
 from support.secrets import token
-from support.texts import noise, seeded
+from support.strategies import noise, seeded
 
 NOW = clock.moment(datetime(2026, 3, 8, 12, tzinfo=UTC))
 MASK = "[credential]"
@@ -76,7 +76,7 @@ def assert_printable(*moments):
 
 
 @seeded(150)
-@given(texts.prompts)
+@given(strategies.prompts)
 def test_what_is_captured_is_the_persons_own_words_in_their_order(prompt):
     if request := capture(prompt):
         assert request.text.strip()
@@ -94,7 +94,7 @@ def test_a_plain_request_keeps_any_odd_word_in_it(odd):
 
 
 @seeded(100)
-@given(texts.reminders | texts.prompts)
+@given(strategies.reminders | strategies.prompts)
 def test_a_reminder_is_the_persons_own_words_and_lies_ahead(prompt):
     if reminder := reminder_in(prompt, NOW):
         assert reminder.text in prompt
@@ -103,7 +103,7 @@ def test_a_reminder_is_the_persons_own_words_and_lies_ahead(prompt):
 
 
 @seeded(150)
-@given(texts.among_noise(texts.secrets, texts.secrets, texts.facts))
+@given(strategies.among_noise(strategies.secrets, strategies.secrets, strategies.facts))
 def test_masking_leaves_no_credential_and_adds_only_masks(text):
     found, masked = list(credentials(text)), mask_credentials(text)
     assert all(0 <= each.start < each.end <= len(text) for each in found)
@@ -114,7 +114,7 @@ def test_masking_leaves_no_credential_and_adds_only_masks(text):
 
 
 @seeded(100)
-@given(noise | texts.prose, separators, separators, noise | texts.prose)
+@given(noise | strategies.prose, separators, separators, noise | strategies.prose)
 def test_a_token_is_found_whatever_surrounds_it(before, left, right, after):
     before, after = (part.replace(token(), "") for part in (before, after))
     text = before + left + token() + right + after
@@ -124,7 +124,7 @@ def test_a_token_is_found_whatever_surrounds_it(before, left, right, after):
 
 @pytest.mark.usefixtures("_far_zones")
 @seeded(150)
-@given(texts.times)
+@given(strategies.times)
 @example("1:" + "9" * 40)
 @example("2026-03-01 14:30 EST")
 def test_a_time_is_a_period_that_can_be_printed_or_is_refused(text):
@@ -136,7 +136,7 @@ def test_a_time_is_a_period_that_can_be_printed_or_is_refused(text):
 
 @pytest.mark.usefixtures("_far_zones")
 @seeded(100)
-@given(texts.times)
+@given(strategies.times)
 @example("9999-12-31T23:59Z")
 @example("0001-01-01T00:00Z")
 def test_a_due_time_can_be_printed_or_is_refused(text):
@@ -145,7 +145,7 @@ def test_a_due_time_can_be_printed_or_is_refused(text):
 
 
 @seeded(100)
-@given(texts.joined(texts.queries, texts.times, noise))
+@given(strategies.joined(strategies.queries, strategies.times, noise))
 def test_a_time_inside_a_sentence_is_a_period_that_can_be_printed(text):
     if period := dates.period_in(text, NOW):
         assert period.first <= period.last
@@ -153,7 +153,7 @@ def test_a_time_inside_a_sentence_is_a_period_that_can_be_printed(text):
 
 
 @seeded(100)
-@given(texts.lengths | st.floats())
+@given(strategies.lengths | st.floats())
 @example("0.0000001")
 def test_a_length_of_time_ends_later_or_is_refused(value):
     with suppress(Refused):
@@ -173,7 +173,7 @@ def test_a_printed_time_is_read_back_exactly(when):
 
 
 @seeded(60)
-@given(st.just("") | texts.times, st.just("") | texts.times)
+@given(st.just("") | strategies.times, st.just("") | strategies.times)
 def test_a_validity_begins_before_it_ends_or_is_refused(caller, start, end):
     with undone(caller), suppress(Refused):
         memo = remember(caller, Draft(KNOWN[0])).memo
@@ -184,9 +184,9 @@ def test_a_validity_begins_before_it_ends_or_is_refused(caller, start, end):
 
 @seeded(100)
 @given(
-    texts.queries,
+    strategies.queries,
     st.lists(st.just("ops") | noise, max_size=1),
-    st.dictionaries(texts.any_of("as_of|known_at|since|until"), texts.times, max_size=1),
+    st.dictionaries(strategies.any_of("as_of|known_at|since|until"), strategies.times, max_size=1),
 )
 def test_any_search_gives_stored_memos_or_is_refused(stocked, text, tags, times):
     with suppress(Refused):
@@ -198,7 +198,7 @@ def test_any_search_gives_stored_memos_or_is_refused(stocked, text, tags, times)
 
 
 @seeded(60)
-@given(texts.queries)
+@given(strategies.queries)
 def test_any_description_means_some_memo_or_is_refused(stocked, text):
     with suppress(Refused):
         memos, sure = resolve.resolve(stocked, text)
@@ -206,14 +206,14 @@ def test_any_description_means_some_memo_or_is_refused(stocked, text):
 
 
 @seeded(60)
-@given(texts.queries)
+@given(strategies.queries)
 def test_a_walk_from_anywhere_keeps_to_its_limit_or_is_refused(stocked, start):
     with suppress(Refused):
         assert 1 <= len(graph.walk(stocked, start, 2, 3).reached) <= 3
 
 
 @seeded(40)
-@given(texts.queries, noise, texts.queries)
+@given(strategies.queries, noise, strategies.queries)
 def test_any_link_is_stated_or_is_refused(caller, source, relation, target):
     with undone(caller), suppress(Refused):
         memo = links.link(caller, source, relation, target).memo
@@ -236,7 +236,7 @@ def test_any_namespace_sees_only_its_own_or_is_refused(stocked, name):
 
 
 @seeded(100)
-@given(texts.prose | noise, st.lists(noise, max_size=1), st.integers(0, 20))
+@given(strategies.prose | noise, st.lists(noise, max_size=1), st.integers(0, 20))
 def test_a_memo_is_kept_verbatim_and_found_by_its_own_word_and_tag(caller, text, tags, place):
     with undone(caller):
         try:
@@ -249,30 +249,32 @@ def test_a_memo_is_kept_verbatim_and_found_by_its_own_word_and_tag(caller, text,
             assert [hit.memo.id for hit in search.search(caller, query).hits] == [memo.id]
 
 
-_paths = texts.marred(texts.any_of("src/schema.py|notes.md"))
+_paths = strategies.marred(strategies.any_of("src/schema.py|notes.md"))
 _payloads = st.fixed_dictionaries(
     {
         "session_id": st.just("one") | noise,
-        "prompt": texts.prompts,
-        "last_assistant_message": texts.prose,
+        "prompt": strategies.prompts,
+        "last_assistant_message": strategies.prose,
         "tool_input": st.fixed_dictionaries(
-            {"command": texts.marred(st.just("git push")), "file_path": _paths}
+            {"command": strategies.marred(st.just("git push")), "file_path": _paths}
         ),
     },
     optional={
-        "cwd": texts.marred(st.just("shop")),
-        "source": texts.any_of("startup|compact|clear|fork"),
+        "cwd": strategies.marred(st.just("shop")),
+        "source": strategies.any_of("startup|compact|clear|fork"),
         "reason": st.just("clear"),
-        "error": texts.prose,
+        "error": strategies.prose,
         "agent_id": noise,
     },
 )
-_mistyped = st.dictionaries(texts.any_of("session_id|prompt|cwd|tool_input"), texts.json_values)
+_mistyped = st.dictionaries(
+    strategies.any_of("session_id|prompt|cwd|tool_input"), strategies.json_values
+)
 HOOKS = ("start", "prompt", "step", "failure", "edit", "stop", "subagent", "end")
 
 
 @seeded(25)
-@given(st.one_of(_payloads, _payloads, _mistyped, texts.json_values, st.binary()))
+@given(st.one_of(_payloads, _payloads, _mistyped, strategies.json_values, st.binary()))
 @example({"session_id": "one", "tool_input": {"file_path": "a\0.py"}})
 @example({"session_id": "one", "prompt": "Remember that we use pnpm", "cwd": "\ud800"})
 def test_every_hook_answers_any_payload_in_json_and_meets_nothing_unexpected(

@@ -116,17 +116,19 @@ def test_another_model_of_the_same_size_takes_over_in_the_background(person, end
     assert list(vectors(person).values()) == [302]
 
 
-def test_embedding_resumes_where_it_stopped(seeker, engine):
-    with seeker.store.writing():
+def test_embedding_resumes_where_it_stopped(caller_with_model, engine):
+    with caller_with_model.store.writing():
         for number in range(300):
-            remember(seeker, Draft(f"memo {number}"))
-    for done, _ in enumerate(engine.embed(seeker.store, engine.waiting(seeker.store))):
+            remember(caller_with_model, Draft(f"memo {number}"))
+    for done, _ in enumerate(
+        engine.embed(caller_with_model.store, engine.waiting(caller_with_model.store))
+    ):
         if done == 280:
             break
-    left = engine.waiting(seeker.store)
+    left = engine.waiting(caller_with_model.store)
     assert 0 < len(left) < 300
-    assert sum(engine.embed(seeker.store, left)) == len(left)
-    assert engine.waiting(seeker.store) == []
+    assert sum(engine.embed(caller_with_model.store, left)) == len(left)
+    assert engine.waiting(caller_with_model.store) == []
 
 
 def test_thorough_search_adds_the_cross_encoder_or_says_that_it_cannot(person, reranker):

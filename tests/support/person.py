@@ -41,7 +41,7 @@ def cases(name):
 
 
 @dataclass(frozen=True)
-class Heard:
+class HookOutput:
     """A hook's output: what the person sees, and what the agent is told."""
 
     person: str
@@ -166,7 +166,7 @@ class Person:
             )
             assert (done.returncode, done.stderr) == (0, b"")
             output |= json.loads(done.stdout or "{}")
-        return Heard.of(output)
+        return HookOutput.of(output)
 
     def hook_of(self, client, event, session="other", **fields):
         """Run a hook as another client that words its hooks like Claude Code would."""
@@ -177,7 +177,7 @@ class Person:
             capture_output=True,
             check=True,
         )
-        return Heard.of(json.loads(done.stdout or "{}"))
+        return HookOutput.of(json.loads(done.stdout or "{}"))
 
     def types(self, prompt, session="one"):
         return self.hook("UserPromptSubmit", prompt=prompt, session=session)

@@ -1,8 +1,0 @@
-import pytest
-
-from support.reading import without_claude
-
-
-@pytest.fixture
-def person(without_model):
-    return without_claude(without_model)

@@ -1,0 +1,80 @@
+"""What search finds, with the real model and without one."""
+
+import time
+
+import pytest
+
+from memokeep import clock
+from memokeep.actions.read import search
+from memokeep.actions.write.remember import remember
+from memokeep.memo import Draft, Project
+from memokeep.search.query import Query
+
+AWKWARD = {
+    "pre-commit": "install the pre-commit hooks first",
+    "won't build": "it won't build on Alpine",
+    "src/db.py": "queries live in src/db.py",
+    "C++": "the engine is written in C++",
+    "node:20": "the base image is node:20",
+    '"open': 'the "open" state is the default',
+    "NOT": "columns are NOT NULL",
+    "@types/node": "pin @types/node",
+    "--force": "never push with --force",
+    "部署": "生产环境部署前先跑pytest测试",
+    "pytest": "生产环境部署前先跑pytest测试",
+    "da nang": "the offsite is in Đà Nẵng",
+    "fetchWithRetry": "wrap calls in fetch_with_retry",
+    "'; DROP TABLE memos; --": "never drop the memos table",
+}
+
+
+@pytest.fixture(params=["caller", "caller_with_model"], ids=["by keyword", "with the model"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+def found(caller, text, limit=10, **filters):
+    query = Query(text, search.build_filter(caller, **filters), limit)
+    return [hit.text for hit in search.search(caller, query).hits]
+
+
+def test_a_query_is_text_and_never_syntax(either):
+    for content in AWKWARD.values():
+        remember(either, Draft(content))
+    assert {query: found(either, query)[0] for query in AWKWARD} == AWKWARD
+    for query in ("*", '"', "(", "a AND", "NEAR(", "\0", "\ud800", "^x:y"):
+        assert set(found(either, query)) <= set(AWKWARD.values())
+
+
+def test_filters_come_before_ranking_and_days_are_local(either, monkeypatch, request):
+    request.addfinalizer(time.tzset)
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "TOT-13")
+        time.tzset()
+        elsewhere = either._replace(project=Project("elsewhere", "elsewhere"))
+        with either.store.writing():
+            for number in range(500):
+                remember(elsewhere, Draft(f"database backup schedule {number}"))
+        yesterday = clock.day(clock.now() - clock.DAY)
+        weak = "ask Ana before touching the backup"
+        remember(either, Draft(weak, metadata={"timestamp": f"{yesterday}T00:10"}))
+        remember(either, Draft("the backup was moved today"))
+        times = {"since": "yesterday", "until": "yesterday"}
+        assert found(either, "database backup schedule", 1, times=times) == [weak]
+
+
+def test_a_fact_at_the_end_of_a_long_note_comes_back_as_its_passage(either):
+    note = (
+        "The meeting covered routine matters at some length. " * 625 + "The wifi is called Heron."
+    )
+    remember(either, Draft(note))
+    (hit,) = search.search(either, Query("what is the wifi called", either.here, 10)).hits
+    assert hit.is_passage
+    assert "Heron" in hit.text
+    assert note.endswith(hit.text)
+
+
+def test_a_memo_of_a_few_paragraphs_comes_back_whole(either):
+    text = "Some background on the matter.\n\n" * 60 + "The wifi is called Heron."
+    remember(either, Draft(text))
+    assert found(either, "wifi") == [text]
