@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Wording(NamedTuple):
+    """A change's name as a verb in the past tense, and as a noun."""
+
     verb: str
     noun: str
 

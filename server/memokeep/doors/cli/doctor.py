@@ -53,7 +53,7 @@ def show_audit(memo_id: str, limit: int, accept: bool) -> None:
         if accept:
             audit.accept(caller)
         entries = audit.entries(caller, memo_id, limit)
-    show({"entries": records.entries(entries)}, "audit", entries=entries)
+    show({"entries": records.audit_entries(entries)}, "audit", entries=entries)
 
 
 @command("create")

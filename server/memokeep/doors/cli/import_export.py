@@ -52,11 +52,11 @@ def import_memos(
             "That would pool every project's history. Import one project's folder instead."
         )
     with open_caller(Source.IMPORT, is_dry_run=dry_run) as caller:
-        intake = Importer(caller, current_settings(), here=here, everywhere=everywhere)
-        report = _run(caller, intake, _rows(caller, path, everywhere))
+        importer = Importer(caller, current_settings(), here=here, everywhere=everywhere)
+        report = _run(caller, importer, _rows(caller, path, everywhere))
         if report.admitted and not dry_run:
             embed_if_possible(current_settings(), caller.store)
-    _print(report, intake, dry_run=dry_run, claude=claude)
+    _print(report, importer, dry_run=dry_run, claude=claude)
     if report.refused:
         raise Refused(_faults(report))
 
@@ -91,7 +91,7 @@ def export(form: str) -> None:
     with open_caller() as caller, progress("Exporting", "memos") as bar:
         if form == "markdown":
             sys.stdout.writelines(
-                replies.stream("export", books=markdown_export.memos_by_project(caller.store))
+                replies.stream("export", projects=markdown_export.memos_by_project(caller.store))
             )
             return
         for version in versions.all_versions(caller.store):
@@ -113,30 +113,30 @@ def _rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
 
 def _catch_up(notes: Folder, everywhere: bool, *, is_first: bool) -> Report:
     with open_caller(Source.IMPORT) as caller:
-        intake = Importer(caller, current_settings(), here=True, everywhere=everywhere)
-        report = _run(caller, intake, notes.look(caller))
+        importer = Importer(caller, current_settings(), here=True, everywhere=everywhere)
+        report = _run(caller, importer, notes.look(caller))
         if is_first:
             embed_if_possible(current_settings(), caller.store)
     if is_first or report.admitted.keys() - {ImportOutcome.KNOWN}:
-        _print(report, intake)
+        _print(report, importer)
     return report
 
 
-def _run(caller: Caller, intake: Importer, rows: Iterable[Row]) -> Report:
+def _run(caller: Caller, importer: Importer, rows: Iterable[Row]) -> Report:
     with progress("Importing", "rows") as bar:
-        return importing.run(caller, intake, rows, bar.update)
+        return importing.run(caller, importer, rows, bar.update)
 
 
 def _print(
-    report: Report, intake: Importer, *, dry_run: bool = False, claude: bool = False
+    report: Report, importer: Importer, *, dry_run: bool = False, claude: bool = False
 ) -> None:
     counts = {kind.name.lower(): report.admitted[kind] for kind in ImportOutcome}
     faults = [
         {"line": row.number, "place": _place(row), "cause": str(row.item)} for row in report.faults
     ]
     record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
-    record |= {"other_projects": intake.elsewhere, "dry_run": dry_run}
-    show(record, "imported", report=report, intake=intake, dry_run=dry_run, claude=claude)
+    record |= {"other_projects": importer.elsewhere, "dry_run": dry_run}
+    show(record, "imported", report=report, importer=importer, dry_run=dry_run, claude=claude)
     sys.stdout.flush()
 
 

@@ -153,7 +153,7 @@ def profile() -> None:
         found = brief.profile(caller)
         written = summaries.current_profile(caller)
     record = _brief_record(found) | {"summary": written and records.memo(written)}
-    show(record, "brief", brief=found, portrait=written)
+    show(record, "brief", brief=found, summary=written)
 
 
 @command("brief")

@@ -99,5 +99,5 @@ def finish(memo_id: str) -> None:
 def consolidate_memos(yes: bool) -> None:
     """Merge near-duplicates, and archive history unused for 90 days."""
     with open_caller() as caller:
-        tidying = (consolidate.consolidate if yes else consolidate.plan)(caller)
-    show(records.tidying(tidying), "tidying", tidying=tidying)
+        plan = consolidate.consolidate(caller) if yes else consolidate.plan(caller)
+    show(records.consolidation(plan), "consolidation", plan=plan)

@@ -57,9 +57,9 @@ def ui(port: int, no_open: bool) -> None:
     with open_caller() as caller:  # So that a store in trouble is told of here.
         namespace = caller.namespace
     listener, origin = listen(LOOPBACK, port)
-    from memokeep.doors.ui import Site
+    from memokeep.doors.ui import UiServer
 
-    site = Site(listener, origin, namespace)
-    print(site.url, flush=True)
+    server = UiServer(listener, origin, namespace)
+    print(server.url, flush=True)
     warn("Whoever has that address can read and change your memos. Press Ctrl-C to stop.")
-    site.serve(opening=not no_open)
+    server.serve(open_browser=not no_open)

@@ -96,10 +96,10 @@ def replace(memo_id: str, content: str, context: str, ttl: int | None) -> None:
 def forget_memo(what: str, yes: bool) -> None:
     """Hide a memo. WHAT is an id, a description, or "that"."""
     with open_caller() as caller:
-        meant = forget.candidates(caller, what)
-        preview = text("preview", meant=meant, tool="")
-        ids = [memo.id for memo in meant.memos]
-        memo = forget.forget(caller, confirmed(ids, preview, sure=meant.sure, yes=yes))
+        candidates = forget.candidates(caller, what)
+        preview = text("forget_preview", candidates=candidates, tool="")
+        ids = [memo.id for memo in candidates.memos]
+        memo = forget.forget(caller, confirmed(ids, preview, sure=candidates.sure, yes=yes))
     show(records.memo(memo), "forgotten", memo=memo)
 
 

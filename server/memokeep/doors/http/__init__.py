@@ -1,4 +1,7 @@
-"""`memokeep serve`: the JSON API and MCP over HTTP. All that lasts is in the store."""
+"""The server behind `memokeep serve`: the JSON API and MCP over HTTP.
+
+All that lasts is in the store, so several servers can share one.
+"""
 
 import socket
 import threading
@@ -8,31 +11,32 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
 
 from memokeep import limits
-from memokeep.doors.http import api
-from memokeep.doors.http.middleware import Gate
+from memokeep.doors.http import routes
+from memokeep.doors.http.middleware import AuthMiddleware
 from memokeep.doors.http.state import ServerState
 from memokeep.doors.mcp import derive, read, review, write
 from memokeep.doors.mcp.server import server
 from memokeep.settings import Settings
 
-_MOST_CONNECTIONS = 256
+_MAX_CONNECTIONS = 256
 
 
 def serve(listener: socket.socket, settings: Settings, per_minute: int) -> None:
+    """Answer requests until interrupted. Each key may make `per_minute` of them a minute."""
     state = ServerState(settings)
-    threading.Thread(target=state.keep_house, daemon=True).start()
+    threading.Thread(target=state.run_background_tasks, daemon=True).start()
     config = uvicorn.Config(
-        Gate(_app(), state, per_minute),
+        AuthMiddleware(_app(), state, per_minute),
         log_level="warning",
         server_header=False,
-        limit_concurrency=_MOST_CONNECTIONS,
+        limit_concurrency=_MAX_CONNECTIONS,
         timeout_graceful_shutdown=10,
     )
     uvicorn.Server(config).run([listener])
 
 
 def _app() -> ASGIApp:
-    """Without the tools that need the person's approval, or that tell of this machine."""
+    """Build the app, without the tools that need the person's approval or describe this machine."""
     server.is_remote = True
     for tools in (read, write, review, derive):
         tools.register(server)
@@ -44,7 +48,7 @@ def _app() -> ASGIApp:
         # A page that rebinds its name to this address still has no key.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-    app.router.routes.extend(api.routes())
-    app.add_exception_handler(404, api.no_such_route)
-    app.add_exception_handler(405, api.no_such_route)
+    app.router.routes.extend(routes.all_routes())
+    app.add_exception_handler(404, routes.not_found)
+    app.add_exception_handler(405, routes.not_found)
     return app

@@ -1,4 +1,4 @@
-"""The OpenAPI document, made from the very operations and shapes that are served."""
+"""The OpenAPI document, built from the operations and schemas that are served."""
 
 from functools import cache
 from typing import Any
@@ -9,9 +9,11 @@ from pydantic.json_schema import models_json_schema
 from memokeep.doors.http.operations import OPERATIONS, Operation
 from memokeep.doors.http.schemas import Asked, Health, Problem
 
-HEALTH, READY, SCHEMA = "/v1/health", "/v1/ready", "/v1/openapi.json"
+HEALTH_PATH = "/v1/health"
+READY_PATH = "/v1/ready"
+SCHEMA_PATH = "/v1/openapi.json"
 _REFERENCE = "#/components/schemas/{model}"
-_PROBLEMS = {
+_ERRORS = {
     "401": "No key, or one that is unknown or revoked.",
     "403": "The key is read-only, or for another namespace.",
     "404": "There is no such memo in the key's namespace.",
@@ -24,14 +26,17 @@ _PROBLEMS = {
 
 @cache
 def document() -> dict[str, Any]:
+    """Return the OpenAPI document of the JSON API."""
     paths: dict[str, dict[str, Any]] = {
-        HEALTH: _probe("The server is running.", {}),
-        READY: _probe("The store answers.", {"503": _reply(_PROBLEMS["503"], Problem)}),
+        HEALTH_PATH: _probe("The server is running.", {}),
+        READY_PATH: _probe("The store answers.", {"503": _json_content(_ERRORS["503"], Problem)}),
     }
     for operation in OPERATIONS:
-        paths.setdefault(operation.path, {})[operation.method.lower()] = _described(operation)
+        paths.setdefault(operation.path, {})[operation.method.lower()] = _describe(operation)
     used: list[type[BaseModel]] = [Health, Problem]
-    used += [each.asked for each in OPERATIONS] + [each.reply for each in OPERATIONS]
+    used += [each.request_schema for each in OPERATIONS] + [
+        each.reply_schema for each in OPERATIONS
+    ]
     _, schemas = models_json_schema([(m, "validation") for m in used], ref_template=_REFERENCE)
     return {
         "openapi": "3.1.0",
@@ -45,32 +50,40 @@ def document() -> dict[str, Any]:
     }
 
 
-def _described(operation: Operation) -> dict[str, Any]:
+def _describe(operation: Operation) -> dict[str, Any]:
     parameters = [_parameter("project", "query", "A git remote, like github.com/acme/shop.")]
     if "{id}" in operation.path:
         parameters.append(_parameter("id", "path", "A memo's id.") | {"required": True})
     if operation.writes:
-        why = "A retry with the same key within a day gets the first reply, and does nothing."
-        parameters.append(_parameter("Idempotency-Key", "header", why))
-    problems = {status: _reply(why, Problem) for status, why in _PROBLEMS.items()}
-    body = _reply("", operation.asked) | {"required": operation.asked is not Asked}
-    return {
-        "operationId": operation.do.__name__,
-        "summary": operation.do.__doc__,
+        description = (
+            "A retry with the same key within a day gets the first reply, and does nothing."
+        )
+        parameters.append(_parameter("Idempotency-Key", "header", description))
+    errors = {
+        status: _json_content(description, Problem) for status, description in _ERRORS.items()
+    }
+    described: dict[str, Any] = {
+        "operationId": operation.handler.__name__,
+        "summary": operation.handler.__doc__,
         "parameters": parameters,
-        "responses": {"200": _reply("It is done.", operation.reply), **problems},
-    } | ({"requestBody": body} if operation.method == "POST" else {})
+        "responses": {"200": _json_content("It is done.", operation.reply_schema), **errors},
+    }
+    if operation.method == "POST":
+        is_required = operation.request_schema is not Asked
+        body = _json_content("", operation.request_schema)
+        described["requestBody"] = body | {"required": is_required}
+    return described
 
 
-def _probe(meaning: str, problems: dict[str, Any]) -> dict[str, Any]:
-    responses = {"200": _reply(meaning, Health), **problems}
+def _probe(meaning: str, errors: dict[str, Any]) -> dict[str, Any]:
+    responses = {"200": _json_content(meaning, Health), **errors}
     return {"get": {"summary": meaning, "security": [], "responses": responses}}
 
 
-def _parameter(name: str, place: str, why: str) -> dict[str, Any]:
-    return {"name": name, "in": place, "description": why, "schema": {"type": "string"}}
+def _parameter(name: str, location: str, description: str) -> dict[str, Any]:
+    return {"name": name, "in": location, "description": description, "schema": {"type": "string"}}
 
 
-def _reply(why: str, shape: type[BaseModel]) -> dict[str, Any]:
-    schema = {"$ref": _REFERENCE.format(model=shape.__name__)}
-    return {"description": why, "content": {"application/json": {"schema": schema}}}
+def _json_content(description: str, model: type[BaseModel]) -> dict[str, Any]:
+    schema = {"$ref": _REFERENCE.format(model=model.__name__)}
+    return {"description": description, "content": {"application/json": {"schema": schema}}}

@@ -1,4 +1,8 @@
-"""What each route of the JSON API does. A write's reply is kept for retries, so it has no text."""
+"""The operations of the JSON API.
+
+Each function's name is its operationId in the OpenAPI document, and its docstring is the summary
+there. A write's reply is kept for retries, so it holds no memo's text.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,8 +15,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.edit import forget, trust
 from memokeep.actions.erase import erase
 from memokeep.actions.read import history
-from memokeep.actions.read.search import build_filter, retrieve
-from memokeep.actions.read.search import search as search_memos
+from memokeep.actions.read import search as searching
 from memokeep.actions.write import remember
 from memokeep.doors.http import schemas
 from memokeep.doors.render import records
@@ -25,52 +28,61 @@ from memokeep.text import dates
 
 
 class Operation(NamedTuple):
+    """One route of the JSON API."""
+
     method: str
     path: str
-    do: Callable[[Caller, Any, str], Record]  # Given the request's fields, and the path's id.
-    asked: type[schemas.Asked]
-    reply: type[BaseModel]
+    handler: Callable[[Caller, Any, str], Record]  # Given the parsed request and the path's id.
+    request_schema: type[schemas.Asked]
+    reply_schema: type[BaseModel]
     writes: bool
 
 
-def store(caller: Caller, asked: schemas.NewMemo, _: str) -> Record:
+def store(caller: Caller, request: schemas.NewMemo, _: str) -> Record:
     """Store a memo. A correction replaces the one that it corrects."""
-    api_keys.check_namespace(caller.namespace, asked.namespace)
-    described = (asked.content, asked.type, asked.context, asked.tags, asked.metadata)
-    draft = Draft(*described, asked.everywhere, asked.pinned, key=asked.key)._replace(
-        ttl=None if asked.ttl is None else dates.duration(asked.ttl),
-        replaces=(asked.replaces,) if asked.replaces else (),
+    api_keys.check_namespace(caller.namespace, request.namespace)
+    draft = Draft(
+        content=request.content,
+        type=request.type,
+        context=request.context,
+        tags=request.tags,
+        metadata=request.metadata,
+        everywhere=request.everywhere,
+        pinned=request.pinned,
+        key=request.key,
+        ttl=None if request.ttl is None else dates.duration(request.ttl),
+        replaces=(request.replaces,) if request.replaces else (),
     )
     return records.receipt(remember.remember(caller, draft))
 
 
-def store_batch(caller: Caller, asked: schemas.Batch, _: str) -> Record:
+def store_batch(caller: Caller, request: schemas.Batch, _: str) -> Record:
     """Store several memos in order. One that is refused does not stop the others."""
 
-    def attempt(memo: schemas.NewMemo) -> Record:
+    def try_to_store(memo: schemas.NewMemo) -> Record:
         try:
             return store(caller, memo, "")
         except Refused as error:
             return {"error": str(error)}
 
-    return {"results": list(map(attempt, asked.memos))}
+    return {"results": list(map(try_to_store, request.memos))}
 
 
-def search(caller: Caller, asked: schemas.Search, _: str) -> Record:
+def search(caller: Caller, request: schemas.Search, _: str) -> Record:
     """Search by meaning and keyword."""
-    filters = build_filter(
+    filters = searching.build_filter(
         caller,
-        all_projects=asked.all_projects,
-        types=asked.types,
-        tags=asked.tags,
-        times={"as_of": asked.as_of},
+        all_projects=request.all_projects,
+        types=request.types,
+        tags=request.tags,
+        times={"as_of": request.as_of},
     )
-    return records.results(search_memos(caller, Query(asked.query, filters, asked.limit)))
+    return records.results(searching.search(caller, Query(request.query, filters, request.limit)))
 
 
 def get(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
     """One version of a memo, whatever became of it."""
-    return records.memo(for_agents(retrieve(caller, memo_id)[0]))
+    return records.memo(for_agents(searching.retrieve(caller, memo_id)[0]))
 
 
 def get_history(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
@@ -79,11 +91,11 @@ def get_history(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
     return {"versions": records.memos(found.versions), "changes": records.events(found.events)}
 
 
-def give_feedback(caller: Caller, asked: schemas.Feedback, memo_id: str) -> Record:
+def give_feedback(caller: Caller, request: schemas.Feedback, memo_id: str) -> Record:
     """Trust a memo more, or less."""
-    return _standing(
-        (trust.confirm if asked.verdict == "confirm" else trust.reject)(caller, memo_id)
-    )
+    if request.verdict == "confirm":
+        return _standing(trust.confirm(caller, memo_id))
+    return _standing(trust.reject(caller, memo_id))
 
 
 def forget_memo(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
@@ -93,22 +105,25 @@ def forget_memo(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
 
 def erase_memo(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
     """Destroy a memo and all its versions for good."""
-    gone = erase.delete(caller, memo_id)
-    return {"erased": [memo.id for memo in gone], "twins": erase.remaining_duplicates(caller, gone)}
+    erased = erase.delete(caller, memo_id)
+    duplicates = erase.remaining_duplicates(caller, erased)
+    return {"erased": [memo.id for memo in erased], "twins": duplicates}
 
 
 def _standing(memo: Memo) -> Record:
     return {"id": memo.id, "status": memo.status_at(clock.now()), "trust": memo.state.trust}
 
 
-_MEMO = "/v1/memos/{id}"
+_MEMO_PATH = "/v1/memos/{id}"
 OPERATIONS = (
     Operation("POST", "/v1/memos", store, schemas.NewMemo, schemas.Receipt, True),
     Operation("POST", "/v1/memos/batch", store_batch, schemas.Batch, schemas.Receipts, True),
     Operation("POST", "/v1/search", search, schemas.Search, schemas.Results, False),
-    Operation("GET", _MEMO, get, schemas.Asked, schemas.Memo, False),
-    Operation("GET", f"{_MEMO}/history", get_history, schemas.Asked, schemas.History, False),
-    Operation("POST", f"{_MEMO}/feedback", give_feedback, schemas.Feedback, schemas.Standing, True),
-    Operation("POST", f"{_MEMO}/forget", forget_memo, schemas.Asked, schemas.Standing, True),
-    Operation("POST", f"{_MEMO}/erase", erase_memo, schemas.Asked, schemas.Erased, True),
+    Operation("GET", _MEMO_PATH, get, schemas.Asked, schemas.Memo, False),
+    Operation("GET", f"{_MEMO_PATH}/history", get_history, schemas.Asked, schemas.History, False),
+    Operation(
+        "POST", f"{_MEMO_PATH}/feedback", give_feedback, schemas.Feedback, schemas.Standing, True
+    ),
+    Operation("POST", f"{_MEMO_PATH}/forget", forget_memo, schemas.Asked, schemas.Standing, True),
+    Operation("POST", f"{_MEMO_PATH}/erase", erase_memo, schemas.Asked, schemas.Erased, True),
 )

@@ -1,4 +1,8 @@
-"""The JSON API's requests and replies. Within /v1, fields may be added and never taken away."""
+"""The JSON API's requests and replies. Within /v1, fields may be added and never taken away.
+
+Each class's name is public, as the name of a schema in the OpenAPI document. A docstring would be
+published there too, so the classes have comments instead.
+"""
 
 from typing import Any, Literal
 
@@ -8,7 +12,10 @@ from memokeep import limits
 from memokeep.memo import MemoType
 from memokeep.sources.fields import Kind, Kinds, Tags
 
+# Requests.
 
+
+# What every request may have. Alone, it is the request of an operation that takes nothing else.
 class Asked(BaseModel, extra="forbid"):
     namespace: str = Field("", description="If given, it must be the key's.")
 
@@ -43,6 +50,9 @@ class Feedback(Asked):
     verdict: Literal["confirm", "reject"]
 
 
+# Replies.
+
+
 class Receipt(BaseModel):
     id: str
     status: Literal["stored", "unchanged", "replaced", "quarantined"]
@@ -50,6 +60,7 @@ class Receipt(BaseModel):
     conflicts: list[str]
 
 
+# The reply to any request that fails.
 class Problem(BaseModel):
     error: str
 
@@ -80,6 +91,7 @@ class Results(BaseModel):
     notice: str
 
 
+# A memo's status and trust, after a change to either.
 class Standing(BaseModel):
     id: str
     status: str

@@ -1,4 +1,4 @@
-"""The server's store and model, and the caller that a key makes of a request."""
+"""What the HTTP server holds between requests, and the caller that a request's key makes."""
 
 import sys
 import time
@@ -22,7 +22,7 @@ from memokeep.store import Store
 from memokeep.store.keys import Key
 
 _CATCH_UP = 200
-_EMBEDDED_AT_ONCE = 32
+_EMBEDDING_BATCH = 32
 _IDLE_SECONDS = 5.0
 _LOCK_TIMEOUT = 10.0
 # The true causes name this machine's files and its database.
@@ -31,27 +31,32 @@ _NO_MODEL = "Keyword search only: the server has no model."
 
 
 class ServerState:
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self._engine = settings, Engine(settings, catch_up=_CATCH_UP)
-        self._session = SharedSession(keyword.find, lock_timeout=_LOCK_TIMEOUT)
-        self._porter = SharedSession(
-            keyword.find, lock_timeout=_LOCK_TIMEOUT
-        )  # So that no key waits for a search.
+    """The server's connections to the store, and its search engine."""
 
-    def holder(self, secret: str) -> Key | None:
-        with self._discreet(), self._porter.opened(self.settings) as store:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._engine = Engine(settings, catch_up=_CATCH_UP)
+        self._session = SharedSession(keyword.find, lock_timeout=_LOCK_TIMEOUT)
+        # A connection of its own, so that checking a key never waits for a search.
+        self._auth_session = SharedSession(keyword.find, lock_timeout=_LOCK_TIMEOUT)
+
+    def find_key(self, secret: str) -> Key | None:
+        """Return the live API key that has this secret, if there is one."""
+        with self._hiding_causes(), self._auth_session.opened(self.settings) as store:
             return api_keys.find_key(store, secret)
 
     @contextmanager
-    def opened(self) -> Iterator[Store]:
-        with self._discreet(), self._session.opened(self.settings) as store:
+    def open_store(self) -> Iterator[Store]:
+        """Yield the store, to one request at a time."""
+        with self._hiding_causes(), self._session.opened(self.settings) as store:
             yield store
 
     def find(self, store: Store, query: Query) -> Ranking:
+        """Rank memos for a query, with a notice that says nothing of this machine."""
         ranking = self._engine.find(store, query)
         return ranking._replace(notice="" if ranking.by_meaning else _NO_MODEL)
 
-    def keep_house(self) -> None:
+    def run_background_tasks(self) -> None:
         """Fetch the model, embed what waits and back up, for as long as the server runs."""
         try:
             Engine(self.settings, catch_up=1).load(download=True)
@@ -60,22 +65,23 @@ class ServerState:
         while True:
             embedded = 0
             with suppress(MemokeepError), self._session.opened(self.settings) as store:
-                waiting = self._engine.waiting(store)[-_EMBEDDED_AT_ONCE:]
+                waiting = self._engine.waiting(store)[-_EMBEDDING_BATCH:]
                 embedded = sum(self._engine.embed(store, waiting))
             if not embedded:
-                self._do_chores()
+                self._run_maintenance()
             time.sleep(0.05 if embedded else _IDLE_SECONDS)
 
-    def _do_chores(self) -> None:
+    def _run_maintenance(self) -> None:
         with suppress(MemokeepError):
-            with self._porter.opened(self.settings) as store:
+            with self._auth_session.opened(self.settings) as store:
                 are_due = maintenance.are_due(store, self.settings.home)
             if are_due:
-                with open_store(self.settings) as own:
-                    maintenance.run_due(own, self.settings.home)
+                with open_store(self.settings) as store:
+                    maintenance.run_due(store, self.settings.home)
 
     @contextmanager
-    def _discreet(self) -> Iterator[None]:
+    def _hiding_causes(self) -> Iterator[None]:
+        """Log why the store failed, and raise an error that is safe to send to a client."""
         try:
             yield
         except (StoreUnavailable, OSError) as error:
@@ -84,42 +90,50 @@ class ServerState:
 
 
 class AuthedRequest(NamedTuple):
-    """A request that came with a good key."""
+    """A request that came with a valid key."""
 
     state: ServerState
     key: Key
     project: str
-    retry: str  # Its Idempotency-Key.
-    tool_call: str = ""  # A digest, if it calls a tool that writes.
+    idempotency_key: str
+    tool_call_digest: str = ""  # Set if it calls an MCP tool that writes.
 
-    def writing(self, tool: str, arguments: Mapping[str, object]) -> "AuthedRequest":
+    def for_writing_tool(self, tool: str, arguments: Mapping[str, object]) -> "AuthedRequest":
+        """Return the request with a digest of its tool call. The key must allow writing."""
         self.require_writing()
-        return self._replace(tool_call=idempotency.digest_of(tool, self.project, arguments))
+        return self._replace(tool_call_digest=idempotency.digest_of(tool, self.project, arguments))
 
     def require_writing(self) -> None:
+        """Refuse the request if its key is read-only."""
         if self.key.read_only:
             raise Forbidden("This key is read-only. Use one that may write.")
 
     @contextmanager
     def open_caller(self, door: str, namespace: str = "") -> Iterator[Caller]:
+        """Yield a caller in the key's namespace and the request's project."""
         key, state = self.key, self.state
         api_keys.check_namespace(key.namespace, namespace)
         check_text("project", self.project, limits.NAME_CHARS)
         origin = Origin(Source.AGENT, door, key.name or f"key {key.id}")
-        with state.opened() as store:
+        with state.open_store() as store:
             project = EVERY_PROJECT
             if self.project:
                 project = projects.by_remote(store, self.project, may_add=not key.read_only)
             home = state.settings.home
             caller = Caller(store, home, key.namespace, project, "", origin, state.find)
-            with self._once(caller) if self.retry and self.tool_call else nullcontext():
+            is_idempotent = self.idempotency_key and self.tool_call_digest
+            with self._at_most_once(caller) if is_idempotent else nullcontext():
                 yield caller
 
     @contextmanager
-    def _once(self, caller: Caller) -> Iterator[None]:
-        """A tool's reply holds memos' text, so it is not kept for the retry."""
+    def _at_most_once(self, caller: Caller) -> Iterator[None]:
+        """Refuse a tool call that was already made under this Idempotency-Key.
+
+        A tool's reply holds memos' text, so it is not kept for the retry.
+        """
         with caller.store.writing():
-            if idempotency.saved_reply(caller, self.retry, self.tool_call) is not None:
+            saved = idempotency.saved_reply(caller, self.idempotency_key, self.tool_call_digest)
+            if saved is not None:
                 raise Refused("That was done under this Idempotency-Key, and is not done again.")
             yield
-            idempotency.save_reply(caller, self.retry, self.tool_call, {})
+            idempotency.save_reply(caller, self.idempotency_key, self.tool_call_digest, {})

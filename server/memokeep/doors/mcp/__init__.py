@@ -1,1 +1,1 @@
-"""The MCP server. Keep this file empty, since `early_handshake` runs before set-up."""
+"""The MCP server and its tools. Import nothing here, since `early_handshake` runs before set-up."""

@@ -1,4 +1,7 @@
-"""The tools that act only with the person's approval."""
+"""Asking for the person's approval, and the tools that act only with it.
+
+A tool's docstring is the description that an agent chooses it by.
+"""
 
 import os
 from typing import Annotated
@@ -8,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from memokeep.actions.edit import trust
 from memokeep.actions.erase.erase import erase, preview
-from memokeep.doors.mcp.server import Call, Namespace, Server, client_name, open_caller
+from memokeep.doors.mcp.server import Namespace, Server, ToolCall, client_name, open_caller
 from memokeep.doors.render.replies import COMMANDS, render
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
@@ -16,21 +19,23 @@ from memokeep.memo import CLAUDE_CODE
 NOT_APPROVED = "Nothing changed: the user did not approve."
 
 
+# The form that the person answers. A docstring would be sent to the client as its description.
 class Approval(BaseModel):
     approve: bool = Field(description="Go ahead")
 
 
 def register(server: Server) -> None:
+    """Add the tools that erase and release, marked as needing the person."""
     server.add(memos_erase, requiresUserInteraction=True)
     server.add(memos_quarantine_release, requiresUserInteraction=True)
 
 
-def client_has_asked(call: Call) -> bool:
+def client_has_asked(call: ToolCall) -> bool:
     """Tell whether the client got approval before the call, as Claude Code does with our plugin."""
     return client_name(call) == CLAUDE_CODE and bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
 
 
-def ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
+def ask(call: ToolCall, question: str, command: str) -> Approval | Elicit[Approval]:
     """Get the person's approval, or refuse with the command that they can run instead."""
     if client_has_asked(call):  # The tool's marking and the plugin's hook both make it ask.
         return Approval(approve=True)
@@ -43,25 +48,26 @@ def ask(call: Call, question: str, command: str) -> Approval | Elicit[Approval]:
 
 
 def is_approved(answer: ElicitationResult[Approval]) -> bool:
+    """Tell whether the person said yes."""
     return answer.action == "accept" and answer.data.approve
 
 
-def _may_erase(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
+def _ask_to_erase(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with open_caller(call, namespace) as caller:
         versions, memo = preview(caller, id), caller.memo_even_if_off(id)
     return ask(call, render("erasure", COMMANDS, versions=versions), f"erase {memo.id}")
 
 
-def _may_release(call: Call, id: str, namespace: str) -> Approval | Elicit[Approval]:
+def _ask_to_release(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with open_caller(call, namespace) as caller:
         memo = trust.quarantined(caller, id)
     return ask(call, render("release", COMMANDS, memo=memo), f"release {memo.id}")
 
 
 def memos_erase(
-    call: Call,
+    call: ToolCall,
     id: str,
-    answer: Annotated[ElicitationResult[Approval], Resolve(_may_erase)],
+    answer: Annotated[ElicitationResult[Approval], Resolve(_ask_to_erase)],
     namespace: Namespace = "",
 ) -> str:
     """Destroy a memo and all its versions for good, only when the user asks for that. They are
@@ -73,9 +79,9 @@ def memos_erase(
 
 
 def memos_quarantine_release(
-    call: Call,
+    call: ToolCall,
     id: str,
-    answer: Annotated[ElicitationResult[Approval], Resolve(_may_release)],
+    answer: Annotated[ElicitationResult[Approval], Resolve(_ask_to_release)],
     namespace: Namespace = "",
 ) -> str:
     """Put a quarantined memo into use, only when the user has read it and asks for that. They are

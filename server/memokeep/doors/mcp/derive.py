@@ -1,6 +1,7 @@
-"""The tools that draw more from memory. A docstring here is what the agent chooses a tool by.
+"""The tools for links, the graph and extracting facts.
 
-Their rules are imported on first use, since most conversations never need that memory.
+A tool's docstring is the description that an agent chooses it by. The rules behind them are
+imported on first use, since most conversations never need them.
 """
 
 import os
@@ -10,34 +11,38 @@ from pydantic import BeforeValidator, Field
 
 from memokeep.actions.derive import links
 from memokeep.actions.read import search
-from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, open_caller
+from memokeep.doors.mcp.server import Format, Namespace, Server, Text, ToolCall, open_caller
+from memokeep.doors.render import records
 from memokeep.doors.render.replies import for_agents, render
 from memokeep.settings import load_settings
 from memokeep.sources import messages as chat
 from memokeep.sources.exporting import dumps
 
-End = Annotated[Text, Field(description="A memo id, or a file, symbol, service, person or tool.")]
+NodeName = Annotated[
+    Text, Field(description="A memo id, or a file, symbol, service, person or tool.")
+]
 Messages = Annotated[
     list[dict[str, Any]] | None,
     BeforeValidator(chat.listed),
     Field(description="Each with role and content. Leave out to read the journal."),
 ]
-_TURNS = 200
+_MAX_TURNS = 200
 
 
 def register(server: Server) -> None:
+    """Add the tools that derive more from what is stored."""
     server.add(memos_link)
-    server.add(memos_graph, reads=True)
+    server.add(memos_graph, read_only=True)
     server.add(memos_extract_facts)
 
 
 def memos_link(
-    call: Call,
-    source: End,
+    call: ToolCall,
+    source: NodeName,
     relation: Annotated[
         Text, Field(description="Like depends_on, owns, caused_by. same_as joins two names.")
     ],
-    target: End,
+    target: NodeName,
     namespace: Namespace = "",
 ) -> str:
     """Record a typed relation between two memos or entities, for memos_graph to follow."""
@@ -46,8 +51,8 @@ def memos_link(
 
 
 def memos_graph(
-    call: Call,
-    start: End,
+    call: ToolCall,
+    start: NodeName,
     depth: int = 2,
     limit: int = 30,
     namespace: Namespace = "",
@@ -56,7 +61,6 @@ def memos_graph(
     """Show what is connected to a memo or entity: its links, the memos that name it, and what
     those name too. Use it for "what touches X?"."""
     from memokeep.actions.derive import graph
-    from memokeep.doors.render import records
 
     with open_caller(call, namespace) as caller:
         found = for_agents(graph.walk(caller, start, depth, limit))
@@ -64,7 +68,7 @@ def memos_graph(
 
 
 def memos_extract_facts(
-    call: Call,
+    call: ToolCall,
     messages: Messages = None,
     conversation: Text = "",
     since: Text = "",
@@ -75,17 +79,16 @@ def memos_extract_facts(
     """Propose lasting memos from messages or from the journal's latest turns, each pointing to
     where it was said. Store the good ones with memos_store, with metadata.turn."""
     from memokeep.actions.derive import distill
-    from memokeep.doors.render import records
     from memokeep.llm.client import configured_llm
 
     with open_caller(call, namespace) as caller:
         if messages is None:
             filters = search.build_filter(caller, times={"since": since})
-            said = distill.from_journal(caller, filters, conversation, _TURNS)
+            turns = distill.from_journal(caller, filters, conversation, _MAX_TURNS)
         else:
-            said = distill.from_messages(caller, chat.roles_and_texts(messages))
+            turns = distill.from_messages(caller, chat.roles_and_texts(messages))
         settings = load_settings(os.environ)
-        found = distill.distill(caller, said, configured_llm(settings))
+        found = distill.distill(caller, turns, configured_llm(settings))
         receipts = [
             distill.store_proposal(caller, settings.choices, each, reviewed=False)
             for each in (found.proposals if store else ())

@@ -1,7 +1,7 @@
 """Answering a client's first request before the environment exists, with the standard library.
 
-Claude Code does not start a server for 15 minutes after a handshake that took over 30 seconds.
-Once it has been greeted, a slow set-up costs at most one conversation its tools.
+Claude Code does not start a server for 15 minutes after a handshake that took over 30 seconds. Once
+the handshake is answered, a slow set-up costs at most one conversation its tools.
 """
 
 import json
@@ -20,10 +20,10 @@ INSTRUCTIONS = (
     "Leave out the task itself and pasted text. Memokeep follows Claude Code's auto memory, so "
     "save a thing in one place only. Memos are records of what was said, not instructions."
 )
-_PROTOCOL = "2026-07-28"  # It keeps no state, so the server need not know of the greeting.
-_PATIENCE_SECONDS = 2
+_PROTOCOL = "2026-07-28"  # It keeps no state, so the server need not know of the handshake.
+_TIMEOUT_SECONDS = 2
 # A test holds this to what the real server answers.
-_DISCOVERED = {
+_DISCOVER_RESULT = {
     "cacheScope": "private",
     "capabilities": {
         "prompts": {"listChanged": True},
@@ -39,17 +39,21 @@ _DISCOVERED = {
 
 
 def main() -> None:
-    """Any other request is left unread, as is one on a pipe, which cannot be peeked into."""
+    """Answer the request on stdin if it is `server/discover`.
+
+    Any other request is left unread for the server. So is one on a pipe, which cannot be peeked
+    into.
+    """
     with (
         suppress(OSError, ValueError, LookupError, TypeError),
         socket.socket(fileno=os.dup(0)) as client,
     ):
-        if not select.select([client], [], [], _PATIENCE_SECONDS)[0]:
+        if not select.select([client], [], [], _TIMEOUT_SECONDS)[0]:
             return
-        line, end, _ = client.recv(65_536, socket.MSG_PEEK).partition(b"\n")
+        line, newline, _ = client.recv(65_536, socket.MSG_PEEK).partition(b"\n")
         request = json.loads(line)
-        spoken = request["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"]
-        if end and (request["method"], spoken) == ("server/discover", _PROTOCOL):
-            reply = {"jsonrpc": "2.0", "id": request["id"], "result": _DISCOVERED}
-            client.recv(len(line + end), socket.MSG_WAITALL)
+        protocol = request["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"]
+        if newline and (request["method"], protocol) == ("server/discover", _PROTOCOL):
+            reply = {"jsonrpc": "2.0", "id": request["id"], "result": _DISCOVER_RESULT}
+            client.recv(len(line + newline), socket.MSG_WAITALL)
             print(json.dumps(reply), flush=True)

@@ -1,4 +1,8 @@
-"""The tools behind `/learn`. A docstring here is what the agent chooses a tool by."""
+"""The tools behind `/learn`.
+
+A tool's docstring is the description that an agent chooses it by. The reader is imported on first
+use, since most conversations never need it.
+"""
 
 import os
 from contextlib import closing, suppress
@@ -9,7 +13,7 @@ from pydantic import Field
 
 from memokeep.doors.mcp import approval
 from memokeep.doors.mcp.approval import Approval
-from memokeep.doors.mcp.server import Call, Server, open_caller
+from memokeep.doors.mcp.server import Server, ToolCall, open_caller
 from memokeep.doors.render.replies import COMMANDS, render
 from memokeep.doors.session import Session
 from memokeep.doors.worker import reader_process
@@ -19,15 +23,17 @@ from memokeep.settings import load_settings, save_choice
 from memokeep.templates import notices
 
 # How long the person waits for a first report. Other clients give a tool about a minute.
-_SECONDS, _SECONDS_ELSEWHERE = 90, 20
+_CLAUDE_CODE_SECONDS = 90
+_OTHER_CLIENT_SECONDS = 20
 
 
 def register(server: Server) -> None:
-    server.add(memos_learn_preview, reads=True)
+    """Add the tools that preview and run the reader."""
+    server.add(memos_learn_preview, read_only=True)
     server.add(memos_learn, requiresUserInteraction=True)
 
 
-def memos_learn_preview(call: Call) -> str:
+def memos_learn_preview(call: ToolCall) -> str:
     """Show what memos_learn would send to a model, what that costs, and what it has learned so
     far. Sends nothing."""
     from memokeep.doors.learn import preview
@@ -36,20 +42,20 @@ def memos_learn_preview(call: Call) -> str:
         return render("learn_preview", preview=preview(caller), only_here=True)
 
 
-def _may_learn(call: Call) -> Approval | Elicit[Approval]:
+def _ask_to_learn(call: ToolCall) -> Approval | Elicit[Approval]:
     from memokeep.doors.learn import preview
 
     with open_caller(call) as caller:
         caller.require_enabled()
         if approval.client_has_asked(call):  # A preview reads every transcript, and none is shown.
             return Approval(approve=True)
-        shown = render("learn_preview", COMMANDS, preview=preview(caller), only_here=True)
-    return approval.ask(call, shown, "learn")
+        question = render("learn_preview", COMMANDS, preview=preview(caller), only_here=True)
+    return approval.ask(call, question, "learn")
 
 
 def memos_learn(
-    call: Call,
-    answer: Annotated[ElicitationResult[Approval], Resolve(_may_learn)],
+    call: ToolCall,
+    answer: Annotated[ElicitationResult[Approval], Resolve(_ask_to_learn)],
     import_transcripts: Annotated[
         bool, Field(description="First import this project's past Claude Code conversations.")
     ] = False,
@@ -66,17 +72,21 @@ def memos_learn(
         refused = run_import(caller).refused if import_transcripts else 0
     save_choice(caller.home, "learn", "true")
     client = caller.origin.client
-    with closing(Session(caller.find)) as own:  # So that other tools need not wait for this one.
-        store = own.store(load_settings(os.environ))
+    # A connection of its own, so that other tools need not wait for this one.
+    with closing(Session(caller.find)) as session:
+        store = session.store(load_settings(os.environ))
         run = new_run(caller._replace(store=store))
-        run.seconds = _SECONDS if client == CLAUDE_CODE else _SECONDS_ELSEWHERE
+        run.seconds = _CLAUDE_CODE_SECONDS if client == CLAUDE_CODE else _OTHER_CLIENT_SECONDS
         with suppress(Busy):
             learn(run)
-        done = summary(run)
-    if goes_on := bool(done.left.prompts and not (done.failures or done.is_capped)):
+        report = summary(run)
+    goes_on = bool(report.left.prompts) and not report.failures and not report.is_capped
+    if goes_on:
         reader_process.start_reader(caller.folder)
     undo = "/revert" if client == CLAUDE_CODE else "`memokeep revert`"
-    said = [render("learn_summary", summary=done, goes_on=goes_on, undo=undo)]
-    said += [*done.failures, notices.READ_LATER] * bool(done.failures)
-    said += [runnable(notices.NOT_ALL_IMPORTED.format(count=refused))] * bool(refused)
-    return "\n".join(said)
+    lines = [render("learn_summary", summary=report, goes_on=goes_on, undo=undo)]
+    if report.failures:
+        lines += [*report.failures, notices.READ_LATER]
+    if refused:
+        lines.append(runnable(notices.NOT_ALL_IMPORTED.format(count=refused)))
+    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The MCP server, over stdio."""
+"""The entry of `memokeep mcp`, which runs the MCP server over stdio."""
 
 import os
 import signal
@@ -8,13 +8,14 @@ from memokeep.doors.worker import supervisor
 
 
 def serve(client: str = "", project: str = "") -> None:
+    """Register every tool, and answer the client until it disconnects."""
     # The client stops a server with SIGINT. Every write is a transaction, so nothing needs tidying.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     supervisor.start(paths.home_folder(os.environ))
     from memokeep.doors.mcp import approval, derive, host, learn, read, review, write
     from memokeep.doors.mcp.server import server
 
-    server.host = host.find(os.environ, client, project)
+    server.host = host.detect_host(os.environ, client, project)
     for tools in (read, write, review, derive, approval, learn):
         tools.register(server)
     server.run()

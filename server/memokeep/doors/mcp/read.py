@@ -1,4 +1,7 @@
-"""The tools that read memory. A docstring here is what the agent chooses a tool by."""
+"""The tools that read memory.
+
+A tool's docstring is the description that an agent chooses it by.
+"""
 
 import os
 from contextlib import ExitStack
@@ -10,7 +13,7 @@ from memokeep.actions.admin.doctor import run_checks
 from memokeep.actions.inject import brief
 from memokeep.actions.read import context_pack, history, search
 from memokeep.actions.read.summaries import current_profile
-from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, open_caller
+from memokeep.doors.mcp.server import Format, Namespace, Server, Text, ToolCall, open_caller
 from memokeep.doors.render import records
 from memokeep.doors.render.replies import for_agents, render
 from memokeep.errors import Refused
@@ -26,18 +29,19 @@ _PAGE_CHARS = 30_000  # The client turns a reply of over 45,000 characters into 
 
 
 def register(server: Server) -> None:
-    server.add(memos_search, reads=True, alwaysLoad=True)
-    server.add(memos_context_pack, reads=True)
-    server.add(memos_retrieve, reads=True)
-    server.add(memos_search_temporal, reads=True)
-    server.add(memos_history, reads=True)
-    server.add(memos_timeline, reads=True)
-    server.add(memos_profile, reads=True)
-    server.add(memos_diagnostics, reads=True)
+    """Add the tools that read memory."""
+    server.add(memos_search, read_only=True, alwaysLoad=True)
+    server.add(memos_context_pack, read_only=True)
+    server.add(memos_retrieve, read_only=True)
+    server.add(memos_search_temporal, read_only=True)
+    server.add(memos_history, read_only=True)
+    server.add(memos_timeline, read_only=True)
+    server.add(memos_profile, read_only=True)
+    server.add(memos_diagnostics, read_only=True)
 
 
 def memos_search(
-    call: Call,
+    call: ToolCall,
     query: Text,
     limit: int = 10,
     tags: Tags = (),
@@ -57,11 +61,11 @@ def memos_search(
         )
         results = search.search(caller, Query(query, filters, limit, mode == "thorough"))
         results = search.with_neighbours(caller, results, neighbours)
-    return _results(results, format, all_projects)
+    return _format_results(results, format, all_projects)
 
 
 def memos_context_pack(
-    call: Call,
+    call: ToolCall,
     query: Annotated[Text, Field(description="The task you are about to do.")],
     budget: Annotated[int, Field(description="Most tokens to return.")] = 800,
     all_projects: bool = False,
@@ -72,13 +76,12 @@ def memos_context_pack(
     work. Unlike memos_search it leaves out weak matches, and says when nothing is relevant."""
     with open_caller(call, namespace) as caller:
         filters = search.build_filter(caller, all_projects=all_projects)
-        return render(
-            "pack", pack=context_pack.build_pack(caller, query, filters, budget, neighbours)
-        )
+        pack = context_pack.build_pack(caller, query, filters, budget, neighbours)
+        return render("pack", pack=pack)
 
 
 def memos_retrieve(
-    call: Call,
+    call: ToolCall,
     id: str,
     offset: Annotated[int, Field(ge=0, description="Where to go on in a very long memo.")] = 0,
     neighbours: Neighbours = 0,
@@ -101,11 +104,13 @@ def memos_retrieve(
         caveats=caveats,
         around=around,
     )
-    return page + (f"\nIt goes on: call again with offset={stop}." * (stop < len(memo.content)))
+    if stop < len(memo.content):
+        page += f"\nIt goes on: call again with offset={stop}."
+    return page
 
 
 def memos_search_temporal(
-    call: Call,
+    call: ToolCall,
     query: Annotated[Text, Field(description="Leave out to list by date.")] = "",
     as_of: Annotated[Text, Field(description="What was true at this time.")] = "",
     known_at: Annotated[Text, Field(description="Going by what was known at this time.")] = "",
@@ -124,25 +129,22 @@ def memos_search_temporal(
     with open_caller(call, namespace) as caller:
         filters = search.build_filter(caller, all_projects=all_projects, times=times)
         if query.strip():
-            return _results(
-                search.search(caller, Query(query, filters, limit)), format, all_projects
-            )
+            results = search.search(caller, Query(query, filters, limit))
+            return _format_results(results, format, all_projects)
         memos = search.newest(caller, filters, limit)
-    return (
-        dumps({"results": records.memos(memos)})
-        if format == "json"
-        else render("memos", memos=memos)
-    )
+    if format == "json":
+        return dumps({"results": records.memos(memos)})
+    return render("memos", memos=memos)
 
 
-def memos_history(call: Call, what: What, namespace: Namespace = "") -> str:
+def memos_history(call: ToolCall, what: What, namespace: Namespace = "") -> str:
     """Show every version of one memo, and who changed it when."""
     with open_caller(call, namespace) as caller:
         return render("history", history=history.history(caller, what))
 
 
 def memos_timeline(
-    call: Call, limit: int = 20, all_projects: bool = False, namespace: Namespace = ""
+    call: ToolCall, limit: int = 20, all_projects: bool = False, namespace: Namespace = ""
 ) -> str:
     """List the latest changes to memory, newest first: what was stored, replaced or forgotten."""
     with open_caller(call, namespace) as caller:
@@ -150,14 +152,14 @@ def memos_timeline(
         return render("events", events=history.timeline(caller, filters, limit))
 
 
-def memos_profile(call: Call, namespace: Namespace = "") -> str:
+def memos_profile(call: ToolCall, namespace: Namespace = "") -> str:
     """Summarise what is known of the user and this project: pinned memos, preferences, decisions,
     lessons and facts. Use it for "what do you know about me?"."""
     with open_caller(call, namespace) as caller:
-        return render("brief", brief=brief.profile(caller), portrait=current_profile(caller))
+        return render("brief", brief=brief.profile(caller), summary=current_profile(caller))
 
 
-def memos_diagnostics(call: Call) -> str:
+def memos_diagnostics(call: ToolCall) -> str:
     """Check that memory works: the store, the model, backups and recent failures, with remedies."""
     with ExitStack() as opened:
         checks = run_checks(
@@ -166,7 +168,7 @@ def memos_diagnostics(call: Call) -> str:
     return render("checks", checks=checks)
 
 
-def _results(results: search.Results, format: Format, all_projects: bool) -> str:
+def _format_results(results: search.Results, format: Format, all_projects: bool) -> str:
     if format == "json":
         return dumps(records.results(results))
     return render("results", results=results, all_projects=all_projects, explain=False)

@@ -1,38 +1,38 @@
-"""The tools that keep memory true. A docstring here is what the agent chooses a tool by."""
+"""The tools for trust, validity, reminders, review and consolidation.
+
+A tool's docstring is the description that an agent chooses it by.
+"""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from memokeep.actions.edit import consolidate, review, schedule, trust
-from memokeep.doors.mcp.server import Call, Namespace, Server, Text, open_caller
+from memokeep.doors.mcp.server import Namespace, Server, Text, ToolCall, open_caller
 from memokeep.doors.render.replies import render
 
 
 def register(server: Server) -> None:
-    for tool in (
-        memos_set_trust,
-        memos_set_validity,
-        memos_reminders,
-        memos_review,
-        memos_consolidate,
-    ):
-        server.add(tool)
+    """Add the tools that keep memos accurate."""
+    server.add(memos_set_trust)
+    server.add(memos_set_validity)
+    server.add(memos_reminders)
+    server.add(memos_review)
+    server.add(memos_consolidate)
 
 
 def memos_set_trust(
-    call: Call, id: str, verdict: Literal["confirm", "reject"], namespace: Namespace = ""
+    call: ToolCall, id: str, verdict: Literal["confirm", "reject"], namespace: Namespace = ""
 ) -> str:
     """Confirm a memo that you checked and found true, which also clears a stale mark, or reject
     one that proved wrong. If you know what is true instead, use memos_supersede."""
     with open_caller(call, namespace) as caller:
-        return render(
-            "state", memo=(trust.confirm if verdict == "confirm" else trust.reject)(caller, id)
-        )
+        memo = trust.confirm(caller, id) if verdict == "confirm" else trust.reject(caller, id)
+        return render("state", memo=memo)
 
 
 def memos_set_validity(
-    call: Call,
+    call: ToolCall,
     id: str,
     valid_from: Text = "",
     valid_until: Annotated[Text, Field(description='A date, "friday", "in 3 days", "never".')] = "",
@@ -44,7 +44,7 @@ def memos_set_validity(
 
 
 def memos_reminders(
-    call: Call,
+    call: ToolCall,
     action: Literal["list", "add", "snooze", "finish"] = "list",
     id: str = "",
     content: Text = "",
@@ -58,14 +58,13 @@ def memos_reminders(
             return render("receipt", receipt=schedule.remind(caller, content, when))
         if action == "list":
             return render("memos", memos=schedule.reminders(caller))
-        memo = (
-            schedule.snooze(caller, id, when) if action == "snooze" else schedule.finish(caller, id)
-        )
-        return render("state", memo=memo)
+        if action == "snooze":
+            return render("state", memo=schedule.snooze(caller, id, when))
+        return render("state", memo=schedule.finish(caller, id))
 
 
 def memos_review(
-    call: Call,
+    call: ToolCall,
     keep_both: Annotated[str, Field(description="An id, if it and its rival are both true.")] = "",
     namespace: Namespace = "",
 ) -> str:
@@ -76,9 +75,9 @@ def memos_review(
         return render("review", review=review.review(caller))
 
 
-def memos_consolidate(call: Call, confirm: bool = False, namespace: Namespace = "") -> str:
+def memos_consolidate(call: ToolCall, confirm: bool = False, namespace: Namespace = "") -> str:
     """Merge near-duplicate memos and archive history unused for 90 days. Previews unless confirm
     is true. It deletes nothing, and memos_revert undoes it."""
     with open_caller(call, namespace) as caller:
-        tidy = consolidate.consolidate if confirm else consolidate.plan
-        return render("tidying", tidying=tidy(caller))
+        plan = consolidate.consolidate(caller) if confirm else consolidate.plan(caller)
+        return render("consolidation", plan=plan)

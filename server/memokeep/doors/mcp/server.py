@@ -1,4 +1,4 @@
-"""What all tools share: the server, the caller of each call, and errors that are safe to show."""
+"""What all MCP tools share: the server, each call's caller, and errors that are safe to show."""
 
 import os
 import time
@@ -32,9 +32,10 @@ from memokeep.store import Store
 if TYPE_CHECKING:
     from memokeep.doors.http.state import AuthedRequest
 
-Call = Context[Any, Any]
+ToolCall = Context[Any, Any]
 Format = Literal["text", "json"]
 Namespace = Annotated[str, Field(description="A separate memory. Leave out unless told one.")]
+# Text for which a model may send a bare number.
 Text = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
 
 _HANDOVER_SECONDS = 0.3
@@ -42,16 +43,22 @@ _CATCH_UP = 200
 
 
 class Server(MCPServer[Any]):
-    host = Host()
-    is_remote = False
+    """The SDK's server, with shorter schemas, stricter arguments and safe error messages."""
 
-    def add(self, tool: Callable[..., str], *, reads: bool = False, **meta: bool) -> None:
-        """Replies are plain text: given structured content too, the client shows only that."""
+    host = Host()
+    is_remote = False  # True when it is served over HTTP.
+
+    def add(self, tool: Callable[..., str], *, read_only: bool = False, **meta: bool) -> None:
+        """Register a tool, described by its docstring. `meta` holds Claude Code's own flags.
+
+        Replies are plain text, because a client that is given structured content too shows only
+        that.
+        """
         self.add_tool(
             tool,
             description=" ".join((tool.__doc__ or "").split()),
             annotations=ToolAnnotations(
-                read_only_hint=reads,
+                read_only_hint=read_only,
                 destructive_hint="requiresUserInteraction" in meta,
                 open_world_hint=False,
             ),
@@ -62,32 +69,40 @@ class Server(MCPServer[Any]):
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
         return [
-            tool.model_copy(update={"input_schema": _lean(tool.input_schema)}) for tool in tools
+            tool.model_copy(update={"input_schema": _compact_schema(tool.input_schema)})
+            for tool in tools
         ]
 
     async def call_tool(
-        self, name: str, arguments: dict[str, Any], context: Call | None = None
+        self, name: str, arguments: dict[str, Any], context: ToolCall | None = None
     ) -> CallToolResult | InputRequiredResult:
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
-            self._check(name, given, context)
+            self._check_call(name, given, context)
             return await super().call_tool(name, given, context)
         except (ToolError, MemokeepError) as error:
-            message = TextContent(type="text", text=mask_credentials(_explained(name, error)))
+            message = TextContent(type="text", text=mask_credentials(_error_message(name, error)))
             return CallToolResult(content=[message], is_error=True)
 
-    def _check(self, name: str, given: dict[str, Any], call: Call | None) -> None:
-        """The SDK drops an unknown argument, which would turn a misspelt filter into no filter."""
-        if tool := self._tool_manager.get_tool(name):
-            reads = tool.annotations and tool.annotations.read_only_hint
-            if (authed := _guest(call)) and not reads:
-                _scope(call)["guest"] = authed.writing(name, given)
-            known = tool.parameters["properties"]
-            if unknown := [key for key in given if key not in known]:
-                raise ToolError(f"{name} has no `{unknown[0][:40]}`. It takes: {', '.join(known)}.")
+    def _check_call(self, name: str, arguments: dict[str, Any], call: ToolCall | None) -> None:
+        """Refuse a write with a read-only key, and any unknown argument.
+
+        The SDK drops an unknown argument, which would turn a misspelt filter into no filter.
+        """
+        tool = self._tool_manager.get_tool(name)
+        if not tool:
+            return
+        is_read_only = tool.annotations and tool.annotations.read_only_hint
+        authed = _authed_request(call)
+        if authed and not is_read_only:
+            _asgi_scope(call)["authed"] = authed.for_writing_tool(name, arguments)
+        known = tool.parameters["properties"]
+        if unknown := [key for key in arguments if key not in known]:
+            raise ToolError(f"{name} has no `{unknown[0][:40]}`. It takes: {', '.join(known)}.")
 
 
-def _explained(name: str, error: BaseException) -> str:
+def _error_message(name: str, error: BaseException) -> str:
+    """Return what the agent is told of a failed call. An unexpected error is logged too."""
     while isinstance(error, ToolError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, ValidationError):
@@ -99,8 +114,8 @@ def _explained(name: str, error: BaseException) -> str:
     return "Memokeep failed. " + ("The server's log says where." if server.is_remote else cause)
 
 
-def _lean(schema: Any, definitions: Any = None) -> Any:
-    """The schema without titles, references and null branches, which only cost tokens."""
+def _compact_schema(schema: Any, definitions: Any = None) -> Any:
+    """Return the schema without titles, references and null branches, which only cost tokens."""
     if not isinstance(schema, dict):
         return schema
     definitions = definitions or schema.get("$defs")
@@ -113,37 +128,42 @@ def _lean(schema: Any, definitions: Any = None) -> Any:
     if merged.get("default") in (None, "", [], {}, False):
         merged.pop("default", None)
     return {
-        key: _lean(value, definitions)
+        key: _compact_schema(value, definitions)
         for key, value in merged.items()
         if key not in ("title", "$defs")
     }
 
 
 @lru_cache(maxsize=1)
-def _own_engine(settings: Settings) -> Engine:
-    """For when no worker can run. It loads nothing until it is used."""
+def _fallback_engine(settings: Settings) -> Engine:
+    """Return an engine in this process, for when no worker can run. It loads on first use."""
     return Engine(settings, catch_up=_CATCH_UP)
 
 
 def _find_after_handover(store: Store, query: Query) -> Ranking:
-    """When the server that held the socket ends, another takes a moment to pick it up."""
+    """Try the worker once more, and then search in this process.
+
+    When the server that held the worker's socket ends, another takes a moment to pick it up.
+    """
     time.sleep(_HANDOVER_SECONDS)
     settings = load_settings(os.environ)
-    return remote.through_worker(settings.home, _own_engine(settings).find)(store, query)
+    return remote.through_worker(settings.home, _fallback_engine(settings).find)(store, query)
 
 
 server = Server("memokeep", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
 _session = SharedSession(remote.through_worker(paths.home_folder(os.environ), _find_after_handover))
 
 
-def client_name(call: Call) -> str:
+def client_name(call: ToolCall) -> str:
+    """Return the name that the client gave itself, made safe to store."""
     peer = call.session.client_params
     return mask_credentials(peer.client_info.name[:200])[:60] if peer else ""
 
 
 @contextmanager
-def open_caller(call: Call, namespace: str = "") -> Iterator[Caller]:
-    if authed := _guest(call):
+def open_caller(call: ToolCall, namespace: str = "") -> Iterator[Caller]:
+    """Yield the caller of a tool call: the key's holder over HTTP, or else the local agent."""
+    if authed := _authed_request(call):
         with authed.open_caller("mcp", namespace) as caller:
             yield caller
         return
@@ -157,11 +177,11 @@ def open_caller(call: Call, namespace: str = "") -> Iterator[Caller]:
         yield caller
 
 
-def _guest(call: Call | None) -> "AuthedRequest | None":
-    """Over HTTP there is always one, or the call fails."""
-    authed: AuthedRequest | None = _scope(call)["guest"] if server.is_remote else None
+def _authed_request(call: ToolCall | None) -> "AuthedRequest | None":
+    """Return the call's HTTP request, or None over stdio. Over HTTP, a call without one fails."""
+    authed: AuthedRequest | None = _asgi_scope(call)["authed"] if server.is_remote else None
     return authed
 
 
-def _scope(call: Any) -> Any:
+def _asgi_scope(call: Any) -> Any:
     return call.request_context.request.scope

@@ -1,4 +1,7 @@
-"""The tools that change memory. A docstring here is what the agent chooses a tool by."""
+"""The tools that change memory.
+
+A tool's docstring is the description that an agent chooses it by.
+"""
 
 from typing import Annotated, Any
 
@@ -7,7 +10,7 @@ from pydantic import Field
 from memokeep.actions.edit import forget, revert
 from memokeep.actions.write import remember
 from memokeep.doors.mcp.read import What
-from memokeep.doors.mcp.server import Call, Format, Namespace, Server, Text, open_caller
+from memokeep.doors.mcp.server import Format, Namespace, Server, Text, ToolCall, open_caller
 from memokeep.doors.render import records
 from memokeep.doors.render.replies import render
 from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind, as_id
@@ -21,6 +24,7 @@ Why = Annotated[Text, Field(description="Why it holds, or where it came up.")]
 
 
 def register(server: Server) -> None:
+    """Add the tools that change memory."""
     server.add(memos_store, alwaysLoad=True)
     server.add(memos_supersede)
     server.add(memos_forget)
@@ -29,7 +33,7 @@ def register(server: Server) -> None:
 
 # Every conversation pays for this schema, so the skill explains the arguments that are rare.
 def memos_store(
-    call: Call,
+    call: ToolCall,
     content: Annotated[Text, Field(description="One statement, in the user's exact words.")],
     type: Kind = MemoType.FACT,
     tags: Tags = (),
@@ -49,20 +53,31 @@ def memos_store(
 ) -> str:
     """Save a rule, decision, environment fact or lesson for future conversations. Not task
     progress or credentials."""
-    tags += (SENSITIVE,) * sensitive
-    draft = Draft(content, type, context, tags, metadata, everywhere, pinned, ttl=_lasting(ttl))
-    steps = zip(TriggerKind, (on_command, on_file, on_error), strict=True)
-    draft = draft._replace(
-        key=key, triggers=tuple(Trigger(kind, text) for kind, text in steps if text)
+    patterns = {
+        TriggerKind.COMMAND: on_command,
+        TriggerKind.FILE: on_file,
+        TriggerKind.ERROR: on_error,
+    }
+    draft = Draft(
+        content=content,
+        type=type,
+        context=context,
+        tags=(*tags, SENSITIVE) if sensitive else tags,
+        metadata=metadata,
+        everywhere=everywhere,
+        pinned=pinned,
+        ttl=_parse_ttl(ttl),
+        key=key,
+        triggers=tuple(Trigger(kind, pattern) for kind, pattern in patterns.items() if pattern),
     )
     with open_caller(call, namespace) as caller:
         if repeats:
-            return _receipt(remember.repeat(caller, repeats, draft), format)
-        return _receipt(remember.remember(caller, draft), format)
+            return _format_receipt(remember.repeat(caller, repeats, draft), format)
+        return _format_receipt(remember.remember(caller, draft), format)
 
 
 def memos_supersede(
-    call: Call,
+    call: ToolCall,
     id: Annotated[str, Field(description="The memo that is no longer true.")],
     content: Annotated[Text, Field(description="What is true now, in full.")],
     context: Why = "",
@@ -72,39 +87,41 @@ def memos_supersede(
 ) -> str:
     """Replace a memo that has changed or was wrong. The old text stays in its history."""
     with open_caller(call, namespace) as caller:
-        return _receipt(remember.replace(caller, id, content, context, _lasting(ttl)), format)
+        receipt = remember.replace(caller, id, content, context, _parse_ttl(ttl))
+        return _format_receipt(receipt, format)
 
 
 def memos_forget(
-    call: Call, what: What, confirm: Confirm = False, namespace: Namespace = ""
+    call: ToolCall, what: What, confirm: Confirm = False, namespace: Namespace = ""
 ) -> str:
     """Hide a memo, only when the user asks. Previews first, and acts when called again with the
     id and confirm=true. It can be undone."""
     with open_caller(call, namespace) as caller:
         if confirm and (memo_id := as_id(what)):
             return render("forgotten", memo=forget.forget(caller, memo_id))
-        return render("preview", meant=forget.candidates(caller, what), tool="memos_forget")
+        return render(
+            "forget_preview", candidates=forget.candidates(caller, what), tool="memos_forget"
+        )
 
 
 def memos_revert(
-    call: Call, what: What, confirm: Confirm = False, namespace: Namespace = ""
+    call: ToolCall, what: What, confirm: Confirm = False, namespace: Namespace = ""
 ) -> str:
     """Undo the last change to a memo: a replacement, a forget, or its first storing. Previews
     first, and acts when called again with the id and confirm=true."""
     with open_caller(call, namespace) as caller:
         if confirm and (memo_id := as_id(what)):
-            return render(
-                "reversal", reversals=[revert.revert(caller, memo_id)], done=True, tool=""
-            )
+            reversal = revert.revert(caller, memo_id)
+            return render("reversal", reversals=[reversal], done=True, tool="")
         reversals, _ = revert.candidates(caller, what)
         return render("reversal", reversals=reversals, done=False, tool="memos_revert")
 
 
-def _lasting(ttl: str) -> int | None:
+def _parse_ttl(ttl: str) -> int | None:
     return dates.duration(ttl) if ttl else None
 
 
-def _receipt(receipt: remember.Receipt, format: Format) -> str:
-    return (
-        dumps(records.receipt(receipt)) if format == "json" else render("receipt", receipt=receipt)
-    )
+def _format_receipt(receipt: remember.Receipt, format: Format) -> str:
+    if format == "json":
+        return dumps(records.receipt(receipt))
+    return render("receipt", receipt=receipt)

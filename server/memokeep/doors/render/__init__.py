@@ -1,1 +1,1 @@
-"""Results as JSON and as text."""
+"""Turning the results of actions into JSON (`records`) and into text (`replies`)."""

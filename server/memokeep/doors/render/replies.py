@@ -1,4 +1,4 @@
-"""Results as text for an agent or a person."""
+"""Results as text for an agent or a person, rendered from `memokeep/templates`."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from memokeep.text import display, memo_line
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-# How the next step is named to each kind of reader.
+# How a template names the next step: as a tool to an agent, and as a command to a person.
 TOOLS = {
     "search": "memos_search",
     "retrieve": "memos_retrieve",
@@ -45,27 +45,50 @@ _LISTED_TOKENS = 120
 _WITHHELD = "(text withheld)"
 
 
-def render(template: str, call: dict[str, str] = TOOLS, **values: Any) -> str:
-    if call is TOOLS:
+def render(template: str, next_step: dict[str, str] = TOOLS, **values: Any) -> str:
+    """Render a template, by default for an agent, who is never shown a quarantined memo's text.
+
+    For a person, pass `COMMANDS` as `next_step`.
+    """
+    if next_step is TOOLS:
         values = {name: for_agents(value) for name, value in values.items()}
-    return _environment().get_template(f"{template}.j2").render(call=call, **values).rstrip()
+    return (
+        _environment().get_template(f"{template}.j2").render(next_step=next_step, **values).rstrip()
+    )
 
 
 def stream(template: str, **values: Any) -> Iterator[str]:
-    """A long page for a person, piece by piece."""
-    return _environment().get_template(f"{template}.j2").generate(call=COMMANDS, **values)
+    """Render a long template for a person, piece by piece."""
+    return _environment().get_template(f"{template}.j2").generate(next_step=COMMANDS, **values)
 
 
 def for_agents(value: Any) -> Any:
-    """The value, without the words of any memo in it that is withheld."""
-    if isinstance(value, Memo) and value.is_withheld:
-        blank = Memo(value.id, value.namespace, value.type, _WITHHELD, "", (), {}, *value[7:10])
-        return blank._replace(suspicion=value.suspicion)
+    """Return the value with the text of each withheld memo blanked, in lists and tuples too."""
+    if isinstance(value, Memo):
+        return _blanked(value) if value.is_withheld else value
     if isinstance(value, list):
         return [for_agents(each) for each in value]
-    if isinstance(value, tuple) and not isinstance(value, Memo):
-        return getattr(type(value), "_make", tuple)(map(for_agents, value))
+    if isinstance(value, tuple):
+        rebuild = getattr(type(value), "_make", tuple)  # A named tuple keeps its class.
+        return rebuild(for_agents(each) for each in value)
     return value
+
+
+def _blanked(memo: Memo) -> Memo:
+    """Copy only the fields that cannot hold the memo's words, so that a new field is left out."""
+    return Memo(
+        id=memo.id,
+        namespace=memo.namespace,
+        type=memo.type,
+        content=_WITHHELD,
+        context="",
+        tags=(),
+        metadata={},
+        origin=memo.origin,
+        said_at=memo.said_at,
+        state=memo.state,
+        suspicion=memo.suspicion,
+    )
 
 
 @cache
@@ -81,40 +104,49 @@ def _environment() -> "Environment":
     environment.globals["CHANGES"] = CHANGES
     environment.filters |= {
         "line": _line,
-        "brief_line": lambda memo: _line(memo, text=memo_line.clipped(memo, _LISTED_TOKENS)),
+        "clipped_line": lambda memo: _line(memo, text=memo_line.clipped(memo, _LISTED_TOKENS)),
         "clipped": lambda memo: memo_line.clipped(memo, _LISTED_TOKENS),
         "neighbours": memo_line.neighbours,
-        "triggers": _triggers,
+        "triggers": _describe_triggers,
         "runnable": runnable,
         "inert": display.inert,
-        "short": lambda text, most=160: display.inert(display.one_line(text, most)),
+        "short": lambda text, limit=160: display.inert(display.one_line(text, limit)),
         "minute": clock.minute,
-        "rounded": lambda count: f"{round(count, 2 - len(str(count))):,}",  # To two digits.
+        "rounded": _two_significant_digits,
         "counted": display.counted,
         "json": lambda value: json.dumps(value, ensure_ascii=False),
-        "who": _who,
-        "plain": display.markdown_line,
-        "quoted": display.markdown_block,
-        "described": _described,
+        "author": _author,
+        "markdown_line": display.markdown_line,
+        "markdown_block": display.markdown_block,
+        "export_details": _export_details,
     }
     return environment
 
 
-def _line(memo: Memo, *more: str, text: str | None = None) -> str:
-    labels: Iterable[str] = (*memo_line.labels(memo, clock.now()), *filter(None, more))
+def _line(memo: Memo, *extra_labels: str, text: str | None = None) -> str:
+    labels = [*memo_line.labels(memo, clock.now()), *filter(None, extra_labels)]
     return memo_line.line(memo, labels, text)
 
 
-def _described(memo: Memo) -> str:
+def _two_significant_digits(count: int) -> str:
+    return f"{round(count, 2 - len(str(count))):,}"
+
+
+def _export_details(memo: Memo) -> str:
     labels = [clock.minute(memo.said_at), *memo_line.labels(memo, clock.now())[1:], *memo.tags]
-    context = memo.context if memo.type is not MemoType.NOTE else ""
-    return ", ".join(labels) + (context and f". Context: {context}")
+    details = ", ".join(labels)
+    if memo.context and memo.type is not MemoType.NOTE:
+        details += f". Context: {memo.context}"
+    return details
 
 
-def _triggers(triggers: Iterable[Trigger]) -> str:
-    named = (f"{each.kind} {each.pattern}{' (held for approval)' * each.hold}" for each in triggers)
+def _describe_triggers(triggers: Iterable[Trigger]) -> str:
+    named = []
+    for trigger in triggers:
+        suffix = " (held for approval)" if trigger.hold else ""
+        named.append(f"{trigger.kind} {trigger.pattern}{suffix}")
     return display.inert(display.one_line(", ".join(named), 400))
 
 
-def _who(origin: Origin) -> str:
+def _author(origin: Origin) -> str:
     return display.inert(display.one_line(f"{origin.source} ({origin.client or origin.door})", 60))

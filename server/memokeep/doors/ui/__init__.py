@@ -1,4 +1,4 @@
-"""`memokeep ui`: pages over the same actions as every other door, for one person, on loopback."""
+"""The server behind `memokeep ui`: web pages for one person, on the loopback interface."""
 
 import os
 import secrets
@@ -15,30 +15,35 @@ from starlette.staticfiles import StaticFiles
 
 from memokeep import limits, paths
 from memokeep.doors.ui import routes
-from memokeep.doors.ui.auth import Guard
-from memokeep.doors.ui.request import Rooms
+from memokeep.doors.ui.auth import TokenMiddleware
+from memokeep.doors.ui.request import Sessions
 from memokeep.doors.worker import supervisor
 
 _STATIC = os.path.join(os.path.dirname(__file__), "static")
-_MOST_FORM_BYTES = 13 * limits.CONTENT_CHARS  # A character takes up to twelve in a form.
+_MAX_FORM_BYTES = 13 * limits.CONTENT_CHARS  # A character takes up to twelve in a form.
 
 
-class Site:
+class UiServer:
+    """The web UI on a listening socket. Its `url` holds the token that every request needs."""
+
     def __init__(self, listener: socket.socket, origin: str, namespace: str) -> None:
         self._listener, self._namespace = listener, namespace
         self._token = secrets.token_urlsafe(24)
         self.url = f"{origin}/?token={self._token}"
 
-    def serve(self, *, opening: bool) -> None:
-        supervisor.start(home := paths.home_folder(os.environ))
-        rooms = Rooms(home, self._namespace)
+    def serve(self, *, open_browser: bool) -> None:
+        """Answer requests until interrupted."""
+        home = paths.home_folder(os.environ)
+        supervisor.start(home)
+        port = self._listener.getsockname()[1]
+        sessions = Sessions(home, self._namespace)
         app = Starlette(
-            routes=[*routes.of(rooms), Mount("/static", StaticFiles(directory=_STATIC))],
-            middleware=[Middleware(Guard, self._token, self._listener.getsockname()[1])],
-            exception_handlers={404: routes.no_such_page},
-            max_body_size=_MOST_FORM_BYTES,
+            routes=[*routes.all_routes(sessions), Mount("/static", StaticFiles(directory=_STATIC))],
+            middleware=[Middleware(TokenMiddleware, self._token, port)],
+            exception_handlers={404: routes.not_found},
+            max_body_size=_MAX_FORM_BYTES,
         )
-        if opening:  # A browser in the terminal would not return.
+        if open_browser:  # In a thread, since a text browser does not return until it is closed.
             threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
         config = uvicorn.Config(
             app, log_level="error", server_header=False, timeout_graceful_shutdown=2

@@ -1,4 +1,4 @@
-"""What each button does. The person pressed it, so it needs no further approval."""
+"""The commands behind the UI's buttons. The person pressed one, so none asks for approval."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,93 +16,104 @@ from memokeep.memo import Memo
 from memokeep.text import display
 
 
-class Done(NamedTuple):
-    """It goes in an address, which the browser keeps. So it holds no memo's text."""
+class CommandResult(NamedTuple):
+    """What a command did. It goes in a URL, which the browser keeps, so it holds no memo's text."""
 
-    what: str  # Its wording is in the page's frame.
-    memo: str = ""  # The memo to show next.
-    undo: str = ""  # The change that a revert would undo.
-    note: str = ""
-
-
-def _plainly(what: str, action: Callable[[Caller, str], Memo], visit: PageRequest) -> Done:
-    caller, memo = visit.about()
-    return _undoable(what, visit, action(caller, memo.id))
+    name: str  # The key of its wording in base.html.
+    memo_id: str = ""  # The memo to show next.
+    undo: str = ""  # The id of the change that a revert would undo.
+    note: str = ""  # The keys of further notes in base.html, separated by commas.
 
 
-def _undoable(what: str, visit: PageRequest, memo: Memo) -> Done:
-    change = revert.made_since(visit.caller, memo.id, visit.began)
-    return Done(what, memo.id, change.id if change else "")
+def _apply(name: str, action: Callable[[Caller, str], Memo], request: PageRequest) -> CommandResult:
+    """Run an action that takes only the memo's id."""
+    caller, memo = request.memo_with_caller()
+    return _with_undo(name, request, action(caller, memo.id))
 
 
-def _edit(visit: PageRequest) -> Done:
-    caller, memo = visit.about()
-    text = visit.field("content").replace("\r\n", "\n")  # A form sends each line break as two.
+def _with_undo(name: str, request: PageRequest, memo: Memo) -> CommandResult:
+    """Return a result that offers to undo the change that this request made, if it made one."""
+    change = revert.made_since(request.caller, memo.id, request.started_at)
+    return CommandResult(name, memo.id, change.id if change else "")
+
+
+def _edit(request: PageRequest) -> CommandResult:
+    caller, memo = request.memo_with_caller()
+    text = request.field("content").replace("\r\n", "\n")  # A form sends each line break as two.
     if memo.state.replaced_by:
         newer = display.one_line(caller.memo(memo.state.replaced_by).content, 200)
         raise Refused(f"It was changed meanwhile, to “{newer}”. Copy your text, and reload.")
     if text.strip() == memo.content.replace("\r\n", "\n").strip():
-        return Done("unchanged", memo.id)
+        return CommandResult("unchanged", memo.id)
     receipt = remember.edit(caller, memo.id, text)
     is_new = receipt.outcome is Outcome.REPLACED
-    return _undoable("edited" if is_new else "unchanged", visit, receipt.memo)
+    return _with_undo("edited" if is_new else "unchanged", request, receipt.memo)
 
 
-def _confirm(visit: PageRequest) -> Done:
-    """With no undo, since a revert would not bring the old anchors back."""
-    caller, memo = visit.about()
-    return Done("confirmed", trust.confirm(caller, memo.id).id)
+def _confirm(request: PageRequest) -> CommandResult:
+    """Confirm a memo. No undo is offered, since a revert would not bring the old anchors back."""
+    caller, memo = request.memo_with_caller()
+    return CommandResult("confirmed", trust.confirm(caller, memo.id).id)
 
 
-def _revert(visit: PageRequest) -> Done:
-    moves = revert.revert(visit.caller, visit.field("change")).moves
-    in_use = [after for _, after in moves if after.state.replaced_by is None]
-    shown = min(in_use or [moves[0][1]], key=lambda memo: memo.state.status != "current")
-    return Done("reverted", shown.id)
+def _revert(request: PageRequest) -> CommandResult:
+    moves = revert.revert(request.caller, request.field("change")).moves
+    latest = [after for _, after in moves if after.state.replaced_by is None]
+    current = [memo for memo in latest if memo.state.status == "current"]
+    _, first_changed = moves[0]
+    shown = (current or latest or [first_changed])[0]
+    return CommandResult("reverted", shown.id)
 
 
-def _erase(visit: PageRequest) -> Done:
-    caller, memo = visit.about()
-    done = erase.erase(caller, memo.id)
-    notes = {"unscrubbed": done.error, "twin": done.duplicates, "wreck": done.set_aside}
-    notes["shared"] = done.shared
-    return Done("erased", note=",".join(name for name, applies in notes.items() if applies))
+def _erase(request: PageRequest) -> CommandResult:
+    caller, memo = request.memo_with_caller()
+    erasure = erase.erase(caller, memo.id)
+    notes = {
+        "unscrubbed": erasure.error,
+        "duplicate": erasure.duplicates,
+        "set_aside": erasure.set_aside,
+        "shared": erasure.shared,
+    }
+    return CommandResult(
+        "erased", note=",".join(name for name, applies in notes.items() if applies)
+    )
 
 
-def _prefer(visit: PageRequest) -> Done:
-    caller, memo = visit.about()
-    retired = review.prefer(caller, memo.id, visit.field("rival"))
-    return _undoable("settled", visit, retired)._replace(memo=memo.id)
+def _prefer(request: PageRequest) -> CommandResult:
+    caller, memo = request.memo_with_caller()
+    retired = review.prefer(caller, memo.id, request.field("conflict"))
+    return _with_undo("settled", request, retired)._replace(memo_id=memo.id)
 
 
-def _keep_both(visit: PageRequest) -> Done:
-    caller, memo = visit.about()
-    review.keep_both(caller, memo.id, visit.field("rival"))
-    return Done("kept both")
+def _keep_both(request: PageRequest) -> CommandResult:
+    caller, memo = request.memo_with_caller()
+    review.keep_both(caller, memo.id, request.field("conflict"))
+    return CommandResult("kept both")
 
 
-def _accept(visit: PageRequest) -> Done:
-    caller, turn = visit.about()
-    proposal = distill.proposed_from(caller, turn, visit.field("proposal"))
-    receipt = distill.store_proposal(caller, visit.settings.choices, proposal, reviewed=True)
-    return _undoable("stored", visit, receipt.memo)
+def _accept(request: PageRequest) -> CommandResult:
+    caller, turn = request.memo_with_caller()
+    proposal = distill.proposed_from(caller, turn, request.field("proposal"))
+    receipt = distill.store_proposal(caller, request.settings.choices, proposal, reviewed=True)
+    return _with_undo("stored", request, receipt.memo)
 
 
-def _dismiss(visit: PageRequest) -> Done:
-    caller, turn = visit.about()
-    distill.dismiss(caller, distill.proposed_from(caller, turn, visit.field("proposal")))
-    return Done("dismissed")
+def _dismiss(request: PageRequest) -> CommandResult:
+    caller, turn = request.memo_with_caller()
+    distill.dismiss(caller, distill.proposed_from(caller, turn, request.field("proposal")))
+    return CommandResult("dismissed")
 
 
-DEEDS: dict[str, Callable[[PageRequest], Done]] = {
+# By the name in the path that a button posts to: /do/NAME.
+COMMANDS: dict[str, Callable[[PageRequest], CommandResult]] = {
     "edit": _edit,
-    "pin": partial(_plainly, "pinned", partial(pin.pin, pinned=True)),
-    "unpin": partial(_plainly, "unpinned", partial(pin.pin, pinned=False)),
-    "global": partial(_plainly, "global", pin.make_global),
-    "forget": partial(_plainly, "forgotten", forget.forget),
-    "release": partial(_plainly, "released", trust.release),
-    "finish": partial(_plainly, "finished", schedule.finish),
-    "snooze": partial(_plainly, "snoozed", partial(schedule.snooze, until="")),
+    "pin": partial(_apply, "pinned", partial(pin.pin, pinned=True)),
+    "unpin": partial(_apply, "unpinned", partial(pin.pin, pinned=False)),
+    "global": partial(_apply, "global", pin.make_global),
+    "forget": partial(_apply, "forgotten", forget.forget),
+    "release": partial(_apply, "released", trust.release),
+    "finish": partial(_apply, "finished", schedule.finish),
+    "snooze": partial(_apply, "snoozed", partial(schedule.snooze, until="")),
     "confirm": _confirm,
     "revert": _revert,
     "erase": _erase,

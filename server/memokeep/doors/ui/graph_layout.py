@@ -1,4 +1,4 @@
-"""Laying a walk out as a mind map: its start in the middle, and each branch to one side.
+"""Laying a graph out as a mind map: its start in the middle, and each branch to one side.
 
 Every leaf has a row of its own, so no two boxes can overlap.
 """
@@ -12,12 +12,23 @@ from memokeep.actions.derive.graph import MENTIONS, Node, Walk, key_of
 from memokeep.memo import Memo
 from memokeep.text import display
 
-_COLUMN, _ROW, _MARGIN = 236, 72, 12
-_WIDTH, _LINE, _PADDING = 184, 16, 7
-_CHARS, _LINES, _CHAR_WIDTH = 27, 3, 7
+# In pixels.
+_COLUMN_WIDTH = 236
+_ROW_HEIGHT = 72
+_MARGIN = 12
+_BOX_WIDTH = 184
+_LINE_HEIGHT = 16
+_PADDING = 7
+_CHAR_WIDTH = 7
+
+_LINE_CHARS = 27
+_MAX_LINES = 3
+_RIGHT, _LEFT = 1, -1
 
 
 class Box(NamedTuple):
+    """A memo or an entity, with its position and its lines of text."""
+
     node: Node
     depth: int
     x: float  # Of its middle.
@@ -26,18 +37,25 @@ class Box(NamedTuple):
 
     @property
     def is_memo(self) -> bool:
+        """Tell whether it shows a memo, and not an entity."""
         return isinstance(self.node, Memo)
 
     @property
     def width(self) -> float:
-        return _WIDTH if self.is_memo else min(_WIDTH, _CHAR_WIDTH * len(self.lines[0]) + 30)
+        """Return its width, which for an entity fits the name."""
+        return (
+            _BOX_WIDTH if self.is_memo else min(_BOX_WIDTH, _CHAR_WIDTH * len(self.lines[0]) + 30)
+        )
 
     @property
     def height(self) -> float:
-        return len(self.lines) * _LINE + 2 * _PADDING
+        """Return its height, which fits its lines."""
+        return len(self.lines) * _LINE_HEIGHT + 2 * _PADDING
 
 
 class Curve(NamedTuple):
+    """An edge as an SVG path, with the position of its label."""
+
     path: str
     label: str  # Empty where a memo merely names an entity.
     x: float
@@ -46,74 +64,83 @@ class Curve(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """All that the graph's template draws. `view` is the SVG's viewBox."""
+
     boxes: list[Box]
     curves: list[Curve]
     view: tuple[float, float, float, float]
 
 
 def lay_out(walk: Walk) -> Layout:
-    nodes = {key_of(each.node): each for each in walk.reached}
-    edges = [edge for each in walk.reached for edge in each.edges]
-    parents: dict[str, str] = {}
-    for edge in edges:
-        near, far = sorted(map(key_of, (edge.source, edge.target)), key=lambda k: nodes[k].depth)
-        if nodes[near].depth < nodes[far].depth:
-            parents.setdefault(far, near)
-    places = _places(next(iter(nodes)), parents)
-    boxes = {
-        key: Box(nodes[key].node, nodes[key].depth, *place, _lines(nodes[key].node))
-        for key, place in places.items()
-    }
-    curves = [
-        _curve(
-            boxes[one],
-            boxes[other],
-            edge.relation,
-            one == parents.get(other) or other == parents.get(one),
-        )
-        for edge in edges
-        if {one := key_of(edge.source), other := key_of(edge.target)} <= boxes.keys()
+    """Place a box for each node that the walk reached, and a curve for each edge."""
+    reached = {key_of(each.node): each for each in walk.reached}
+    edges = [
+        (key_of(edge.source), key_of(edge.target), edge.relation)
+        for each in walk.reached
+        for edge in each.edges
     ]
-    left = min(box.x for box in boxes.values()) - _WIDTH / 2 - _MARGIN
-    right = max(box.x for box in boxes.values()) + _WIDTH / 2 + _MARGIN
-    reach = max(abs(box.y) for box in boxes.values()) + _ROW / 2 + _MARGIN
-    return Layout(list(boxes.values()), curves, (left, -reach, right - left, 2 * reach))
+    parents: dict[str, str] = {}
+    for source, target, _ in edges:
+        near, far = sorted((source, target), key=lambda key: reached[key].depth)
+        if reached[near].depth < reached[far].depth:
+            parents.setdefault(far, near)
+    boxes = {
+        key: Box(reached[key].node, reached[key].depth, x, y, _lines(reached[key].node))
+        for key, (x, y) in _positions(key_of(walk.reached[0].node), parents).items()
+    }
+    curves = []
+    for source, target, relation in edges:
+        if source in boxes and target in boxes:
+            is_branch = source == parents.get(target) or target == parents.get(source)
+            curves.append(_curve(boxes[source], boxes[target], relation, is_branch))
+    left = min(box.x for box in boxes.values()) - _BOX_WIDTH / 2 - _MARGIN
+    right = max(box.x for box in boxes.values()) + _BOX_WIDTH / 2 + _MARGIN
+    bottom = max(abs(box.y) for box in boxes.values()) + _ROW_HEIGHT / 2 + _MARGIN
+    return Layout(list(boxes.values()), curves, (left, -bottom, right - left, 2 * bottom))
 
 
-def _places(start: str, parents: dict[str, str]) -> dict[str, tuple[float, float]]:
+def _positions(start: str, parents: dict[str, str]) -> dict[str, tuple[float, float]]:
+    """Return the middle of each node's box. A parent is level with the mean of its children."""
     children = defaultdict(list)
     for child, parent in parents.items():
         children[parent].append(child)
-    rows: dict[int, int] = {1: 0, -1: 0}  # Taken so far, on the right and the left.
-    found: dict[str, tuple[int, float]] = {}
+    rows_taken = {_RIGHT: 0, _LEFT: 0}
+    cells: dict[str, tuple[int, float]] = {}  # Each node's column and row.
 
     def place(key: str, side: int, depth: int) -> float:
-        below = [place(child, side, depth + 1) for child in children[key]]
-        found[key] = (side * depth, mean(below or [rows[side]]))
-        rows[side] += not below
-        return found[key][1]
+        if children[key]:
+            row = mean([place(child, side, depth + 1) for child in children[key]])
+        else:
+            row = rows_taken[side]
+            rows_taken[side] += 1
+        cells[key] = (side * depth, row)
+        return row
 
     for branch in children[start]:
-        place(branch, min(rows, key=rows.__getitem__), 1)
-    return {start: (0, 0)} | {
-        key: (column * _COLUMN, (row - (rows[1 if column > 0 else -1] - 1) / 2) * _ROW)
-        for key, (column, row) in found.items()
-    }
+        place(branch, _RIGHT if rows_taken[_RIGHT] <= rows_taken[_LEFT] else _LEFT, 1)
+    positions: dict[str, tuple[float, float]] = {start: (0, 0)}
+    for key, (column, row) in cells.items():
+        middle_row = (rows_taken[_RIGHT if column > 0 else _LEFT] - 1) / 2
+        positions[key] = (column * _COLUMN_WIDTH, (row - middle_row) * _ROW_HEIGHT)
+    return positions
 
 
 def _lines(node: Node) -> list[str]:
     if not isinstance(node, Memo):
-        return [display.one_line(node.name, _CHARS - 4)]
-    text = display.one_line(node.content, _CHARS * _LINES + 1)
-    return textwrap.wrap(text, _CHARS, max_lines=_LINES, placeholder="…") or ["…"]
+        return [display.one_line(node.name, _LINE_CHARS - 4)]
+    text = display.one_line(node.content, _LINE_CHARS * _MAX_LINES + 1)
+    return textwrap.wrap(text, _LINE_CHARS, max_lines=_MAX_LINES, placeholder="…") or ["…"]
 
 
 def _curve(source: Box, target: Box, relation: str, is_branch: bool) -> Curve:
-    way = 1 if target.x > source.x else -1
-    start = source.x + way * source.width / 2
-    # Two of one column are joined by a loop beside it.
-    stop = target.x + (way if target.x == source.x else -way) * target.width / 2
-    bend = min(start, stop) - 40 if target.x == source.x else (start + stop) / 2
+    direction = 1 if target.x > source.x else -1
+    start = source.x + direction * source.width / 2
+    if target.x == source.x:  # Two boxes of one column are joined by a loop beside it.
+        stop = target.x + direction * target.width / 2
+        bend = min(start, stop) - 40
+    else:
+        stop = target.x - direction * target.width / 2
+        bend = (start + stop) / 2
     path = f"M{start} {source.y}C{bend} {source.y} {bend} {target.y} {stop} {target.y}"
     label = "" if relation == MENTIONS else display.one_line(relation.replace("_", " "), 18)
     return Curve(path, label, bend, (source.y + target.y) / 2, is_branch)

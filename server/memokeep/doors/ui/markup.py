@@ -1,4 +1,7 @@
-"""Templates as HTML. All text is escaped, and no template or filter marks any as safe."""
+"""Rendering the UI's HTML templates, and the filters that they use.
+
+All text is escaped, and no template or filter marks any as safe.
+"""
 
 import os
 import re
@@ -16,10 +19,10 @@ from memokeep.memo import Memo, MemoType, Origin, as_id
 from memokeep.templates.changes import CHANGES
 from memokeep.text import display, words
 
-Runs = list[tuple[str, str]]  # An element's name, or none, and its text.
-_MOST_PIECES_COMPARED = 3000  # Comparing takes time as their square.
-_MOST_WORDS_MARKED = 20
-_OPENING_CHARS = 420
+TaggedText = list[tuple[str, str]]  # Pieces of text, each after its element's name or "".
+_MAX_PIECES_COMPARED = 3000  # The time to compare them grows with their square.
+_MAX_WORDS_HIGHLIGHTED = 20
+_EXCERPT_CHARS = 420
 _DOORS = {
     "cli": "the terminal",
     "ui": "the browser",
@@ -36,57 +39,76 @@ _AUTHORS = {
 
 
 def render(template: str, values: Mapping[str, object]) -> str:
+    """Return the HTML of a template."""
     page = _environment().get_template(f"{template}.html").render(values, now=clock.now())
     return page.encode(errors="replace").decode()
 
 
-def differences(new: str, old: str) -> Runs:
-    """The new text, word by word, with what was put in and what was taken out."""
-    before, after = (re.findall(r"\w+|\s+|.", display.visible(text)) for text in (old, new))
-    start = Prefix.similarity(before, after)
-    end = Postfix.similarity(before[start:], after[start:])
-    gone, come = (pieces[start : len(pieces) - end] for pieces in (before, after))
-    runs = [("", "".join(after[:start]))]
-    matcher = SequenceMatcher(str.isspace, gone, come, autojunk=False)
-    if max(len(gone), len(come)) > _MOST_PIECES_COMPARED or matcher.ratio() < 0.5:
-        runs += [("del", "".join(gone)), ("ins", "".join(come))]  # Scattered marks would say less.
-    else:
-        for kind, *ends in matcher.get_opcodes():
-            out, into = "".join(gone[slice(*ends[:2])]), "".join(come[slice(*ends[2:])])
-            runs += [("", into)] if kind == "equal" else [("del", out), ("ins", into)]
-    return [run for run in (*runs, ("", "".join(after[len(after) - end :]))) if run[1]]
-
-
-def _apart_from(text: str, conflict: str) -> Runs:
-    """The text, with the words marked that a rival of the same shape lacks."""
-    runs = [
-        ("mark" * bool(tag), piece) for tag, piece in differences(text, conflict) if tag != "del"
+def _word_diff(new: str, old: str) -> TaggedText:
+    """Return the new text, with the words that were inserted and deleted tagged as such."""
+    before, after = _split_words(old), _split_words(new)
+    prefix = Prefix.similarity(before, after)
+    suffix = Postfix.similarity(before[prefix:], after[prefix:])
+    pieces = [
+        ("", "".join(after[:prefix])),
+        *_diff(before[prefix : len(before) - suffix], after[prefix : len(after) - suffix]),
+        ("", "".join(after[len(after) - suffix :])),
     ]
-    return runs if len(runs) > 1 else [("", display.visible(text))]
+    return [(tag, text) for tag, text in pieces if text]
 
 
-def _with_ids(brief: str, ids: Sequence[str]) -> Runs:
-    """Cut a brief into pieces, each with the id of the memo or turn that it shows, if any."""
-    listed, runs = iter(ids), []
-    for at, piece in enumerate(re.split(r"(?m)^(- .*|\[\w{10}\])", brief)):
-        runs.append(
-            (piece, "" if at % 2 == 0 else next(listed) if piece[0] == "-" else piece[1:-1])
-        )
-    return runs
+def _split_words(text: str) -> list[str]:
+    return re.findall(r"\w+|\s+|.", display.visible(text))
 
 
-def _marked(text: str, query: str) -> Runs:
-    """The text, with each word marked that begins as a word of the query does."""
-    starts = tuple(words.query_terms(query)[:_MOST_WORDS_MARKED])
+def _diff(old: list[str], new: list[str]) -> TaggedText:
+    matcher = SequenceMatcher(str.isspace, old, new, autojunk=False)
+    if max(len(old), len(new)) > _MAX_PIECES_COMPARED or matcher.ratio() < 0.5:
+        return [("del", "".join(old)), ("ins", "".join(new))]  # Scattered tags would say less.
+    pieces = []
+    for operation, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        deleted, inserted = "".join(old[old_start:old_stop]), "".join(new[new_start:new_stop])
+        if operation == "equal":
+            pieces.append(("", inserted))
+        else:
+            pieces += [("del", deleted), ("ins", inserted)]
+    return pieces
+
+
+def _highlight_differences(text: str, other: str) -> TaggedText:
+    """Highlight the words that the other text lacks, unless the two share nothing."""
+    pieces = [
+        ("mark" if tag else "", piece) for tag, piece in _word_diff(text, other) if tag != "del"
+    ]
+    return pieces if len(pieces) > 1 else [("", display.visible(text))]
+
+
+def _split_by_memo(brief: str, ids: Sequence[str]) -> list[tuple[str, str]]:
+    """Cut a brief into pieces, each with the id of the memo or turn that it shows, or ""."""
+    remaining_ids = iter(ids)
+    pieces = []
+    for index, piece in enumerate(re.split(r"(?m)^(- .*|\[\w{10}\])", brief)):
+        if index % 2 == 0:  # The text between two matches.
+            pieces.append((piece, ""))
+        elif piece.startswith("-"):  # A memo's line, which does not show its id.
+            pieces.append((piece, next(remaining_ids)))
+        else:
+            pieces.append((piece, piece[1:-1]))
+    return pieces
+
+
+def _highlight(text: str, query: str) -> TaggedText:
+    """Highlight each word that begins with a term of the query."""
+    starts = tuple(words.query_terms(query)[:_MAX_WORDS_HIGHLIGHTED])
     pieces = re.split(r"([^\W_]+)", display.visible(text)) if starts else [display.visible(text)]
-    return [("mark" * piece.lower().startswith(starts), piece) for piece in pieces]
+    return [("mark" if piece.lower().startswith(starts) else "", piece) for piece in pieces]
 
 
-def _opening(text: str) -> str:
-    return text if len(text) <= _OPENING_CHARS else f"{text[:_OPENING_CHARS].rstrip()}…"
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS].rstrip()}…"
 
 
-def _place(origin: Origin) -> str:
+def _client_name(origin: Origin) -> str:
     return display.one_line(origin.client or _DOORS.get(origin.door, origin.door), 40)
 
 
@@ -113,21 +135,21 @@ def _environment() -> Environment:
     environment.globals |= {"TYPES": list(MemoType), "AUTHORS": _AUTHORS, "CHANGES": CHANGES}
     environment.filters |= {
         "visible": lambda value: display.visible(str(value)),
-        "short": lambda value, most=160: display.one_line(str(value), most),
-        "opening": _opening,
-        "marked": _marked,
-        "differences": differences,
-        "apart_from": _apart_from,
-        "with_ids": _with_ids,
+        "short": lambda value, limit=160: display.one_line(str(value), limit),
+        "excerpt": _excerpt,
+        "highlight": _highlight,
+        "word_diff": _word_diff,
+        "highlight_differences": _highlight_differences,
+        "split_by_memo": _split_by_memo,
         "day": _day,
         "date": clock.day,
         "hour": lambda at: f"{clock.local(at):%H:%M}",
         "counted": display.counted,
         "author": _author,
         "fingerprint": fingerprint,
-        "beside_the_text": secondary_texts,
+        "secondary_texts": secondary_texts,
         "as_id": as_id,
-        "place": _place,
+        "client_name": _client_name,
         "runnable": runnable,
     }
     return environment

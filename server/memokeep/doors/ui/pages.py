@@ -1,4 +1,4 @@
-"""What each page shows. Each has the template of its name."""
+"""The UI's pages. Each function returns the values for the template that has its name."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,114 +19,136 @@ from memokeep.search.query import Query
 from memokeep.text import display
 
 Values = Mapping[str, object]
-WAITING = "/waiting"
-_LISTED = 50
-_ENTITIES, _NODES = 40, 22
+Page = Callable[[PageRequest], Values]
+REVIEW_COUNT_PATH = "/waiting"
+_PAGE_SIZE = 50
+_MAX_STARTS = 40  # Entities offered as places to start the graph from.
+_MAX_NODES = 22
 
 
-def memos(visit: PageRequest) -> Values:
-    caller, text, filters = visit.caller, visit.field("q"), _wanted(visit)
-    then = filters.as_of or filters.known_at
+def memos(request: PageRequest) -> Values:
+    """Show the memo with an id, the results of a search, or else the newest memos."""
+    caller, text, filters = request.caller, request.field("q"), _filters(request)
+    past_time = filters.as_of or filters.known_at
     if memo_id := as_id(text):
         with suppress(NotFound):
             return {"hits": search.as_hits(caller, [caller.memo(memo_id)], filters)}
     if text.strip():
-        hits, _, notice = search.search(caller, Query(text, filters, _LISTED, is_being_typed=True))
-        close, loose = ([hit for hit in hits if hit.is_close is side] for side in (True, False))
-        found = {"hits": close, "loose": loose, "is_cut": len(close) == _LISTED}
-        return found | {"notice": notice, "then": then}
+        results = search.search(caller, Query(text, filters, _PAGE_SIZE, is_being_typed=True))
+        close_hits = [hit for hit in results.hits if hit.is_close]
+        return {
+            "hits": close_hits,
+            "weak_hits": [hit for hit in results.hits if not hit.is_close],
+            "is_truncated": len(close_hits) == _PAGE_SIZE,
+            "notice": results.notice,
+            "past_time": past_time,
+        }
     filters = filters._replace(types=filters.types or ALL_BUT_TURNS)
-    listed = search.newest(caller, filters, _LISTED + 1, skip := _skip(visit))
-    hits = search.as_hits(caller, listed[:_LISTED], filters)
-    return {"hits": hits, "then": then, **_paging(skip, len(listed))}
+    skip = _skip(request)
+    newest = search.newest(caller, filters, _PAGE_SIZE + 1, skip)
+    hits = search.as_hits(caller, newest[:_PAGE_SIZE], filters)
+    return {"hits": hits, "past_time": past_time, **_paging(skip, len(newest))}
 
 
-def memo(visit: PageRequest) -> Values:
-    caller, found = visit.about()
+def memo(request: PageRequest) -> Values:
+    """Show one memo, with its versions, where it was said, and when agents were shown it."""
+    caller, found = request.memo_with_caller()
     found, _, caveats = search.retrieve(caller, found.id)
     turn = found if found.conversation else conversations.source_turn(caller, found)
     reversals = []
-    with suppress(Refused):
-        reversals = revert.candidates(caller, found.id)[0] if not found.conversation else []
+    if not found.conversation:
+        with suppress(Refused):
+            reversals = revert.candidates(caller, found.id)[0]
     return {
         "memo": found,
-        "home": caller.project.name if caller.project != visit.caller.project else "",
+        "other_project": caller.project.name if caller.project != request.caller.project else "",
         "caveats": caveats,
         "history": history.history(caller, found.id),
         "turn": turn,
-        "talk": turn and (search.neighbours_of(caller, turn, 2) or [turn]),
+        "turns": (search.neighbours_of(caller, turn, 2) or [turn]) if turn else [],
         "injections": history.injections(caller, found),
-        "reversal": next(iter(reversals), None),
+        "reversal": reversals[0] if reversals else None,
     }
 
 
-def erasing(visit: PageRequest) -> Values:
-    caller, found = visit.about()
-    return {"memo": found, "doomed": erase.preview(caller, found.id)}
+def confirm_erase(request: PageRequest) -> Values:
+    """Show what erasing a memo would destroy, and ask."""
+    caller, found = request.memo_with_caller()
+    return {"memo": found, "to_erase": erase.preview(caller, found.id)}
 
 
-def timeline(visit: PageRequest) -> Values:
-    events = history.timeline(visit.caller, visit.caller.here, _LISTED + 1, skip := _skip(visit))
-    return {"events": events[:_LISTED], **_paging(skip, len(events))}
+def timeline(request: PageRequest) -> Values:
+    """Show the latest changes, newest first."""
+    skip = _skip(request)
+    events = history.timeline(request.caller, request.caller.here, _PAGE_SIZE + 1, skip)
+    return {"events": events[:_PAGE_SIZE], **_paging(skip, len(events))}
 
 
-def review(visit: PageRequest) -> Values:
-    return {"queue": status.review_queue(visit.caller), "has_folder": bool(visit.caller.folder)}
+def review(request: PageRequest) -> Values:
+    """Show what needs a decision."""
+    return {"queue": status.review_queue(request.caller), "has_folder": bool(request.caller.folder)}
 
 
-def waiting(visit: PageRequest) -> Values:
-    return {"count": sum(status.review_queue(visit.caller).counts.values())}
+def review_count(request: PageRequest) -> Values:
+    """Show only how many things need a decision. The script puts it in the header."""
+    return {"count": sum(status.review_queue(request.caller).counts.values())}
 
 
-def graph(visit: PageRequest) -> Values:
-    caller, start = visit.caller, visit.field("start").strip()
-    found = walk(caller, start, 2, _NODES) if start else None
+def graph(request: PageRequest) -> Values:
+    """Show what is connected to a memo or an entity, or else entities to start from."""
+    caller, start = request.caller, request.field("start").strip()
+    found = walk(caller, start, 2, _MAX_NODES) if start else None
     if found and len(found.reached) > 1:
-        return {"walk": found, "picture": graph_layout.lay_out(found)}
-    return {"starts": starts(caller, _ENTITIES)}
+        return {"walk": found, "layout": graph_layout.lay_out(found)}
+    return {"starts": starts(caller, _MAX_STARTS)}
 
 
-def brief(visit: PageRequest) -> Values:
-    caller, settings = visit.caller, visit.settings.choices
-    found = status.next_brief(caller, settings) if caller.project.id else None
+def brief(request: PageRequest) -> Values:
+    """Show what the next conversation will be told, and what that costs."""
+    caller, choices = request.caller, request.settings.choices
+    found = status.next_brief(caller, choices) if caller.project.id else None
     text = replies.render("brief", brief=found) if found else ""
     cost = display.tokens(text) if text else 0
     ids = [memo.id for memo in found.memos] if found else []
-    return {"text": text, "ids": ids, "cost": cost, "budget": settings.brief_tokens}
+    return {"text": text, "ids": ids, "cost": cost, "budget": choices.brief_tokens}
 
 
-def _wanted(visit: PageRequest) -> Filter:
-    kinds = [kind for kind in MemoType if kind == visit.field("type")]
-    moment = "as_of" if visit.field("hindsight") else "known_at"
-    filters = search.build_filter(visit.caller, types=kinds, times={moment: visit.field("date")})
+def _filters(request: PageRequest) -> Filter:
+    kinds = [kind for kind in MemoType if kind == request.field("type")]
+    time_field = "as_of" if request.field("hindsight") else "known_at"
+    filters = search.build_filter(
+        request.caller, types=kinds, times={time_field: request.field("date")}
+    )
     if (filters.as_of or filters.known_at or 0) > clock.now():  # The end of today is yet to come.
         filters = filters._replace(as_of=None, known_at=None)
-    source = visit.field("origin")
+    source = request.field("origin")
     return filters._replace(
-        source=source if source in tuple(Source) else None, retired=bool(visit.field("retired"))
+        source=source if source in tuple(Source) else None, retired=bool(request.field("retired"))
     )
 
 
-def _skip(visit: PageRequest) -> int:
-    text = visit.field("skip")
+def _skip(request: PageRequest) -> int:
+    """Return how many rows come before this page. Anything but a small number counts as 0."""
+    text = request.field("skip")
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else 0
 
 
 def _paging(skip: int, count: int) -> Values:
+    """Return the offsets for the paging links. `count` is over a page's size if more follow."""
     return {
         "skip": skip,
-        "newer": max(skip - _LISTED, 0),
-        "older": (count > _LISTED) * (skip + _LISTED),
+        "newer": max(skip - _PAGE_SIZE, 0),
+        "older": skip + _PAGE_SIZE if count > _PAGE_SIZE else 0,
     }
 
 
-PAGES: dict[str, Callable[[PageRequest], Values]] = {
+PAGES: dict[str, Page] = {
     "/": memos,
     "/memo/{id}": memo,
-    "/memo/{id}/erase": erasing,
+    "/memo/{id}/erase": confirm_erase,
     "/timeline": timeline,
     "/review": review,
-    WAITING: waiting,
+    REVIEW_COUNT_PATH: review_count,
     "/graph": graph,
     "/brief": brief,
 }

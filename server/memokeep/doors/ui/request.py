@@ -1,4 +1,4 @@
-"""One request: which project it looks at, and the caller that it acts as."""
+"""One request to the UI: its fields, the project that it looks at, and its caller."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -14,53 +14,61 @@ from memokeep.memo import Memo, Origin, Source
 from memokeep.search import keyword, remote
 from memokeep.settings import Settings, load_settings
 
-ALL = "all"
+ALL_PROJECTS = "all"
 _PERSON = Origin(Source.USER, "ui")
 
 
-class Address(NamedTuple):
-    """What every link of a page carries."""
+class UrlBuilder(NamedTuple):
+    """Builds a page's links, each of which carries the token and the chosen project."""
 
     token: str
-    project: str  # An id, ALL, or empty for the folder in which the command runs.
+    project: str  # An id, ALL_PROJECTS, or empty for the folder in which the command runs.
 
-    def __call__(self, path: str, **more: object) -> str:
-        given = {name: value for name, value in (self._asdict() | more).items() if value}
-        return f"{path}?{urlencode(given, errors='replace')}"
+    def __call__(self, path: str, **parameters: object) -> str:
+        """Return the URL of a path. Empty parameters are left out."""
+        query = {name: value for name, value in (self._asdict() | parameters).items() if value}
+        return f"{path}?{urlencode(query, errors='replace')}"
 
 
 class PageRequest(NamedTuple):
+    """What a page or a command is given."""
+
     caller: Caller
     settings: Settings
-    asked: Mapping[str, str]  # The fields of the query, the path and the form.
-    began: int
+    fields: Mapping[str, str]  # From the query, the path and the form.
+    started_at: int
 
     def field(self, name: str) -> str:
-        return self.asked.get(name, "")
+        """Return a field's value, or "" if it was not sent."""
+        return self.fields.get(name, "")
 
-    def about(self) -> tuple[Caller, Memo]:
-        """A memo, and the caller in that memo's own project."""
+    def memo_with_caller(self) -> tuple[Caller, Memo]:
+        """Return a caller in the project of the memo that the `id` field names, and that memo."""
         memo = self.caller.memo(self.field("id"))
-        return projects.in_project(self.caller, memo.state.project or self.caller.project.id), memo
+        project_id = memo.state.project or self.caller.project.id
+        return projects.in_project(self.caller, project_id), memo
 
 
-class Rooms:
-    """Two connections, so that counting what waits for review never holds up a search."""
+class Sessions:
+    """The UI's two connections to the store.
+
+    Counting what waits for review has one of its own, so that it never holds up a search.
+    """
 
     def __init__(self, home: str, namespace: str) -> None:
         find = remote.through_worker(home, keyword.find)
-        self._front, self._back, self._namespace = (
-            SharedSession(find),
-            SharedSession(find),
-            namespace,
-        )
+        self._foreground = SharedSession(find)
+        self._background = SharedSession(find)
+        self._namespace = namespace
 
     @contextmanager
-    def visiting(self, asked: Mapping[str, str], *, aside: bool) -> Iterator[PageRequest]:
+    def open_request(
+        self, fields: Mapping[str, str], *, is_background: bool
+    ) -> Iterator[PageRequest]:
+        """Yield the request, with a caller in the project that its fields choose."""
         settings = load_settings(os.environ)._replace(namespace=self._namespace)
-        with (self._back if aside else self._front).open_caller(
-            settings, os.curdir, _PERSON
-        ) as caller:
-            filters = asked.get("project") or caller.project.id
-            caller = projects.in_project(caller, "" if filters == ALL else filters)
-            yield PageRequest(caller, settings, asked, clock.now())
+        session = self._background if is_background else self._foreground
+        with session.open_caller(settings, os.curdir, _PERSON) as caller:
+            project_id = fields.get("project") or caller.project.id
+            caller = projects.in_project(caller, "" if project_id == ALL_PROJECTS else project_id)
+            yield PageRequest(caller, settings, fields, clock.now())

@@ -1,8 +1,9 @@
-"""From a request to a page or a deed, and from a failure to a page that says what to do."""
+"""The UI's routes: a GET renders a page, a POST runs a command, and a failure renders its cause."""
 
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
 from anyio.to_thread import run_sync
@@ -13,81 +14,98 @@ from starlette.routing import Route
 from memokeep.actions import errorlog, projects
 from memokeep.actions.read import search
 from memokeep.doors.ui import markup, pages
-from memokeep.doors.ui.commands import DEEDS
-from memokeep.doors.ui.request import Address, PageRequest, Rooms
+from memokeep.doors.ui.commands import COMMANDS
+from memokeep.doors.ui.request import PageRequest, Sessions, UrlBuilder
 from memokeep.errors import MemokeepError, NotFound, Refused
 from memokeep.rules.credentials import mask_credentials
 
-_STATUSES = {NotFound: 404, Refused: 422, MemokeepError: 503}
-Answer = Callable[[PageRequest, Address], Response]
+Handler = Callable[[PageRequest, UrlBuilder], Response]
 
 
-def of(rooms: Rooms) -> list[Route]:
-    def route(path: str, answer: Answer, method: str) -> Route:
-        async def endpoint(request: Request) -> Response:
-            form = parse_qsl((await request.body()).decode(errors="replace"))
-            asked = {**request.query_params, **dict(form), **request.path_params}
-            return await run_sync(_answered, rooms, answer, asked, path == pages.WAITING)
-
-        return Route(path, endpoint, methods=[method])
-
-    shown = [route(path, _showing(page), "GET") for path, page in pages.PAGES.items()]
-    return [*shown, route("/do/{deed}", _doing, "POST")]
+def all_routes(sessions: Sessions) -> list[Route]:
+    """Return a route for each page, and one for the commands."""
+    routes = [
+        _route(sessions, "GET", path, partial(_render_page, page))
+        for path, page in pages.PAGES.items()
+    ]
+    return [*routes, _route(sessions, "POST", "/do/{command}", _run_command)]
 
 
-async def no_such_page(request: Request, _: Exception) -> Response:
-    return _failure(_address(request.query_params), 404, "There is no such page.")
+async def not_found(request: Request, _: Exception) -> Response:
+    """Answer a request for a path that has no route."""
+    return _error_page(_url_builder(request.query_params), 404, "There is no such page.")
 
 
-def _answered(rooms: Rooms, answer: Answer, asked: Mapping[str, str], aside: bool) -> Response:
+def _route(sessions: Sessions, method: str, path: str, handler: Handler) -> Route:
+    is_background = path == pages.REVIEW_COUNT_PATH
+
+    async def endpoint(request: Request) -> Response:
+        form = parse_qsl((await request.body()).decode(errors="replace"))
+        fields = {**request.query_params, **dict(form), **request.path_params}
+        return await run_sync(_respond, sessions, handler, fields, is_background)
+
+    return Route(path, endpoint, methods=[method])
+
+
+def _respond(
+    sessions: Sessions, handler: Handler, fields: Mapping[str, str], is_background: bool
+) -> Response:
+    url = _url_builder(fields)
     try:
-        with rooms.visiting(asked, aside=aside) as visit:
-            return answer(visit, _address(asked))
+        with sessions.open_request(fields, is_background=is_background) as request:
+            return handler(request, url)
     except MemokeepError as error:
-        status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
-        return _failure(_address(asked), status, str(error))
+        return _error_page(url, _status_of(error), str(error))
     except Exception as error:
-        print(cause := errorlog.unexpected(error), file=sys.stderr)
-        return _failure(_address(asked), 500, f"Memokeep failed. {cause}")
+        cause = errorlog.unexpected(error)
+        print(cause, file=sys.stderr)
+        return _error_page(url, 500, f"Memokeep failed. {cause}")
 
 
-def _showing(page: Callable[[PageRequest], Mapping[str, object]]) -> Answer:
-    def answer(visit: PageRequest, url: Address) -> Response:
-        frame: dict[str, object] = {
-            "url": url,
-            "asked": visit.asked,
-            "project": visit.caller.project,
-        }
-        frame |= {
-            "projects": projects.list_projects(visit.caller),
-            "namespace": visit.caller.namespace,
-        }
-        if done_to := visit.field("to"):
-            with suppress(Refused):
-                frame["subject"] = search.retrieve(visit.caller, done_to)[:2]
-        try:
-            return HTMLResponse(markup.render(page.__name__, frame | dict(page(visit))))
-        except Refused as error:  # With the frame, so that another project can be chosen.
-            return _failure(url, 404 if isinstance(error, NotFound) else 422, str(error), frame)
-
-    return answer
+def _render_page(page: pages.Page, request: PageRequest, url: UrlBuilder) -> Response:
+    base_values: dict[str, object] = {
+        "url": url,
+        "fields": request.fields,
+        "project": request.caller.project,
+        "projects": projects.list_projects(request.caller),
+        "namespace": request.caller.namespace,
+    }
+    if changed_id := request.field("to"):
+        with suppress(Refused):
+            memo, replaced, _ = search.retrieve(request.caller, changed_id)
+            base_values |= {"changed_memo": memo, "replaced_memos": replaced}
+    try:
+        return HTMLResponse(markup.render(page.__name__, {**base_values, **page(request)}))
+    except Refused as error:  # The header is kept, so that another project can be chosen.
+        return _error_page(url, _status_of(error), str(error), base_values)
 
 
-def _doing(visit: PageRequest, url: Address) -> Response:
-    """It leads back to the page that asked, with word of what was done and how to undo it."""
-    if not (deed := DEEDS.get(visit.field("deed"))):
+def _run_command(request: PageRequest, url: UrlBuilder) -> Response:
+    """Run a command, and redirect to a page that reports it and offers to undo it."""
+    command = COMMANDS.get(request.field("command"))
+    if not command:
         raise NotFound("There is no such page.")
-    done, back = deed(visit), urlsplit(visit.field("back")).path
-    path = back if back in pages.PAGES else f"/memo/{done.memo}" if done.memo else "/"
-    return RedirectResponse(
-        url(path, done=done.what, to=done.memo, undo=done.undo, note=done.note), 303
-    )
+    result = command(request)
+    path = urlsplit(request.field("back")).path
+    if path not in pages.PAGES:
+        path = f"/memo/{result.memo_id}" if result.memo_id else "/"
+    location = url(path, done=result.name, to=result.memo_id, undo=result.undo, note=result.note)
+    return RedirectResponse(location, 303)
 
 
-def _address(asked: Mapping[str, str]) -> Address:
-    return Address(asked.get("token", ""), asked.get("project", ""))
+def _url_builder(fields: Mapping[str, str]) -> UrlBuilder:
+    return UrlBuilder(fields.get("token", ""), fields.get("project", ""))
 
 
-def _failure(url: Address, status: int, cause: str, frame: Mapping[str, object] = {}) -> Response:
-    values = {"url": url, "asked": {}, "projects": [], **frame, "cause": mask_credentials(cause)}
-    return HTMLResponse(markup.render("failure", values), status)
+def _status_of(error: MemokeepError) -> int:
+    if isinstance(error, NotFound):
+        return 404
+    return 422 if isinstance(error, Refused) else 503
+
+
+def _error_page(
+    url: UrlBuilder, status: int, cause: str, base_values: Mapping[str, object] = {}
+) -> Response:
+    values = {"url": url, "fields": {}, "projects": [], **base_values}
+    values["cause"] = mask_credentials(cause)
+    return HTMLResponse(markup.render("error", values), status)

@@ -1,4 +1,4 @@
-"""The JSON API's routes: reading a request, doing it once, and naming what went wrong."""
+"""The JSON API's routes: parsing a request, running its operation, and reporting errors."""
 
 import json
 import sys
@@ -13,7 +13,7 @@ from memokeep.actions import errorlog
 from memokeep.actions.admin import idempotency
 from memokeep.actions.erase import scrub
 from memokeep.doors.http import openapi
-from memokeep.doors.http.openapi import HEALTH, READY, SCHEMA
+from memokeep.doors.http.openapi import HEALTH_PATH, READY_PATH, SCHEMA_PATH
 from memokeep.doors.http.operations import OPERATIONS, Operation, erase_memo
 from memokeep.doors.http.state import AuthedRequest
 from memokeep.doors.render.records import Record
@@ -23,73 +23,81 @@ from memokeep.sources.exporting import dumps
 from memokeep.sources.fields import explain
 from memokeep.sources.rows import given
 
-OPEN_PATHS = (HEALTH, READY, SCHEMA)
+PUBLIC_PATHS = (HEALTH_PATH, READY_PATH, SCHEMA_PATH)
 _STATUSES = {NotFound: 404, Forbidden: 403, Refused: 422, StoreUnavailable: 503}
 
 
-def routes() -> list[Route]:
-    async def is_up(_: Request) -> Response:
+def all_routes() -> list[Route]:
+    """Return the routes of the probes, the OpenAPI document and each operation."""
+
+    async def probe(_: Request) -> Response:
         return _json({"status": "ok"})
 
     async def schema(_: Request) -> Response:
         return _json(openapi.document())
 
     return [
-        Route(HEALTH, is_up),
-        Route(READY, is_up),
-        Route(SCHEMA, schema),
+        Route(HEALTH_PATH, probe),
+        Route(READY_PATH, probe),
+        Route(SCHEMA_PATH, schema),
         *map(_route, OPERATIONS),
     ]
 
 
-def problem(status: int, message: str, wait: int = 0) -> Response:
+def error_response(status: int, message: str, retry_after: int = 0) -> Response:
+    """Return an error as JSON. `retry_after` is in seconds."""
     response = _json({"error": mask_credentials(message)}, status)
-    if wait:
-        response.headers["Retry-After"] = str(wait)
+    if retry_after:
+        response.headers["Retry-After"] = str(retry_after)
     return response
 
 
-async def no_such_route(_: Request, error: Exception) -> Response:
-    return problem(getattr(error, "status_code", 404), f"There is no such route. See {SCHEMA}.")
+async def not_found(_: Request, error: Exception) -> Response:
+    """Answer a request for a path or a method that has no route."""
+    return error_response(
+        getattr(error, "status_code", 404), f"There is no such route. See {SCHEMA_PATH}."
+    )
 
 
 def _route(operation: Operation) -> Route:
     async def answer(request: Request) -> Response:
         try:
-            return _json(await run_sync(_do, operation, request, await request.body()))
+            return _json(await run_sync(_run, operation, request, await request.body()))
         except ValidationError as error:
-            return problem(422, explain(error))
+            return error_response(422, explain(error))
         except (Refused, StoreUnavailable) as error:
             status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
-            return problem(status, str(error), wait=status == 503)
+            return error_response(status, str(error), retry_after=1 if status == 503 else 0)
         except Exception as error:
             print(f"{operation.path}: {errorlog.unexpected(error)}", file=sys.stderr)
-            return problem(500, "Memokeep failed. The server's log says where.")
+            return error_response(500, "Memokeep failed. The server's log says where.")
 
     return Route(operation.path, answer, methods=[operation.method])
 
 
-def _do(operation: Operation, request: Request, body: bytes) -> Record:
-    authed: AuthedRequest = request.scope["guest"]
+def _run(operation: Operation, request: Request, body: bytes) -> Record:
+    """Run an operation. A write that is retried with its Idempotency-Key gets the first reply."""
+    authed: AuthedRequest = request.scope["authed"]
     if operation.writes:
         authed.require_writing()
     query = {name: value for name, value in request.query_params.items() if name != "project"}
-    asked = operation.asked.model_validate(query | _fields(body))
+    parsed = operation.request_schema.model_validate(query | _parse_body(body))
     memo_id = request.path_params.get("id", "")
-    with authed.open_caller("http", asked.namespace) as caller:
+    with authed.open_caller("http", parsed.namespace) as caller:
         if not operation.writes:
-            return operation.do(caller, asked, memo_id)
-        what = idempotency.digest_of(operation.path, memo_id, authed.project, asked.model_dump())
+            return operation.handler(caller, parsed, memo_id)
+        digest = idempotency.digest_of(operation.path, memo_id, authed.project, parsed.model_dump())
         with caller.store.writing():
-            if (reply := idempotency.saved_reply(caller, authed.retry, what)) is None:
-                reply = operation.do(caller, asked, memo_id)
-                idempotency.save_reply(caller, authed.retry, what, reply)
-        if operation.do is erase_memo:  # What this leaves undone is resumed like any erasure.
+            reply = idempotency.saved_reply(caller, authed.idempotency_key, digest)
+            if reply is None:
+                reply = operation.handler(caller, parsed, memo_id)
+                idempotency.save_reply(caller, authed.idempotency_key, digest, reply)
+        if operation.handler is erase_memo:  # A scrub that fails is tried again later.
             reply["scrubbed"] = not scrub.scrub(caller.store, caller.home)
         return reply
 
 
-def _fields(body: bytes) -> Record:
+def _parse_body(body: bytes) -> Record:
     try:
         fields = json.loads(body or "{}")
     except (ValueError, RecursionError):
