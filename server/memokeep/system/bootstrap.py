@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 from memokeep.errors import (
     NOT_ARRIVED,
@@ -29,7 +30,7 @@ _KEEP_OLD_SECONDS = 14 * 86_400
 
 
 def build(folder: str) -> None:
-    """Make the first stage in `folder`, unless another process has by the time it is our turn."""
+    """Build the first stage in `folder`, unless another process finishes it first."""
     python = os.path.join(folder, "bin", "python")
     with files.lock(folder + ".lock"):
         if os.path.exists(os.path.join(folder, _READY)) and os.path.exists(python):
@@ -38,12 +39,19 @@ def build(folder: str) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         _run([sys.executable, "-I", "-m", "venv", "--without-pip", folder])
         _install(python, "serve.txt", [])
+        # Some platforms, such as Alpine on ARM, have no wheels of tree-sitter. There, code is
+        # read line by line instead, which is no reason to fail or to start a compiler.
+        with suppress(MemokeepError):
+            _install(python, "parsers.txt", ["--only-binary", ":all:"])
         files.write_whole(os.path.join(folder, _READY), "")
     _remove_old(folder)
 
 
 def use_model_packages(*, install: bool) -> None:
-    """Make the second stage importable."""
+    """Make the second stage importable, installing it first if `install` allows.
+
+    Raises ModelUnavailable if it is not there afterwards.
+    """
     try:
         is_there = _use("model-packages", "embed.txt", install)
     except (MemokeepError, OSError) as error:
@@ -54,6 +62,7 @@ def use_model_packages(*, install: bool) -> None:
 
 
 def use_postgres_packages(*, install: bool) -> None:
+    """Make PostgreSQL's driver importable, installing it first if `install` allows."""
     try:
         is_there = _use("postgres-packages", "postgres.txt", install)
     except (MemokeepError, OSError) as error:
@@ -63,14 +72,15 @@ def use_postgres_packages(*, install: bool) -> None:
 
 
 def _use(name: str, pins: str, install: bool) -> bool:
-    """An installed wheel has its dependencies already."""
+    """Add a folder of packages to the import path, and return whether they can be imported."""
     if not os.path.exists(os.path.join(sys.prefix, _READY)):
-        return True
+        return True  # Not the launcher's environment. An installed wheel has its dependencies.
     folder = os.path.join(sys.prefix, name)
     if install and not os.path.isdir(folder):
         with files.lock(folder + ".lock"):
             if not os.path.isdir(folder):
-                shutil.rmtree(partial := folder + ".partial", ignore_errors=True)
+                partial = folder + ".partial"
+                shutil.rmtree(partial, ignore_errors=True)
                 _install(sys.executable, pins, ["--target", partial])
                 os.rename(partial, folder)
     if os.path.isdir(folder) and folder not in sys.path:
@@ -78,8 +88,9 @@ def _use(name: str, pins: str, install: bool) -> bool:
     return folder in sys.path
 
 
-def _install(python: str, pins: str, where: list[str]) -> None:
-    what = ["--quiet", "--no-deps", *where, "-r", os.path.join(_REQUIREMENTS, pins)]
+def _install(python: str, pins: str, options: list[str]) -> None:
+    """Install the packages in a file of pins, with uv if there is one, or else with pip."""
+    what = ["--quiet", "--no-deps", *options, "-r", os.path.join(_REQUIREMENTS, pins)]
     if uv := shutil.which("uv"):
         try:
             return _run([uv, "pip", "install", "--python", python, *what])
@@ -89,7 +100,10 @@ def _install(python: str, pins: str, where: list[str]) -> None:
 
 
 def _pip(python: str) -> list[str]:
-    """A pip that installs for `python`. Running the bundled wheel spares installing pip first."""
+    """Return the command of a pip that installs for `python`.
+
+    Running the bundled wheel spares installing pip first.
+    """
     import sysconfig
     from glob import glob
 
@@ -127,7 +141,10 @@ def _run(command: list[str]) -> None:
 
 
 def _remove_old(kept: str) -> None:
-    """Ours are named by a checksum. MEMOKEEP_CACHE may be a folder with an `env` of its own."""
+    """Delete the environments beside `kept` that are more than two weeks old.
+
+    Only folders named by a checksum are ours: MEMOKEEP_CACHE may have an `env` of its own.
+    """
     for entry in os.scandir(os.path.dirname(kept)):
         if entry.name.isdecimal() and entry.stat().st_mtime < time.time() - _KEEP_OLD_SECONDS:
             shutil.rmtree(entry.path, ignore_errors=True)
