@@ -23,7 +23,9 @@ def text(name):
 
 
 def pins():
-    return "".join(text(f"server/requirements/{n}.txt") for n in ("serve", "parsers", "embed", "postgres"))
+    return "".join(
+        text(f"server/requirements/{n}.txt") for n in ("serve", "parsers", "embed", "postgres")
+    )
 
 
 def test_the_two_marketplace_manifests_are_equal():

@@ -1,7 +1,11 @@
-"""Which commands, files and errors a memo is about, and whether a step of the agent's is one."""
+"""Infers the commands and errors that a memo is about, and matches tool calls against triggers."""
 
+import io
 import re
+import shlex
 from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import pairwise
 
 from memokeep.memo import Trigger, TriggerKind
 
@@ -46,8 +50,15 @@ _ASKS_TO_HOLD = (
     r"|(?<!no longer )(?<!n't )\b(?:needs?|requires?) my (?:ok|approval|confirmation)"
 )
 _CLAUSE_END = r"[;.!] | but |\n"
-_MOST = 6
-_READ_CHARS = 2000
+_SCRIPT = r"\./[\w./-]+|(?:bin|scripts?)/[\w.-]+|[\w./-]+\.sh"
+# Options that come before a subcommand, as in `git -C app push`.
+_LEADING_OPTIONS = r"^(?:(?:-[Ccfn]|--context|--namespace) \S+ |-\S+ )++"
+_OPERATORS = ";&|()\n"
+_OPERATORS_TO_SPACES = str.maketrans(dict.fromkeys(_OPERATORS, " "))
+_MAX_TRIGGERS = 6
+_MAX_MEMO_CHARS = 2000
+_MAX_LINE_CHARS = 20_000
+_MAX_SPELLINGS = 2000
 # What the hook's input must hold, before it is parsed, for a trigger of each kind to match.
 _FIELDS = {
     TriggerKind.COMMAND: '"command"',
@@ -57,110 +68,173 @@ _FIELDS = {
 
 
 def inferred(text: str, *, may_hold: bool) -> list[Trigger]:
-    """`may_hold` says that these are the person's own words."""
-    text = text[:_READ_CHARS]
-    quoted = [a or b for a, b in re.findall(r'`([^`\n]{2,200})`|"([^"\n]{8,200})"', text)]
-    errors = [q for q in quoted if " " in q and re.search(_ERROR_WORDS, q) and not _command(q)]
-    asking = [part for part in re.split(_CLAUSE_END, text) if re.search(_ASKS_TO_HOLD, part)]
-    held = [_with_flags(*each) for part in asking if may_hold for each in _commands(part, errors)]
-    found = [
-        *(Trigger(TriggerKind.COMMAND, pattern, hold=True) for pattern in held),
-        *(
-            Trigger(TriggerKind.COMMAND, name)
-            for name, _ in _commands(text, errors)
-            if name not in held
-        ),
-        *(Trigger(TriggerKind.ERROR, error) for error in errors or re.findall(_ERROR_NAME, text)),
-    ]
-    return list(dict.fromkeys(found))[:_MOST]
+    """Return the triggers for the commands and errors that a memo's text mentions.
 
-
-def _commands(text: str, errors: list[str]) -> list[tuple[str, str]]:
-    """Each command that the text mentions, and how it was written."""
-    ticked = [each for each in re.findall(r"`([^`\n]{2,200})`", text) if each not in errors]
-    found = [(name, each) for each in ticked if (name := _command(each, ticked=True))]
-    in_prose = [] if found else re.findall(_IN_PROSE, text)
-    return found or [(name, each) for each in in_prose if (name := _command(each))]
-
-
-def _with_flags(name: str, written: str) -> str:
-    """To hold `git push --force` is not to hold every push."""
-    flags = [word for word in written.split() if re.fullmatch(r"--?\w[\w-]*", word)]
-    return f"{name}* {flags[0]}*" if flags else name
+    `may_hold` says that these are the person's own words, which alone can hold a command.
+    """
+    text = text[:_MAX_MEMO_CHARS]
+    errors = _quoted_errors(text)
+    held = _held_commands(text, errors) if may_hold else []
+    found = [Trigger(TriggerKind.COMMAND, pattern, hold=True) for pattern in held]
+    for name, _ in _mentioned_commands(text, errors):
+        if name not in held:
+            found.append(Trigger(TriggerKind.COMMAND, name))
+    for error in errors or re.findall(_ERROR_NAME, text):
+        found.append(Trigger(TriggerKind.ERROR, error))
+    return list(dict.fromkeys(found))[:_MAX_TRIGGERS]
 
 
 def matches(trigger: Trigger, kind: TriggerKind, text: str) -> bool:
-    """`text` is a shell command, a path from the top of the project, or an error's output."""
+    """Return whether a trigger applies to `text`.
+
+    By `kind`, that is a shell command, a path from the top of the project, or an error's output.
+    """
     pattern = trigger.pattern
     if trigger.kind is not kind:
         return False
     if kind is TriggerKind.ERROR:
-        return pattern.lower() in text.lower() or (
-            "*" in pattern and fnmatchcase(text.lower(), f"*{pattern.lower()}*")
-        )
+        pattern, text = pattern.lower(), text.lower()
+        return pattern in text or ("*" in pattern and fnmatchcase(text, f"*{pattern}*"))
     if kind is TriggerKind.FILE:
-        return text == pattern or any(_is_file(text, each) for each in _alternatives(pattern))
+        return text == pattern or any(_matches_path(text, each) for each in _expand_braces(pattern))
     bare = pattern.removesuffix(" *")
     return any(
-        fnmatchcase(each, bare) or fnmatchcase(each, f"{bare} *") for each in _simple_commands(text)
+        fnmatchcase(each, bare) or fnmatchcase(each, f"{bare} *") for each in _spellings(text)
     )
-
-
-def _is_file(path: str, pattern: str) -> bool:
-    shapes = (pattern, pattern.replace("**/", ""), f"{pattern.rstrip('/')}/*")
-    by_name = "/" not in pattern and fnmatchcase(path.rpartition("/")[2], pattern)
-    return by_name or any(fnmatchcase(path, shape) for shape in shapes)
-
-
-def _alternatives(pattern: str) -> list[str]:
-    """`*.{ts,tsx}` as two patterns."""
-    found = re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", pattern)
-    return [f"{found[1]}{each}{found[3]}" for each in found[2].split(",")] if found else [pattern]
 
 
 def needles(trigger: Trigger) -> str:
-    """Words that all occur in a hook's lowered input if the trigger matches it."""
+    """Return words that all occur in a hook's lower-cased input if the trigger matches it."""
     literal = re.sub(r"\[[^\]]{0,200}+\]|\{[^}]{0,200}+\}", " ", trigger.pattern).lower()
-    return " ".join([_FIELDS[trigger.kind], *re.findall(r"[a-z0-9_]+", literal)[:4]])
+    words = re.findall(r"[a-z0-9_]+", literal)[:4]
+    return " ".join([_FIELDS[trigger.kind], *words])
 
 
-def _command(text: str, *, ticked: bool = False) -> str:
-    """The program and its subcommand. Flags are left out: the memo may be about omitting one."""
-    program, *rest = re.sub(rf"^(?:\$ )?(?:{_WRAPPERS})*", "", text.strip()).split() or [""]
-    program = program.rstrip(".")
-    is_script = bool(re.fullmatch(r"\./[\w./-]+|(?:bin|scripts?)/[\w.-]+|[\w./-]+\.sh", program))
-    has_flag = (
-        ticked
-        and bool(re.fullmatch(_NAME, program))
-        and any(word.startswith("-") and word[1:] for word in rest)
-    )
-    if not (program in _PROGRAMS or is_script or has_flag):
+def _quoted_errors(text: str) -> list[str]:
+    """Return the error messages that the text has in backticks or double quotes."""
+    pairs = re.findall(r'`([^`\n]{2,200})`|"([^"\n]{8,200})"', text)
+    quoted = [in_backticks or in_quotes for in_backticks, in_quotes in pairs]
+    return [
+        each
+        for each in quoted
+        if " " in each and re.search(_ERROR_WORDS, each) and not _command_name(each)
+    ]
+
+
+def _held_commands(text: str, errors: list[str]) -> list[str]:
+    """Return a pattern for each command that the text wants to be asked about first."""
+    patterns = []
+    for clause in re.split(_CLAUSE_END, text):
+        if not re.search(_ASKS_TO_HOLD, clause):
+            continue
+        for name, written in _mentioned_commands(clause, errors):
+            # To hold `git push --force` is not to hold every push.
+            flags = [word for word in written.split() if re.fullmatch(r"--?\w[\w-]*", word)]
+            patterns.append(f"{name}* {flags[0]}*" if flags else name)
+    return patterns
+
+
+def _mentioned_commands(text: str, errors: list[str]) -> list[tuple[str, str]]:
+    """Return the name of each command that the text mentions, and how it was written."""
+    ticked = [each for each in re.findall(r"`([^`\n]{2,200})`", text) if each not in errors]
+    found = [(name, each) for each in ticked if (name := _command_name(each, ticked=True))]
+    if found:
+        return found
+    return [(name, each) for each in re.findall(_IN_PROSE, text) if (name := _command_name(each))]
+
+
+def _command_name(text: str, *, ticked: bool = False) -> str:
+    """Return the program and its subcommand, or "" if the text is no command.
+
+    Flags are left out, because the memo may be about omitting one. The text is cut from prose,
+    where an apostrophe opens no quotation, so it is split at spaces and not as a shell would.
+    """
+    words = re.sub(rf"^(?:\$ )?(?:{_WRAPPERS})*", "", text.strip()).split()
+    if not words:
         return ""
-    following = rest[0].rstrip(".:") if rest else ""
+    program, arguments = words[0].rstrip("."), words[1:]
+    has_flag = any(word.startswith("-") and word != "-" for word in arguments)
+    looks_like_command = ticked and has_flag and re.fullmatch(_NAME, program)
+    if not (program in _PROGRAMS or re.fullmatch(_SCRIPT, program) or looks_like_command):
+        return ""
+    following = arguments[0].rstrip(".:") if arguments else ""
     if program in _RUNNERS:
         return f"{program} {following}" if "." in following else ""
     if program not in _SUITES or not re.fullmatch(_NAME, following) or following in _NO_SUBCOMMAND:
         return program.removeprefix("./")
-    depth = (
-        2 if following in ("run", "compose") and rest[1:] and re.fullmatch(_NAME, rest[1]) else 1
-    )
-    return " ".join([program, following, *rest[1:depth]])
+    if following in ("run", "compose") and arguments[1:] and re.fullmatch(_NAME, arguments[1]):
+        return f"{program} {following} {arguments[1]}"
+    return f"{program} {following}"
 
 
-def _simple_commands(line: str) -> list[str]:
-    """Each command of a shell line, as written and without what merely wraps it."""
-    line = line.replace("\\\n", " ")
-    unquoted = re.sub(
-        r"""'[^']*'|"[^"]*\"""", lambda q: re.sub(r"[;&|()\n]", " ", q[0]), line[:20_000]
-    )
-    found = [" ".join(line[:20_000].split())]
-    for part in re.split(r"[;&|()\n]+", unquoted):
-        command = " ".join(part.split())
+def _matches_path(path: str, pattern: str) -> bool:
+    if "/" not in pattern and fnmatchcase(path.rpartition("/")[2], pattern):
+        return True
+    shapes = (pattern, pattern.replace("**/", ""), f"{pattern.rstrip('/')}/*")
+    return any(fnmatchcase(path, shape) for shape in shapes)
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    """Return `*.{ts,tsx}` as two patterns."""
+    found = re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", pattern)
+    if not found:
+        return [pattern]
+    before, choices, after = found.groups()
+    return [before + choice + after for choice in choices.split(",")]
+
+
+@lru_cache(maxsize=1)  # One line is matched against every trigger in turn.
+def _spellings(line: str) -> tuple[str, ...]:
+    """Return a shell line, and each command in it as written and without what merely wraps it."""
+    line = line.replace("\\\n", " ")[:_MAX_LINE_CHARS]
+    found = [" ".join(line.split())]
+    for command in _split_commands(line):
         while command:
-            program, _, rest = command.partition(" ")
-            plain = re.sub(r"^(?:(?:-[Ccfn]|--context|--namespace) \S+ |-\S+ )++", "", rest)
-            names = {program, program.removeprefix("./"), program.rpartition("/")[2]}
-            found += [f"{name} {tail}".strip() for name in names for tail in (rest, plain)]
+            program, _, arguments = command.partition(" ")
+            without_options = re.sub(_LEADING_OPTIONS, "", arguments)
+            for name in {program, program.removeprefix("./"), program.rpartition("/")[2]}:
+                found += [f"{name} {arguments}".strip(), f"{name} {without_options}".strip()]
             wrapper = re.match(_WRAPPERS, command)
-            command = command[wrapper.end() :] if wrapper and len(found) < 2000 else ""
-    return found
+            if not wrapper or len(found) >= _MAX_SPELLINGS:
+                break
+            command = command[wrapper.end() :]
+    return tuple(found)
+
+
+def _split_commands(line: str) -> list[str]:
+    """Split a shell line at the operators that are not quoted.
+
+    The commands keep their quotes, because a trigger's pattern is written with them.
+    """
+    cuts = [0, *_command_ends(_without_unclosed_quotes(line))]
+    commands = (line[start:end] for start, end in pairwise(cuts))
+    return [" ".join(command.translate(_OPERATORS_TO_SPACES).split()) for command in commands]
+
+
+def _without_unclosed_quotes(line: str) -> str:
+    """Blank each quote that nothing closes, such as the apostrophe in a comment.
+
+    Otherwise it would hide the commands that follow it.
+    """
+    while not _is_balanced(line):
+        quote = "'" if _is_balanced(line + "'") else '"'
+        before, _, after = line.rpartition(quote)
+        line = f"{before} {after}"
+    return line
+
+
+def _is_balanced(line: str) -> bool:
+    try:
+        _command_ends(line)
+    except ValueError:
+        return False
+    return True
+
+
+def _command_ends(line: str) -> list[int]:
+    """Return the offset at which each command ends. Raises ValueError for an unclosed quote."""
+    stream = io.StringIO(line)
+    lexer = shlex.shlex(stream, posix=True)
+    lexer.whitespace, lexer.whitespace_split = _OPERATORS, True  # A token is a whole command.
+    lexer.commenters = lexer.escape = ""
+    return [stream.tell() for _ in lexer]

@@ -46,6 +46,9 @@ def test_triggers_are_read_from_the_wording(text, patterns):
         ("terraform apply*", "sudo /usr/bin/terraform apply -auto-approve", True),
         ("terraform apply", 'if A="a b" sudo -u bob -E terraform \\\n apply; then :; fi', True),
         ("docker *", "docker", True),
+        ("git push", "ls # don't wait\ngit push", True),
+        ("git push", 'echo "a; git push" # don\'t', False),
+        ('git commit -m "wip"', 'ls && git commit -m "wip"', True),
         ("*--force*", "git push --force", True),
     ],
 )
