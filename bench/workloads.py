@@ -35,7 +35,8 @@ from memokeep.rules import (
 from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.settings import Settings, load_settings
-from memokeep.sources import formats, importing, markdown
+from memokeep.sources import batch_import, detect_format
+from memokeep.sources.importers import markdown
 from memokeep.text import dates, excerpts, fingerprints, overlap, passages, words
 
 _LINES = (ROOT / "tests/cases/project-memos.jsonl").read_bytes().splitlines()
@@ -226,8 +227,8 @@ def _importing(scratch, _, size):
 
     def job():
         intake = Importer(scratch.caller, scratch.settings, here=True, everywhere=False)
-        rows = formats.read_stream(io.BufferedReader(io.BytesIO(lines))) if size else ()
-        report = importing.run(scratch.caller, intake, rows, lambda _: None)
+        rows = detect_format.read_stream(io.BufferedReader(io.BytesIO(lines))) if size else ()
+        report = batch_import.run(scratch.caller, intake, rows, lambda _: None)
         assert report.admitted.total() == size, report
 
     return job

@@ -17,11 +17,14 @@ _CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY")
 
 
 class AutoMemory(NamedTuple):
+    """Where a project's auto memory is, and whether Claude Code loads it."""
+
     folder: str  # It need not exist.
     is_loaded: bool  # False where the person has switched the client's auto memory off.
 
 
 def config_folder(environ: Mapping[str, str]) -> str:
+    """Return the path of Claude Code's own folder, which need not exist."""
     return os.path.expanduser(environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
 
 

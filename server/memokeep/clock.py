@@ -6,21 +6,25 @@ from datetime import UTC, datetime, timedelta
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 def now() -> int:
+    """Return the current time."""
     return time.time_ns() // 1000
 
 
 def moment(when: datetime) -> int:
-    """A datetime without a zone is local time."""
-    return (when.astimezone(UTC) - _EPOCH) // _TICK
+    """Convert a datetime to a stored time. One without a zone is taken as local time."""
+    return (when.astimezone(UTC) - _EPOCH) // _MICROSECOND
 
 
 def local(at: int) -> datetime:
-    """The wall-clock time here, without a zone, so that day arithmetic follows daylight saving."""
-    when = _EPOCH + at * _TICK
+    """Convert a stored time to the wall-clock time here.
+
+    The result has no zone, so that day arithmetic follows daylight saving.
+    """
+    when = _EPOCH + at * _MICROSECOND
     try:
         return when.astimezone().replace(tzinfo=None)
     except OverflowError:  # 9999-12-31 often stands for "never", and east of UTC it is year 10000.
@@ -28,16 +32,20 @@ def local(at: int) -> datetime:
 
 
 def utc(at: int) -> datetime:
-    return _EPOCH + at * _TICK
+    """Convert a stored time to a datetime in UTC."""
+    return _EPOCH + at * _MICROSECOND
 
 
 def iso(at: int) -> str:
+    """Format a time as ISO 8601 in UTC."""
     return utc(at).isoformat().replace("+00:00", "Z")
 
 
 def day(at: int) -> str:
+    """Format a time as the local date, like 2025-03-01."""
     return local(at).date().isoformat()
 
 
 def minute(at: int) -> str:
+    """Format a time as the local date and time, like 2025-03-01 14:30."""
     return local(at).isoformat(" ", "minutes")

@@ -1,4 +1,4 @@
-"""How much of anything Memokeep accepts. docs/reference.md lists the same numbers."""
+"""The largest sizes and counts that Memokeep accepts. docs/reference.md lists the same numbers."""
 
 CONTENT_CHARS = 200_000
 SENTENCE_CHARS = 1_000  # In a request to remember. Nobody types more.

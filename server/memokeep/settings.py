@@ -1,4 +1,4 @@
-"""Where Memokeep keeps things, and the choices in `settings.json`. Read at each entry point."""
+"""Loads the settings from the environment and `settings.json`, and saves the user's choices."""
 
 import json
 import os
@@ -42,10 +42,12 @@ _RANGES = {
     "learn_daily_tokens": range(100_000_001),
 }
 _APIS = ("anthropic", "openai", "ollama")
-_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+_BOOLEANS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 class Settings(NamedTuple):
+    """Everything that configures one request. Each entry point loads it once."""
+
     home: str
     cache: str
     namespace: str
@@ -54,43 +56,50 @@ class Settings(NamedTuple):
 
     @property
     def file(self) -> str:
+        """Return the path of the SQLite database."""
         return database_file(self.home)
 
     @property
     def database(self) -> str:
+        """Return the database in use: PostgreSQL's URL, or else the SQLite file."""
         return self.url or self.file
 
     @property
     def has_store(self) -> bool:
+        """Return whether there is a store to open without creating one."""
         return bool(self.url) or os.path.exists(self.file)
 
 
-def is_url(place: str) -> bool:
-    return place.startswith(("postgresql://", "postgres://"))
+def is_url(location: str) -> bool:
+    """Return whether a database's location is a PostgreSQL URL."""
+    return location.startswith(("postgresql://", "postgres://"))
 
 
 def without_password(url: str) -> str:
+    """Return a URL with any password removed, so that it can be shown or saved."""
     url = re.sub(r"^(\w+://[^:/@]*):[^/]*@", r"\1@", url)
     return re.sub(r"(?<=[?&])(?:ssl)?password=[^&]*&?", "", url).rstrip("?&")
 
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
+    """Read the settings, and refuse any that is invalid."""
     if (url := environ.get("MEMOKEEP_DB", "").strip()) and not is_url(url):
         raise Refused("MEMOKEEP_DB must begin with postgresql://. Unset it to store in SQLite.")
     home = paths.home_folder(environ)
-    stored = _stored(home)
+    stored = _read_stored(home)
     # Names from a newer version are passed over, so two versions can share a home.
-    chosen = {
+    values = {
         name: parse_choice(name, value) for name, value in stored.items() if name in Choices._fields
     }
     namespace = environ.get("MEMOKEEP_NAMESPACE") or DEFAULT_NAMESPACE
     if namespace != namespace.encode(errors="replace").decode():
         raise Refused("The namespace is not valid Unicode. Choose another name.")
-    choices = Choices(**chosen)
+    choices = Choices(**values)
     return Settings(home, cache_folder(environ), namespace, choices, url or choices.database_url)
 
 
 def check_choice_name(name: str) -> str:
+    """Return a setting's name, or refuse if there is no such setting."""
     if name not in Choices._fields:
         raise Refused(f"There is no setting {name!r}. There are: {', '.join(Choices._fields)}.")
     return name
@@ -98,14 +107,14 @@ def check_choice_name(name: str) -> str:
 
 def save_choice(home: str, name: str, value: str | None) -> None:
     """Set one choice, or put it back to its default with None."""
-    stored = _stored(home)
+    stored = _read_stored(home)
     stored.pop(check_choice_name(name), None)
     if value is not None:
         stored[name] = parse_choice(name, value)
     files.write_whole(paths.settings_file(home), json.dumps(stored, indent=2) + "\n")
 
 
-def _stored(home: str) -> dict[str, Any]:
+def _read_stored(home: str) -> dict[str, Any]:
     try:
         stored = json.loads(files.read_text(paths.settings_file(home)).strip() or "{}")
     except (FileNotFoundError, NotADirectoryError):
@@ -125,28 +134,35 @@ def parse_choice(name: str, value: object) -> Any:
     """Read a setting's value, or refuse it with what the setting takes."""
     text = str(value).strip()
     kind = type(Choices._field_defaults[name])
-    if kind is str and isinstance(value, str) and _is_sound(name, text):
+    if kind is str and isinstance(value, str) and _is_valid_text(name, text):
         # A folder named from one project must be the same folder from every other.
         return os.path.abspath(text) if text.startswith(".") else text
-    if kind is bool and text.lower() in _SWITCHES:
-        return _SWITCHES[text.lower()]
+    if kind is bool and text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
     if kind is int and text.isdecimal() and int(text) in _RANGES[name]:
         return int(text)
-    wanted = "true or false" if kind is bool else "a model's name or folder"
-    if name.endswith("_url"):
-        wanted = "an http:// or https:// address without a password"
-    if name == "database_url":
-        wanted = "a postgresql:// address without a password, which belongs in ~/.pgpass"
-    if name == "llm_api":
-        wanted = f"one of {', '.join(_APIS)}"
-    if name in _RANGES:
-        wanted = f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
     raise Refused(
-        f"The setting {name} must be {wanted}. Run `memokeep config {name} VALUE`, or with --reset."
+        f"The setting {name} must be {_expected(name)}. "
+        f"Run `memokeep config {name} VALUE`, or with --reset."
     )
 
 
-def _is_sound(name: str, text: str) -> bool:
+def _expected(name: str) -> str:
+    """Describe the values that a setting takes."""
+    if name in _RANGES:
+        return f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
+    if name == "llm_api":
+        return f"one of {', '.join(_APIS)}"
+    if name == "database_url":
+        return "a postgresql:// address without a password, which belongs in ~/.pgpass"
+    if name.endswith("_url"):
+        return "an http:// or https:// address without a password"
+    if isinstance(Choices._field_defaults[name], bool):
+        return "true or false"
+    return "a model's name or folder"
+
+
+def _is_valid_text(name: str, text: str) -> bool:
     if name == "llm_api":
         return text in ("", *_APIS)
     if name == "database_url":

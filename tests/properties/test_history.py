@@ -33,7 +33,7 @@ from memokeep.memo import Draft, Origin, Source
 from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.settings import load_settings
-from memokeep.sources import exporting, formats, importing
+from memokeep.sources import batch_import, detect_format, json_export
 from memokeep.store import derived
 
 HOUR = 3600 * clock.SECOND
@@ -142,7 +142,8 @@ class Memory(RuleBasedStateMachine):
     @rule()
     def move_to_a_new_store(self):
         lines = (
-            exporting.line(each, self.now) for each in versions.all_versions(self.caller.store)
+            json_export.export_line(each, self.now)
+            for each in versions.all_versions(self.caller.store)
         )
         self.exports.append("\n".join(lines))
         if self.known:  # Erasure marks travel on an export's memos.
@@ -156,9 +157,9 @@ class Memory(RuleBasedStateMachine):
 
     def load(self, export):
         caller = self.caller._replace(origin=Origin(Source.IMPORT, "test"))
-        rows = formats.read_stream(io.BufferedReader(io.BytesIO(export.encode())))
+        rows = detect_format.read_stream(io.BufferedReader(io.BytesIO(export.encode())))
         intake = Importer(caller, self.settings, here=False, everywhere=False)
-        assert importing.run(caller, intake, rows, int).faults == []
+        assert batch_import.run(caller, intake, rows, int).faults == []
 
     @invariant()
     def every_read_agrees(self):

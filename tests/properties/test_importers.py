@@ -23,7 +23,7 @@ from memokeep.rules.credentials import find_credential
 from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.settings import load_settings
-from memokeep.sources import exporting, formats, importing
+from memokeep.sources import batch_import, detect_format, json_export
 from support import strategies
 from support.strategies import noise, seeded
 
@@ -47,7 +47,7 @@ class Bench:
             dry_run(session.caller(self._settings, str(self.folder), origin)) as caller,
         ):
             intake = Importer(caller, self._settings, here=False, everywhere=False)
-            yield caller, importing.run(caller, intake, formats.read_file(str(path)), bool)
+            yield caller, batch_import.run(caller, intake, detect_format.read_file(str(path)), bool)
 
     def load(self, data, name="rows.jsonl"):
         """The memos and the refused rows, once the store has shown that it is sound."""
@@ -61,7 +61,7 @@ class Bench:
         for memo in memos:
             assert not find_credential(memo.content)
             assert clock.minute(memo.said_at) and clock.minute(memo.state.valid_from)
-        lines = [exporting.line(version, now) for version in versions]
+        lines = [json_export.export_line(version, now) for version in versions]
         (path := self.folder / "export.jsonl").write_text("\n".join(lines), encoding="utf-8")
         with self._importing(path) as (heir, again):
             assert not again.faults

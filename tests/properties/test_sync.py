@@ -19,7 +19,7 @@ from memokeep.errors import Refused
 from memokeep.memo import Draft, Origin, Source
 from memokeep.search import keyword
 from memokeep.settings import load_settings
-from memokeep.sources.syncing import sync
+from memokeep.sources.sync_folder import sync
 
 HOUR = 3600 * clock.SECOND
 SKEWS = (0, 5 * HOUR, -5 * HOUR)

@@ -4,7 +4,7 @@ import pytest
 
 from memokeep import limits
 from memokeep.rules.credentials import mask_credentials
-from memokeep.sources.markdown import sections
+from memokeep.sources.importers.markdown import sections
 from memokeep.text import overlap
 
 BODY = "Qk9EWQ" * 8

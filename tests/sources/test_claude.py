@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from memokeep.sources import formats
+from memokeep.sources import detect_format
 from support.secrets import token
 
 FACT = "---\nname: db\ndescription: Where: staging is\nmetadata:\n  type: project\n---\n\n{}\n"
@@ -133,7 +133,7 @@ def test_a_transcript_is_read_in_flat_memory(tmp_path):
     output = user([{"type": "tool_result", "content": "x" * 20_000}])
     path = transcript(tmp_path, tmp_path, [user("go"), output, assistant("Done.")] * 1000)
     tracemalloc.start()
-    rows = sum(1 for _ in formats.read_file(str(path)))
+    rows = sum(1 for _ in detect_format.read_file(str(path)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert rows == 3000

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from memokeep.sources import markdown
+from memokeep.sources.importers import markdown
 from support.git import git
 from support.person import eventually
 from support.secrets import token

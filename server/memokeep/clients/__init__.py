@@ -1,4 +1,7 @@
-"""Connecting Memokeep to other programs. Each target plans its changes; `changes` makes them."""
+"""Installs Memokeep into other programs, and removes it.
+
+Each client has a module whose `plan` lists the changes to its files, and `changes` makes them.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -20,7 +23,10 @@ TARGETS: dict[str, Callable[[Job], Iterable[FileChange]]] = {
 
 
 def plan(job: Job) -> list[FileChange]:
-    """All is read before anything is written, so a refusal leaves every file alone."""
+    """Return the changes to files that a job needs, without making any.
+
+    Everything is read before anything is written, so a refusal leaves every file alone.
+    """
     planned = list(TARGETS[job.client](job))
     # Uninstalling leaves the shim, which other clients may run. Claude Code runs the plugin.
     if not job.removing and job.client != CLAUDE_CODE:

@@ -1,10 +1,13 @@
-"""Claude Code: the plugin, switched on in `settings.json`. Hooks of its own would fire twice."""
+"""Installs into Claude Code, by switching the plugin on in `settings.json`.
+
+The plugin brings the hooks, so any that were added here would fire twice.
+"""
 
 from collections.abc import Iterator
 
 from memokeep.clients import entries, shim
 from memokeep.clients.changes import FileChange
-from memokeep.clients.config import Config
+from memokeep.clients.config_file import ConfigFile
 from memokeep.clients.entries import NAME
 from memokeep.clients.job import Job
 from memokeep.errors import Refused
@@ -14,7 +17,8 @@ _MARKETPLACE = ("extraKnownMarketplaces", NAME)
 
 
 def plan(job: Job) -> Iterator[FileChange]:
-    config = Config(job.place("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"))
+    """Yield the change that switches the plugin on, or removes it."""
+    config = ConfigFile(job.client_path("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"))
     listed = config.get([_PLUGINS], dict) or {}
     plugins = {name: is_on for name, is_on in listed.items() if name.startswith(f"{NAME}@")}
     source = {"source": "directory", "path": shim.plugin_root()}
@@ -24,12 +28,13 @@ def plan(job: Job) -> Iterator[FileChange]:
         if config.get([*_MARKETPLACE, "source"]) == source:
             config.remove(_MARKETPLACE)
     elif not any(plugins.values()):
-        config.put([_PLUGINS, next(iter(plugins), "") or _offered(job, config, source)], True)
+        name = next(iter(plugins)) if plugins else _ensure_marketplace(job, config, source)
+        config.put([_PLUGINS, name], True)
     yield config.change()
 
 
-def _offered(job: Job, config: Config, source: dict[str, str]) -> str:
-    """The plugin's full name, once Claude Code knows a marketplace that has it."""
+def _ensure_marketplace(job: Job, config: ConfigFile, source: dict[str, str]) -> str:
+    """Make sure that Claude Code knows a marketplace with the plugin, and return its full name."""
     if shim.marketplace():
         return f"{NAME}@{shim.marketplace()}"
     if not shim.plugin_root():
@@ -39,6 +44,6 @@ def _offered(job: Job, config: Config, source: dict[str, str]) -> str:
             "`claude plugin install memokeep@memokeep`."
         )
     if config.get([*_MARKETPLACE, "source"]) not in (None, source) and not job.force:
-        raise entries.taken(f"{config.path} has a different marketplace named {NAME}")
+        raise entries.already_taken(f"{config.path} has a different marketplace named {NAME}")
     config.put([*_MARKETPLACE, "source"], source)
     return f"{NAME}@{NAME}"

@@ -1,10 +1,10 @@
-"""Codex: the server in `config.toml`, and the hooks in `hooks.json`."""
+"""Installs into Codex: the server in `config.toml`, and the hooks in `hooks.json`."""
 
 from collections.abc import Iterator
 
 from memokeep.clients import entries
 from memokeep.clients.changes import FileChange
-from memokeep.clients.config import Config
+from memokeep.clients.config_file import ConfigFile
 from memokeep.clients.job import Job
 
 _EVENTS = {
@@ -14,18 +14,28 @@ _EVENTS = {
     "SessionEnd": "end",
 }
 # Codex gives a server only the variables that its entry names.
-_PASSED_ON = ["MEMOKEEP_NAMESPACE", "MEMOKEEP_DB", "MEMOKEEP_EMBEDDING_KEY", "MEMOKEEP_LLM_KEY"]
+_FORWARDED_VARIABLES = [
+    "MEMOKEEP_NAMESPACE",
+    "MEMOKEEP_DB",
+    "MEMOKEEP_EMBEDDING_KEY",
+    "MEMOKEEP_LLM_KEY",
+]
 _START_SECONDS = 60  # The first start after an update may have to build the environment.
 
 
 def plan(job: Job) -> Iterator[FileChange]:
-    config = Config(job.place("CODEX_HOME", "~/.codex", "config.toml"))
-    entries.server(
-        job, config, ["mcp_servers"], env_vars=_PASSED_ON, startup_timeout_sec=_START_SECONDS
+    """Yield the changes to Codex's two files."""
+    config = ConfigFile(job.client_path("CODEX_HOME", "~/.codex", "config.toml"))
+    entries.edit_server(
+        job,
+        config,
+        ["mcp_servers"],
+        env_vars=_FORWARDED_VARIABLES,
+        startup_timeout_sec=_START_SECONDS,
     )
     yield config.change()
-    hooks = Config(job.place("CODEX_HOME", "~/.codex", "hooks.json"), {"hooks": {}})
-    entries.hooks(job, hooks, _EVENTS, _hook)
+    hooks = ConfigFile(job.client_path("CODEX_HOME", "~/.codex", "hooks.json"), {"hooks": {}})
+    entries.edit_hooks(job, hooks, _EVENTS, _hook)
     yield hooks.change()
 
 

@@ -1,10 +1,10 @@
-"""Copilot CLI: the server in `mcp-config.json`, and the hooks in a file among its others."""
+"""Installs into Copilot CLI: the server in `mcp-config.json`, and a file of hooks."""
 
 from collections.abc import Iterator
 
 from memokeep.clients import entries
 from memokeep.clients.changes import FileChange
-from memokeep.clients.config import Config
+from memokeep.clients.config_file import ConfigFile
 from memokeep.clients.job import Job
 
 _EVENTS = {
@@ -16,12 +16,15 @@ _EVENTS = {
 
 
 def plan(job: Job) -> Iterator[FileChange]:
-    config = Config(job.place("COPILOT_HOME", "~/.copilot", "mcp-config.json"), {"mcpServers": {}})
-    entries.server(job, config, ["mcpServers"], type="local", tools=["*"])
+    """Yield the changes to Copilot's two files."""
+    config = ConfigFile(
+        job.client_path("COPILOT_HOME", "~/.copilot", "mcp-config.json"), {"mcpServers": {}}
+    )
+    entries.edit_server(job, config, ["mcpServers"], type="local", tools=["*"])
     yield config.change()
-    path = job.place("COPILOT_HOME", "~/.copilot", "hooks", "memokeep.json")
-    hooks = Config(path, {"version": 1, "hooks": {}})
-    entries.hooks(job, hooks, _EVENTS, _hook)
+    path = job.client_path("COPILOT_HOME", "~/.copilot", "hooks", "memokeep.json")
+    hooks = ConfigFile(path, {"version": 1, "hooks": {}})
+    entries.edit_hooks(job, hooks, _EVENTS, _hook)
     yield hooks.change()
 
 

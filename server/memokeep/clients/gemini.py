@@ -1,10 +1,10 @@
-"""Gemini CLI: the server and the hooks, both in `settings.json`."""
+"""Installs into Gemini CLI: the server and the hooks, both in `settings.json`."""
 
 from collections.abc import Iterator
 
 from memokeep.clients import entries
 from memokeep.clients.changes import FileChange
-from memokeep.clients.config import Config
+from memokeep.clients.config_file import ConfigFile
 from memokeep.clients.job import Job
 
 _EVENTS = {
@@ -16,9 +16,10 @@ _EVENTS = {
 
 
 def plan(job: Job) -> Iterator[FileChange]:
-    config = Config(job.place("GEMINI_CLI_HOME", "~", ".gemini", "settings.json"))
-    entries.server(job, config, ["mcpServers"])
-    entries.hooks(job, config, _EVENTS, _hook)
+    """Yield the change to Gemini's settings."""
+    config = ConfigFile(job.client_path("GEMINI_CLI_HOME", "~", ".gemini", "settings.json"))
+    entries.edit_server(job, config, ["mcpServers"])
+    entries.edit_hooks(job, config, _EVENTS, _hook)
     yield config.change()
 
 

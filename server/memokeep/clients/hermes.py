@@ -1,4 +1,4 @@
-"""Hermes Agent: a provider folder, and its selection in `config.yaml`."""
+"""Installs into Hermes Agent: a provider folder, and its selection in `config.yaml`."""
 
 from collections.abc import Iterator
 from importlib.resources import files
@@ -14,34 +14,41 @@ _FILES = ("__init__.py", "bridge.py", "schemas.py", "plugin.yaml")
 
 
 def plan(job: Job) -> Iterator[FileChange]:
+    """Yield the changes to the provider's files and to Hermes' settings."""
     source = files("memokeep").joinpath("doors/hermes/provider")
     texts = {name: source.joinpath(name).read_text("utf-8") for name in _FILES}
-    for name, text in (texts | {"command": f"{job.shim}\n"}).items():
-        path = job.place(*_HOME, "plugins", entries.NAME, name)
-        yield entries.own_file(job, path, f"# {MARK}.\n{text}")
-    yield _selection(job, job.place(*_HOME, "config.yaml"))
+    texts["command"] = f"{job.shim}\n"
+    for name, text in texts.items():
+        path = job.client_path(*_HOME, "plugins", entries.NAME, name)
+        yield entries.plan_own_file(job, path, f"# {MARK}.\n{text}")
+    yield _plan_selection(job, job.client_path(*_HOME, "config.yaml"))
 
 
-def _selection(job: Job, path: str) -> FileChange:
-    """Hermes takes one provider at a time, and an empty name is none."""
-    old, wanted = changes.read(path), "" if job.removing else entries.NAME
+def _plan_selection(job: Job, path: str) -> FileChange:
+    """Plan the edit of `memory.provider`. Hermes takes one at a time, and "" is none."""
+    old = changes.read(path)
+    provider = "" if job.removing else entries.NAME
     try:
         data = yaml_text.parse(old or "")
         section = data.get("memory") or {}
-        found = section.get("provider")
+        selected = section.get("provider")
     except (ValueError, AttributeError) as error:
         cause = error if isinstance(error, ValueError) else "`memory` must hold named entries"
         raise Refused(f"Cannot read {path}: {cause}. Correct it, then try again.") from None
-    if (found == entries.NAME) != job.removing:
+    is_ours = selected == entries.NAME
+    is_done = not is_ours if job.removing else is_ours
+    if is_done:
         return FileChange(path, old, old)
-    if found and not (job.removing or job.force):
-        raise entries.taken(f"{path} selects the provider {str(found)[:40]!r}")
-    new = yaml_text.put(old or "", _KEYS, wanted)
-    expected = data | {"memory": section | {"provider": wanted}}
+    if selected and not (job.removing or job.force):
+        raise entries.already_taken(f"{path} selects the provider {str(selected)[:40]!r}")
+    new = yaml_text.put(old or "", _KEYS, provider)
+    expected = data | {"memory": section | {"provider": provider}}
     try:
         is_right = yaml_text.parse(new) == expected
     except ValueError:
         is_right = False
     if not is_right:
-        raise Refused(f"{path} cannot be edited safely. Set memory.provider to {wanted!r} by hand.")
-    return FileChange(path, old, new, (Edit(".".join(_KEYS), wanted),))
+        raise Refused(
+            f"{path} cannot be edited safely. Set memory.provider to {provider!r} by hand."
+        )
+    return FileChange(path, old, new, (Edit(".".join(_KEYS), provider),))

@@ -1,4 +1,4 @@
-"""One run of `install` or `uninstall`: all that a target is told."""
+"""Describes one run of `install` or `uninstall` to the module that plans it."""
 
 import os
 from collections.abc import Mapping
@@ -10,6 +10,8 @@ from memokeep.clients import shim
 
 @dataclass(frozen=True)
 class Job:
+    """A request to install Memokeep into one client, or to remove it."""
+
     client: str
     environ: Mapping[str, str]
     removing: bool = False
@@ -17,17 +19,20 @@ class Job:
 
     @property
     def home(self) -> str:
+        """Return Memokeep's home folder."""
         return paths.home_folder(self.environ)
 
     @property
     def cache(self) -> str:
+        """Return Memokeep's cache folder."""
         return paths.cache_folder(self.environ)
 
     @property
     def shim(self) -> str:
+        """Return the path of the command that the client is told to run."""
         return shim.path(self.home)
 
-    def place(self, variable: str, usual: str, *within: str) -> str:
-        """A path in the folder that the client's own variable names, or else in the usual one."""
-        folder = os.path.expanduser(self.environ.get(variable) or usual)
+    def client_path(self, variable: str, default: str, *within: str) -> str:
+        """Return a path within the folder that the client's variable names, or else `default`."""
+        folder = os.path.expanduser(self.environ.get(variable) or default)
         return os.path.abspath(os.path.join(folder, *within))

@@ -1,4 +1,4 @@
-"""Editing JSON, JSONC and JSON5 in place, so that the rest of the text stays as it is."""
+"""Edits JSON, JSONC and JSON5 in place, so that the rest of the text stays as it is."""
 
 import json
 import re
@@ -19,15 +19,18 @@ _TOKEN = re.compile(
 
 @dataclass
 class _Value:
+    """Where a value is in the text, by offsets."""
+
     start: int
     end: int
-    lead: int  # Where its key starts.
+    key_start: int  # The same as `start` if it has no key.
     key: str | int = 0
-    comma: int | None = None
+    comma: int | None = None  # The one that follows it.
     items: list["_Value"] = field(default_factory=list)
 
 
 def parse(text: str) -> Any:
+    """Return the data in a text. One with nothing but comments is an empty object."""
     if not any(_tokens(text)) and not _TOKEN.sub("", text).strip():
         return {}
     try:
@@ -37,13 +40,17 @@ def parse(text: str) -> Any:
 
 
 def put(text: str, keys: Keys, value: object) -> str:
-    """Set a value, and make the objects that lead to it. An index past the end appends."""
+    """Return the text with a value set, and with the objects that lead to it.
+
+    An index past the end appends.
+    """
     if not any(_tokens(text)):
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
-    *_, found = trail = _trail(text, keys)
+    trail = _values_along(text, keys)
+    found = trail[-1]
     missing = keys[len(trail) - 1 :]
     if not missing:
-        written = _dumps(text, value, _margin(text, found.lead))
+        written = _dumps(text, value, _margin(text, found.key_start))
         return text[: found.start] + written + text[found.end :]
     for key in reversed(missing[1:]):
         value = {key: value} if isinstance(key, str) else [value]
@@ -51,8 +58,9 @@ def put(text: str, keys: Keys, value: object) -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
-    *_, parent, item = _trail(text, keys)
-    before, after = text[: item.lead], text[item.end :]
+    """Return the text without an entry and its comma."""
+    *_, parent, item = _values_along(text, keys)
+    before, after = text[: item.key_start], text[item.end :]
     if item.comma is not None:
         after = text[item.end : item.comma] + text[item.comma + 1 :]
     elif len(parent.items) > 1 and (comma := parent.items[-2].comma):
@@ -61,15 +69,19 @@ def remove(text: str, keys: Keys) -> str:
         after = after.lstrip() if after.lstrip()[0] in "]}" else after
         return before.rstrip() + after
     # The line break stays if it is all that ends a comment.
-    return (before.rstrip() if re.match(r"[ \t]*\r?\n", after) else before.rstrip(" ")) + after
+    if re.match(r"[ \t]*\r?\n", after):
+        return before.rstrip() + after
+    return before.rstrip(" ") + after
 
 
 def has_comments(text: str, keys: Keys) -> bool:
-    found = _trail(text, keys)[-1]
-    return any(token["comment"] for token in _TOKEN.finditer(text, found.lead, found.end))
+    """Return whether there is a comment within an entry."""
+    found = _values_along(text, keys)[-1]
+    return any(token["comment"] for token in _TOKEN.finditer(text, found.key_start, found.end))
 
 
 def _append(text: str, parent: _Value, key: str | int, value: object) -> str:
+    """Add a last item to an object or a list, in the layout of the items before it."""
     label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
     at = len(text[: parent.end - 1].rstrip())
     before, after, outer = text[:at], text[at:], _margin(text, parent.start)
@@ -79,22 +91,25 @@ def _append(text: str, parent: _Value, key: str | int, value: object) -> str:
         before = f"{before[: last.end]},{before[last.end :]}"
     if last and "\n" not in text[parent.start : parent.end]:
         return f"{before} {label}{json.dumps(value, ensure_ascii=False)}{ending}{after}"
-    margin = _margin(text, last.lead) if last else outer + _step(text)
+    margin = _margin(text, last.key_start) if last else outer + _indent_unit(text)
     if not last and "\n" not in text[at : parent.end]:
         after = f"\n{outer}{after.lstrip()}"
     return f"{before}\n{margin}{label}{_dumps(text, value, margin)}{ending}{after}"
 
 
 def _dumps(text: str, value: object, margin: str) -> str:
-    return json.dumps(value, indent=_step(text), ensure_ascii=False).replace("\n", f"\n{margin}")
+    return json.dumps(value, indent=_indent_unit(text), ensure_ascii=False).replace(
+        "\n", f"\n{margin}"
+    )
 
 
-def _step(text: str) -> str:
+def _indent_unit(text: str) -> str:
     indented = re.search(r"""^[ \t]+(?=["'\w])""", text, re.MULTILINE)
     return indented[0] if indented else "  "
 
 
 def _margin(text: str, at: int) -> str:
+    """Return the indentation of the line that holds an offset."""
     line = text[text.rfind("\n", 0, at) + 1 : at]
     return line[: len(line) - len(line.lstrip(" \t"))]
 
@@ -103,10 +118,10 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
     return (token for token in _TOKEN.finditer(text) if not token["comment"])
 
 
-def _trail(text: str, keys: Keys) -> list[_Value]:
-    """The values from the top down, as far as the keys lead."""
+def _values_along(text: str, keys: Keys) -> list[_Value]:
+    """Return the values from the top down, as far as the keys lead."""
     tokens = _tokens(text)
-    trail = [_read(next(tokens), tokens)]
+    trail = [_read_value(next(tokens), tokens)]
     for key in keys:
         if not (named := [item for item in trail[-1].items if item.key == key]):
             break
@@ -114,7 +129,7 @@ def _trail(text: str, keys: Keys) -> list[_Value]:
     return trail
 
 
-def _read(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Value:
+def _read_value(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Value:
     value = _Value(first.start(), first.end(), first.start())
     if first[0] not in ("{", "["):
         return value
@@ -124,11 +139,11 @@ def _read(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Value:
             continue
         if first[0] == "{":
             next(tokens)
-            item = _read(next(tokens), tokens)
+            item = _read_value(next(tokens), tokens)
             (item.key,) = parse(f"{{{token[0]}: 0}}")
-            item.lead = token.start()
+            item.key_start = token.start()
         else:
-            item = _read(token, tokens)
+            item = _read_value(token, tokens)
             item.key = len(value.items)
         value.items.append(item)
     value.end = token.end()

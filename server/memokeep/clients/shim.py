@@ -1,4 +1,7 @@
-"""The command that clients are given. Its path never changes, and it finds the current Memokeep."""
+"""Writes the shim, the command that clients run.
+
+Its path never changes, and it finds the current copy of Memokeep.
+"""
 
 import os
 import shlex
@@ -13,17 +16,18 @@ _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def path(home: str) -> str:
+    """Return the shim's path in a home."""
     return os.path.join(home, "bin", "memokeep")
 
 
 def plugin_root() -> str:
-    """The clone or the plugin that is running. A wheel has none."""
+    """Return the folder of the running clone or plugin, or "" if this is a wheel."""
     root = os.path.dirname(os.path.dirname(_PACKAGE))
     return root if os.path.isfile(os.path.join(root, "server", "launch")) else ""
 
 
 def marketplace() -> str:
-    """Where the running copy came from, if it is in a client's cache of plugins."""
+    """Return the running copy's marketplace, or "" if it is not in a client's plugin cache."""
     match plugin_root().split(os.sep):
         case [*_, "plugins", "cache", name, "memokeep", _]:
             return name
@@ -31,6 +35,7 @@ def marketplace() -> str:
 
 
 def plan(home: str, cache: str) -> FileChange:
+    """Return the change that writes the shim. Refuse to overwrite another program's file."""
     root = plugin_root()
     values = {
         "home": home,

@@ -1,4 +1,4 @@
-"""Editing TOML, so that the rest of the text stays as it is."""
+"""Edits TOML in place, so that the rest of the text stays as it is."""
 
 from typing import Any
 
@@ -9,10 +9,12 @@ from memokeep.clients.json_text import Keys
 
 
 def parse(text: str) -> Any:
+    """Return the data in a text."""
     return tomlkit.parse(text).unwrap()
 
 
 def put(text: str, keys: Keys, value: object) -> str:
+    """Return the text with a value set."""
     table: Any
     document = table = tomlkit.parse(text)
     for key in keys[:-1]:
@@ -29,6 +31,7 @@ def put(text: str, keys: Keys, value: object) -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
+    """Return the text without an entry, keeping the comments that follow it."""
     table: Any
     document = table = tomlkit.parse(text)
     for key in keys[:-1]:
@@ -42,6 +45,7 @@ def remove(text: str, keys: Keys) -> str:
 
 
 def has_comments(text: str, keys: Keys) -> bool:
+    """Return whether there may be a comment within a table."""
     table: Any = tomlkit.parse(text)
     for key in keys:
         table = table[key]
@@ -49,14 +53,17 @@ def has_comments(text: str, keys: Keys) -> bool:
 
 
 def _appended(text: str, keys: Keys, entries: dict[str, Any]) -> str:
-    """At the very end, a new table parts no comment from what it is about."""
+    """Add a new table at the very end, where it separates no comment from its subject."""
     for key in reversed(keys):
         entries = {str(key): entries}
     return (text.removesuffix("\n") + "\n\n" if text else "") + tomlkit.dumps(entries)
 
 
 def _closing_comments(table: object) -> str:
-    """tomlkit counts the comments above a table as the end of the table before it."""
+    """Return the comments at the end of a table.
+
+    They belong to the next table, though tomlkit counts them as part of this one.
+    """
     lines = table.as_string().splitlines(keepends=True) if isinstance(table, Table) else []
     closing = ""
     while lines and lines[-1].lstrip()[:1] in ("", "#"):
@@ -65,7 +72,7 @@ def _closing_comments(table: object) -> str:
 
 
 def _with_comments(text: str, rest: str, comments: str) -> str:
-    """Put them back above what followed them."""
+    """Put comments that an edit dropped back above what followed them."""
     if not comments or rest.count(comments) >= text.count(comments):
         return rest
     following = text.rpartition(comments)[2]

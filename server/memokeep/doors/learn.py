@@ -20,7 +20,8 @@ from memokeep.llm.readers import Reader, reader_for
 from memokeep.memo import CLAUDE_CODE, Source
 from memokeep.rules import turns
 from memokeep.settings import Choices, load_settings
-from memokeep.sources import claude_home, importing
+from memokeep.sources import batch_import
+from memokeep.sources.importers import claude_home
 
 # Each is set for the commands that a client's agent runs. In Claude Code, a hook asks the person.
 _AGENT_VARIABLES = (
@@ -113,11 +114,11 @@ def preview(caller: Caller) -> Preview:
     )
 
 
-def import_transcripts(caller: Caller) -> importing.Report:
+def import_transcripts(caller: Caller) -> batch_import.Report:
     """Add this project's past Claude Code conversations to the journal, as `import` would."""
     importer = _importer(caller)
     rows = claude_home.read_project(os.environ, caller.folder)
-    return importing.run(importer, _intake(importer), rows, int)
+    return batch_import.run(importer, _intake(importer), rows, int)
 
 
 def summary(run: Run) -> Summary:

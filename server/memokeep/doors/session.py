@@ -119,7 +119,7 @@ def refresh_team_memos(caller: Caller) -> list[str]:
         if stamp := team_files.changed_stamp(caller):
             from memokeep.sources import team_folder
 
-            faults = list(team_folder.follow(caller, stamp).items())[:1]
+            faults = list(team_folder.apply(caller, stamp).items())[:1]
             return [
                 notices.TEAM_FILE_LEFT_OUT.format(path=display.one_line(path, 200), cause=cause)
                 for path, cause in faults

@@ -1,4 +1,4 @@
-"""How each API spells a request and a reply.
+"""The formats of a request and a reply in the Anthropic, OpenAI and Ollama APIs.
 
 None is sent a temperature: recent Anthropic and OpenAI models answer one with a 400.
 """
@@ -14,36 +14,48 @@ _OLLAMA_WINDOWS = (16_384, 32_768, 65_536)  # Few, because each change reloads t
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model wrote, and whether it stopped early."""
+
     text: str
     cut_off: bool = False
     refused: bool = False
 
 
 class Api(ABC):
-    usual_url: str
+    """The format of one API. It sends nothing itself."""
+
+    default_url: str
 
     @abstractmethod
     def path(self, given: str) -> str:
-        """The full path, from as much of it as the user gave."""
+        """Return the endpoint's full path, from as much of it as the user gave."""
 
     @abstractmethod
-    def body(self, model: str, system: str, data: str) -> dict[str, Any]: ...
+    def body(self, model: str, system: str, data: str) -> dict[str, Any]:
+        """Return the JSON body of a request."""
 
     @abstractmethod
-    def reply(self, body: Any) -> Reply: ...
+    def reply(self, body: Any) -> Reply:
+        """Read the JSON body of a response."""
 
     def headers(self, key: str) -> dict[str, str]:
+        """Return the headers of a request, with the API key if there is one."""
         return {"Authorization": f"Bearer {key}"} if key else {}
 
 
 class Anthropic(Api):
-    usual_url = "https://api.anthropic.com"
+    """Anthropic's Messages API."""
+
+    default_url = "https://api.anthropic.com"
 
     def path(self, given: str) -> str:
         return given.removesuffix("/messages").removesuffix("/v1") + "/v1/messages"
 
     def headers(self, key: str) -> dict[str, str]:
-        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
+        headers = {"anthropic-version": "2023-06-01"}
+        if key:
+            headers["x-api-key"] = key
+        return headers
 
     def body(self, model: str, system: str, data: str) -> dict[str, Any]:
         # Its JSON mode needs a schema, so here only the instructions ask for JSON.
@@ -60,7 +72,9 @@ class Anthropic(Api):
 
 
 class OpenAi(Api):
-    usual_url = "https://api.openai.com"
+    """OpenAI's Chat Completions API, which many other servers also speak."""
+
+    default_url = "https://api.openai.com"
 
     def path(self, given: str) -> str:
         # Compatible servers have roots of their own, like /v1beta/openai.
@@ -86,7 +100,9 @@ class OpenAi(Api):
 
 
 class Ollama(Api):
-    usual_url = "http://localhost:11434"
+    """Ollama's own chat API."""
+
+    default_url = "http://localhost:11434"
 
     def path(self, given: str) -> str:
         for ending in ("/chat/completions", "/v1", "/api/chat", "/api/generate", "/api"):
@@ -118,7 +134,10 @@ def _messages(system: str, data: str) -> list[dict[str, str]]:
 
 
 def _text(content: Any) -> str:
-    """Content is a string, null, or blocks of which some hold the model's thinking."""
+    """Return the text of a message's content, without the model's thinking.
+
+    Content is a string, null, or a list of blocks.
+    """
     if isinstance(content, str):
         return content
     return "".join(block["text"] for block in content or () if block["type"] == "text")

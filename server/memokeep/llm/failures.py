@@ -1,4 +1,7 @@
-"""What an error response means. It is never quoted, because servers echo keys and prompts."""
+"""Classifies a model server's error responses.
+
+A response is never quoted, because servers echo keys and prompts.
+"""
 
 import re
 from enum import Enum
@@ -14,7 +17,7 @@ _TOO_LONG = rb"(?i)context[_ ](?:length|window|size)|prompt is too long"
 
 
 class Failure(Enum):
-    """A cause and the next step."""
+    """A kind of failure. Its value is the cause and the advice that the user is given."""
 
     REDIRECT = "redirects elsewhere", "Give the final address to `memokeep config llm_url`."
     KEY = "denied access", "Set MEMOKEEP_LLM_KEY to a key that may use this model."
@@ -26,7 +29,8 @@ class Failure(Enum):
     REJECTED = "rejected the request", f"Check {_MODEL}, then {_ADDRESS}."
 
     @property
-    def passes(self) -> bool:
+    def is_transient(self) -> bool:
+        """Return whether the same request may succeed later."""
         return self in (Failure.RATE, Failure.OVERLOADED)
 
 
@@ -42,7 +46,8 @@ _BY_STATUS = {
 }
 
 
-def failure_of(response: Response) -> Failure:
+def classify(response: Response) -> Failure:
+    """Return the kind of failure that an error response reports."""
     if re.search(_NO_CREDIT, response.body):
         return Failure.CREDIT
     if response.status == 400 and re.search(_TOO_LONG, response.body):
@@ -51,5 +56,6 @@ def failure_of(response: Response) -> Failure:
 
 
 def rejects_json_mode(response: Response) -> bool:
+    """Return whether a response says that the server has no JSON mode."""
     named = re.search(rb"(?i)response[_ ]format|json[_ ](?:object|mode)", response.body)
     return response.status in (400, 422) and bool(named)

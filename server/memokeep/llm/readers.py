@@ -10,38 +10,52 @@ from typing import Any, NamedTuple, Protocol
 from memokeep import claude_setup
 from memokeep.claude_setup import THIS_MACHINE
 from memokeep.errors import ModelUnavailable, UnusableAnswer
-from memokeep.llm.answer import object_in
 from memokeep.llm.client import Llm
+from memokeep.llm.json_answer import find_json_object
 from memokeep.memo import CLAUDE_CODE
 from memokeep.settings import Choices
 
 _CLAUDE_SECONDS = 240
 _CLAUDE_OPTIONS = (
-    *("-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--model", "haiku"),
-    *("--output-format", "json", "--max-budget-usd", "0.50"),
+    "-p",
+    "--safe-mode",
+    "--tools",
+    "",
+    "--no-session-persistence",
+    "--model",
+    "haiku",
+    "--output-format",
+    "json",
+    "--max-budget-usd",
+    "0.50",
 )
 # The client would attach any file that the text names after an @, and retry for minutes.
 _CLAUDE_VARIABLES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "2"}
-_COUNTED = (
-    *("input_tokens", "output_tokens"),
-    *("cache_creation_input_tokens", "cache_read_input_tokens"),
+_TOKEN_FIELDS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
 )
 
 
 class Answer(NamedTuple):
+    """The JSON object that a reader returned, and what it cost."""
+
     fields: Mapping[str, Any]
     tokens: int = 0  # Sent and received, or 0 if the model does not say.
 
 
 class Reader(Protocol):
-    """Every failure is a `ModelUnavailable`."""
+    """A model that reads conversations. Every failure is a `ModelUnavailable`."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """Return the model's short name."""
 
     @property
     def description(self) -> str:
-        """Where the text goes, for the person who is asked to agree."""
+        """Return where the text goes, for the person who is asked to agree."""
 
     def ask(self, instructions: str, data: str, schema: Mapping[str, Any]) -> Answer:
         """Send instructions and a JSON document, and return the JSON object that comes back."""
@@ -56,11 +70,11 @@ class ClaudeReader(NamedTuple):
     description: str = "Claude Haiku, through your Claude Code sign-in"
 
     def ask(self, instructions: str, data: str, schema: Mapping[str, Any]) -> Answer:
-        asking = ("--system-prompt", instructions, "--json-schema", json.dumps(schema))
+        request = ("--system-prompt", instructions, "--json-schema", json.dumps(schema))
         try:
             with tempfile.TemporaryDirectory() as empty:  # No project's settings apply there.
-                done = subprocess.run(
-                    [self.program, *_CLAUDE_OPTIONS, *asking],
+                process = subprocess.run(
+                    [self.program, *_CLAUDE_OPTIONS, *request],
                     input=data.replace("@", "\\u0040"),  # The same JSON, and no file's name.
                     capture_output=True,
                     cwd=empty,
@@ -73,9 +87,9 @@ class ClaudeReader(NamedTuple):
             raise UnusableAnswer(f"Claude gave no answer in {_CLAUDE_SECONDS} seconds.") from None
         except OSError as error:
             raise ModelUnavailable(f"`claude` cannot be run: {error}. Reinstall it.") from None
-        result = object_in(done.stdout) or {}
-        if done.returncode or result.get("is_error"):
-            raise _failure(result, done.stderr)
+        result = find_json_object(process.stdout) or {}
+        if process.returncode or result.get("is_error"):
+            raise _failure(result, process.stderr)
         if not isinstance(fields := result.get("structured_output"), dict):
             raise UnusableAnswer("Claude's answer was not in the form asked for.", _tokens(result))
         return Answer(fields, _tokens(result))
@@ -119,7 +133,7 @@ def reader_for(
 
 def _tokens(result: Mapping[str, Any]) -> int:
     usage = result["usage"] if isinstance(result.get("usage"), dict) else {}
-    return sum(count for key in _COUNTED if isinstance(count := usage.get(key), int))
+    return sum(count for key in _TOKEN_FIELDS if isinstance(count := usage.get(key), int))
 
 
 def _failure(result: Mapping[str, Any], stderr: str) -> ModelUnavailable:

@@ -1,4 +1,4 @@
-"""What every reader yields, and reading a stream of JSON objects in flat memory."""
+"""The rows that every importer yields, and the reading of JSON Lines one line at a time."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -13,11 +13,11 @@ from memokeep.actions.transfer.versions import Version
 from memokeep.errors import Refused
 from memokeep.sources.fields import explain
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Skipped(NamedTuple):
-    """Something that is left out on purpose."""
+    """A row that is left out on purpose."""
 
     reason: str
 
@@ -27,34 +27,37 @@ Lines = Iterable[tuple[int, str | Refused]]
 
 
 class Row(NamedTuple):
+    """One thing that an importer read, and where in its source it was."""
+
     number: int  # Its line, or its place in a table or a list. 0 stands for the whole file.
     item: Item
     unit: str = "line"
-    file: str = ""  # Where one import reads several.
+    file: str = ""  # Set when one import reads several files.
 
 
-def lines_of(text: IO[str]) -> Iterator[tuple[int, str | Refused]]:
-    number, most = 0, limits.IMPORT_LINE_CHARS
-    while line := text.readline(most):
+def numbered_lines(text: IO[str]) -> Iterator[tuple[int, str | Refused]]:
+    """Yield each line with its number. A refusal stands in for a line that is too long."""
+    number, limit = 0, limits.IMPORT_LINE_CHARS
+    while line := text.readline(limit):
         number += 1
-        if len(line) == most and not line.endswith("\n"):
+        if len(line) == limit and not line.endswith("\n"):
             while line and not line.endswith("\n"):
-                line = text.readline(most)
-            yield number, Refused(f"It is over {most:,} characters. Split it.")
+                line = text.readline(limit)
+            yield number, Refused(f"It is over {limit:,} characters. Split it.")
         else:
             yield number, line
 
 
-def objects(lines: Lines) -> Iterator[tuple[int, dict[str, Any] | Refused]]:
-    """A bad line is yielded, so that it does not lose the others."""
+def json_objects(lines: Lines) -> Iterator[tuple[int, dict[str, Any] | Refused]]:
+    """Yield the object on each line. A refusal stands in for a bad line, so the rest are kept."""
     for number, line in lines:
         if isinstance(line, Refused):
             yield number, line
-        elif text := line.strip().strip("\ufeff\x1a"):  # Joined files keep their marks.
-            yield number, _object(text)
+        elif text := line.strip().strip("\ufeff\x1a"):  # A BOM or Ctrl-Z, from joined files.
+            yield number, _parse_object(text)
 
 
-def _object(line: str) -> dict[str, Any] | Refused:
+def _parse_object(line: str) -> dict[str, Any] | Refused:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -65,10 +68,10 @@ def _object(line: str) -> dict[str, Any] | Refused:
     return fields
 
 
-def converted(shape: type[Shape], fields: dict[str, Any], convert: Callable[[Shape], Item]) -> Item:
-    """A row that does not fit its shape becomes a refusal."""
+def convert(model: type[Model], fields: dict[str, Any], to_item: Callable[[Model], Item]) -> Item:
+    """Validate a row against a model and turn it into an item, or return the refusal."""
     try:
-        return convert(shape.model_validate(given(fields)))
+        return to_item(model.model_validate(without_nulls(fields)))
     except ValidationError as error:
         return Refused(explain(error))
     except RecursionError:
@@ -77,10 +80,12 @@ def converted(shape: type[Shape], fields: dict[str, Any], convert: Callable[[Sha
         return error
 
 
-def given(fields: dict[str, Any]) -> dict[str, Any]:
+def without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields that are not null, so that a null takes the field's default."""
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def one_to_a_line(lines: Lines, item: Callable[[dict[str, Any]], Item]) -> Iterator[Row]:
-    for number, fields in objects(lines):
-        yield Row(number, fields if isinstance(fields, Refused) else item(fields))
+def read_json_lines(lines: Lines, to_item: Callable[[dict[str, Any]], Item]) -> Iterator[Row]:
+    """Yield a row for each line, made from its object by `to_item`."""
+    for number, fields in json_objects(lines):
+        yield Row(number, fields if isinstance(fields, Refused) else to_item(fields))

@@ -1,4 +1,4 @@
-"""Reading and writing a repository's `.memokeep/` folder."""
+"""Reads and writes the memos that a team shares in a repository's `.memokeep/` folder."""
 
 import os
 from typing import NamedTuple
@@ -14,31 +14,40 @@ from memokeep.sources import memo_files
 from memokeep.system import files
 
 
-class Shared(NamedTuple):
-    memos: list[Memo]  # Those that hold.
+class TeamMemos(NamedTuple):
+    """The current memos in the folder, and why some files could not be read."""
+
+    memos: list[Memo]
     faults: dict[str, str]  # By path.
 
 
-def read(caller: Caller) -> Shared:
-    found = Shared([], {})
+def read(caller: Caller) -> TeamMemos:
+    """Read every memo file in the caller's team folder."""
+    found = TeamMemos([], {})
     for path in team_files.memo_files(caller.folder):
         try:
-            sides = memo_files.read(path)
-            if len(sides) > 1:
-                raise Refused("It holds a conflict marker. Finish the merge.")
-            for memo in (
-                filed.version.memo for filed in sides if isinstance(filed.version, Version)
-            ):
-                if memo.state.status is Status.CURRENT:
-                    team.draft_of(memo)
-                    found.memos.append(memo)
+            if memo := _current_memo(path):
+                found.memos.append(memo)
         except (Refused, OSError) as error:
             found.faults[path] = str(error)
     return found
 
 
-def follow(caller: Caller, stamp: str) -> dict[str, str]:
-    """Bring the store in step with the folder, and say what could not be read."""
+def _current_memo(path: str) -> Memo | None:
+    sides = memo_files.read(path)
+    if len(sides) > 1:
+        raise Refused("It holds a conflict marker. Finish the merge.")
+    if not sides or not isinstance(sides[0].version, Version):
+        return None
+    memo = sides[0].version.memo
+    if memo.state.status is not Status.CURRENT:
+        return None
+    team.draft_of(memo)  # Refuses a memo that could not be stored.
+    return memo
+
+
+def apply(caller: Caller, stamp: str) -> dict[str, str]:
+    """Make the store's team memos match the folder, and return the faults by path."""
     memos, faults = read(caller)
     unread = {os.path.basename(path).removesuffix(".md") for path in faults}
     team.apply_folder(caller, memos, unread, stamp)
@@ -46,16 +55,20 @@ def follow(caller: Caller, stamp: str) -> dict[str, str]:
 
 
 def share(caller: Caller, memo_id: str) -> list[str]:
-    """The paths written. The file of an earlier version, or of a forgotten memo, says it ended."""
-    *earlier, last = team.versions_to_share(caller, memo_id)
+    """Write a memo to the team folder, and return the paths written.
+
+    If an earlier version or a forgotten memo has a file there, it is rewritten to say that it has
+    ended.
+    """
+    versions = team.versions_to_share(caller, memo_id)
     folder = team_files.folder(caller.folder)
     if os.path.islink(folder) or os.path.realpath(folder) == os.path.realpath(caller.home):
         raise Refused(f"{folder} is a link, or Memokeep's own home. Share it from a repository.")
     written = []
-    for version in (*earlier, last):
-        memo, path = version.memo, os.path.join(folder, memo_files.name(version.memo.id))
-        if os.path.isfile(path) or (version is last and memo.is_current(clock.now())):
-            files.write_whole(path, memo_files.text_of(version))
+    for version in versions:
+        memo, path = version.memo, os.path.join(folder, memo_files.file_name(version.memo.id))
+        if os.path.isfile(path) or (version is versions[-1] and memo.is_current(clock.now())):
+            files.write_whole(path, memo_files.format_version(version))
             written.append(path)
     if not written:
         raise Refused(f"{memo.id} is {memo.status_at(clock.now())}. Share a current memo.")

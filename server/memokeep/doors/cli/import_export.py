@@ -26,9 +26,10 @@ from memokeep.doors.cli.terminal import (
 from memokeep.doors.render import replies
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import Source
-from memokeep.sources import claude_home, exporting, formats, importing
-from memokeep.sources.folders import Folder
-from memokeep.sources.importing import Report
+from memokeep.sources import batch_import, detect_format, json_export
+from memokeep.sources.batch_import import Report
+from memokeep.sources.importers import claude_home
+from memokeep.sources.importers.notes_folder import NotesFolder
 from memokeep.sources.rows import Row
 
 _FAULTS_SHOWN = 20
@@ -67,7 +68,7 @@ def import_memos(
 @GLOBAL
 def watch(folder: str, once: bool, everywhere: bool) -> None:
     """Keep the Markdown and text files under DIR as notes, until interrupted."""
-    notes = Folder(folder, everywhere=everywhere)
+    notes = NotesFolder(folder, everywhere=everywhere)
     report = _catch_up(notes, everywhere, is_first=True)
     if once:
         if report.refused:
@@ -80,7 +81,7 @@ def watch(folder: str, once: bool, everywhere: bool) -> None:
             warn(_faults(_catch_up(notes, everywhere, is_first=False)))
         except (StoreUnavailable, Refused) as error:
             warn(str(error))
-            notes.look_again()
+            notes.retry_all()
 
 
 @click.command("export")
@@ -95,7 +96,7 @@ def export(form: str) -> None:
             )
             return
         for version in versions.all_versions(caller.store):
-            print(exporting.line(version, now))
+            print(json_export.export_line(version, now))
             bar.update()
 
 
@@ -103,18 +104,18 @@ def _rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
     if path is None:
         return claude_home.read(claude_home.config_folder(os.environ), os.curdir)
     if path == "-":
-        return formats.read_stream(cast(io.BufferedReader, sys.stdin.buffer))
+        return detect_format.read_stream(cast(io.BufferedReader, sys.stdin.buffer))
     if not os.path.exists(path):
         raise Refused(f"There is no file at {path}. Check the path.")
     if os.path.isdir(path):
-        return formats.read_folder(path, caller, everywhere=everywhere)
-    return formats.read_file(path)
+        return detect_format.read_folder(path, caller, everywhere=everywhere)
+    return detect_format.read_file(path)
 
 
-def _catch_up(notes: Folder, everywhere: bool, *, is_first: bool) -> Report:
+def _catch_up(notes: NotesFolder, everywhere: bool, *, is_first: bool) -> Report:
     with open_caller(Source.IMPORT) as caller:
         importer = Importer(caller, current_settings(), here=True, everywhere=everywhere)
-        report = _run(caller, importer, notes.look(caller))
+        report = _run(caller, importer, notes.scan(caller))
         if is_first:
             embed_if_possible(current_settings(), caller.store)
     if is_first or report.admitted.keys() - {ImportOutcome.KNOWN}:
@@ -124,7 +125,7 @@ def _catch_up(notes: Folder, everywhere: bool, *, is_first: bool) -> Report:
 
 def _run(caller: Caller, importer: Importer, rows: Iterable[Row]) -> Report:
     with progress("Importing", "rows") as bar:
-        return importing.run(caller, importer, rows, bar.update)
+        return batch_import.run(caller, importer, rows, bar.update)
 
 
 def _print(

@@ -9,7 +9,7 @@ from memokeep import clients
 from memokeep.clients import changes
 from memokeep.clients.job import Job
 from memokeep.doors.cli.terminal import text
-from memokeep.sources.exporting import dumps
+from memokeep.sources.json_export import dumps
 
 _CLIENT = click.argument(
     "client", metavar="CLIENT", type=click.Choice(list(clients.TARGETS), case_sensitive=False)

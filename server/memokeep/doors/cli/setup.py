@@ -28,7 +28,7 @@ from memokeep.rules.credentials import find_credential
 from memokeep.search.engine import Engine
 from memokeep.search.query import Query
 from memokeep.settings import Settings, check_choice_name, load_settings, parse_choice, save_choice
-from memokeep.sources.exporting import dumps
+from memokeep.sources.json_export import dumps
 from memokeep.store import Store
 from memokeep.text import display
 

@@ -24,7 +24,7 @@ from memokeep.doors.cli.terminal import (
 from memokeep.doors.render import records
 from memokeep.errors import Refused
 from memokeep.settings import is_url, without_password
-from memokeep.sources import syncing, team_folder
+from memokeep.sources import sync_folder, team_folder
 
 _FAULTS_SHOWN = 20
 
@@ -36,7 +36,7 @@ def sync(folder: str) -> None:
     if not folder or os.path.basename(os.path.realpath(folder)) == team_files.FOLDER:
         raise Refused("Name a folder of its own. All your projects' memos are written there.")
     with open_caller(door="sync") as caller:
-        done = syncing.sync(caller, folder)
+        done = sync_folder.sync(caller, folder)
         if done.received[ImportOutcome.STORED]:
             embed_if_possible(current_settings(), caller.store)
     received = {kind.name.lower(): count for kind, count in done.received.items()}

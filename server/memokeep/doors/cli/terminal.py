@@ -22,7 +22,7 @@ from memokeep.rules.credentials import mask_credentials
 from memokeep.search import remote
 from memokeep.search.engine import Engine
 from memokeep.settings import Settings, load_settings
-from memokeep.sources import exporting
+from memokeep.sources import json_export
 from memokeep.text import display
 
 if TYPE_CHECKING:
@@ -116,11 +116,11 @@ def text(template: str, **values: Any) -> str:
 
 def show(record: object, template: str, **values: Any) -> None:
     """Print the record with --json, and otherwise the template."""
-    print(exporting.dumps(record) if wants_json() else text(template, **values))
+    print(json_export.dumps(record) if wants_json() else text(template, **values))
 
 
 def say(record: object, sentence: str) -> None:
-    print(exporting.dumps(record) if wants_json() else sentence)
+    print(json_export.dumps(record) if wants_json() else sentence)
 
 
 def warn(message: str) -> None:

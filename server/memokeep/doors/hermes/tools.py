@@ -17,7 +17,7 @@ from memokeep.errors import Refused
 from memokeep.memo import Draft, Memo, MemoType
 from memokeep.search.query import Query
 from memokeep.sources.fields import Kind, explain
-from memokeep.sources.rows import given
+from memokeep.sources.rows import without_nulls
 from memokeep.text import memo_line
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -82,7 +82,7 @@ def _line(stored: Memo) -> str:
 
 def _read(shape: type[Shape], arguments: Mapping[str, Any]) -> Shape:
     try:
-        return shape.model_validate(given(dict(arguments)))
+        return shape.model_validate(without_nulls(dict(arguments)))
     except ValidationError as error:
         raise Refused(explain(error)) from None
 

@@ -79,12 +79,14 @@ def _may_create_store(folder: str) -> bool:
 
 def _take_in(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
     from memokeep.actions.transfer.importer import Importer
-    from memokeep.sources import auto_memory as source
-    from memokeep.sources import importing
+    from memokeep.sources import batch_import
+    from memokeep.sources.importers import claude_auto_memory
     from memokeep.sources.rows import Row
 
     intake = Importer(caller, settings, here=False, everywhere=False)
-    report = importing.run(caller, intake, [Row(0, source.read(path, caller.folder))], int)
+    report = batch_import.run(
+        caller, intake, [Row(0, claude_auto_memory.read(path, caller.folder))], int
+    )
     for row in report.faults:
         name = display.one_line(os.path.basename(path), 80)
         reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=name, cause=row.item))

@@ -19,9 +19,9 @@ from memokeep.doors.http.state import AuthedRequest
 from memokeep.doors.render.records import Record
 from memokeep.errors import Forbidden, NotFound, Refused, StoreUnavailable
 from memokeep.rules.credentials import mask_credentials
-from memokeep.sources.exporting import dumps
 from memokeep.sources.fields import explain
-from memokeep.sources.rows import given
+from memokeep.sources.json_export import dumps
+from memokeep.sources.rows import without_nulls
 
 PUBLIC_PATHS = (HEALTH_PATH, READY_PATH, SCHEMA_PATH)
 _STATUSES = {NotFound: 404, Forbidden: 403, Refused: 422, StoreUnavailable: 503}
@@ -104,7 +104,7 @@ def _parse_body(body: bytes) -> Record:
         fields = None
     if not isinstance(fields, dict):
         raise Refused("The body is not a JSON object. Send one, in UTF-8.")
-    return given(fields)
+    return without_nulls(fields)
 
 
 def _json(record: object, status: int = 200) -> Response:

@@ -15,15 +15,15 @@ from memokeep.doors.mcp.server import Format, Namespace, Server, Text, ToolCall,
 from memokeep.doors.render import records
 from memokeep.doors.render.replies import for_agents, render
 from memokeep.settings import load_settings
-from memokeep.sources import messages as chat
-from memokeep.sources.exporting import dumps
+from memokeep.sources import chat_messages
+from memokeep.sources.json_export import dumps
 
 NodeName = Annotated[
     Text, Field(description="A memo id, or a file, symbol, service, person or tool.")
 ]
 Messages = Annotated[
     list[dict[str, Any]] | None,
-    BeforeValidator(chat.listed),
+    BeforeValidator(chat_messages.as_list),
     Field(description="Each with role and content. Leave out to read the journal."),
 ]
 _MAX_TURNS = 200
@@ -86,7 +86,7 @@ def memos_extract_facts(
             filters = search.build_filter(caller, times={"since": since})
             turns = distill.from_journal(caller, filters, conversation, _MAX_TURNS)
         else:
-            turns = distill.from_messages(caller, chat.roles_and_texts(messages))
+            turns = distill.from_messages(caller, chat_messages.roles_and_texts(messages))
         settings = load_settings(os.environ)
         found = distill.distill(caller, turns, configured_llm(settings))
         receipts = [

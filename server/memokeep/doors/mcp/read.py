@@ -19,8 +19,8 @@ from memokeep.doors.render.replies import for_agents, render
 from memokeep.errors import Refused
 from memokeep.search.query import Query
 from memokeep.settings import load_settings
-from memokeep.sources.exporting import dumps
 from memokeep.sources.fields import Kinds, Tags
+from memokeep.sources.json_export import dumps
 
 What = Annotated[Text, Field(description='A memo id, a description of the memo, or "that".')]
 Neighbours = Annotated[int, Field(description="Turns to add on each side of a turn.")]

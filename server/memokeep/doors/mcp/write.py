@@ -14,8 +14,8 @@ from memokeep.doors.mcp.server import Format, Namespace, Server, Text, ToolCall,
 from memokeep.doors.render import records
 from memokeep.doors.render.replies import render
 from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind, as_id
-from memokeep.sources.exporting import dumps
 from memokeep.sources.fields import Kind, Tags
+from memokeep.sources.json_export import dumps
 from memokeep.text import dates
 
 Confirm = Annotated[bool, Field(description="True, with an id, once the user has confirmed.")]

@@ -13,7 +13,7 @@ from memokeep.actions.read.history import Event
 from memokeep.actions.read.search import Hit, Results
 from memokeep.actions.write.remember import Receipt
 from memokeep.memo import Memo
-from memokeep.sources import exporting
+from memokeep.sources import json_export
 from memokeep.store.audit import Entry
 
 if TYPE_CHECKING:  # These bring in rules and model clients that most processes never need.
@@ -26,7 +26,7 @@ Record = dict[str, Any]
 
 def memo(found: Memo) -> Record:
     """Return every field of a memo."""
-    return exporting.record(found, clock.now())
+    return json_export.record(found, clock.now())
 
 
 def memos(found: Iterable[Memo]) -> list[Record]:
@@ -57,7 +57,7 @@ def _hit(hit: Hit, explain: bool) -> Record:
     span = hit.match.span
     passage = {"start": span.start, "stop": span.stop, "of": len(hit.memo.content)}
     record = {
-        **exporting.summary(hit.memo, clock.now()),
+        **json_export.summary(hit.memo, clock.now()),
         "content": hit.text,
         "score": round(hit.match.score, 4),
         **caveats(hit.caveats),
@@ -91,14 +91,14 @@ def neighbours(turn: Memo, around: Sequence[Memo]) -> Record:
     if not around:
         return {}
     index = around.index(turn)
-    summaries = [exporting.summary(each, clock.now()) for each in around]
+    summaries = [json_export.summary(each, clock.now()) for each in around]
     return {"before": summaries[:index], "after": summaries[index + 1 :]}
 
 
 def events(found: Iterable[Event]) -> list[Record]:
     """Return each change, with the memos as it left them."""
     return [
-        exporting.change_record(change) | {"memos": memos(touched)} for change, touched in found
+        json_export.change_record(change) | {"memos": memos(touched)} for change, touched in found
     ]
 
 
@@ -113,7 +113,7 @@ def audit_entries(found: Iterable[Entry]) -> list[Record]:
 def reversal(done: Reversal) -> Record:
     """Return the change that was undone, and its memos as they are afterwards."""
     after = memos(memo for _, memo in done.moves)
-    return {"undid": exporting.change_record(done.undone), "memos": after}
+    return {"undid": json_export.change_record(done.undone), "memos": after}
 
 
 def erasure(done: Erasure) -> Record:
@@ -162,7 +162,7 @@ def walk(found: "Walk") -> Record:
 
 def _node(node: "Node") -> Record:
     if isinstance(node, Memo):
-        return exporting.summary(node, clock.now()) | {"kind": "memo"}
+        return json_export.summary(node, clock.now()) | {"kind": "memo"}
     return {"id": node.key, "name": node.name, "kind": node.kind}
 
 

@@ -1,4 +1,4 @@
-"""mem0: the saved output of `get_all`."""
+"""Imports mem0's memories, from the saved output of its `get_all`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,9 +7,8 @@ from pydantic import BaseModel
 
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.memo import Draft, id_for
-from memokeep.sources.fields import Tags
-from memokeep.sources.rows import Item, Lines, Row, converted, one_to_a_line
-from memokeep.sources.tools.columns import Moment, Name, Object
+from memokeep.sources.fields import Moment, Name, Object, Tags
+from memokeep.sources.rows import Item, Lines, Row, convert, read_json_lines
 
 
 class _Memory(BaseModel):
@@ -23,22 +22,25 @@ class _Memory(BaseModel):
 
 
 def is_record(fields: dict[str, Any]) -> bool:
+    """Return whether a JSON object is one of mem0's memories."""
     return "memory" in fields and "content" not in fields
 
 
 def read(lines: Lines) -> Iterator[Row]:
-    return one_to_a_line(lines, lambda fields: converted(_Memory, fields, _arrival))
+    """Yield a row for each memory."""
+    return read_json_lines(lines, lambda fields: convert(_Memory, fields, _import_row))
 
 
-def _arrival(row: _Memory) -> Item:
+def _import_row(row: _Memory) -> Item:
     tags = row.metadata.get("tags")
-    listed = [tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else []
+    own_tags = [tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else []
     draft = Draft(
         row.memory,
-        tags=(*row.categories, *listed),
+        tags=(*row.categories, *own_tags),
         # As its speaker, one user's memory neither repeats nor corrects another's.
         metadata=row.metadata | ({"speaker": row.user_id} if row.user_id else {}),
         said_at=row.updated_at or row.created_at,
-        key=row.id and f"mem0:{id_for(row.id)}",  # So that a later update becomes a version.
+        # With a key, a later update becomes a version.
+        key=f"mem0:{id_for(row.id)}" if row.id else "",
     )
     return ImportRow(draft, "mem0")

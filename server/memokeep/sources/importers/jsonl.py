@@ -1,7 +1,7 @@
-"""Reading Memokeep's JSON Lines.
+"""Imports Memokeep's own JSON Lines.
 
-A row needs only `content`. A row that also has `history`, as an export's do, is restored as it
-was: its id, project, origin and every state it has been in.
+A row needs only `content`. A row that also has `history`, as an export's do, is restored as it was:
+its id, project, origin and every state it has been in.
 """
 
 from collections.abc import Iterator
@@ -38,29 +38,31 @@ from memokeep.memo import (
     is_id,
 )
 from memokeep.sources.fields import Kind, Tags
-from memokeep.sources.rows import Item, Lines, Row, converted, given, one_to_a_line
+from memokeep.sources.rows import Item, Lines, Row, convert, read_json_lines, without_nulls
 from memokeep.text import dates
 
 
-def _id(text: str) -> str:
+def _check_id(text: str) -> str:
     if not is_id(text):
         raise ValueError("is not a Memokeep id")
     return text
 
 
-def _moment(text: object) -> int:
+def _parse_moment(text: object) -> int:
     try:
         return clock.moment(datetime.fromisoformat(str(text)))
     except OverflowError:  # pydantic reports only a ValueError as the field's fault.
         raise ValueError("is outside the years 1 to 9999") from None
 
 
-Id = Annotated[str, AfterValidator(_id)]
-Mark = Annotated[str, Field(pattern="^[0-9a-f]{20}$")]
-Moment = Annotated[int, BeforeValidator(_moment)]
+Id = Annotated[str, AfterValidator(_check_id)]
+TombstoneHash = Annotated[str, Field(pattern="^[0-9a-f]{20}$")]
+Moment = Annotated[int, BeforeValidator(_parse_moment)]
 
 
 class _Row(BaseModel):
+    """The fields that any row may have."""
+
     content: str
     type: Kind = MemoType.FACT
     context: str = ""
@@ -74,7 +76,7 @@ class _Row(BaseModel):
     current: bool = True
 
 
-class _Step(BaseModel):
+class _StateChange(BaseModel):
     change: Id
     action: Action
     at: Moment
@@ -95,13 +97,15 @@ class _Occurrence(BaseModel):
     at: Moment
 
 
-class _Past(BaseModel):
+class _Exported(BaseModel):
+    """The further fields of a row that an export wrote."""
+
     id: Id
     namespace: str = Field(min_length=1)
     said_at: Moment
     origin: Origin
     project: ProjectRef | None = None
-    history: list[_Step] = Field(min_length=1)
+    history: list[_StateChange] = Field(min_length=1)
     triggers: tuple[Trigger, ...] = ()
     branch: str = ""
     commit: str = Field("", pattern="^[0-9a-f]*$")
@@ -112,51 +116,77 @@ class _Past(BaseModel):
     # With a limit, pydantic also checks that it is valid Unicode.
     suspicion: str = Field("", max_length=limits.METADATA_CHARS)
     switched_off: list[ProjectRef] = []
-    erased: list[tuple[Annotated[str, Field(max_length=200)], Mark]] = []
+    erased: list[tuple[Annotated[str, Field(max_length=200)], TombstoneHash]] = []
 
     @model_validator(mode="after")
-    def _can_be_placed(self) -> Self:
-        if not all(place.aliases for place in (self.project, *self.switched_off) if place):
+    def _check_aliases(self) -> Self:
+        if not all(project.aliases for project in (self.project, *self.switched_off) if project):
             raise ValueError("its project has no aliases")
         return self
 
 
 def read(lines: Lines) -> Iterator[Row]:
-    return one_to_a_line(lines, item)
+    """Yield a row for each line."""
+    return read_json_lines(lines, parse_row)
 
 
-def item(fields: dict[str, Any]) -> Item:
+def parse_row(fields: dict[str, Any]) -> Item:
+    """Turn one JSON object into a draft, or into a whole version if it has a `history`."""
     if fields.get("history") is None:
-        return converted(_Row, fields, lambda row: ImportRow(_draft(row)))
-    return converted(_Row, fields, lambda row: _version(row, _Past.model_validate(given(fields))))
+        return convert(_Row, fields, lambda row: ImportRow(_draft(row)))
+    return convert(
+        _Row, fields, lambda row: _version(row, _Exported.model_validate(without_nulls(fields)))
+    )
 
 
 def _draft(row: _Row) -> Draft:
     if not row.current:
         raise Refused("It is no longer current, and has no `history`. Import the whole export.")
     return Draft(
-        *(row.content, row.type, row.context, row.tags, row.metadata, row.everywhere, row.pinned),
+        content=row.content,
+        type=row.type,
+        context=row.context,
+        tags=row.tags,
+        metadata=row.metadata,
+        everywhere=row.everywhere,
+        pinned=row.pinned,
         said_at=dates.period(row.said_at, clock.now()).first if row.said_at else None,
         ttl=None if row.ttl is None else dates.duration(row.ttl),
         key=row.key,
     )
 
 
-def _version(row: _Row, past: _Past) -> Version:
-    steps = [
+def _version(row: _Row, exported: _Exported) -> Version:
+    history = [
         StateChange(
-            Change(s.change, s.action, s.at, s.origin, s.undoes),
-            State(project=None, **s.model_dump(include=set(State._fields))),
+            Change(entry.change, entry.action, entry.at, entry.origin, entry.undoes),
+            State(project=None, **entry.model_dump(include=set(State._fields))),
         )
-        for s in past.history
+        for entry in exported.history
     ]
-    described = (row.type, row.content, row.context, row.tags, row.metadata)
-    memo = Memo(past.id, past.namespace, *described, past.origin, past.said_at, steps[-1].state)
-    grounding = CodeSnapshot(past.branch, past.commit, past.anchors)
-    memo = memo._replace(key=row.key, triggers=past.triggers, snapshot=grounding)
-    memo = memo._replace(suspicion=past.suspicion)
+    memo = Memo(
+        id=exported.id,
+        namespace=exported.namespace,
+        type=row.type,
+        content=row.content,
+        context=row.context,
+        tags=row.tags,
+        metadata=row.metadata,
+        origin=exported.origin,
+        said_at=exported.said_at,
+        state=history[-1].state,
+        key=row.key,
+        triggers=exported.triggers,
+        snapshot=CodeSnapshot(exported.branch, exported.commit, exported.anchors),
+        suspicion=exported.suspicion,
+    )
     return Version(
-        *(memo, steps, past.project, past.rivals, past.erased, past.switched_off),
-        occurrences=[Occurrence(each.turn, each.at) for each in past.occurrences],
-        is_read=past.read,
+        memo,
+        history,
+        exported.project,
+        exported.rivals,
+        exported.erased,
+        exported.switched_off,
+        occurrences=[Occurrence(each.turn, each.at) for each in exported.occurrences],
+        is_read=exported.read,
     )

@@ -1,4 +1,7 @@
-"""Memos as JSON, the same in an export and in every door's replies. `jsonl` reads it back."""
+"""Writes memos as JSON, for `memokeep export` and for the replies of every interface.
+
+`importers.jsonl` reads an export back.
+"""
 
 import json
 import re
@@ -12,32 +15,41 @@ from memokeep.memo import Change, Memo, State, StateChange
 _UNSAFE = re.compile("[\x80-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def line(version: Version, now: int) -> str:
-    memo, steps, place, conflicts, erased, off, *_ = version
-    past = {"project": place and place._asdict(), "history": list(map(step_record, steps))}
-    anchors = [anchor._asdict() for anchor in memo.snapshot.anchors]
-    tied = {"commit": memo.snapshot.commit, "anchors": anchors, "rivals": conflicts}
-    rare: dict[str, Any] = {
+def export_line(version: Version, now: int) -> str:
+    """Return one line of an export: a memo with all that is needed to restore it."""
+    memo = version.memo
+    fields = record(memo, now) | {
+        "commit": memo.snapshot.commit,
+        "anchors": [anchor._asdict() for anchor in memo.snapshot.anchors],
+        "rivals": version.conflicts,
+        "project": version.place._asdict() if version.place else None,
+        "history": [state_change_record(each) for each in version.steps],
+    }
+    optional = {
         "suspicion": memo.suspicion if memo.is_withheld else "",
-        "erased": erased,
+        "erased": version.erased,
         "occurrences": occurrence_records(version),
         "read": version.is_read,
+        "switched_off": [project._asdict() for project in version.switched_off],
     }
-    rare["switched_off"] = [each._asdict() for each in off]
-    return dumps(record(memo, now) | tied | past | {k: v for k, v in rare.items() if v})
+    return dumps(fields | {name: value for name, value in optional.items() if value})
 
 
 def occurrence_records(version: Version) -> list[dict[str, str]]:
+    """Return the turns in which a memo was said, each with its time."""
     return [{"turn": turn, "at": clock.iso(at)} for turn, at in version.occurrences]
 
 
 def dumps(value: object) -> str:
+    """Return JSON on one line, with only the characters that are unsafe to print escaped."""
     text = json.dumps(value, ensure_ascii=False)
-    return text if text.isascii() else _UNSAFE.sub(lambda char: json.dumps(char[0])[1:-1], text)
+    if text.isascii():
+        return text
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def summary(memo: Memo, now: int) -> dict[str, Any]:
-    """What a search tells of a memo."""
+    """Return the fields of a memo that a search result shows."""
     return {
         "id": memo.id,
         "type": memo.type,
@@ -53,6 +65,7 @@ def summary(memo: Memo, now: int) -> dict[str, Any]:
 
 
 def record(memo: Memo, now: int) -> dict[str, Any]:
+    """Return a memo's summary together with its state, key and triggers."""
     return {
         **summary(memo, now),
         "current": memo.is_current(now),
@@ -66,6 +79,7 @@ def record(memo: Memo, now: int) -> dict[str, Any]:
 
 
 def change_record(change: Change) -> dict[str, Any]:
+    """Return what a change did, when, and who made it."""
     return {
         "change": change.id,
         "action": change.action,
@@ -75,8 +89,9 @@ def change_record(change: Change) -> dict[str, Any]:
     }
 
 
-def step_record(step: StateChange) -> dict[str, Any]:
-    return change_record(step.change) | _state_record(step.state) | {"spell": step.state.spell}
+def state_change_record(entry: StateChange) -> dict[str, Any]:
+    """Return one entry of a memo's history: the change, and the state that it left."""
+    return change_record(entry.change) | _state_record(entry.state) | {"spell": entry.state.spell}
 
 
 def _state_record(state: State) -> dict[str, Any]:

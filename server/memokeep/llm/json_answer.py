@@ -1,4 +1,4 @@
-"""Finding the JSON object in what a model wrote."""
+"""Finds the JSON object in what a model wrote."""
 
 import json
 import re
@@ -11,7 +11,8 @@ _FENCE = r"(?mi)^```(?:json)?\s*(?=\{)"
 _OPENING = r"""\[\s*\{|\{\s*(?:["'}/]|\w+\s*:)"""
 
 
-def object_in(text: str) -> dict[str, Any] | None:
+def find_json_object(text: str) -> dict[str, Any] | None:
+    """Return the first JSON object after the model's thinking, or None if it is not valid."""
     text = re.sub(_THINKING, "", text, count=1)
     if fence := re.search(_FENCE, text):
         text = text[fence.end() :]

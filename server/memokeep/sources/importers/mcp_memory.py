@@ -1,4 +1,4 @@
-"""The reference MCP memory server: entities with observations, and relations."""
+"""Imports the reference MCP memory server's file: entities with observations, and relations."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,7 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import Draft
 from memokeep.sources.fields import explain
-from memokeep.sources.rows import Item, Lines, Row, objects
+from memokeep.sources.rows import Item, Lines, Row, json_objects
 from memokeep.text import overlap
 
 _TOOL = "mcp-memory"
@@ -28,13 +28,18 @@ class _Relation(BaseModel):
 
 
 def is_record(fields: dict[str, Any]) -> bool:
+    """Return whether a JSON object is one of the server's entities or relations."""
     return fields.get("type") in ("entity", "relation") and "content" not in fields
 
 
 def read(lines: Lines) -> Iterator[Row]:
-    for number, fields in objects(lines):
-        for item in [fields] if isinstance(fields, Refused) else _items(fields):
-            yield Row(number, item)
+    """Yield a row for each observation and each relation."""
+    for number, fields in json_objects(lines):
+        if isinstance(fields, Refused):
+            yield Row(number, fields)
+        else:
+            for item in _items(fields):
+                yield Row(number, item)
 
 
 def _items(fields: dict[str, Any]) -> list[Item]:
@@ -49,7 +54,7 @@ def _items(fields: dict[str, Any]) -> list[Item]:
 
 
 def _observations(entity: _Entity) -> list[Draft]:
-    """An observation that does not name its entity is led by the name."""
+    """Return a draft for each observation, led by the entity's name if it does not hold it."""
     name = entity.name
     said = [text for text in entity.observations if text.strip()] or [entity.kind or name]
     texts = [text if overlap.quotes(text, name) else f"{name}: {text}" for text in said]

@@ -1,4 +1,7 @@
-"""claude-mem. Its prompts become turns. The rest was written by a model, and becomes notes."""
+"""Imports claude-mem's database.
+
+Its prompts become turns. The rest was written by a model, and becomes notes.
+"""
 
 from collections.abc import Iterator
 
@@ -11,14 +14,13 @@ from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.prompt import without_private
 from memokeep.rules.turns import PrivacyState
-from memokeep.sources.fields import Tags
-from memokeep.sources.rows import Item, Row, Skipped, converted
-from memokeep.sources.tools.columns import Moment, Name
+from memokeep.sources.fields import Moment, Name, Tags
+from memokeep.sources.rows import Item, Row, Skipped, convert
 from memokeep.store.external_db import ExternalDatabase
 
 TABLES = {"observations", "session_summaries", "user_prompts"}
 _TOOL = "claude-mem"
-_SESSION = ("content_session_id", "claude_session_id")  # It was renamed.
+_SESSION = ("content_session_id", "claude_session_id")  # Its versions differ in the name.
 
 
 class _Dated(BaseModel):
@@ -52,17 +54,18 @@ class _Prompt(_Dated):
 
 
 def read(db: ExternalDatabase) -> Iterator[Row]:
+    """Yield a row for each prompt, observation and session summary."""
     projects = {
         str(session[name]): str(session.get("project", ""))
         for _, session in db.rows("sdk_sessions")
         for name in _SESSION
         if name in session
     }
-    hushes: dict[str, PrivacyState] = {}
+    privacy: dict[str, PrivacyState] = {}
 
     def prompt(row: _Prompt) -> Item:
-        before = hushes.get(row.session, PrivacyState.NONE).after_reply()
-        text, hushes[row.session], _ = turns.filter_prompt(row.prompt_text, before)
+        before = privacy.get(row.session, PrivacyState.NONE).after_reply()
+        text, privacy[row.session], _ = turns.filter_prompt(row.prompt_text, before)
         if not text:
             return Skipped("off the record, or not typed")
         draft = turns.turn(text, turns.PERSON, row.session, row.at or clock.now(), {})
@@ -70,22 +73,26 @@ def read(db: ExternalDatabase) -> Iterator[Row]:
         return ImportRow(draft, _TOOL, f"{row.session} {row.at} {text}", project_name=name)
 
     for number, fields in db.rows("user_prompts"):
-        yield Row(number, converted(_Prompt, fields, prompt), "user_prompts row")
+        yield Row(number, convert(_Prompt, fields, prompt), "user_prompts row")
     for number, fields in db.rows("observations"):
-        yield Row(number, converted(_Observation, fields, _observation), "observations row")
+        yield Row(number, convert(_Observation, fields, _observation), "observations row")
     for number, fields in db.rows("session_summaries"):
-        yield Row(number, converted(_Summary, fields, _summary), "session_summaries row")
+        yield Row(number, convert(_Summary, fields, _summary), "session_summaries row")
 
 
 def _observation(row: _Observation) -> Item:
-    parts = [row.title, row.subtitle, row.narrative, row.text, *(f"- {f}" for f in row.facts)]
+    parts = [row.title, row.subtitle, row.narrative, row.text, *(f"- {fact}" for fact in row.facts)]
     tags = (row.type, *row.concepts)[: limits.TAGS]
     return _note(row, parts, tags, list(row.files_modified[: turns.MOST_FILES]))
 
 
 def _summary(row: _Summary) -> Item:
     fields = row.model_dump(exclude=set(_Dated.model_fields))
-    labelled = [f"{k.replace('_', ' ').capitalize()}: {v}" for k, v in fields.items() if v.strip()]
+    labelled = [
+        f"{name.replace('_', ' ').capitalize()}: {value}"
+        for name, value in fields.items()
+        if value.strip()
+    ]
     return _note(row, labelled, ("summary",), [])
 
 

@@ -1,4 +1,4 @@
-"""A client's settings file. Each edit is read back, and must have done just what was meant."""
+"""Edits a client's JSON or TOML settings, and checks that each edit did only what was meant."""
 
 import json
 from collections.abc import Mapping
@@ -11,9 +11,15 @@ from memokeep.clients.json_text import Keys
 from memokeep.errors import Refused
 
 
-class Config:
+class ConfigFile:
+    """A settings file being edited in memory.
+
+    Each edit is made twice, to the text and to the parsed data. The text is then parsed again, and
+    the edit is refused unless the two agree. `required` holds the entries that the client needs in
+    the file even when it is otherwise empty.
+    """
+
     def __init__(self, path: str, required: Mapping[str, object] | None = None) -> None:
-        """`required` is what the client wants in the file even when it is otherwise empty."""
         self.path = path
         self._required = required or {}
         self._syntax = toml_text if path.endswith(".toml") else json_text
@@ -28,34 +34,37 @@ class Config:
         self.get((), dict)
 
     def get(self, keys: Keys, kind: type = object) -> Any:
-        """None if there is no such entry."""
+        """Return the value at a path of keys, or None. Refuse one that is not of type `kind`."""
         found = self._data
         for depth, key in enumerate(keys):
             self._expect(keys[:depth], found, dict if isinstance(key, str) else list)
-            if key not in (found if isinstance(key, str) else range(len(found))):
+            present = found if isinstance(key, str) else range(len(found))
+            if key not in present:
                 return None
             found = found[key]
         self._expect(keys, found, kind)
         return found
 
     def put(self, keys: Keys, value: object) -> None:
+        """Set the value at a path of keys, creating the entries that lead to it."""
         if self.get(keys) == value:
             return
-        for key, usual in self._required.items():
+        for key, default in self._required.items():
             if key not in self._data:
-                self._put((key,), usual)
+                self._put((key,), default)
         self._put(keys, value)
-        self._edits.append(Edit(_name(keys), value))
+        self._edits.append(Edit(_dotted(keys), value))
 
     def remove(self, keys: Keys) -> None:
-        """What is left empty goes too, unless it holds a comment."""
-        self._edits.append(Edit(_name(keys), None))
+        """Remove an entry, and each parent that this leaves empty, unless it holds a comment."""
+        self._edits.append(Edit(_dotted(keys), None))
         while True:
             parent = self.get(keys[:-1])
             del parent[keys[-1]]
-            text, keys = self._syntax.remove(self._text, keys), keys[:-1]
+            text = self._syntax.remove(self._text, keys)
+            keys = keys[:-1]
             is_needed = not keys or (len(keys) == 1 and keys[0] in self._required)
-            if not (parent or is_needed) and not self._holds(text, keys):
+            if not (parent or is_needed) and not self._contains(text, keys):
                 del self.get(keys[:-1])[keys[-1]]  # In TOML a table may go with its last entry.
                 is_needed = True
             self._accept(text)
@@ -63,6 +72,7 @@ class Config:
                 return
 
     def change(self) -> FileChange:
+        """Return all the edits as one change to the file."""
         new = self._text if self._edits else self._old
         return FileChange(self.path, self._old, new, tuple(self._edits))
 
@@ -78,8 +88,8 @@ class Config:
             parent[keys[-1]] = copy
         self._accept(self._syntax.put(self._text, keys, value))
 
-    def _holds(self, text: str, keys: Keys) -> bool:
-        found = self._reread(text)
+    def _contains(self, text: str, keys: Keys) -> bool:
+        found = self._parse_or_none(text)
         try:
             for key in keys:
                 found = found[key]
@@ -87,14 +97,15 @@ class Config:
             return False
         return True
 
-    def _reread(self, text: str) -> Any:
+    def _parse_or_none(self, text: str) -> Any:
         try:
             return self._syntax.parse(text)
         except Exception:
             return None
 
     def _accept(self, text: str) -> None:
-        if _canonical(self._reread(text)) != _canonical(self._data):
+        """Keep the edited text, or refuse if it does not parse to the edited data."""
+        if _canonical(self._parse_or_none(text)) != _canonical(self._data):
             raise Refused(
                 f"{self.path} cannot be edited without disturbing other entries. "
                 "Check it for a key that is given twice."
@@ -103,12 +114,12 @@ class Config:
 
     def _expect(self, keys: Keys, found: object, kind: type) -> None:
         if not isinstance(found, kind):
-            wanted = "a list" if kind is list else "a set of named entries"
-            where = f"{_name(keys)} in {self.path}" if keys else self.path
-            raise Refused(f"{where} must be {wanted}. Correct it, then try again.")
+            expected = "a list" if kind is list else "a set of named entries"
+            where = f"{_dotted(keys)} in {self.path}" if keys else self.path
+            raise Refused(f"{where} must be {expected}. Correct it, then try again.")
 
 
-def _name(keys: Keys) -> str:
+def _dotted(keys: Keys) -> str:
     return ".".join(map(str, keys))
 
 

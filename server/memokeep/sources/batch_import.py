@@ -1,7 +1,7 @@
-"""Running an import: rows go in by batches, and a bad row is reported without losing the rest."""
+"""Stores an importer's rows in batches, and reports a bad row without losing the rest."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ _FAULTS_KEPT = 100
 
 
 class Report(NamedTuple):
+    """What became of the rows of one import."""
+
     admitted: Counter[ImportOutcome]
     skipped: Counter[str]  # By reason.
     faults: list[Row]  # The first few that were refused.
@@ -25,44 +27,49 @@ class Report(NamedTuple):
 
 
 def run(
-    caller: Caller, intake: Importer, rows: Iterable[Row], tick: Callable[[int], object]
+    caller: Caller, importer: Importer, rows: Iterable[Row], progress: Callable[[int], object]
 ) -> Report:
+    """Store every row, and return the counts. `progress` is called with 1 for each row read."""
     admitted: Counter[ImportOutcome] = Counter()
     skipped: Counter[str] = Counter()
     faults: list[Row] = []
     refused = 0
-    for batch in _batches(rows, skipped, tick):
+    for batch in _batches(rows, skipped, progress):
         while batch:
             deadline = time.monotonic() + _SECONDS_PER_COMMIT
             with caller.store.writing():
                 while batch and time.monotonic() < deadline:
-                    row = batch.pop()
+                    row = batch.popleft()
                     try:
-                        admitted.update(_admit(intake, row))
+                        admitted.update(_admit(importer, row))
                     except Refused as error:
                         refused += 1
-                        faults += [row._replace(item=error)][: _FAULTS_KEPT - len(faults)]
+                        if len(faults) < _FAULTS_KEPT:
+                            faults.append(row._replace(item=error))
     return Report(admitted, skipped, faults, refused)
 
 
-def _admit(intake: Importer, row: Row) -> list[ImportOutcome]:
+def _admit(importer: Importer, row: Row) -> list[ImportOutcome]:
     if isinstance(row.item, Refused):
         raise row.item
-    return [] if isinstance(row.item, Skipped) else intake.admit(row.item)
+    return [] if isinstance(row.item, Skipped) else importer.admit(row.item)
 
 
 def _batches(
-    rows: Iterable[Row], skipped: Counter[str], tick: Callable[[int], object]
-) -> Iterator[list[Row]]:
-    """Each is read before the lock is taken, and comes last row first."""
-    batch: list[Row] = []
+    rows: Iterable[Row], skipped: Counter[str], progress: Callable[[int], object]
+) -> Iterator[deque[Row]]:
+    """Group the rows, counting those that are skipped.
+
+    A batch is read in full before the write lock is taken for it.
+    """
+    batch: deque[Row] = deque()
     for row in rows:
-        tick(1)
+        progress(1)
         if isinstance(row.item, Skipped):
             skipped[row.item.reason] += 1
             continue
         batch.append(row)
         if len(batch) == _ROWS_PER_COMMIT or not row.number:  # A whole file may be large.
-            yield batch[::-1]
-            batch = []
-    yield batch[::-1]
+            yield batch
+            batch = deque()
+    yield batch

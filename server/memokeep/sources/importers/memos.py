@@ -1,16 +1,14 @@
-"""MemOS: nodes, the edges between them, and lessons."""
+"""Imports the SQLite database of MemOS: its nodes, the edges between them, and its lessons."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 
 from pydantic import BaseModel
 
 from memokeep.actions.transfer.importer import ImportRow, SourceHistory
 from memokeep.memo import STANDING, Draft, MemoType
-from memokeep.sources.fields import Tags
-from memokeep.sources.rows import Item, Row, Skipped, converted
-from memokeep.sources.tools.columns import Moment, Name, Object
+from memokeep.sources.fields import Moment, Name, Object, Tags
+from memokeep.sources.rows import Item, Row, Skipped, convert
 from memokeep.store.external_db import ExternalDatabase
 
 TABLES = {"nodes"}
@@ -47,13 +45,16 @@ class _Lesson(BaseModel):
 
 
 class _Graph:
+    """Collects the edges, so that each node can be given its links and its successor."""
+
     def __init__(self, db: ExternalDatabase) -> None:
         self._ended = {str(node.get("id")) for _, node in db.rows("nodes") if node.get("valid_to")}
         self._successor: dict[str, str] = {}
         self._successors: set[str] = set()
         self._links: dict[str, list[tuple[str, str]]] = defaultdict(list)
 
-    def edge(self, edge: _Edge) -> Item:
+    def add_edge(self, edge: _Edge) -> Item:
+        """Record an edge. It is no row of its own, so the result is `Skipped`."""
         if not (edge.relation == "temporal_precedes" and edge.metadata.get("superseded")):
             self._links[edge.source_id].append((edge.relation, edge.target_id))
         elif edge.source_id in self._ended:  # A replacement that was undone leaves its edge.
@@ -61,14 +62,13 @@ class _Graph:
             self._successors.add(edge.target_id)
         return Skipped("")
 
-    def node(self, node: _Node) -> Item:
+    def convert_node(self, node: _Node) -> Item:
+        """Turn a node into a row. Every edge must have been added first."""
         if node.metadata.get("audit") == "revert":
             return Skipped("audit rows")
-        kind, tags = MemoType.FACT, node.tags
-        with suppress(ValueError):
-            kind = MemoType(node.type) if MemoType(node.type) in STANDING else kind
+        kind = MemoType(node.type) if node.type in STANDING else MemoType.FACT
         ends = [at for at in (node.valid_to, node.expires_at) if at]
-        past = SourceHistory(
+        history = SourceHistory(
             node.valid_from,
             min(ends, default=None),
             self._successor.get(node.id, ""),
@@ -77,20 +77,27 @@ class _Graph:
             tuple(self._links[node.id]),
         )
         context = node.metadata.get("context")
-        draft = Draft(node.content, kind, context if isinstance(context, str) else "", tags)
-        draft = draft._replace(metadata=node.metadata, said_at=node.created_at)
-        return ImportRow(draft, _TOOL, node.id, past, namespace=node.namespace)
+        draft = Draft(
+            node.content,
+            kind,
+            context if isinstance(context, str) else "",
+            node.tags,
+            node.metadata,
+            said_at=node.created_at,
+        )
+        return ImportRow(draft, _TOOL, node.id, history, namespace=node.namespace)
 
 
 def read(db: ExternalDatabase) -> Iterator[Row]:
+    """Yield a row for each node and lesson, and for each edge that cannot be read."""
     graph = _Graph(db)
     for number, fields in db.rows("edges"):
-        if not isinstance(fault := converted(_Edge, fields, graph.edge), Skipped):
+        if not isinstance(fault := convert(_Edge, fields, graph.add_edge), Skipped):
             yield Row(number, fault, "edges row")
     for number, fields in db.rows("nodes"):
-        yield Row(number, converted(_Node, fields, graph.node), "nodes row")
+        yield Row(number, convert(_Node, fields, graph.convert_node), "nodes row")
     for number, fields in db.rows("procedural_lessons"):
-        yield Row(number, converted(_Lesson, fields, _lesson), "procedural_lessons row")
+        yield Row(number, convert(_Lesson, fields, _lesson), "procedural_lessons row")
 
 
 def _lesson(row: _Lesson) -> Item:

@@ -1,0 +1,1 @@
+"""One importer for each format. Each reads its source and yields `Row`s, and stores nothing."""

@@ -1,0 +1,202 @@
+"""Imports Claude Code's transcripts: the typed prompts and the final replies, as turns."""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from memokeep import clock
+from memokeep.actions.transfer.importer import ImportRow
+from memokeep.errors import Refused
+from memokeep.git.checkout import checkout_of, shown_path
+from memokeep.memo import CLAUDE_CODE
+from memokeep.rules import turns
+from memokeep.rules.credentials import mask_credentials
+from memokeep.rules.turns import PrivacyState
+from memokeep.sources.rows import Item, Lines, Row, Skipped, json_objects
+
+Record = dict[str, Any]
+
+_EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_INTERIM = Skipped("tool calls, their output and interim replies")
+_CLIENT_RECORD = Skipped("the client's own records")
+_PRIVATE = Skipped("off the record")
+_BOOKKEEPING = (
+    "summary",
+    "queue-operation",
+    "file-history-snapshot",
+    "last-prompt",
+    "permission-mode",
+    "api-request",
+    "attachment",
+)
+
+
+def is_record(fields: Record) -> bool:
+    """Return whether a JSON object looks like a line of a transcript."""
+    has_message = fields.get("type") in ("user", "assistant") and "message" in fields
+    return has_message or "parentUuid" in fields or fields.get("type") in _BOOKKEEPING
+
+
+def read(lines: Lines, *, even_if_gone: bool = False) -> Iterator[Row]:
+    """Yield a row for each record of a transcript.
+
+    Turns go to the project of the folder that they were said in. If that folder is gone they go to
+    the caller's project, unless `even_if_gone` is set.
+    """
+    transcript = _Transcript(even_if_gone)
+    for number, record in json_objects(lines):
+        if isinstance(record, Refused):
+            yield Row(number, record)
+        else:
+            yield from transcript.feed(number, record)
+    yield from transcript.end_exchange()
+
+
+def launch_folder(lines: Lines) -> str:
+    """Return the folder that a conversation was launched in, or "" if no record says."""
+    for _, record in json_objects(lines):
+        if isinstance(record, dict) and (folder := _text(record, "cwd")):
+            return folder
+    return ""
+
+
+class _Transcript:
+    """Turns records into rows, holding back each that a later record may still change."""
+
+    def __init__(self, even_if_gone: bool) -> None:
+        self._even_if_gone = even_if_gone
+        self._launch = self._folder = self._top = ""
+        self._privacy = PrivacyState.NONE
+        self._command: Row | None = None  # A built-in one gets no reply, and is not kept.
+        self._reply: tuple[int, Record, str] | None = None
+        self._edited: dict[str, None] = {}
+
+    def feed(self, number: int, record: Record) -> Iterator[Row]:
+        """Take the next record, and yield the rows that it settles."""
+        cwd = _text(record, "cwd")
+        if not self._launch and cwd.isprintable() and os.path.isabs(cwd):
+            self._launch, self._top = cwd, checkout_of(cwd).top
+            self._folder = cwd if self._even_if_gone or os.path.isdir(cwd) else ""
+        kind, attachment = record.get("type"), _part(record, "attachment")
+        if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
+            kind, record = "user", record | {"message": {"content": attachment.get("prompt")}}
+        if record.get("isSidechain"):
+            yield Row(number, Skipped("subagents' records"))
+        elif kind == "assistant" and not record.get("isApiErrorMessage"):
+            yield from self._on_assistant(number, record)
+        elif kind == "user" and not (record.get("isMeta") or record.get("isCompactSummary")):
+            yield from self._on_user(number, record)
+        else:
+            yield Row(number, _CLIENT_RECORD)
+
+    def end_exchange(self) -> Iterator[Row]:
+        """Yield what was held back.
+
+        The exchange is over, so the agent's last text was its final reply.
+        """
+        if self._command:
+            yield self._command._replace(item=_CLIENT_RECORD)
+        if self._reply:
+            number, record, text = self._reply
+            text = "" if self._privacy else turns.reply_text(text)
+            yield Row(number, self._turn(record, text, turns.AGENT) if text else _PRIVATE)
+            self._privacy = self._privacy.after_reply()
+            self._edited = {}
+        self._command = self._reply = None
+
+    def _on_user(self, number: int, record: Record) -> Iterator[Row]:
+        blocks = _blocks(record)
+        if any(block.get("type") == "tool_result" for block in blocks):
+            yield Row(number, _INTERIM)
+            return
+        yield from self.end_exchange()
+        said = _text_of(blocks)
+        command = _slash_command(said)
+        text, self._privacy, _ = turns.filter_prompt(command or said, self._privacy)
+        if not text:
+            yield Row(number, _PRIVATE if self._privacy else _CLIENT_RECORD)
+        elif command:
+            self._command = Row(number, self._turn(record, text, turns.PERSON))
+        else:
+            yield Row(number, self._turn(record, text, turns.PERSON))
+
+    def _on_assistant(self, number: int, record: Record) -> Iterator[Row]:
+        message, blocks = _part(record, "message"), _blocks(record)
+        if message.get("model") == "<synthetic>":
+            yield Row(number, _CLIENT_RECORD)
+            return
+        if self._command:
+            yield self._command
+            self._command = None
+        calls = [block for block in blocks if block.get("type") == "tool_use"]
+        for call in calls:
+            if call.get("name") in _EDIT_TOOLS:
+                tool_input = _part(call, "input")
+                self._note_edit(
+                    _text(tool_input, "file_path") or _text(tool_input, "notebook_path")
+                )
+        is_interim = bool(calls) or message.get("stop_reason") == "tool_use"
+        text = _text_of(blocks)
+        if self._reply and (is_interim or text):
+            earlier_number, earlier_record, earlier_text = self._reply
+            self._reply = None
+            yield Row(earlier_number, _INTERIM)
+            if message.get("id") and _part(earlier_record, "message").get("id") == message["id"]:
+                text = f"{earlier_text}\n{text}"  # One message is written a block to a line.
+        if text and not is_interim:
+            self._reply = (number, record, text)
+        else:
+            yield Row(number, _INTERIM)
+
+    def _note_edit(self, path: str) -> None:
+        if path and path.isprintable() and len(self._edited) < turns.MOST_FILES:
+            shown = shown_path(os.path.join(self._launch, path), self._top or "\0")
+            self._edited[mask_credentials(shown[-turns.LONGEST_PATH :])] = None
+
+    def _turn(self, record: Record, text: str, speaker: str) -> Item:
+        conversation, stamp = _text(record, "sessionId")[:100], _text(record, "timestamp")
+        try:
+            at = clock.moment(datetime.fromisoformat(stamp))
+        except (ValueError, OverflowError):
+            return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
+        metadata = {
+            "branch": mask_credentials(_text(record, "gitBranch")[:200]).removesuffix("HEAD"),
+            "files": list(self._edited) if speaker == turns.AGENT else [],
+        }
+        draft = turns.turn(text, speaker, conversation or "unknown", at, metadata)
+        # A fork copies records under the same uuids.
+        ref = _text(record, "uuid") or f"{conversation} {stamp} {speaker}"
+        return ImportRow(draft, CLAUDE_CODE, f"{ref} {text}", folder=self._folder)
+
+
+def _slash_command(text: str) -> str:
+    """Return a slash command as it was typed, or "" if the text is not the record of one."""
+    if not text.lstrip().startswith("<command-"):
+        return ""
+    name = text.partition("<command-name>")[2].partition("</command-name>")[0].strip().lstrip("/")
+    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+    return f"/{name} {arguments}".strip() if name else ""
+
+
+def _blocks(record: Record) -> list[Record]:
+    content = _part(record, "message").get("content")
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return [{"type": "text", "text": content}]
+
+
+def _text_of(blocks: list[Record]) -> str:
+    return "\n".join(
+        _text(block, "text") for block in blocks if block.get("type") == "text"
+    ).strip()
+
+
+def _part(record: Record, name: str) -> Record:
+    value = record.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def _text(record: Record, name: str) -> str:
+    value = record.get(name)
+    return value if isinstance(value, str) else ""
