@@ -1,13 +1,19 @@
-"""The manual names all that the product offers."""
+"""The manual covers all that the product offers, and its links and commands are real."""
 
 import re
+import shlex
+
+import click
 
 from memokeep import limits
 from memokeep.doors.cli import cli
+from memokeep.memo import MemoType, Status
 from memokeep.settings import Choices
 from support.person import ROOT
 
 REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = {page: page.read_text(encoding="utf-8") for page in (*ROOT.glob("*.md"), *MANUAL)}
 
 
 def test_every_tool_and_argument_is_in_the_reference(without_model):
@@ -39,24 +45,55 @@ def test_every_setting_variable_and_limit_is_in_the_reference():
     assert numbers == set(re.findall(r"\d(?:[\d,]*\d)?", table))
 
 
+def test_every_status_and_type_is_in_the_reference():
+    assert [name for name in (*Status, *MemoType) if f"`{name}`" not in REFERENCE] == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = PAGES[ROOT / "README.md"]
+    assert [page.name for page in MANUAL if f"](docs/{page.name})" not in readme] == []
+
+
 def test_every_link_to_a_heading_finds_it():
     links = [
         (page.parent / target if target else page, heading)
-        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
-        for target, heading in re.findall(r"\]\(([\w/.-]*)#([\w-]+)", page.read_text("utf-8"))
+        for page, text in PAGES.items()
+        for target, heading in re.findall(r"\]\(([\w/.-]*)#([\w-]+)", text)
     ]
     assert links
-    for page, heading in links:
-        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8").lower())
-        assert heading in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+    assert [(page, heading) for page, heading in links if heading not in anchors_of(page)] == []
 
 
 def test_every_link_between_pages_leads_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     links = [
         page.parent / target
-        for page in pages
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+        for page, text in PAGES.items()
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", text)
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_every_script_and_test_file_that_is_named_exists():
+    named = set(re.findall(r"\b(?:bench|tests)/[\w/-]+\.\w+", "".join(PAGES.values())))
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_every_example_uses_a_real_command_and_real_options():
+    examples = re.findall(r"(?m)^(?:\$ )?(?:memokeep|server/launch) (.*)", "".join(PAGES.values()))
+    assert examples
+    for example in examples:
+        words = shlex.split(example, comments=True)
+        command = cli.get_command(None, words[0])
+        if isinstance(command, click.Group) and len(words) > 1:
+            command = command.get_command(None, words[1])
+        assert command, example
+        options = {option for parameter in command.params for option in parameter.opts}
+        assert {word for word in words if word.startswith("--")} <= options, example
+
+
+def anchors_of(page):
+    """Return the link anchors that GitHub makes from a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8").lower())
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
