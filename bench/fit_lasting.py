@@ -12,7 +12,7 @@ import numpy as np
 import real_talk
 from corpora import ROOT
 from memokeep.rules import lasting
-from memokeep.rules.capture.sentences import Form, split
+from memokeep.rules.english.sentences import Form, split
 from memokeep.rules.lasting.features import features, tokens
 from product import print_table
 from real_talk import ARGUABLE, LASTING, share

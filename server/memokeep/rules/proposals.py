@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from memokeep.memo import MemoType
 from memokeep.rules import lasting, prose
-from memokeep.rules.capture import capture, labels, speech
+from memokeep.rules.capture import capture, labels
 from memokeep.rules.credentials.values import MASK
+from memokeep.rules.english import speech_acts
 from memokeep.rules.prompt import typed_text
 
 
@@ -34,7 +35,12 @@ def statements(prompt: str) -> list[Statement]:
 
 
 def _is_for_now(words: str) -> bool:
-    tests = (speech.is_question, speech.is_for_this_task, speech.is_passing, speech.is_news)
+    tests = (
+        speech_acts.is_question,
+        speech_acts.is_for_this_task,
+        speech_acts.is_passing,
+        speech_acts.is_news,
+    )
     return any(test(words) for test in tests)
 
 

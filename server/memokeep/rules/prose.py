@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from memokeep.rules.capture import pasted, speech
-from memokeep.rules.capture.phrases import any_of
-from memokeep.rules.capture.sentences import Form, Gap, Sentence, split
+from memokeep.rules.capture import pasted
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.phrases import any_of
+from memokeep.rules.english.sentences import Form, Gap, Sentence, split
 
 # Nobody types a longer sentence. The limit also bounds the time that a pattern can take.
 _LONGEST_SENTENCE = 350
@@ -69,7 +70,7 @@ def _heads_lasting_items(sentence: Sentence) -> bool:
 def _bare(sentence: Sentence) -> Sentence:
     if sentence.form is Form.ITEM and (bullet := _BULLET.match(sentence.words)):
         sentence = sentence.part(bullet.end())
-    sentence = sentence.part(len(sentence.words) - len(speech.after_openers(sentence.words)))
+    sentence = sentence.part(len(sentence.words) - len(speech_acts.after_openers(sentence.words)))
     lead_in = _LEAD_IN.match(sentence.words)
     return sentence.part(lead_in.end()) if lead_in else sentence
 
@@ -77,4 +78,4 @@ def _bare(sentence: Sentence) -> Sentence:
 def _leaves_alone(sentence: Sentence, following: Sentence) -> bool:
     """Whether the next sentence neither withdraws this one nor is the rest of its wrapped line."""
     is_wrapped = following.gap is Gap.LINE and _UNFINISHED.search(sentence.words)
-    return not (is_wrapped or _TAKES_BACK.match(speech.after_openers(following.words)))
+    return not (is_wrapped or _TAKES_BACK.match(speech_acts.after_openers(following.words)))

@@ -2,7 +2,7 @@
 
 import re
 
-from memokeep.rules.capture.sentences import Form, split
+from memokeep.rules.english.sentences import Form, split
 
 PASTED = "[pasted]"
 LONGEST_QUOTE = 600

@@ -6,10 +6,11 @@ fails one is handed to the agent as a hint.
 
 from collections.abc import Sequence
 
-from memokeep.rules.capture import neighbours, reach, speech
+from memokeep.rules.capture import neighbours, reach
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.sentences import Form, Sentence
 from memokeep.rules.capture.wording import RULES, Force
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.sentences import Form, Sentence
 
 # In real talk, a cue after more typed characters than this was mostly part of an explanation.
 _LONGEST_PREAMBLE = 200
@@ -72,7 +73,9 @@ def _may_be_a_phrase(cue: Cue, sentence: str) -> bool:
     if cue.force in RULES or sentence.endswith(":"):
         return False
     if cue.points:
-        return not speech.is_statement(sentence)
+        return not speech_acts.is_statement(sentence)
     first, *others = sentence.split()[:_VERB_WITHIN_WORDS] or [""]
-    is_clause = speech.is_statement(" ".join([first, *others])) and _SUBJECTS.isdisjoint(others[:3])
+    is_clause = speech_acts.is_statement(" ".join([first, *others])) and _SUBJECTS.isdisjoint(
+        others[:3]
+    )
     return first in _DETERMINERS and not is_clause

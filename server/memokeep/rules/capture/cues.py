@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memokeep.rules.capture import speech
-from memokeep.rules.capture.phrases import AUXILIARY, COPY, FROM_NOW_ON, THANKS, any_of
 from memokeep.rules.capture.wording import (
     ADVICE,
     ASK,
@@ -21,6 +19,8 @@ from memokeep.rules.capture.wording import (
     TRIMMING,
     Force,
 )
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.phrases import AUXILIARY, COPY, FROM_NOW_ON, THANKS, any_of
 
 
 class Cue(NamedTuple):
@@ -97,7 +97,7 @@ def find(words: str) -> Iterator[Cue]:
     """Every cue that opens the sentence or one of its clauses, from the left."""
     starts = {0, *(found.end() for found in _CLAUSE_BREAK.finditer(words))}
     lead_in = _UNKNOWN_LEAD_IN.match(words) or _ONE_WORD_LEAD_IN.match(words)
-    if lead_in and not (_HAS_SUBJECT.search(lead_in[1]) or speech.is_order(lead_in[1])):
+    if lead_in and not (_HAS_SUBJECT.search(lead_in[1]) or speech_acts.is_order(lead_in[1])):
         starts.add(lead_in.end())
     for start in sorted(starts):
         if match := _CUE.match(words, start):

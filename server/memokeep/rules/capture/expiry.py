@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memokeep import clock
 from memokeep.errors import Refused
-from memokeep.rules.capture import speech
+from memokeep.rules.english import speech_acts
 
 _END = (
     r"\b(?:(?:until|till?|through) (?P<day>[^,;.!?]{3,40}?)"
@@ -22,7 +22,7 @@ def end_of(fact: str, now: int) -> int | None:
     words = fact.lower().strip()
     found = re.search(_END, words)
     # "Sprints run from Wednesday until Tuesday" comes round again, and is never over.
-    if not found or speech.is_habit(words) or re.search(r"\bfrom\b|[.!?] |\n", words):
+    if not found or speech_acts.is_habit(words) or re.search(r"\bfrom\b|[.!?] |\n", words):
         return None
     # "We switched to uv this week" says when something began, and not when it ends.
     if re.search(_PAST, words) and not re.search(_PRESENT, words[: found.start()]):

@@ -12,13 +12,13 @@ from memokeep.rules.capture import (
     neighbours,
     pasted,
     reach,
-    speech,
     typos,
 )
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.request import Request
-from memokeep.rules.capture.sentences import Form, Sentence, split
 from memokeep.rules.capture.wording import Force
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.sentences import Form, Sentence, split
 
 # Nobody types more than this. The limits also bound the time that the rules can take.
 _LONGEST_PROMPT = 16_000
@@ -125,7 +125,7 @@ def _readings(
         clause = reach.until_task(sentence)
         mid_clause = closing.end < len(clause.words.rstrip(".!?)"))
         fact = reach.without_reaction(clause if mid_clause else sentence.part(0, closing.start))
-        if closing.asks or not speech.is_question(reach.trimmed(clause).words):
+        if closing.asks or not speech_acts.is_question(reach.trimmed(clause).words):
             more = reach.forwards(fact, later)[1:] if clause == sentence else []
             whole = [clause.part(fact.start - clause.start), *more] if more else [fact]
             yield _Reading(closing, whole, True)
@@ -136,7 +136,7 @@ def _sides(
 ) -> Iterator[_Reading]:
     before = sentence.part(0, len(sentence.words[: cue.start].rstrip(" ,;—–-<")))
     after = sentence.part(cue.end)
-    says_more = not speech.is_chat(after.words)
+    says_more = not speech_acts.is_chat(after.words)
     if says_more and not (cue.points and cue.link != ":" and _turns_away(cue, after.words)):
         fact = reach.forwards(reach.without_reaction(after), later)
         if fact and _names_subject(before.words, after.words):
@@ -163,13 +163,13 @@ def _sides(
 
 def _turns_away(cue: Cue, after: str) -> bool:
     """Whether the words after "remember that," are a task, leaving the cue to point backwards."""
-    return speech.is_task(after) and (cue.link == "," or after.startswith("and "))
+    return speech_acts.is_task(after) and (cue.link == "," or after.startswith("and "))
 
 
 def _names_subject(before: str, after: str) -> bool:
     """In "/srv is the deploy dir, remember that it is read-only", the fact needs both halves."""
     leans_back = after.startswith(("it ", "it's ", "its ", "they "))
-    return leans_back and bool(before) and not speech.is_task(before)
+    return leans_back and bool(before) and not speech_acts.is_task(before)
 
 
 def _holds(
@@ -186,7 +186,7 @@ def _holds(
     if intent.is_overruled(cue, sentence.words[: cue.start], after):
         return False
     context = [each.words for each in earlier if each.form is Form.PROSE]
-    after_task = any(map(speech.is_task, [*context, sentence.words[: cue.start]]))
+    after_task = any(map(speech_acts.is_task, [*context, sentence.words[: cue.start]]))
     typed = text[sentence.start : sentence.end]
     return intent.is_lasting(
         cue, fact[0].words, typed=typed, backwards=backwards, after_task=after_task

@@ -3,10 +3,11 @@
 import re
 
 from memokeep import clock
-from memokeep.rules.capture import expiry, speech
+from memokeep.rules.capture import expiry
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.phrases import AUXILIARY, COPY, FOR_LATER, THIS_PROJECT, any_of
 from memokeep.rules.capture.wording import RULES, Force
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.phrases import AUXILIARY, COPY, FOR_LATER, THIS_PROJECT, any_of
 
 # "Remember that bug we fixed" and "remember how it used to look" call up a shared past.
 _REMINISCES = re.compile(
@@ -107,9 +108,9 @@ _PAUSES = (":", ",", ";", "-", "—", "–", ".", "…", "→", "⇒")
 
 def is_lasting(cue: Cue, fact: str, *, typed: str, backwards: bool, after_task: bool) -> bool:
     """`fact` is the first sentence of what would be stored, and `typed` is the cue's sentence."""
-    if speech.is_for_this_task(fact) or speech.is_for_this_task(cue.words):
+    if speech_acts.is_for_this_task(fact) or speech_acts.is_for_this_task(cue.words):
         return False
-    if speech.is_question(fact.rstrip("?") if cue.asks else fact):
+    if speech_acts.is_question(fact.rstrip("?") if cue.asks else fact):
         return False
     if not (cue.link or backwards or cue.force in RULES) and _NAMES_COPY.match(fact):
         return False
@@ -118,12 +119,14 @@ def is_lasting(cue: Cue, fact: str, *, typed: str, backwards: bool, after_task: 
     recalls = (cue.points or not cue.link) and _RECALLS.search(fact)
     if not backwards and (recalls or not _is_fact(cue, fact, typed)):
         return False
-    if cue.force is Force.SAVE or speech.is_habit(cue.words):
-        return not (cue.words.endswith("for later: ") and speech.is_task(fact))
+    if cue.force is Force.SAVE or speech_acts.is_habit(cue.words):
+        return not (cue.words.endswith("for later: ") and speech_acts.is_task(fact))
     if cue.force is Force.REMARK and not backwards:
-        is_claim = speech.is_statement(fact) or (speech.is_order(fact) and speech.is_habit(fact))
+        is_claim = speech_acts.is_statement(fact) or (
+            speech_acts.is_order(fact) and speech_acts.is_habit(fact)
+        )
         return is_claim and not (_OPINION.match(fact) or _is_fleeting(fact))
-    if speech.is_habit(fact) or _HOUSE_STYLE.match(fact):
+    if speech_acts.is_habit(fact) or _HOUSE_STYLE.match(fact):
         return True
     if cue.link == "to" or fact.startswith("not to ") or _is_fleeting(fact):
         return False
@@ -140,35 +143,37 @@ def is_overruled(cue: Cue, before: str, after: str) -> bool:
         return True
     # In "add paging, but remember the list is cached", the fact is a condition of the task.
     qualifies = cue.force is not Force.SAVE and bool(_QUALIFIES.match(cue.words))
-    is_general = speech.is_habit(cue.words + after) or speech.is_ours(after)
-    return qualifies and speech.is_task(before) and not is_general
+    is_general = speech_acts.is_habit(cue.words + after) or speech_acts.is_ours(after)
+    return qualifies and speech_acts.is_task(before) and not is_general
 
 
 def _is_general(cue: Cue, fact: str, *, after_task: bool) -> bool:
     """Whether a fact with no word on how long it holds is more than a caveat to the task."""
     beside_task = after_task or "before you" in cue.words
     if cue.force is Force.CAUTION or (beside_task and "in mind" in cue.words):
-        is_caveat = beside_task or speech.is_order(fact) or _WE_OUGHT.search(cue.words)
-        return (speech.is_ours(fact) or not is_caveat) and not _LOOSE_END.search(fact)
-    return not (cue.link == "," and speech.is_task(fact))
+        is_caveat = beside_task or speech_acts.is_order(fact) or _WE_OUGHT.search(cue.words)
+        return (speech_acts.is_ours(fact) or not is_caveat) and not _LOOSE_END.search(fact)
+    return not (cue.link == "," and speech_acts.is_task(fact))
 
 
 def _is_fleeting(fact: str) -> bool:
     """Whether it is news of the moment. One that says when it ends is kept until then."""
-    is_of_the_moment = speech.is_passing(fact) or speech.is_news(fact)
+    is_of_the_moment = speech_acts.is_passing(fact) or speech_acts.is_news(fact)
     return is_of_the_moment and not expiry.end_of(fact, clock.now())
 
 
 def _is_fact(cue: Cue, fact: str, typed: str) -> bool:
     """Whether what follows the cue is a claim, and not the object of the verb."""
     if cue.link.startswith(_PAUSES) or cue.link == "to" or cue.points:
-        return not (cue.link == "," and _REMINISCES.match(fact) and not speech.is_conditional(fact))
+        return not (
+            cue.link == "," and _REMINISCES.match(fact) and not speech_acts.is_conditional(fact)
+        )
     if cue.link == "that":
         if _SHARED_MOMENT.match(fact):
             return False
         if _SHARED_THING.match(fact) and not re.match(r"(?:the|when|if|in|on|last) ", fact):
             return False
-        return speech.is_statement(fact) or not (
+        return speech_acts.is_statement(fact) or not (
             cue.asks or (len(fact.split()) < 3 and fact.isascii())
         )
     if cue.force is not Force.CAUTION and _HEADS_A_BLOCK.match(fact):
@@ -182,10 +187,13 @@ def _is_fact(cue: Cue, fact: str, typed: str) -> bool:
     if fact.startswith(("this ", "these ")):
         return bool(_THIS_SUBJECT.match(fact))
     return (
-        speech.is_statement(fact)
+        speech_acts.is_statement(fact)
         or bool(_NAMED_CHOICE.search(typed))
-        or (speech.is_habit(fact) and (speech.is_order(fact) or fact.startswith("not to ")))
-        or (cue.force is Force.SAVE and speech.is_order(fact))
+        or (
+            speech_acts.is_habit(fact)
+            and (speech_acts.is_order(fact) or fact.startswith("not to "))
+        )
+        or (cue.force is Force.SAVE and speech_acts.is_order(fact))
     )
 
 
@@ -193,14 +201,16 @@ def _is_rule(cue: Cue, fact: str) -> bool:
     if _OWN_PLANS.match(fact) or _FEATURE.match(fact):
         return False
     if cue.force is Force.HINT:
-        return speech.is_order(fact) and not (speech.is_task(fact) or _FIREWALL.search(fact))
-    if speech.is_order(fact):
+        return speech_acts.is_order(fact) and not (
+            speech_acts.is_task(fact) or _FIREWALL.search(fact)
+        )
+    if speech_acts.is_order(fact):
         return True
     if cue.force is Force.WISH:
-        return speech.is_conditional(fact)
-    if _STANDING_WISH.match(fact) or speech.is_conditional(fact):
+        return speech_acts.is_conditional(fact)
+    if _STANDING_WISH.match(fact) or speech_acts.is_conditional(fact):
         return True
     # "Going forward in the history breaks the router" uses the words in their plain sense.
     if ("forward" in cue.words or cue.words.endswith("here on ")) and not cue.link:
         return False
-    return speech.is_statement(fact) or not cue.points or bool(_TERSE_RULE.search(fact))
+    return speech_acts.is_statement(fact) or not cue.points or bool(_TERSE_RULE.search(fact))

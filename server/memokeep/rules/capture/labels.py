@@ -4,8 +4,8 @@ import re
 
 from memokeep.memo import MemoType
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.phrases import EVERY_PROJECT, any_of
 from memokeep.rules.capture.wording import RULES
+from memokeep.rules.english.phrases import EVERY_PROJECT, any_of
 
 # The first that matches wins.
 _TYPES = (

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from memokeep.rules.capture import speech
-from memokeep.rules.capture.phrases import AUXILIARY, PLEASE, any_of
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.phrases import AUXILIARY, PLEASE, any_of
 
 _PERMITS = re.compile(
     any_of("""
@@ -71,12 +71,12 @@ def is_condition(words: str, fact: str) -> bool:
     """Narrows the fact, which would be wrong without it: "check with me first though"."""
     if _CONSULTS.search(words):
         return True
-    if speech.is_question(words) or speech.is_chat(words):
+    if speech_acts.is_question(words) or speech_acts.is_chat(words):
         return False
     if _permits(fact):
         narrows = _LIMITS.search(words) or _SEQUENCE.search(words)
-        return bool(narrows) and not _NEW_WORK.match(speech.after_openers(words))
-    return bool(_LIMITS.search(words)) and not (is_next_task(words) or speech.is_news(words))
+        return bool(narrows) and not _NEW_WORK.match(speech_acts.after_openers(words))
+    return bool(_LIMITS.search(words)) and not (is_next_task(words) or speech_acts.is_news(words))
 
 
 @lru_cache(maxsize=1)  # Every line after a fact asks about that fact.
@@ -90,8 +90,10 @@ def is_remark(words: str, following: str) -> bool:
         return True
     if _LEANS_BACK.match(following) or words.endswith(":"):
         return False
-    rest = speech.after_openers(words)
-    says_nothing = not (speech.is_statement(rest) or speech.is_order(rest) or _DETAIL.search(rest))
+    rest = speech_acts.after_openers(words)
+    says_nothing = not (
+        speech_acts.is_statement(rest) or speech_acts.is_order(rest) or _DETAIL.search(rest)
+    )
     return bool(_ANECDOTE.match(rest)) or (says_nothing and len(rest.split()) <= _SHORT)
 
 
@@ -102,11 +104,11 @@ def stands_apart(words: str) -> bool:
 
 def is_next_task(words: str) -> bool:
     """Asks for work now, whatever its verb and whatever leads up to it."""
-    if speech.is_advice(words):
+    if speech_acts.is_advice(words):
         return False
-    if speech.is_task(words):
+    if speech_acts.is_task(words):
         return True
-    if speech.is_habit(words):
+    if speech_acts.is_habit(words):
         return False
     if _OCCASION.match(words):
         return False
@@ -114,16 +116,16 @@ def is_next_task(words: str) -> bool:
     if lead_in and _is_aside(lead_in[1]) and _orders_work(words[lead_in.end() :]):
         return True
     if please := _PLEASE.search(words):
-        return not speech.is_rule(words[please.end() :].lstrip(" ,.!") or words)
+        return not speech_acts.is_rule(words[please.end() :].lstrip(" ,.!") or words)
     return _orders_work(words)
 
 
 def _is_aside(clause: str) -> bool:
     """In "the cache is sticky, clear it by hand", the first clause is more of the fact."""
-    is_claim = speech.is_statement(clause) and not _ABOUT_THE_TALK.search(clause)
-    return not (is_claim or speech.is_order(clause))
+    is_claim = speech_acts.is_statement(clause) and not _ABOUT_THE_TALK.search(clause)
+    return not (is_claim or speech_acts.is_order(clause))
 
 
 def _orders_work(words: str) -> bool:
-    is_order = speech.is_task(words) or _UNLISTED_ORDER.match(speech.after_openers(words))
-    return bool(is_order) and not speech.is_advice(words)
+    is_order = speech_acts.is_task(words) or _UNLISTED_ORDER.match(speech_acts.after_openers(words))
+    return bool(is_order) and not speech_acts.is_advice(words)

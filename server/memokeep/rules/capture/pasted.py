@@ -2,9 +2,10 @@
 
 import re
 
-from memokeep.rules.capture import cues, speech
-from memokeep.rules.capture.phrases import ASIDE, any_of
-from memokeep.rules.capture.sentences import Form, Gap, Sentence
+from memokeep.rules.capture import cues
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.phrases import ASIDE, any_of
+from memokeep.rules.english.sentences import Form, Gap, Sentence
 
 _EDITING = any_of("""
     translate, proof-?read, summari[sz]e, rephrase, reword, paraphrase, shorten, spell-?check,
@@ -56,7 +57,7 @@ def own_sentences(sentences: list[Sentence]) -> set[int]:
     last_paragraph = max(n for n, each in enumerate(sentences) if each.gap is Gap.PARAGRAPH)
     showing = after_output = False
     for number, sentence in enumerate(sentences):
-        words = speech.after_openers(sentence.words)
+        words = speech_acts.after_openers(sentence.words)
         if sentence.form is Form.FENCE or (not words.strip("_") and words):
             showing = after_output = False
         elif sentence.form is Form.OUTPUT:
@@ -98,12 +99,12 @@ def _above_in_paste(sentences: list[Sentence], number: int) -> set[int]:
 
 def _introduces(sentence: Sentence) -> bool:
     words = sentence.words
-    lead, colon, rest = speech.after_openers(words).partition(": ")
+    lead, colon, rest = speech_acts.after_openers(words).partition(": ")
     if _INTRODUCES.search(words) or _INTRODUCES.search(lead):
         return not words.endswith("_")
     if colon:
-        return speech.is_task(lead) and not rest.endswith("_")
-    return words.endswith(":") and (speech.is_task(words) or bool(re.search(_TEXT, words)))
+        return speech_acts.is_task(lead) and not rest.endswith("_")
+    return words.endswith(":") and (speech_acts.is_task(words) or bool(re.search(_TEXT, words)))
 
 
 def _resumes(sentence: Sentence, after_output: bool) -> bool:
@@ -111,4 +112,4 @@ def _resumes(sentence: Sentence, after_output: bool) -> bool:
         return False
     if _ASIDE.match(sentence.words):
         return True
-    return after_output and sentence.gap is Gap.PARAGRAPH and speech.is_ours(sentence.words)
+    return after_output and sentence.gap is Gap.PARAGRAPH and speech_acts.is_ours(sentence.words)

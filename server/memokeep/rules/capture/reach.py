@@ -3,10 +3,11 @@
 import re
 
 from memokeep import limits
-from memokeep.rules.capture import cues, neighbours, speech
-from memokeep.rules.capture.phrases import ASIDE, PLEASE, TASK_VERB, THANKS, any_of
-from memokeep.rules.capture.sentences import Form, Gap, Sentence
+from memokeep.rules.capture import cues, neighbours
 from memokeep.rules.capture.wording import WOULD_LIKE
+from memokeep.rules.english import speech_acts
+from memokeep.rules.english.phrases import ASIDE, PLEASE, TASK_VERB, THANKS, any_of
+from memokeep.rules.english.sentences import Form, Gap, Sentence
 
 _PAUSE = re.compile(
     r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:(?:and|so|ok) )?(?:anyway|can you|could you)\b)"
@@ -98,14 +99,20 @@ def backwards(earlier: list[Sentence]) -> list[Sentence]:
 def until_task(sentence: Sentence) -> Sentence:
     """The sentence up to the clause where it turns to the work at hand."""
     words = sentence.words[: limits.SENTENCE_CHARS]  # All of it is read again at each pause.
-    is_rule = speech.is_order(words) or _CONDITION.match(words) or speech.is_habit(words)
+    is_rule = speech_acts.is_order(words) or _CONDITION.match(words) or speech_acts.is_habit(words)
     for pause in _PAUSE.finditer(words):
         rest = words[pause.end() :]
-        if not pause.start() or speech.is_chat(rest) or not speech.is_task(rest.rstrip("?")):
+        if (
+            not pause.start()
+            or speech_acts.is_chat(rest)
+            or not speech_acts.is_task(rest.rstrip("?"))
+        ):
             continue
         if neighbours.is_condition(rest, words[: pause.start()]):
             continue
-        if _TURN.match(rest) or (not (is_rule or speech.is_advice(rest)) and _has_object(rest)):
+        if _TURN.match(rest) or (
+            not (is_rule or speech_acts.is_advice(rest)) and _has_object(rest)
+        ):
             return sentence.part(0, pause.start())
     return sentence
 
@@ -115,7 +122,7 @@ def may_turn_to_task(words: str) -> bool:
     said = words[: limits.SENTENCE_CHARS]
     clauses = (said[pause.end() :] for pause in _PAUSE.finditer(said) if pause.start())
     return any(
-        rest.startswith(("and ", "then ")) and speech.is_task(rest) and " the " in rest[:30]
+        rest.startswith(("and ", "then ")) and speech_acts.is_task(rest) and " the " in rest[:30]
         for rest in clauses
     )
 
@@ -161,7 +168,7 @@ def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:
     words = sentence.words
     if fact and neighbours.is_condition(words, fact[0].words):
         return True
-    if speech.is_question(words) or speech.is_chat(words) or _NEW_TOPIC.match(words):
+    if speech_acts.is_question(words) or speech_acts.is_chat(words) or _NEW_TOPIC.match(words):
         return False
     if announced and sentence.gap is not Gap.SPACE:
         return True
@@ -172,7 +179,7 @@ def _belongs(sentence: Sentence, fact: list[Sentence], announced: bool) -> bool:
     if (
         fact
         and words.startswith(("then ", "after that"))
-        and speech.is_order(fact[-1].words.split(", ")[-1])
+        and speech_acts.is_order(fact[-1].words.split(", ")[-1])
     ):
         return True
     if fact and neighbours.is_next_task(words):
@@ -185,18 +192,22 @@ def _leads_up(words: str, fact: list[Sentence], earlier: list[Sentence]) -> bool
         if fact[0].form is Form.PROSE and neighbours.is_remark(words, fact[0].words):
             return False
         is_part = _stands_alone(words) or words.endswith(":")
-        return is_part and not (_PRAISE.match(words) or speech.is_task(words))
+        return is_part and not (_PRAISE.match(words) or speech_acts.is_task(words))
     if len(earlier) > 1 and neighbours.is_condition(words, earlier[-2].words):
         return True
     # "Run migrations with bin/migrate" is a way of working, and "run the migration" is a task.
     is_general = (
-        speech.is_order(words) and len(words.split()) > 3 and not _OBJECT_AT_HAND.match(words)
+        speech_acts.is_order(words) and len(words.split()) > 3 and not _OBJECT_AT_HAND.match(words)
     )
-    return _stands_alone(words) or (is_general and not speech.is_question(words))
+    return _stands_alone(words) or (is_general and not speech_acts.is_question(words))
 
 
 def _stands_alone(words: str) -> bool:
     """Could be part of a fact: it is no task, pleasantry or news of the moment."""
-    if speech.is_chat(words) or speech.is_news(words) or speech.is_for_this_task(words):
+    if (
+        speech_acts.is_chat(words)
+        or speech_acts.is_news(words)
+        or speech_acts.is_for_this_task(words)
+    ):
         return False
-    return not speech.is_task(words) or speech.is_advice(words)
+    return not speech_acts.is_task(words) or speech_acts.is_advice(words)

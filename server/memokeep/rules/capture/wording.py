@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from memokeep.rules.capture.phrases import (
+from memokeep.rules.english.phrases import (
     ASIDE,
     EVERY_PROJECT,
     FILLER,

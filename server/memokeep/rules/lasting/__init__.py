@@ -4,13 +4,13 @@ It is a logistic regression on words and word pairs. That is good enough to poin
 not to write a memo. `bench/fit_lasting.py` fits `weights.txt`, and measures the bars below.
 """
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import exp, log
 from typing import NamedTuple
 
-from memokeep.rules.capture.sentences import Form, split
+from memokeep.rules import word_lists
+from memokeep.rules.english.sentences import Form, split
 from memokeep.rules.lasting.features import asks_to_keep, features, tokens
 
 # Scores are log odds. On real talk, these pass about 15%, 60% and 10% of prompts.
@@ -29,6 +29,8 @@ Weights = Mapping[str, float]
 
 
 class Sentence(NamedTuple):
+    """A sentence of a prompt, with the log odds that it states something lasting."""
+
     text: str  # A slice of the prompt.
     score: float
 
@@ -47,9 +49,12 @@ def sentences(text: str, weights: Weights | None = None) -> list[Sentence]:
 
 def score(sentence: str, weights: Weights | None = None) -> float:
     """Score one sentence, with the shipped weights unless others are given."""
-    table, words = weights or _shipped_weights(), tokens(sentence)
+    table = weights or _shipped_weights()
+    words = tokens(sentence)
     fitted = sum(table.get(name, 0) for name in features(sentence, words))
-    return table[BIAS] + fitted + _REQUEST_BONUS * asks_to_keep(words)
+    bonus = _REQUEST_BONUS if asks_to_keep(words) else 0
+    # Weights have two decimals. Unrounded, a score on a bar would depend on the order of a set.
+    return round(table[BIAS] + fitted + bonus, 2)
 
 
 def combined(scored: Sequence[Sentence]) -> float:
@@ -61,11 +66,11 @@ def combined(scored: Sequence[Sentence]) -> float:
 
 
 def looks_lasting(text: str) -> bool:
+    """Return whether the text scores high enough for a hint."""
     return combined(sentences(text)) >= HINT_BAR
 
 
 @cache
 def _shipped_weights() -> Weights:
-    with open(os.path.join(os.path.dirname(__file__), "weights.txt"), encoding="utf-8") as table:
-        rows = (line.partition("\t") for line in table if not line.startswith("#"))
-        return {name: float(weight) for name, _, weight in rows}
+    rows = (line.split("\t") for line in word_lists.lines(__file__, "weights.txt"))
+    return {name: float(weight) for name, weight in rows}

@@ -1,15 +1,15 @@
 """What the detector sees of a sentence. After a change here or to `words.txt`, fit it again."""
 
-import os
 import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
+from memokeep.rules import word_lists
+
 _START = "^"
 _FIRST_IDEOGRAPH = "\u2e80"  # From here on each character is a token, as few spaces part words.
 _LONGEST_LENGTH_CLASS = 6
-_REQUESTS, _NOT_REQUESTS = "requests", "not requests"
 
 
 def tokens(sentence: str) -> list[str]:
@@ -33,30 +33,19 @@ def features(sentence: str, words: Sequence[str]) -> set[str]:
 
 
 def asks_to_keep(words: Sequence[str]) -> bool:
-    """Tell whether the words hold a phrase by which people ask to have something kept."""
+    """Return whether the words hold a phrase by which people ask to have something kept."""
     text = f" {' '.join(words)} "
-    asks, is_otherwise_meant = (
-        any(phrase in text for phrase in _phrases(name)) for name in (_REQUESTS, _NOT_REQUESTS)
-    )
-    return asks and not is_otherwise_meant
+    if not any(phrase in text for phrase in _phrases("requests")):
+        return False
+    return not any(phrase in text for phrase in _phrases("not requests"))
 
 
 @cache
 def _classes() -> dict[str, str]:
-    return {word: name for name, listed in _lists().items() if name.isupper() for word in listed}
+    lists = word_lists.load(__file__)
+    return {word: name for name, listed in lists.items() if name.isupper() for word in listed}
 
 
 @cache
 def _phrases(name: str) -> list[str]:
-    return [f" {phrase} " for phrase in _lists()[name]]
-
-
-@cache
-def _lists() -> dict[str, list[str]]:
-    lists: dict[str, list[str]] = {}
-    with open(os.path.join(os.path.dirname(__file__), "words.txt"), encoding="utf-8") as table:
-        for line in table:
-            if line.strip() and not line.startswith("#"):
-                name, _, listed = line.strip().partition(": ")
-                lists.setdefault(name, []).extend(listed.split(", "))
-    return lists
+    return [f" {phrase} " for phrase in word_lists.load(__file__)[name]]

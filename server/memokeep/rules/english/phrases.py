@@ -1,8 +1,11 @@
-"""Word lists that more than one rule reads, as regex source over `Sentence.words`."""
+"""Stock phrases that several rules match, as regex source over `Sentence.words`."""
 
 
 def any_of(phrases: str) -> str:
-    """One alternation of whole words. A comma parts two phrases only if a space follows it."""
+    """Return regex source that matches any of the comma-separated phrases as whole words.
+
+    A comma separates two phrases only if a space or a line break follows it.
+    """
     table = phrases.replace(",\n", ", ").split(", ")
     return r"(?:\b(?:" + "|".join(phrase.strip() for phrase in table) + r")\b)"
 

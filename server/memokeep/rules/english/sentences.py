@@ -1,4 +1,4 @@
-"""Cuts a prompt into sentences, list items and code, each knowing its place in the prompt."""
+"""Splits a prompt into sentences, list items and code, each with its position in the prompt."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class Form(Enum):
+    """The kind of text that a line holds."""
+
     PROSE = auto()
     ITEM = auto()
     FENCE = auto()
@@ -15,7 +17,7 @@ class Form(Enum):
 
 
 class Gap(IntEnum):
-    """What parts a sentence from the one before it."""
+    """What separates a sentence from the one before it."""
 
     SPACE = auto()
     LINE = auto()
@@ -23,7 +25,10 @@ class Gap(IntEnum):
 
 
 class Sentence(NamedTuple):
-    """`words` is what rules read: lower case, quotations blanked, as long as the original."""
+    """A sentence, list item or block of code, at `start` in the prompt.
+
+    `words` is what rules read: lower case, with quotations blanked, and as long as the original.
+    """
 
     words: str
     start: int
@@ -32,9 +37,11 @@ class Sentence(NamedTuple):
 
     @property
     def end(self) -> int:
+        """The position in the prompt just after the sentence."""
         return self.start + len(self.words)
 
     def part(self, start: int, end: int | None = None) -> "Sentence":
+        """Return a slice of the sentence, with its own position in the prompt."""
         return self._replace(words=self.words[start:end], start=self.start + start)
 
 
@@ -44,7 +51,7 @@ _FOLD = str.maketrans(ascii_uppercase + "’‘´\r\t\xa0：，", ascii_lowercas
 _BLANK = "_"
 _QUOTATION = re.compile(
     r"""
-      (?P<fence> (?P<rail>`{3,}+|~{3,}+|\"{3}) .*? (?:(?P=rail)|\Z) )
+      (?P<fence> (?P<marks>`{3,}+|~{3,}+|\"{3}) .*? (?:(?P=marks)|\Z) )
     | (?<!\w) `[^`\n]++`
     | (?<![\w"]) "[^"]*+"?
     | “[^”"]*+[”"]? | «[^»]*+»? | 「[^」]*+」?
@@ -53,7 +60,7 @@ _QUOTATION = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_RAILS = ("```", "~~~", '"""')
+_FENCES = ("```", "~~~", '"""')
 _ITEM = re.compile(r" *+(?:[-*•–]|\d{1,2}[.)]|[a-z]\)) ")
 _OUTPUT = re.compile(
     r"""
@@ -77,15 +84,16 @@ _LONGEST_ABBREVIATION = 8
 
 
 def split(text: str) -> list[Sentence]:
-    shadow = _QUOTATION.sub(_blanked, text.translate(_FOLD))
+    """Return the sentences of the text in order. Only lines of prose are cut into several."""
+    folded = _QUOTATION.sub(_blanked, text.translate(_FOLD))
     sentences: list[Sentence] = []
     position, gap = 0, Gap.PARAGRAPH
-    for line in shadow.split("\n"):
+    for line in folded.split("\n"):
         words = line.strip()
         if words:
             start = position + len(line) - len(line.lstrip())
             whole = Sentence(words, start, _form(line, text[start : start + 3]), gap)
-            sentences.extend(_in_line(whole, text) if whole.form is Form.PROSE else [whole])
+            sentences.extend(_split_line(whole, text) if whole.form is Form.PROSE else [whole])
         gap = Gap.LINE if words else Gap.PARAGRAPH
         position += len(line) + 1
     return sentences
@@ -96,14 +104,14 @@ def _blanked(quotation: re.Match[str]) -> str:
 
 
 def _form(line: str, opening: str) -> Form:
-    if opening in _RAILS:
+    if opening in _FENCES:
         return Form.FENCE
     if _ITEM.match(line):
         return Form.ITEM
     return Form.OUTPUT if _OUTPUT.search(line) else Form.PROSE
 
 
-def _in_line(line: Sentence, text: str) -> Iterator[Sentence]:
+def _split_line(line: Sentence, text: str) -> Iterator[Sentence]:
     start, gap = 0, line.gap
     for stop in _STOP.finditer(line.words):
         if stop.end() < len(line.words) and _ends_sentence(stop, text[line.start + stop.end()]):

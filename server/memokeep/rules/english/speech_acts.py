@@ -1,8 +1,11 @@
-"""Tells what a stretch of words does: asks, orders, chats, or states something that will last."""
+"""Classifies words by what they do: ask, order, chat, or state something that will last.
+
+Every function takes `Sentence.words`, or a part of it.
+"""
 
 import re
 
-from memokeep.rules.capture.phrases import (
+from memokeep.rules.english.phrases import (
     ASIDE,
     AUXILIARY,
     EVERY_PROJECT,
@@ -136,27 +139,29 @@ _PASSING = re.compile(
 
 
 def after_openers(words: str) -> str:
+    """Return the words without the fillers and courtesies at their start."""
     openers = _OPENERS.match(words)
     return words[openers.end() :] if openers else words
 
 
 def is_question(words: str) -> bool:
+    """Return whether the words are a question, with or without a question mark."""
     return "?" in words[-3:] or "？" in words[-1:] or bool(_QUESTION.match(after_openers(words)))
 
 
 def is_order(words: str) -> bool:
-    """An imperative, whether for now or for good."""
+    """Return whether the words are an imperative, for now or for good."""
     rest = after_openers(words)
     return bool(_RULE.match(rest) or _TASK.match(rest)) and not _NOUN_SUBJECT.match(rest)
 
 
 def is_rule(words: str) -> bool:
-    """An imperative about how to work."""
+    """Return whether the words are an imperative about how to work."""
     return bool(_RULE.match(after_openers(words)))
 
 
 def is_task(words: str) -> bool:
-    """Asks for work or for an answer now."""
+    """Return whether the words ask for work or for an answer now."""
     rest = after_openers(words)
     opening = words[: len(words) - len(rest)]
     if is_question(words) or _REQUEST.match(rest) or _PIVOT.search(opening):
@@ -165,14 +170,14 @@ def is_task(words: str) -> bool:
 
 
 def is_advice(words: str) -> bool:
-    """An order that explains a fact, such as "run make gen to rebuild it"."""
+    """Return whether the words are an order that explains a fact: "run make to rebuild it"."""
     plain = after_openers(words) == words and is_order(words) and not is_question(words)
     explains = _PURPOSE.search(words) or _HOW_TO.search(words)
     return plain and bool(explains) and not _NEW_WORK.match(words)
 
 
 def is_chat(words: str) -> bool:
-    """A pleasantry, or a remark about the conversation."""
+    """Return whether the words are a pleasantry, or a remark about the conversation."""
     rest = after_openers(words).strip(" .!")
     is_empty = not any(char.isalnum() or char == "_" for char in rest)
     # The "good" of "good point" is also an opener.
@@ -180,34 +185,35 @@ def is_chat(words: str) -> bool:
 
 
 def is_news(words: str) -> bool:
-    """How the work stands at this moment."""
+    """Return whether the words say how the work stands at this moment."""
     return bool(_NEWS.search(words)) and not (is_conditional(words) or is_habit(words))
 
 
 def is_conditional(words: str) -> bool:
+    """Return whether the words open with a condition, such as "if" or "before"."""
     return bool(_CONDITION.match(words))
 
 
 def is_statement(words: str) -> bool:
-    """Has a verb of its own, unlike "the import in App.tsx"."""
+    """Return whether the words have a verb of their own, unlike "the import in App.tsx"."""
     return bool(_FINITE.search(words))
 
 
 def is_habit(words: str) -> bool:
-    """Says outright that it holds beyond today."""
+    """Return whether the words say outright that they hold beyond today."""
     return bool(_HABIT.search(words))
 
 
 def is_ours(words: str) -> bool:
-    """Is about the person, their team or their project."""
+    """Return whether the words are about the user, their team or their project."""
     return bool(_OURS.search(words))
 
 
 def is_for_this_task(words: str) -> bool:
-    """Says outright that it ends with the work at hand."""
+    """Return whether the words say outright that they end with the work at hand."""
     return bool(_THIS_TASK.search(re.sub(NOT_JUST_NOW, "", words)))
 
 
 def is_passing(words: str) -> bool:
-    """Hints that it ends with the work at hand."""
+    """Return whether the words suggest that they end with the work at hand."""
     return bool(_PASSING.search(words))

@@ -1,0 +1,1 @@
+"""English grammar that several rules share: sentences, speech acts and stock phrases."""
