@@ -3,7 +3,6 @@
 import os
 
 _LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "launch")
-NOT_ARRIVED = "has not arrived yet"
 
 
 def runnable(message: str) -> str:
@@ -48,12 +47,24 @@ class Damaged(StoreUnavailable):
     """The store's file is corrupt. Trying again will not help."""
 
 
+class IndexDamaged(StoreUnavailable):
+    """The search index is corrupt. It can be rebuilt, and no memo is lost."""
+
+
+class UnknownStoreError(StoreUnavailable):
+    """The database failed in a way for which no remedy is known."""
+
+
 class SettingUp(StoreUnavailable):
     """The launcher has not yet installed what this needs. Nothing is wrong."""
 
 
 class ModelUnavailable(MemokeepError):
     """A model cannot be loaded or reached. Keyword search still works."""
+
+
+class ModelNotFetched(ModelUnavailable):
+    """The model has yet to be downloaded. Nothing is wrong."""
 
 
 class UnusableAnswer(ModelUnavailable):

@@ -173,6 +173,7 @@ class Memo(NamedTuple):
 
     @property
     def is_sensitive(self) -> bool:
+        """Tell whether it has the tag. `store/sensitive.py` decides what may leave the machine."""
         return SENSITIVE in map(str.lower, self.tags)
 
     @property
@@ -238,6 +239,11 @@ class Draft(NamedTuple):
     triggers: tuple[Trigger, ...] = ()
     due: int | None = None
     turn: str = ""  # The id of the prompt in which the person said it.
+
+    @property
+    def is_sensitive(self) -> bool:
+        """Tell whether it has the `sensitive` tag."""
+        return SENSITIVE in map(str.lower, self.tags)
 
 
 class Filter(NamedTuple):

@@ -37,6 +37,10 @@ class Caller(NamedTuple):
         """What is true now, in this project and everywhere. With no project, in all of them."""
         return Filter(self.namespace, self.project.id or None)
 
+    def in_scope(self, namespace: str, project_id: str | None) -> "Caller":
+        """Return this caller as it acts on a memo that belongs to another namespace or project."""
+        return self._replace(namespace=namespace, project=Project(project_id or "", ""))
+
     def require_enabled(self) -> None:
         _require_enabled(self.project)
 

@@ -20,6 +20,7 @@ from memokeep.rules.capture import capture, is_too_long
 from memokeep.rules.prompt import typed_text
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
 from memokeep.settings import Settings
+from memokeep.text.private import has_private
 
 if TYPE_CHECKING:
     from memokeep.actions.write.remember import Receipt
@@ -133,7 +134,7 @@ def _serve(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
     if caller and settings.choices.recall:
         result.offered = client.recall(caller, typed, result.stored)
     # The agent sees a private part, and must not be urged to store from that prompt.
-    may_hint = may_store and settings.choices.hints and not turns.has_private(prompt.text)
+    may_hint = may_store and settings.choices.hints and not has_private(prompt.text)
     if may_hint and not result.is_too_long:
         searcher = caller if settings.choices.recall else None
         result.hint = hint.find_hint(searcher, typed, is_request=is_unsure)

@@ -136,8 +136,6 @@ def _read(path: str) -> _Entry:
 
 
 def _apply(caller: Caller, entry: _Entry) -> bool:
-    from memokeep.actions.write.insert import is_erased
-
     store, (folder, namespace, origin, draft) = caller.store, entry
     speaker = Caller(
         store, caller.home, namespace, project_of(store, folder), folder, origin, keyword.find
@@ -145,17 +143,18 @@ def _apply(caller: Caller, entry: _Entry) -> bool:
     # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
     request = f"spool {draft.id}"
     with store.writing():
-        if store.key_values.get(request) is not None or store.memos.get([draft.id or ""]):
+        if store.key_values.get(request) is not None:
             return False
         store.key_values.put(request, clock.now())
-        is_gone = is_erased(store, namespace, draft, since=draft.said_at or 0)
-        return not is_gone and _store(speaker, draft)
+        return _store(speaker, draft)
 
 
 def _store(speaker: Caller, draft: Draft) -> bool:
     from memokeep.actions import errorlog
     from memokeep.actions.edit import hermes_mirror
     from memokeep.actions.write.append import append_turn
+    from memokeep.actions.write.insert import Skipped
+    from memokeep.actions.write.policies import SPOOL
     from memokeep.actions.write.remember import remember
 
     if not speaker.project.enabled:
@@ -164,9 +163,11 @@ def _store(speaker: Caller, draft: Draft) -> bool:
         if hermes_mirror.FILE in draft.metadata:
             hermes_mirror.apply(speaker, draft)
         elif draft.type is not MemoType.TURN:
-            remember(speaker, draft)
+            remember(speaker, draft, SPOOL)
         elif speaker.project.journal:
-            append_turn(speaker, draft)
+            append_turn(speaker, draft, SPOOL)
+    except Skipped:
+        return False
     except Refused as error:
         message = notices.WAS_LOST.format(when=clock.minute(draft.said_at or 0), cause=error)
         errorlog.log(speaker.home, message)

@@ -15,32 +15,38 @@ from memokeep.paths import recovery_file
 from memokeep.search import keyword
 from memokeep.search.query import Finder
 from memokeep.settings import Settings
-from memokeep.store import Store
+from memokeep.store import LOCK_TIMEOUT, Store
 from memokeep.templates import notices
 from memokeep.text import display
 
+HOOK_LOCK_TIMEOUT = 1.0  # Seconds. After that, what a hook would store goes to the spool.
+
 
 def open_store(settings: Settings) -> Store:
-    """For work that has no caller. Close it afterwards."""
+    """Open the store for work that has no caller. Close it afterwards."""
     return Session(keyword.find).store(settings)
 
 
 class Session:
     """A store that opens on first use, and again if its file is replaced."""
 
-    def __init__(self, find: Finder, *, lock_timeout: float = 30.0) -> None:
-        self._find = find
-        self._lock_timeout = lock_timeout
+    def __init__(
+        self, find: Finder, *, lock_timeout: float = LOCK_TIMEOUT, is_hook: bool = False
+    ) -> None:
+        """Set up a session that searches with `find`. A hook's has a lock timeout of its own."""
+        self._find, self._is_hook = find, is_hook
+        self._lock_timeout = HOOK_LOCK_TIMEOUT if is_hook else lock_timeout
         self._store: Store | None = None
-        self._place, self._retry_at = "", 0.0
+        self._location, self._retry_at = "", 0.0
         self._failure: StoreUnavailable | None = None
-        self.notice = ""
+        self.notice = ""  # Set if the store turned out to have been lost.
 
     def store(self, settings: Settings) -> Store:
-        if self._store and (self._store.is_replaced() or self._place != settings.database):
+        """Return the store that the settings name, opening it if need be."""
+        if self._store and (self._store.is_replaced() or self._location != settings.database):
             self.close()
         if not self._store:
-            self._store, self._place = self._open(settings), settings.database
+            self._store, self._location = self._open(settings), settings.database
         return self._store
 
     def _open(self, settings: Settings) -> Store:
@@ -49,7 +55,7 @@ class Session:
             raise self._failure
         began = time.monotonic()
         try:
-            store = Store(settings.database, lock_timeout=self._lock_timeout)
+            store = Store(settings.database, lock_timeout=self._lock_timeout, is_hook=self._is_hook)
         except StoreUnavailable as error:
             self._failure, self._retry_at = error, 2 * time.monotonic() - began
             raise
@@ -68,6 +74,7 @@ class Session:
         return store
 
     def caller(self, settings: Settings, folder: str, origin: Origin) -> Caller:
+        """Open the store, and work out the project of a folder."""
         store = self.store(settings)
         project = project_of(store, folder)
         return Caller(store, settings.home, settings.namespace, project, folder, origin, self._find)
@@ -88,33 +95,45 @@ class Session:
 
 
 class SharedSession:
-    def __init__(self, find: Finder, *, lock_timeout: float = 30.0) -> None:
-        self._session = Session(find, lock_timeout=lock_timeout)
-        self._turn = threading.Lock()
+    """A session for a long-lived process, whose threads use it one at a time."""
+
+    def __init__(
+        self, find: Finder, *, lock_timeout: float = LOCK_TIMEOUT, is_hook: bool = False
+    ) -> None:
+        self._session = Session(find, lock_timeout=lock_timeout, is_hook=is_hook)
+        self._lock = threading.Lock()
 
     @contextmanager
     def open_caller(self, settings: Settings, folder: str, origin: Origin) -> Iterator[Caller]:
-        """What waits in the spool is stored first."""
-        with self._turn:
+        """Hold the session for one request, and catch up before it."""
+        with self._lock:
             caller = self._session.caller(settings, folder, origin)
-            with suppress(StoreUnavailable):
-                spool.drain(caller)
-            refresh_team_memos(caller)
+            catch_up(caller)
             yield caller
 
     @contextmanager
     def opened(self, settings: Settings) -> Iterator[Store]:
         """The bare store, for a caller who has no folder on this machine."""
-        with self._turn:
+        with self._lock:
             yield self._session.store(settings)
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._session.close()
 
 
+def catch_up(caller: Caller) -> list[str]:
+    """Store what waits in the spool and the team's folder, and return notices for the person.
+
+    A hook does the two separately, since it has a time limit and reports on the spool.
+    """
+    with suppress(StoreUnavailable):
+        spool.drain(caller)
+    return refresh_team_memos(caller)
+
+
 def refresh_team_memos(caller: Caller) -> list[str]:
-    """What the person should be told."""
+    """Apply any changes to the team's folder, and return notices for the person."""
     with suppress(StoreUnavailable, OSError, ImportError):  # It is tried again at the next call.
         if stamp := team_files.changed_stamp(caller):
             from memokeep.sources import team_folder

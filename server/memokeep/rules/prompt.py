@@ -2,6 +2,8 @@
 
 import re
 
+from memokeep.text import private
+
 # Blocks that arrive as a prompt of their own, so whatever stands above one is its header.
 _ANNOUNCEMENTS = ("task-notification", "teammate-message")
 _MACHINE_TAGS = (
@@ -22,10 +24,9 @@ _MACHINE_TAGS = (
     "ide_selection",
     "ide_diagnostics",
 )
-_PRIVATE = "private"
-# Alone in backticks, it is someone writing about the tag.
-PRIVATE_TAG = r"(?i)((?!(?<=`)</?private>`)</?private(?:\s[^<>]{0,200})?>)"
 
+# Its groups are the slash of a closing tag, and the name.
+_MACHINE_TAG = rf"<(/?)({'|'.join(_MACHINE_TAGS)})(?:>|\s[^<>]*+>?|\Z)"
 # Lines that the client writes around its blocks.
 _WRAPPER_STARTS = (
     "[system",
@@ -49,7 +50,7 @@ _LONGEST_HEADER = 200
 
 
 def typed_text(prompt: str) -> str:
-    """The prompt without machine-made or private parts. Pasted logs and code stay."""
+    """Return a prompt without its machine-made and private parts. Pasted logs and code stay."""
     text = prompt.lstrip("\ufeff").strip()
     if _is_command(text) or text.startswith(_MACHINE_OPENINGS):
         return ""
@@ -58,26 +59,17 @@ def typed_text(prompt: str) -> str:
 
 
 def without_blocks(text: str) -> str:
-    """Any text without its private parts, and what the client or Memokeep put into it."""
+    """Remove a text's private parts, and the blocks that the client or Memokeep put into it."""
     lowered = text.lower() if "<" in text else ""
-    tags = [tag for tag in (*_MACHINE_TAGS, _PRIVATE) if f"<{tag}" in lowered]
-    return _without_blocks(text, tags).strip() if tags else text
-
-
-def without_private(text: str) -> str:
-    """A file's text without its private parts. Every other line keeps its number."""
-    if f"<{_PRIVATE}" not in text.lower():
+    if not (private.has_private(text) or any(f"<{tag}" in lowered for tag in _MACHINE_TAGS)):
         return text
-    kept, depth = [], 0
-    for at, piece in enumerate(re.split(PRIVATE_TAG, text)):
-        if at % 2:
-            depth = max(depth + (-1 if piece.startswith("</") else 1), 0)
-        kept.append("\n" * piece.count("\n") if depth or at % 2 else piece)
-    return "".join(kept)
+    lines = _outside_blocks(text).splitlines(keepends=True)
+    own = (line for line in lines if not line.lstrip().lower().startswith(_WRAPPER_STARTS))
+    return "".join(own).strip()
 
 
 def slash_command(prompt: str) -> str:
-    """The name of the command that the prompt runs, or empty."""
+    """Return the name of the slash command that a prompt runs, or an empty string."""
     text = prompt.lstrip("\ufeff \t\r\n")
     return (
         text[1:_LONGEST_COMMAND].split()[0]
@@ -87,6 +79,7 @@ def slash_command(prompt: str) -> str:
 
 
 def is_our_command(name: str) -> bool:
+    """Tell whether a slash command is one of Memokeep's."""
     return name.removeprefix("memokeep:") in _OUR_COMMANDS
 
 
@@ -106,42 +99,49 @@ def _is_command(text: str) -> bool:
     return name not in _ROOT_FOLDERS and all(char.isalnum() or char in "-_:" for char in name)
 
 
-def _without_blocks(text: str, tags: list[str]) -> str:
-    marks = re.compile(rf"<(/?)({'|'.join(tags)})(?:>|\s[^<>]*+>?|\Z)", re.IGNORECASE | re.ASCII)
-    last_close = {mark[2].lower(): mark.start() for mark in marks.finditer(text) if mark[1]}
+def _outside_blocks(text: str) -> str:
+    """Join what lies outside blocks. It is one pass, as either kind may mention the other's tag."""
+    tags = re.compile(f"{private.OPENING_TAG}|{_MACHINE_TAG}", re.IGNORECASE | re.ASCII)
+    last_close = {tag[2].lower(): tag.start() for tag in tags.finditer(text) if tag[1]}
     kept: list[str] = []
-    inside, depth, position = "", 0, 0
-    for mark in marks.finditer(text):
-        tag, closes = mark[2].lower(), bool(mark[1])
-        if depth:
-            if tag == inside:
-                depth += -1 if closes else 1
-                # A block that mentions its own tag still ends, but a private one errs on hiding.
-                if tag != _PRIVATE and mark.start() == last_close.get(tag):
-                    depth = 0
-                position = mark.end()
-        elif not closes and _opens_block(mark, last_close.get(tag, -1)):
-            if tag in _ANNOUNCEMENTS:
+    position = 0
+    for tag in tags.finditer(text):
+        if tag.start() < position or tag[1]:
+            continue
+        name = (tag[2] or "").lower()
+        if not name:
+            kept.append(text[position : tag.start()])
+            position = private.end_of_part(text, tag.start())
+        elif _opens_block(tag, last_close.get(name, -1)):
+            if name in _ANNOUNCEMENTS:
                 kept.clear()
             else:
-                kept.append(_without_header(text[position : mark.start()], tag))
-            inside, depth = tag, 1
-    if not depth:
-        kept.append(text[position:])
-    lines = "".join(kept).splitlines(keepends=True)
-    return "".join(line for line in lines if not line.lstrip().lower().startswith(_WRAPPER_STARTS))
+                kept.append(_without_header(text[position : tag.start()]))
+            position = _end_of_block(tag, last_close.get(name, -1))
+    return "".join(kept) + text[position:]
 
 
-def _opens_block(mark: re.Match[str], last_close: int) -> bool:
-    """An unclosed tag in the middle of a sentence is someone talking about the tag."""
-    if mark[2].lower() == _PRIVATE or last_close > mark.start():
+def _end_of_block(opening: re.Match[str], last_close: int) -> int:
+    """Find where a machine's block ends. One that mentions its own tag ends at the last close."""
+    depth = 0
+    for tag in opening.re.finditer(opening.string, opening.start()):
+        if (tag[2] or "").lower() == opening[2].lower():
+            depth += -1 if tag[1] else 1
+            if not depth or tag.start() == last_close:
+                return tag.end()
+    return len(opening.string)
+
+
+def _opens_block(tag: re.Match[str], last_close: int) -> bool:
+    """Tell a block from a mention, which is an unclosed tag in the middle of a sentence."""
+    if last_close > tag.start():
         return True
-    before = mark.string[max(0, mark.start() - _LONGEST_HEADER) : mark.start()].rstrip(" \t")
+    before = tag.string[max(0, tag.start() - _LONGEST_HEADER) : tag.start()].rstrip(" \t")
     return not before or before.endswith(("\n", "\r", ":", ">", "]"))
 
 
-def _without_header(before: str, tag: str) -> str:
+def _without_header(before: str) -> str:
     above, newline, line = before.rstrip().rpartition("\n")
-    if tag != _PRIVATE and any(header in line.lower() for header in _HOOK_HEADERS):
+    if any(header in line.lower() for header in _HOOK_HEADERS):
         return above + newline
     return before

@@ -10,6 +10,7 @@ from memokeep.rules import off_record
 from memokeep.rules.credentials import credentials, find_credential, mask_credentials
 from memokeep.rules.off_record import Wish
 from memokeep.rules.prompt import is_our_command, slash_command, typed_text, without_blocks
+from memokeep.text.private import has_private
 
 PERSON, AGENT = "user", "assistant"
 MOST_FILES = 30
@@ -67,10 +68,6 @@ def filter_prompt(prompt: str, before: PrivacyState) -> FilteredPrompt:
     ):
         return FilteredPrompt(kept, PrivacyState.UNTIL_REPLY)
     return FilteredPrompt(kept, PrivacyState.NONE)
-
-
-def has_private(prompt: str) -> bool:
-    return "<" in prompt and "<private" in prompt.lower()
 
 
 def reply_text(reply: str) -> str:

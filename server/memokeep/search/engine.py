@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from memokeep import clock
-from memokeep.errors import ModelUnavailable, StoreUnavailable, runnable
+from memokeep.errors import ModelUnavailable, StoreUnavailable
 from memokeep.search import keyword, rerank
-from memokeep.search.clearance import Clearance
-from memokeep.search.query import Query, Ranking
+from memokeep.search.endpoint_filter import EndpointFilter
+from memokeep.search.query import Query, Ranking, SearchStatus
 from memokeep.settings import Settings
 from memokeep.store import Store
 from memokeep.system import bootstrap
@@ -37,7 +37,7 @@ class Engine:
         self._model: Model | None = None
         self._reranker: Reranker | None = None
         self._catalog: Catalog | None = None
-        self._clearance = Clearance()
+        self._endpoint_filter = EndpointFilter()
 
     def load(self, *, download: bool = False) -> "Model":
         if self._model is None:
@@ -69,10 +69,10 @@ class Engine:
             with store.reading():
                 matches = rank(self.catalog(store), model, wider, clock.now())
         except ModelUnavailable as error:
-            return keyword.find(store, query, str(error))
+            return keyword.find(store, query, error)
         except (IndexError, ValueError):  # The arrays are built from rows that no longer fit.
             self._catalog = None
-            cause = runnable("the index is damaged. Run `memokeep doctor --fix`.")
+            cause = ModelUnavailable("the index is damaged. Run `memokeep doctor --fix`.")
             return keyword.find(store, query, cause)
         notices = [f"{left:,} passages are still being indexed, and are found by keyword only."]
         notices = notices if left else []
@@ -81,7 +81,8 @@ class Engine:
                 matches = rerank.reranked(store, self.load_reranker(), query.text, matches)
         except ModelUnavailable as error:
             notices.append(f"This is the default ranking, not the thorough one: {error}")
-        return Ranking(matches[: query.limit], True, " ".join(notices))
+        status = SearchStatus.PARTIAL if notices else SearchStatus.COMPLETE
+        return Ranking(matches[: query.limit], status, " ".join(notices))
 
     def catalog(self, store: Store) -> "Catalog":
         """Up to date. Call it inside the read transaction that will use it."""
@@ -99,7 +100,7 @@ class Engine:
             found = self.catalog(store).waiting()
             if not (found and self._choices.embedding_url):
                 return found
-            return self._clearance.cleared(store, self.load().key, found)
+            return self._endpoint_filter.sendable(store, self.load().key, found)
 
     def embed(self, store: Store, passages: list[int], *, hurry: bool = False) -> Iterator[int]:
         model = self.load()

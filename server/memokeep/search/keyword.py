@@ -1,7 +1,8 @@
 """Search by words alone. It needs only SQLite, so it works before any model has arrived."""
 
 from memokeep import clock
-from memokeep.search.query import Match, Query, Ranking, best_per_memo
+from memokeep.errors import ModelNotFetched, ModelUnavailable
+from memokeep.search.query import Match, Query, Ranking, SearchStatus, best_per_memo
 from memokeep.store import Store
 from memokeep.text import words
 
@@ -14,11 +15,14 @@ def search_terms(text: str) -> list[str]:
     return (words.query_terms(text) or list(dict.fromkeys(words.terms(text))))[:MOST_TERMS]
 
 
-def find(store: Store, query: Query, why: str = "no model is loaded") -> Ranking:
-    notice = f"Keyword search only: {why}"
+def find(store: Store, query: Query, failure: ModelUnavailable | None = None) -> Ranking:
+    """Search by keyword. `failure` is why the search is not by meaning."""
+    is_pending = isinstance(failure, ModelNotFetched)
+    status = SearchStatus.MODEL_NOT_FETCHED if is_pending else SearchStatus.NO_MODEL
+    notice = f"Keyword search only: {failure or 'no model is loaded'}"
     terms = search_terms(query.text)
     if not terms:
-        return Ranking([], False, notice)
+        return Ranking([], status, notice)
     most = query.limit * _PASSAGES_PER_MEMO
     matches = [
         Match(span, score, None, len(matched) / len(terms), len(matched), {"keywords": score})
@@ -26,4 +30,4 @@ def find(store: Store, query: Query, why: str = "no model is loaded") -> Ranking
             terms, query.filters, clock.now(), most
         )
     ]
-    return Ranking(best_per_memo(matches, query.limit), False, notice)
+    return Ranking(best_per_memo(matches, query.limit), status, notice)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from glob import glob
 from typing import Any
 
-from memokeep.errors import NOT_ARRIVED, ModelUnavailable
+from memokeep.errors import ModelNotFetched, ModelUnavailable
 from memokeep.system import files
 
 Register = Callable[[str, str], None]
@@ -33,7 +33,7 @@ def load(kind: Any, register: Register, name: str, cache: str, download: bool) -
                 return _instance(kind, alias, folder, local, offline), alias + _stamp(local)
             except Exception as error:  # onnxruntime and the hub client share no base class.
                 failures.append(error)
-        raise ModelUnavailable(f"the model {name} {_cause(failures[0], local, folder, offline)}")
+        raise _failure(name, failures[0], local, folder, offline)
 
     try:
         return attempt(offline=True)
@@ -85,14 +85,20 @@ def _stamp(local: str | None) -> str:
     return "".join(f" {file.st_size}:{file.st_mtime_ns}" for file in found)
 
 
-def _cause(error: Exception, local: str | None, folder: str, offline: bool) -> str:
-    detail = str(error).strip().partition("\n")[0][:200].rstrip(".")
+def _failure(
+    name: str, error: Exception, local: str | None, folder: str, offline: bool
+) -> ModelUnavailable:
+    """Explain why a model did not load."""
     if local:
-        return f"does not load ({detail}). Its folder needs an ONNX file and the tokenizer's files."
-    if not offline:
-        return (
-            "could not be downloaded. Check its name and the network, then run `memokeep warmup`."
-        )
-    if _onnx_files(folder):
-        return "is damaged. `memokeep warmup` fetches it again."
-    return f"{NOT_ARRIVED}. The server fetches it, as does `memokeep warmup`."
+        detail = str(error).strip().partition("\n")[0][:200].rstrip(".")
+        step = "Its folder needs an ONNX file and the tokenizer's files."
+        cause = f"does not load ({detail}). {step}"
+    elif not offline:
+        step = "Check its name and the network, then run `memokeep warmup`."
+        cause = f"could not be downloaded. {step}"
+    elif _onnx_files(folder):
+        cause = "is damaged. `memokeep warmup` fetches it again."
+    else:
+        step = "The server fetches it, as does `memokeep warmup`."
+        return ModelNotFetched(f"the model {name} has not arrived yet. {step}")
+    return ModelUnavailable(f"the model {name} {cause}")

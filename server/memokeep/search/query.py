@@ -1,6 +1,7 @@
 """What is asked of a search and what comes back, whichever process answers."""
 
 from collections.abc import Callable, Mapping
+from enum import StrEnum
 from typing import NamedTuple
 
 from memokeep.memo import Filter
@@ -29,12 +30,29 @@ class Match(NamedTuple):
     coverage: float  # The share of the query's terms that it holds, rare ones counting more.
     shared: int  # How many terms that is.
     reasons: Mapping[str, float]  # What each signal added to the score.
+    is_turn: bool = False  # It was ranked as a turn, with the help of the turns around it.
+
+
+class SearchStatus(StrEnum):
+    """How much of the search machinery was at hand."""
+
+    COMPLETE = "complete"
+    PARTIAL = "partial"  # Some passages lack vectors, or the reranker is missing.
+    MODEL_NOT_FETCHED = "model not fetched"
+    NO_MODEL = "no model"
 
 
 class Ranking(NamedTuple):
+    """The matches of one search, best first."""
+
     matches: list[Match]
-    by_meaning: bool
-    notice: str = ""  # What the search had to do without.
+    status: SearchStatus
+    notice: str = ""  # Tells a person what the search had to do without.
+
+    @property
+    def by_meaning(self) -> bool:
+        """Tell whether a model ranked the matches, and not keywords alone."""
+        return self.status in (SearchStatus.COMPLETE, SearchStatus.PARTIAL)
 
 
 Finder = Callable[[Store, Query], Ranking]

@@ -51,6 +51,7 @@ def rank(catalog: Catalog, model: Model, query: Query, now: int) -> list[Match]:
             float(measured.values["keywords"][at]),
             int(count),
             {name: part for name, part in zip(parts, table[at].tolist(), strict=True) if part},
+            bool(measured.is_turn[at]),
         )
         for at, count in zip(order, shared, strict=True)
     ]

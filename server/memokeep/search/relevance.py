@@ -24,7 +24,7 @@ _LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
 
 def worth_listing(match: Match) -> bool:
     """For a search: anything but a plain stranger. Its date or neighbours may speak for it."""
-    is_near = "nearby turns" in match.reasons or (match.closeness or 0) >= _LISTED_CLOSENESS
+    is_near = match.is_turn or (match.closeness or 0) >= _LISTED_CLOSENESS
     return is_near or stands_alone(match)
 
 

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from memokeep.memo import Filter
-from memokeep.search.query import Finder, Match, Query, Ranking
+from memokeep.search.query import Finder, Match, Query, Ranking, SearchStatus
 from memokeep.store import Store
 from memokeep.store.index import Span
 from memokeep.system import ipc
@@ -20,8 +20,9 @@ def through_worker(home: str, otherwise: Finder, seconds: float = _SECONDS) -> F
         reply = ipc.ask(home, "search", json.dumps(query).encode(), seconds)
         if reply is None:
             return otherwise(store, query)
-        matches, *rest = json.loads(reply)
-        return Ranking([Match(Span(*span), *more) for span, *more in matches], *rest)
+        rows, status, notice = json.loads(reply)
+        matches = [Match(Span(*span), *fields) for span, *fields in rows]
+        return Ranking(matches, SearchStatus(status), notice)
 
     return find
 

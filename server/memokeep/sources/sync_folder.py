@@ -19,6 +19,7 @@ from memokeep.errors import Refused
 from memokeep.memo import Memo, is_id
 from memokeep.sources import memo_files
 from memokeep.sources.memo_files import MemoFile
+from memokeep.store import sensitive
 from memokeep.store.erasures import Tombstone
 from memokeep.system import files
 
@@ -99,11 +100,11 @@ def sync(caller: Caller, top: str) -> SyncReport:
         erased = merge.apply_erasures(caller, tombstones)
         received, conflicts = _receive(caller, folder)
         written, kept_home = _send(caller, folder)
-    guarded = outgoing.guarded(caller)
+    held_back = sensitive.find(caller.store, caller.namespace)
     exposed = [
         path
         for path, file in folder.contents()
-        if isinstance(file.version, Version) and file.version.memo.content in guarded
+        if isinstance(file.version, Version) and held_back.covers(file.version.memo)
     ]
     return SyncReport(
         received,

@@ -1,11 +1,11 @@
 """All SQL. `Store` is the only way in, and each of its parts owns a few tables."""
 
-from memokeep.errors import StoreUnavailable
+from memokeep.errors import SettingUp, StoreUnavailable
 from memokeep.settings import is_url
 from memokeep.store.audit import Audit
 from memokeep.store.conflicts import Conflicts
 from memokeep.store.connection import Connection
-from memokeep.store.database import Database
+from memokeep.store.database import FORMAT, Database
 from memokeep.store.erasures import Erasures
 from memokeep.store.index import Index
 from memokeep.store.injections import Injections
@@ -22,26 +22,33 @@ from memokeep.store.turns import Turns
 __all__ = ["Store"]
 
 
-_LOCK_TIMEOUT = 30.0
-_PATIENT_SECONDS = 5.0  # A caller with less is a hook, which installs and mends nothing.
+LOCK_TIMEOUT = 30.0
 
 
 class Store:
     """One connection to the SQLite file or to PostgreSQL. Use it from one thread at a time."""
 
     def __init__(
-        self, place: str, *, lock_timeout: float = _LOCK_TIMEOUT, is_backup: bool = False
+        self,
+        location: str,
+        *,
+        lock_timeout: float = LOCK_TIMEOUT,
+        is_hook: bool = False,
+        is_backup: bool = False,
     ) -> None:
-        """Open a path or a URL, creating or upgrading it. A lock is awaited `patience` seconds."""
-        self.is_file = not is_url(place)
-        self.is_hook = lock_timeout < _PATIENT_SECONDS
+        """Open a path or a URL, and create or upgrade the store there.
+
+        A hook keeps a person waiting, so for one nothing is installed, repaired or upgraded if
+        that would take long.
+        """
+        self.is_file, self.is_hook = not is_url(location), is_hook
         self.db: Database  # For this package alone.
         if self.is_file:
-            self.db = file = Connection(place, lock_timeout)
-            self.is_new = file.prepare(is_backup=is_backup, hurry=self.is_hook)
+            self.db = file = Connection(location, lock_timeout)
+            self.is_new = _prepare(file, is_hook, is_backup)
             self.index = Index(file)
         else:
-            self.db, self.index = _postgres(place, lock_timeout)
+            self.db, self.index = _postgres(location, lock_timeout, is_hook)
             self.is_new = False
         db = self.db
         self.audit = Audit(db)
@@ -73,10 +80,25 @@ class Store:
         self.close()
 
 
-def _postgres(url: str, lock_timeout: float) -> tuple[Database, Index]:
+def _prepare(file: Connection, is_hook: bool, is_backup: bool) -> bool:
+    """Bring a file to the current format, and tell whether it was new."""
+    try:
+        if file.prepare() == FORMAT:
+            return False
+        try:
+            from memokeep.store.upgrade import upgrade
+        except ImportError as error:
+            raise SettingUp("It is still setting itself up. Try again in a moment.") from error
+        return upgrade(file, is_hook=is_hook, back_up=not is_backup) == 0
+    except BaseException:
+        file.close()
+        raise
+
+
+def _postgres(url: str, lock_timeout: float, is_hook: bool) -> tuple[Database, Index]:
     from memokeep.system import bootstrap
 
-    bootstrap.use_postgres_packages(install=lock_timeout >= _PATIENT_SECONDS)
+    bootstrap.use_postgres_packages(install=not is_hook)
     try:
         from memokeep.store.postgres.connection import Postgres
         from memokeep.store.postgres.index import PostgresIndex

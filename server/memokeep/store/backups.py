@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from memokeep import clock, paths
 from memokeep.errors import Damaged, Refused, StoreUnavailable
-from memokeep.store import Store, copying
 from memokeep.store.audit import Audit
 from memokeep.store.connection import Connection
 from memokeep.store.database import DAMAGED
@@ -93,17 +92,10 @@ class BackupDir:
         """A path that is deleted when the shelf is let go."""
         return os.path.join(files.private_folder(self._work), f"{name}.db")
 
-    def add(self, store: Store, reason: str) -> Backup:
-        def write(path: str) -> None:
-            with Store(path, is_backup=True) as copy:
-                copying.copy_all(store, copy)
-
-        return self._add(reason, write)
-
     def add_file(self, source: str, reason: str) -> Backup:
         """A whole file in its own format. It takes the place of one made for the same reason."""
         try:
-            made = self._add(reason, lambda path: snapshot(source, path))
+            made = self.add(reason, lambda path: snapshot(source, path))
         except Damaged as error:
             raise Damaged(f"Cannot use the store at {source}. {DAMAGED}") from error
         for older in list_backups(self._home):
@@ -111,7 +103,8 @@ class BackupDir:
                 discard(older)
         return made
 
-    def _add(self, reason: str, write: Callable[[str], None]) -> Backup:
+    def add(self, reason: str, write: Callable[[str], None]) -> Backup:
+        """Have `write` make a backup at a path, verify it, and only then give it its name."""
         at, taken = clock.now(), {each.at // clock.SECOND for each in list_backups(self._home)}
         write(partial := self.scratch(reason))
         inspect(partial)

@@ -8,57 +8,63 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from memokeep.errors import Busy, Damaged, SettingUp, StoreUnavailable
+from memokeep.errors import Busy, Damaged, IndexDamaged, StoreUnavailable, UnknownStoreError
 from memokeep.store.database import DAMAGED, FORMAT, HELD, Values
 from memokeep.system import files
 
 _LONG_LOG_BYTES = 500_000  # About ten turns.
 _CHECKPOINT_SECONDS = 0.25  # Well within the second that a hook waits to write.
 _READER = "Another process is reading it."
-_REINDEX = "Its search index is damaged. Run `memokeep doctor --fix`."
-_GARBLED = ("Could not decode", "malformed JSON", "no such column", "no such table")
-_DERIVED = ("passage", "vectors", "index_state")
 _UNHEARD_OF_FORMAT = 200
-_UNWRITABLE = "Check that it and its folder are yours and writable, or set MEMOKEEP_HOME."
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR)
-_NEXT_STEPS = {
-    sqlite3.SQLITE_BUSY: HELD,
-    sqlite3.SQLITE_FULL: "Free some disk space, then try again.",
-    sqlite3.SQLITE_IOERR: "Check the disk and its free space, then try again.",
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_CORRUPT_VTAB: _REINDEX,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
+
+# Each kind of failure is the error to raise, and the next step for its message.
+_Failure = tuple[type[StoreUnavailable], str]
+_CORRUPT: _Failure = (Damaged, DAMAGED)
+_BAD_INDEX: _Failure = (IndexDamaged, "Its search index is damaged. Run `memokeep doctor --fix`.")
+_DISK_FULL: _Failure = (StoreUnavailable, "Free some disk space, then try again.")
+_UNWRITABLE: _Failure = (
+    StoreUnavailable,
+    "Check that it and its folder are yours and writable, or set MEMOKEEP_HOME.",
+)
+_UNKNOWN: _Failure = (UnknownStoreError, "Run `memokeep doctor`.")
+_FAILURES: dict[int, _Failure] = {
+    sqlite3.SQLITE_BUSY: (Busy, HELD),
+    sqlite3.SQLITE_FULL: _DISK_FULL,
+    sqlite3.SQLITE_IOERR: (StoreUnavailable, "Check the disk and its free space, then try again."),
+    sqlite3.SQLITE_CORRUPT: _CORRUPT,
+    sqlite3.SQLITE_CORRUPT_VTAB: _BAD_INDEX,
+    sqlite3.SQLITE_NOTADB: _CORRUPT,
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
 }
+# SQLite gives these signs of damage no code of their own, so only its message tells them.
+_GARBLED = ("Could not decode", "malformed JSON", "no such column", "no such table")
+_INDEX_TABLES = ("passage", "vectors", "index_state")
 
 
 class Connection:
     def __init__(self, path: str, lock_timeout: float) -> None:
         """It opens the file as it is. Nothing is read until the first statement."""
-        self._path, self._lock_timeout, self._depth = path, lock_timeout, 0
+        self.path, self._lock_timeout, self._depth = path, lock_timeout, 0
         self._unwritable: StoreUnavailable | None = None
         try:
             # Never open an existing file here: closing it would drop this process's SQLite locks.
             if not os.path.exists(path):
                 os.close(files.open_private(path))
             self._inode = os.stat(path).st_ino
-            self._db = sqlite3.connect(
+            self.driver = sqlite3.connect(
                 path, timeout=lock_timeout, isolation_level=None, check_same_thread=False
             )
         except (OSError, sqlite3.Error) as error:
-            raise self._unavailable(error) from error
+            raise self.explain(error) from error
 
-    def prepare(self, *, is_backup: bool, hurry: bool) -> bool:
-        """Create or upgrade the schema. True if there was none."""
-        try:
-            self._read_somehow()
-            self.run("PRAGMA secure_delete = ON")
-            self.run("PRAGMA fullfsync = ON")  # macOS otherwise leaves writes in the drive's cache.
-            return self._format() < FORMAT and self._upgrade(is_backup, hurry) == 0
-        except BaseException:
-            self._db.close()
-            raise
+    def prepare(self) -> int:
+        """Set the connection up, and return the file's format, which is 0 for a new file."""
+        self._read_somehow()
+        self.run("PRAGMA secure_delete = ON")
+        self.run("PRAGMA fullfsync = ON")  # macOS otherwise leaves writes in the drive's cache.
+        return self._format()
 
     def _read_somehow(self) -> None:
         """SQLite needs to write even to read, unless it is told that nothing else can write."""
@@ -66,22 +72,22 @@ class Connection:
             self._format()
         except StoreUnavailable as error:
             code = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
-            if code not in _CANNOT_WRITE or self._log_size() or not os.path.getsize(self._path):
+            if code not in _CANNOT_WRITE or self._log_size() or not os.path.getsize(self.path):
                 raise
             from pathlib import Path
 
-            self._db.close()
-            address = f"{Path(self._path).as_uri()}?immutable=1"
-            self._db = sqlite3.connect(
+            self.driver.close()
+            address = f"{Path(self.path).as_uri()}?immutable=1"
+            self.driver = sqlite3.connect(
                 address, uri=True, isolation_level=None, check_same_thread=False
             )
             self._unwritable = error
 
     def rows(self, sql: str, values: Values = ()) -> list[Any]:
         try:
-            return self._db.execute(sql, values).fetchall()
+            return self.driver.execute(sql, values).fetchall()
         except sqlite3.Error as error:
-            raise self._unavailable(error) from error
+            raise self.explain(error) from error
 
     def value(self, sql: str, values: Values = ()) -> Any:
         found = self.rows(sql, values)
@@ -89,21 +95,21 @@ class Connection:
 
     def stream(self, sql: str) -> Iterator[Any]:
         try:
-            yield from self._db.execute(sql)
+            yield from self.driver.execute(sql)
         except sqlite3.Error as error:
-            raise self._unavailable(error) from error
+            raise self.explain(error) from error
 
     def run(self, sql: str, values: Values = ()) -> None:
         self.insert(sql, values, "rowid")
 
     def insert(self, sql: str, values: Values, key: str) -> int:
-        if self._depth and not self._db.in_transaction:
+        if self._depth and not self.driver.in_transaction:
             # SQLite undoes a whole transaction when the disk fills. What follows must not stand.
-            raise StoreUnavailable(f"A write to {self._path} failed. Check the disk's free space.")
+            raise StoreUnavailable(f"A write to {self.path} failed. Check the disk's free space.")
         try:
-            return self._db.execute(sql, values).lastrowid or 0
+            return self.driver.execute(sql, values).lastrowid or 0
         except sqlite3.Error as error:
-            raise self._unavailable(error) from error
+            raise self.explain(error) from error
 
     def columns(self, table: str) -> list[str]:
         return [name for (name,) in self.rows("SELECT name FROM pragma_table_info(?)", (table,))]
@@ -111,9 +117,9 @@ class Connection:
     def fill(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         try:
-            self._db.executemany(sql, rows)
+            self.driver.executemany(sql, rows)
         except sqlite3.Error as error:
-            raise self._unavailable(error) from error
+            raise self.explain(error) from error
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[None]:
@@ -126,7 +132,7 @@ class Connection:
             self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             yield from self._between("BEGIN IMMEDIATE", "COMMIT", ("ROLLBACK",))
             if self.is_replaced():
-                raise StoreUnavailable(f"The store at {self._path} was just replaced. Try again.")
+                raise StoreUnavailable(f"The store at {self.path} was just replaced. Try again.")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -156,7 +162,7 @@ class Connection:
             self.run(commit)
         except BaseException:
             for statement in undo:
-                if self._db.in_transaction:
+                if self.driver.in_transaction:
                     self.run(statement)
             raise
         finally:
@@ -184,9 +190,9 @@ class Connection:
 
     def copy_to(self, copy: sqlite3.Connection) -> None:
         try:
-            self._db.backup(copy)
+            self.driver.backup(copy)
         except sqlite3.Error as error:
-            raise self._unavailable(error) from error
+            raise self.explain(error) from error
 
     def faults(self) -> list[str]:
         """What is wrong with the file. The full-text index has a check of its own."""
@@ -194,12 +200,12 @@ class Connection:
         return [fault for fault in found if fault != "ok" and "FTS5" not in fault]
 
     def describe(self) -> str:
-        return f"{self._path}, {os.path.getsize(self._path) / 1e6:.1f} MB"
+        return f"{self.path}, {os.path.getsize(self.path) / 1e6:.1f} MB"
 
     def is_replaced(self) -> bool:
         """Whether to open it again: the path names another file or none, or it was unwritable."""
         try:
-            return bool(self._unwritable) or os.stat(self._path).st_ino != self._inode
+            return bool(self._unwritable) or os.stat(self.path).st_ino != self._inode
         except OSError:
             return True
 
@@ -208,41 +214,33 @@ class Connection:
 
     def _log_size(self) -> int:
         try:
-            return os.path.getsize(self._path + "-wal")
+            return os.path.getsize(self.path + "-wal")
         except OSError:
             return 0
 
     def close(self) -> None:
-        self._db.close()
+        self.driver.close()
 
     def _format(self) -> int:
         found: int = self.value("PRAGMA user_version")
         if not 0 <= found < _UNHEARD_OF_FORMAT:
-            raise Damaged(f"Cannot use the store at {self._path}. {DAMAGED}")
+            raise Damaged(f"Cannot use the store at {self.path}. {DAMAGED}")
         if found > FORMAT:
             raise StoreUnavailable(
-                f"The store at {self._path} has format {found}, and this Memokeep reads up to "
+                f"The store at {self.path} has format {found}, and this Memokeep reads up to "
                 f"{FORMAT}. Update Memokeep; the store was left as it is."
             )
         return found
 
-    def _upgrade(self, is_backup: bool, hurry: bool) -> int:
-        try:
-            from memokeep.store.upgrade import upgrade
-        except ImportError as error:
-            raise SettingUp("It is still setting itself up. Try again in a moment.") from error
-        try:
-            return upgrade(self, self._db, self._path, is_hook=hurry, back_up=not is_backup)
-        except (OSError, sqlite3.Error) as error:
-            raise self._unavailable(error) from error
-
-    def _unavailable(self, error: Exception) -> StoreUnavailable:
+    def explain(self, error: Exception) -> StoreUnavailable:
+        """Turn an error of SQLite or of the system into ours, with its cause and the next step."""
         code = getattr(error, "sqlite_errorcode", 0)
-        step = _NEXT_STEPS.get(code) or _NEXT_STEPS.get(code & 0xFF) or "Run `memokeep doctor`."
-        if code in (0, sqlite3.SQLITE_ERROR) and str(error).startswith(_GARBLED):
-            step = _REINDEX if any(table in str(error) for table in _DERIVED) else DAMAGED
         if isinstance(error, OSError):
-            step = _NEXT_STEPS[sqlite3.SQLITE_FULL] if error.errno == errno.ENOSPC else _UNWRITABLE
-        kind = {DAMAGED: Damaged, HELD: Busy}.get(step, StoreUnavailable)
+            kind, step = _DISK_FULL if error.errno == errno.ENOSPC else _UNWRITABLE
+        elif code in (0, sqlite3.SQLITE_ERROR) and str(error).startswith(_GARBLED):
+            is_index = any(table in str(error) for table in _INDEX_TABLES)
+            kind, step = _BAD_INDEX if is_index else _CORRUPT
+        else:  # The low byte of an extended code is its primary code.
+            kind, step = _FAILURES.get(code) or _FAILURES.get(code & 0xFF) or _UNKNOWN
         cause = str(error).partition(" with text")[0]  # It would quote the memo.
-        return kind(f"Cannot use the store at {self._path}: {cause}. {step}")
+        return kind(f"Cannot use the store at {self.path}: {cause}. {step}")

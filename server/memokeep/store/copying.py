@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from memokeep.errors import StoreUnavailable
 from memokeep.store import Store
+from memokeep.store.backups import Backup, BackupDir
 
 _MEMORY = (
     *("projects", "project_aliases", "memos", "changes", "states", "conflicts"),
@@ -28,10 +29,14 @@ def faults(store: Store) -> list[str]:
     return []
 
 
-def copy_all(source: Store, target: Store) -> None:
-    """Into a new store."""
-    with source.reading(), target.writing():
-        _replace(source, target, TABLES)
+def back_up(store: Store, backup_dir: BackupDir, reason: str) -> Backup:
+    """Copy a store, less its index, to a new backup."""
+
+    def write(path: str) -> None:
+        with Store(path, is_backup=True) as copy, store.reading(), copy.writing():
+            _replace(store, copy, TABLES)
+
+    return backup_dir.add(reason, write)
 
 
 def move(source: Store, target: Store, *, with_vectors: bool = True) -> None:

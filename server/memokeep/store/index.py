@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from memokeep.errors import StoreUnavailable
-from memokeep.memo import SENSITIVE, TURNS_AND_NOTES, Filter
+from memokeep.errors import IndexDamaged, StoreUnavailable, UnknownStoreError
+from memokeep.memo import TURNS_AND_NOTES, Filter
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED
@@ -15,11 +15,6 @@ _STANDING = "\ue000"  # A token to FTS5, and never a term of any text.
 _PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
 _SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
 _UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.passage = p.id AND v.model = ?)"
-# An earlier version is as sensitive as the one that has the tag.
-_IS_SENSITIVE = f"""EXISTS (
-    SELECT 1 FROM memos twin, json_each(twin.tags) tag
-    WHERE (twin.fingerprint = m.fingerprint OR twin.id = m.replaced_by)
-        AND lower(tag.value) = '{SENSITIVE}')"""
 
 
 class Position(NamedTuple):
@@ -88,9 +83,10 @@ class Index:
     def is_intact(self) -> bool:
         try:
             self._db.run("INSERT INTO passage_terms (passage_terms) VALUES ('integrity-check')")
-        except StoreUnavailable as error:
-            # A lock or a full disk, whose next step is another, says nothing of the index.
-            return not str(error).endswith((" doctor`.", " doctor --fix`."))
+        except (IndexDamaged, UnknownStoreError):
+            return False
+        except StoreUnavailable:
+            pass  # A lock or a full disk says nothing of the index.
         return True
 
     def finish_copy(self, vectors: Iterable[tuple[int, str, bytes]]) -> None:
@@ -216,20 +212,11 @@ class Index:
         sql = f"SELECT {joined} FROM passage_terms WHERE rowid > ? AND rowid <= ?"
         return self._db.value(sql, (after, last)) or ""
 
-    def shareable(self, passages: Sequence[int]) -> list[int]:
-        """Those that may be sent to an endpoint, in order."""
-        rows = self._db.rows(
-            f"""SELECT p.id FROM passages p CROSS JOIN memos m ON m.seq = p.memo
-                WHERE p.id {self._NUMBERED} AND NOT {_IS_SENSITIVE} ORDER BY p.id""",
-            (json.dumps(passages),),
-        )
-        return [row[0] for row in rows]
-
-    def sensitive_texts(self) -> dict[str, str]:
-        """By id, in every namespace."""
-        sql = f"""SELECT id, content FROM memos INDEXED BY sensitive_memos
-                  WHERE tags LIKE '%"{SENSITIVE}"%'"""
-        return dict(self._db.rows(sql))
+    def memo_ids(self, passages: Sequence[int]) -> dict[int, str]:
+        """Return the id of each passage's memo."""
+        sql = f"""SELECT p.id, m.id FROM passages p CROSS JOIN memos m ON m.seq = p.memo
+                  WHERE p.id {self._NUMBERED}"""
+        return dict(self._db.rows(sql, (json.dumps(passages),)))
 
     def put_vectors(self, model: str, rows: Sequence[Vectors]) -> None:
         """Store cues, sketch, pooled vector and token bits, in place of another model's."""
@@ -247,11 +234,11 @@ class Index:
 
     def _empty(self) -> None:
         """Whatever table or index is missing is made too."""
-        from memokeep.store.upgrade import pristine
+        from memokeep.store.migrations import current_schema
 
         self._db.run("DROP TABLE IF EXISTS passage_terms")
         present = {name for (name,) in self._db.rows("SELECT name FROM sqlite_master")}
-        for name, statement in pristine().items():
+        for name, statement in current_schema().items():
             if name not in present and (name in TABLES or statement.startswith("CREATE INDEX")):
                 self._db.run(statement)
         # These stay, so that no passage's id is used again while a search still holds it.

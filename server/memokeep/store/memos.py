@@ -89,6 +89,16 @@ class Memos:
     def get(self, ids: Sequence[str]) -> dict[str, Memo]:
         return {memo.id: memo for memo in self._select(f"m.id {LISTED}", (json.dumps(ids),))}
 
+    def visible_among(self, ids: Sequence[str], filters: Filter, now: int) -> set[str]:
+        """Return those of the ids whose memos a filter lets through."""
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT m.id FROM (SELECT value FROM json_each(:ids)) AS listed
+                CROSS JOIN memos m ON m.id = listed.value WHERE {condition}""",
+            {**values, "ids": json.dumps(ids)},
+        )
+        return {memo_id for (memo_id,) in rows}
+
     def duplicates(self, fingerprint: str, filters: Filter, now: int) -> list[Memo]:
         """Memos that say the same, newest first."""
         condition, values = visible(filters, now)

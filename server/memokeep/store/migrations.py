@@ -1,5 +1,8 @@
 """The schema, as the steps that build it. A released step is never edited; add another."""
 
+import sqlite3
+from contextlib import closing
+
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("memokeep")
@@ -234,3 +237,10 @@ CREATE TABLE readings (
     turn TEXT PRIMARY KEY, is_read INTEGER NOT NULL, failures INTEGER NOT NULL
 ) WITHOUT ROWID
 """
+
+
+def current_schema() -> dict[str, str]:
+    """Return the statement that makes each table and index of the current format, by name."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        migrations.apply(Database(connection, execute_plugins=False))
+        return dict(connection.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL"))

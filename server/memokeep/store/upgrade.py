@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 from sqlite_utils import Database
 
@@ -20,10 +20,16 @@ _HURRIED_WAIT_SECONDS = 3.0
 _BUSY = "It is bringing its store up to date. Try again in a moment."
 
 
-def upgrade(
-    db: Connection, raw: sqlite3.Connection, path: str, *, is_hook: bool, back_up: bool
-) -> int:
-    """The format that was found."""
+def upgrade(db: Connection, *, is_hook: bool, back_up: bool) -> int:
+    """Create or upgrade a file's schema, and return the format that it had."""
+    try:
+        return _upgrade(db, is_hook, back_up)
+    except (OSError, sqlite3.Error) as error:
+        raise db.explain(error) from error
+
+
+def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
+    path = db.path
     if is_hook and os.path.getsize(path) > _QUICK_BYTES:
         raise SettingUp(_BUSY)
     wait = _HURRIED_WAIT_SECONDS if is_hook else None
@@ -42,15 +48,10 @@ def upgrade(
             with db.writing():
                 if backup_dir:
                     backup_dir.add_file(path, f"format-{found}")
-                migrations.apply(Database(raw, execute_plugins=False, recursive_triggers=False))
+                migrations.apply(
+                    Database(db.driver, execute_plugins=False, recursive_triggers=False)
+                )
                 if found == 1:
                     audit.Audit(db).seal_all(audit.UPGRADE, AUTOMATIC)
                 db.run(f"PRAGMA user_version = {FORMAT}")
         return found
-
-
-def pristine() -> dict[str, str]:
-    """The statement that makes each table and index of the current format, by its name."""
-    with closing(sqlite3.connect(":memory:")) as connection:
-        migrations.apply(Database(connection, execute_plugins=False))
-        return dict(connection.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL"))

@@ -13,8 +13,8 @@ import time
 from contextlib import suppress
 
 from memokeep.errors import (
-    NOT_ARRIVED,
     MemokeepError,
+    ModelNotFetched,
     ModelUnavailable,
     SettingUp,
     StoreUnavailable,
@@ -58,7 +58,7 @@ def use_model_packages(*, install: bool) -> None:
         raise ModelUnavailable(f"fastembed could not be installed. {error}") from error
     if not is_there:
         step = "The server fetches it, as does `memokeep warmup`."
-        raise ModelUnavailable(f"the model {NOT_ARRIVED}. {step}")
+        raise ModelNotFetched(f"the model has not arrived yet. {step}")
 
 
 def use_postgres_packages(*, install: bool) -> None:

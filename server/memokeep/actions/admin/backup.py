@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import errorlog
 from memokeep.errors import StoreUnavailable, runnable
-from memokeep.store import Store, backups, salvage
+from memokeep.store import Store, backups, copying, salvage
 from memokeep.store.backups import Backup, BackupDir
 from memokeep.store.erasures import Tombstone
 from memokeep.store.salvage import CorruptDatabase
@@ -26,7 +26,7 @@ class BackupCheck(NamedTuple):
 
 def create(store: Store, home: str) -> BackupCheck:
     with BackupDir(home) as backup_dir:
-        return verify(backup_dir.add(store, "manual"))
+        return verify(copying.back_up(store, backup_dir, "manual"))
 
 
 def verify_all(home: str) -> list[BackupCheck]:

@@ -14,10 +14,10 @@ from memokeep.actions.admin import backup, maintenance
 from memokeep.actions.caller import Caller
 from memokeep.actions.write import insert
 from memokeep.actions.write.remember import remember
-from memokeep.errors import NOT_ARRIVED, MemokeepError, StoreUnavailable, runnable
+from memokeep.errors import MemokeepError, StoreUnavailable, runnable
 from memokeep.memo import Draft, new_id
 from memokeep.search import keyword
-from memokeep.search.query import Query
+from memokeep.search.query import Query, SearchStatus
 from memokeep.settings import Settings
 from memokeep.store import copying, derived, salvage
 from memokeep.store.database import DAMAGED
@@ -116,10 +116,7 @@ def _index(caller: Caller, _: Settings) -> Finding:
 def _model(caller: Caller, settings: Settings) -> Finding:
     ranking = caller.find(caller.store, Query("trial", caller.here, 1))
     if ranking.notice:
-        return (
-            "note" if ranking.by_meaning or NOT_ARRIVED in ranking.notice else "fail",
-            ranking.notice,
-        )
+        return "fail" if ranking.status is SearchStatus.NO_MODEL else "note", ranking.notice
     return "ok", f"{settings.choices.model} is loaded, and every passage has its vectors"
 
 

@@ -14,7 +14,7 @@ from memokeep.actions import errorlog
 from memokeep.actions.admin import backup
 from memokeep.actions.erase import scrub
 from memokeep.errors import Busy, MemokeepError, runnable
-from memokeep.store import Store
+from memokeep.store import Store, copying
 from memokeep.store.backups import BackupDir
 from memokeep.system import files
 from memokeep.templates import notices
@@ -42,7 +42,7 @@ def _scrub(store: Store, home: str, _: BackupDir) -> None:
 
 
 def _back_up(store: Store, _: str, backup_dir: BackupDir) -> None:
-    backup_dir.add(store, "daily")
+    copying.back_up(store, backup_dir, "daily")
     with suppress(Busy):
         store.key_values.prune("spool", clock.now() - _REQUESTS_KEPT)
 

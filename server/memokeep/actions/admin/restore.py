@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from memokeep.actions import projects, trigger_index
 from memokeep.actions.admin import backup
+from memokeep.actions.caller import Caller
 from memokeep.actions.erase import scrub
-from memokeep.actions.write import insert
-from memokeep.actions.write.build import fingerprint
+from memokeep.actions.write import insert, policies
 from memokeep.errors import Busy, Damaged, Refused, SettingUp, StoreUnavailable
-from memokeep.memo import AUTOMATIC, Origin, new_id
+from memokeep.memo import AUTOMATIC, Origin, Project, new_id
 from memokeep.paths import database_file
+from memokeep.search import keyword
 from memokeep.settings import Settings
 from memokeep.store import Store, audit, backups, copying, salvage
 from memokeep.store.backups import BackupDir
@@ -97,10 +98,12 @@ def _check_newest(source: str) -> None:
 def _go_back(store: Store, home: str, backup_dir: BackupDir, staged: Store, by: Origin) -> str:
     """The name of the backup of what it replaced."""
     with store.writing():  # So that no write falls between the saving and the replacing.
-        saved = backup_dir.add(store, backups.REPLACED).name if store.memos.total() else ""
+        saved = (
+            copying.back_up(store, backup_dir, backups.REPLACED).name if store.memos.total() else ""
+        )
         _replace(store, home, staged, by)
-        backup_dir.add(
-            store, backups.RESTORED
+        copying.back_up(
+            store, backup_dir, backups.RESTORED
         )  # Or a recovery would begin from what was just undone.
     return saved
 
@@ -187,7 +190,7 @@ def _move_aside_and_salvage(
     """
     before = _stamp(database_file(home))
     count = _salvage_into(MovedDatabase(home, with_memos), backup_dir, staged)
-    backup_dir.add(staged, _RECOVERED)
+    copying.back_up(staged, backup_dir, _RECOVERED)
     aside = salvage.put_aside(home, with_memos=with_memos)
     if _stamp(database_file(aside.folder)) != before:
         more = _salvage_into(aside, backup_dir, staged)
@@ -216,19 +219,21 @@ def _copy_readable(corrupt: CorruptDatabase, staged: Store) -> int:
             staged.projects.switch(project)
     count = 0
     for memo, steps in corrupt.memos():
-        if staged.erasures.holds(memo.namespace, memo.id):
+        project = Project(memo.state.project or "", "")
+        caller = Caller(staged, "", memo.namespace, project, "", AUTOMATIC, keyword.find)
+        known = {step.change.id for step in staged.memos.history(memo.id)}
+        later = [step for step in steps if step.change.id not in known]
+        try:
+            conflicts = [] if known else corrupt.conflicts(memo)
+            insert.insert_memo(caller, memo, steps, policies.SALVAGE, conflicts=conflicts)
+        except insert.ErasedEarlier:
             continue
-        if not (known := {step.change.id for step in staged.memos.history(memo.id)}):
-            staged.memos.add(memo, fingerprint(memo))
-            for conflict in corrupt.conflicts(memo):
-                staged.conflicts.add(memo.id, conflict)
+        except insert.AlreadyKnown:
+            for change, state in later:
+                caller.record(change, [(memo.id, state)])
         staged.occurrences.add(memo.id, corrupt.occurrences(memo))
         if corrupt.is_read(memo):
             staged.readings.mark_read([memo.id])
-        later = [step for step in steps if step.change.id not in known]
-        for change, state in later:
-            scope = (memo.namespace, state.project)
-            staged.memos.record(change, [(memo.id, state)], scope, AUTOMATIC)
         count += bool(later)
     return count
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import conversations, record
-from memokeep.actions.sync import outgoing
+from memokeep.actions.write import policies
 from memokeep.actions.write.append import append
 from memokeep.actions.write.build import build_memo, fingerprint
-from memokeep.actions.write.insert import is_erased
+from memokeep.actions.write.insert import check_policy
 from memokeep.actions.write.remember import Receipt, remember
 from memokeep.actions.write.validation import validate
 from memokeep.errors import ModelUnavailable, Refused
@@ -20,6 +20,7 @@ from memokeep.rules import proposals, turns
 from memokeep.rules.credentials.values import MASK
 from memokeep.rules.turns import PrivacyState
 from memokeep.settings import Choices
+from memokeep.store import sensitive
 from memokeep.templates import instructions
 from memokeep.text import overlap
 
@@ -90,7 +91,7 @@ def distill(caller: Caller, said: Sequence[Memo], llm: Llm | None) -> Distilled:
     notice = ""
     if llm:
         try:
-            for batch in _batches(outgoing.shareable(caller, said)):
+            for batch in _batches(sensitive.find(caller.store).leave_out(said)):
                 found += _written(llm, batch, found)
         except ModelUnavailable as error:
             notice = f"The model's statements are missing: {error}"
@@ -151,18 +152,12 @@ def _is_the_agents(turn: Memo) -> bool:
 
 
 def _is_new(caller: Caller, proposal: Proposal) -> bool:
-    draft = proposal.draft
     try:
-        validate(draft)
+        check_policy(caller, validate(proposal.draft), policies.PROPOSAL)
     except Refused:
         return False
-    memos, filters = caller.store.memos, caller.here._replace(retired=True)
-    return not (
-        MASK in draft.content
-        or is_erased(caller.store, caller.namespace, draft)
-        or memos.duplicates(fingerprint(draft), filters, clock.now())
-        or caller.store.key_values.get(_dismissal(proposal)) is not None
-    )
+    was_dismissed = caller.store.key_values.get(_dismissal(proposal)) is not None
+    return not was_dismissed and MASK not in proposal.draft.content
 
 
 def _batches(said: Sequence[Memo]) -> Iterator[list[Memo]]:

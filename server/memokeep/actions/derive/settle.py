@@ -8,6 +8,8 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.edit import review
 from memokeep.llm import Llm
 from memokeep.memo import Memo, Origin, Source
+from memokeep.store import sensitive
+from memokeep.store.sensitive import Sensitive
 from memokeep.templates import instructions
 
 
@@ -19,7 +21,8 @@ class Ruling(NamedTuple):
 
 
 def rulings(caller: Caller, llm: Llm) -> list[Ruling]:
-    return [_ruling(llm, pair) for pair in review.conflicts(caller)]
+    held_back = sensitive.find(caller.store)
+    return [_ruling(llm, pair, held_back) for pair in review.conflicts(caller)]
 
 
 def apply(caller: Caller, llm: Llm, ruling: Ruling) -> Ruling:
@@ -37,8 +40,8 @@ def apply(caller: Caller, llm: Llm, ruling: Ruling) -> Ruling:
     return ruling
 
 
-def _ruling(llm: Llm, pair: tuple[Memo, Memo]) -> Ruling:
-    if any(memo.is_sensitive for memo in pair):
+def _ruling(llm: Llm, pair: tuple[Memo, Memo], held_back: Sensitive) -> Ruling:
+    if any(held_back.covers(memo) for memo in pair):
         return Ruling(pair, why_not="it is sensitive")
     numbered = {"1": pair[0], "2": pair[1]}
     data = [

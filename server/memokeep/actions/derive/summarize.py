@@ -14,6 +14,7 @@ from memokeep.llm import Llm
 from memokeep.memo import STANDING, Draft, Memo, MemoType, Origin, Source
 from memokeep.rules import entities
 from memokeep.rules.credentials import mask_credentials
+from memokeep.store import sensitive
 from memokeep.templates import instructions
 
 _MEMOS_READ = 2000
@@ -53,7 +54,7 @@ def summarize(caller: Caller, llm: Llm) -> Iterator[Memo]:
 def _topics(caller: Caller) -> dict[str, list[Memo]]:
     filters = caller.here._replace(types=STANDING, injectable=True)
     newest = caller.store.memos.newest(filters, clock.now(), _MEMOS_READ)
-    memos = [memo for memo in newest if not memo.is_sensitive]
+    memos = sensitive.find(caller.store).leave_out(newest)
     names: dict[str, str] = {}
     about: dict[str, list[Memo]] = defaultdict(list)
     for memo in memos:

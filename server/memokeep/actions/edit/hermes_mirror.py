@@ -5,6 +5,7 @@ from contextlib import suppress
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.edit import forget
+from memokeep.actions.write import policies
 from memokeep.actions.write.remember import remember
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused
@@ -30,7 +31,8 @@ def apply(caller: Caller, draft: Draft) -> None:
     """Call inside a write."""
     file, old = draft.metadata[FILE], _entry(caller, draft)
     if not draft.metadata.get(_GONE):
-        remember(caller, draft._replace(metadata={FILE: file}, replaces=(old.id,) if old else ()))
+        draft = draft._replace(metadata={FILE: file}, replaces=(old.id,) if old else ())
+        remember(caller, draft, policies.SPOOL)
     elif old:
         forget.forget(caller, old.id)
 

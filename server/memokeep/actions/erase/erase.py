@@ -10,10 +10,11 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.erase import copies, scrub
 from memokeep.actions.journal import session_state
 from memokeep.actions.journal.conversations import resolve_id
+from memokeep.actions.write import policies
 from memokeep.actions.write.build import tombstone_hash
-from memokeep.actions.write.insert import insert
+from memokeep.actions.write.insert import insert_memo
 from memokeep.errors import Refused, StoreUnavailable
-from memokeep.memo import STANDING, Action, Filter, Memo, Status, new_id
+from memokeep.memo import STANDING, Action, Filter, Memo, StateChange, Status, new_id
 from memokeep.store import salvage
 from memokeep.text import overlap
 from memokeep.text.fingerprints import tombstone_of_conversation, tombstone_of_turn
@@ -119,8 +120,8 @@ def _statements(memos: Sequence[Memo]) -> list[str]:
 def _keep_the_rest(caller: Caller, turn: Memo, rest: str, is_read: bool) -> None:
     if rest:
         remnant = turn._replace(id=new_id(), content=rest)
-        insert(caller, remnant)
-        caller.record(caller.change(Action.KEEP), [(remnant.id, remnant.state)])
+        history = [StateChange(caller.change(Action.KEEP), remnant.state)]
+        insert_memo(caller, remnant, history, policies.LIVE)
         if is_read:
             caller.store.readings.mark_read([remnant.id])
 

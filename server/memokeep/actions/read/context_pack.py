@@ -36,14 +36,15 @@ def build_pack(
     """The memos that bear on a task, best first, within `budget` tokens all told."""
     if not SMALLEST_BUDGET <= budget <= limits.PACK_TOKENS:
         raise Refused(f"Choose a budget from {SMALLEST_BUDGET} to {limits.PACK_TOKENS:,} tokens.")
-    found, _, notice = search.search(caller, Query(task, filters, _CONSIDERED))
+    found, by_meaning, notice = search.search(caller, Query(task, filters, _CONSIDERED))
     relevant = [
         hit for hit in found if relevance.worth_packing(hit.match) and not _is_loaded(caller, hit)
     ]
     relevant.sort(
         key=lambda hit: hit.memo.type in TURNS_AND_NOTES
     )  # One long turn could take it all.
-    notice = notice if display.tokens(notice) <= budget // 4 else notice.partition(":")[0][:40]
+    if display.tokens(notice) > budget // 4:
+        notice = "Still indexing" if by_meaning else "Keyword search only"
     left = budget - _FRAME_TOKENS - display.tokens(notice)
     taken: dict[str, str] = {}
     listed = {hit.memo.id for hit in relevant}

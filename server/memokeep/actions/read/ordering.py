@@ -33,7 +33,8 @@ def order_matches(caller: Caller, query: Query, matches: list[Match]) -> list[Ma
     outdated = [memo for key, memo in memos.items() if key not in in_use and not memo.is_withheld]
     outdated += [] if is_past else recently_forgotten(caller)
 
-    admitted = [m for m in near if m.span.memo in in_use and _is_wanted(in_use[m.span.memo], query)]
+    asked_for = caller.store.memos.visible_among(list(in_use), filters, now)
+    admitted = [match for match in near if match.span.memo in asked_for]
     held = admitted[: (query.limit + 1) // 2]
     shown = [in_use[match.span.memo] for match in held]
     kept = [
@@ -74,17 +75,6 @@ def _informative(matches: list[Match], found: Mapping[str, Memo]) -> list[Match]
 def _may_belong(turn: Memo, match: Match) -> bool:
     says_something = len(turn.content) > _OPENING_CHARS or words.query_terms(turn.content)
     return bool(says_something) and relevance.may_answer(match)
-
-
-def _is_wanted(memo: Memo, query: Query) -> bool:
-    filters = query.filters
-    return (
-        (not filters.types or memo.type in filters.types)
-        and set(map(str.lower, filters.tags)) <= set(map(str.lower, memo.tags))
-        and filters.source in (None, memo.origin.source)
-        and (filters.since is None or memo.said_at >= filters.since)
-        and (filters.until is None or memo.said_at <= filters.until)
-    )
 
 
 def _is_echo(

@@ -95,8 +95,8 @@ def search(caller: Caller, query: Query) -> Results:
             build_hits(caller, dated, query.filters)[: query.limit], by_meaning=True, notice=""
         )
     query = query._replace(text=text)
-    matches, by_meaning, notice = caller.find(caller.store, query)
-    listed = [match for match in matches if relevance.worth_listing(match)]
+    ranking = caller.find(caller.store, query)
+    listed = [match for match in ranking.matches if relevance.worth_listing(match)]
     arranged = ordering.order_matches(caller, query, listed)
     if len(arranged) < len(listed) == query.limit:  # Some were passed over, and there may be more.
         more = caller.find(caller.store, query._replace(limit=3 * query.limit)).matches
@@ -105,7 +105,7 @@ def search(caller: Caller, query: Query) -> Results:
         )
     found = build_hits(caller, arranged[: query.limit], query.filters)[: query.limit]
     _note_use(caller, found)
-    return Results(found, by_meaning, notice)
+    return Results(found, ranking.by_meaning, ranking.notice)
 
 
 def with_neighbours(caller: Caller, results: Results, count: int) -> Results:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.actions.sync import outgoing
 from memokeep.memo import CORRECTABLE, READER, Memo, Status
 from memokeep.rules import lasting, quotes, turns
 from memokeep.search.query import Query
+from memokeep.store import sensitive
 from memokeep.text import display
 
 BATCH_PROMPTS = 50
@@ -74,7 +74,7 @@ def build(caller: Caller, prompt_ids: Sequence[str]) -> Request:
     prompts = [found[key] for key in prompt_ids if key in found]
     earlier = {prompt.id: _turns_before(caller, prompt) for prompt in prompts}
     everything = [*prompts, *(turn for some in earlier.values() for turn in some)]
-    cleared = {turn.id for turn in outgoing.shareable(caller, everything)}
+    cleared = {turn.id for turn in sensitive.find(caller.store).leave_out(everything)}
     exchanges: dict[tuple[str, str, str], Exchange] = {}  # A prompt that was resent goes once.
     covered, size = [key for key in prompt_ids if key not in found], 0
     for prompt in prompts:
@@ -132,7 +132,7 @@ def _nearest(caller: Caller, exchanges: Sequence[Exchange]) -> list[Memo]:
     memos = [*chosen.values(), *list(rejected)[:_REJECTED_MEMOS]]
     scope = (None, exchanges[0].prompt.state.project)
     in_scope = [memo for memo in memos if memo.state.project in scope and not memo.is_withheld]
-    return sorted(outgoing.shareable(caller, in_scope), key=lambda m: (m.said_at, m.content))
+    return sorted(sensitive.find(store).leave_out(in_scope), key=lambda m: (m.said_at, m.content))
 
 
 def _search(caller: Caller, exchanges: Sequence[Exchange], most: int) -> list[str]:

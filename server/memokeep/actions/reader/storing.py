@@ -7,10 +7,10 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.reader.request import IN_JOURNAL, MEMO_CHARS
 from memokeep.actions.reader.statements import Statement
-from memokeep.actions.write import occurrences, remember
+from memokeep.actions.write import occurrences, policies, remember
 from memokeep.actions.write.build import build_memo, fingerprint, suspicion_of
 from memokeep.actions.write.corrections import CorrectionResult
-from memokeep.actions.write.insert import is_erased
+from memokeep.actions.write.insert import Skipped, check_policy
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused
 from memokeep.memo import READER, STANDING, Draft, Memo, Occurrence, Origin, Source, Status
@@ -36,7 +36,10 @@ def store_all(
     ids, learned = {name: memo.id for name, memo in shown.items()}, []
     for statement in statements:
         repeated, replaced = (ids.get(name) for name in (statement.repeats, statement.replaces))
-        found = _store(caller, statement, repeated, replaced, model)
+        try:
+            found = _store(caller, statement, repeated, replaced, model)
+        except Skipped:
+            found = None
         # Even one that was dropped gets its name, so that a repeat of it is dropped too.
         if statement.name and (known := found.memo.id if found else repeated):
             ids.setdefault(statement.name, known)
@@ -64,17 +67,17 @@ def _store(
     with store.writing():
         # The person may have erased or forgotten the turn while the model was reading it.
         source = store.memos.get([statement.source.id]).get(statement.source.id)
-        is_gone = not source or source.state.status not in IN_JOURNAL
-        if is_gone or is_erased(store, caller.namespace, draft):
+        if not source or source.state.status not in IN_JOURNAL:
             return None
+        check_policy(caller, draft, policies.READER)  # Or erased text would count as a repeat.
         same = _same_memo(caller, memo, said, repeated, replaced)
         if same and same.state.status is not Status.CURRENT:
             return Learned(same, is_new=False)
         correction = _correction(author, same or memo, said, replaced)
         if not same:
-            memo = remember.store_new(author, memo, draft, correction).memo
+            memo = remember.store_new(author, memo, draft, correction, policies.READER).memo
         elif correction.replaces:
-            remember.record_change(author, same, correction.replaces, said.at)
+            remember.record_replacement(author, same, correction.replaces, said.at)
         if author.origin.source is not Source.IMPORT:
             occurrences.record(author, same or memo, said, is_new=not same)
         return Learned(same or memo, is_new=not same)

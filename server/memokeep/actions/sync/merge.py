@@ -12,12 +12,13 @@ from memokeep.actions.transfer.versions import (
     ImportOutcome,
     Version,
     local_project,
+    outcome_of,
     validate_version,
 )
-from memokeep.actions.write import corrections
-from memokeep.actions.write.insert import insert, is_erased
+from memokeep.actions.write import corrections, policies
+from memokeep.actions.write.insert import Skipped, insert_memo
 from memokeep.errors import Refused
-from memokeep.memo import Action, Change, Memo, Project, StateChange, Status, id_for
+from memokeep.memo import Action, Change, Memo, StateChange, Status, id_for
 from memokeep.store.erasures import Tombstone
 
 
@@ -31,15 +32,15 @@ def merge(caller: Caller, version: Version) -> ImportOutcome:
             raise Refused("Only its text can be edited. Undo the other edits, or delete the file.")
         store.occurrences.add(memo.id, version.occurrences)
         return _catch_up(caller, known, version)
-    if is_erased(store, caller.namespace, memo, since=memo.said_at):
-        return ImportOutcome.ERASED
     memo, steps, place, conflicts, *_ = validate_version(version)
-    insert(caller, memo)
-    _record(caller, memo.id, steps, place and local_project(caller, place).id)
+    project = local_project(caller, place).id if place else None
+    there = caller.in_scope(caller.namespace, project)
+    try:
+        insert_memo(there, memo, _placed(steps, project), policies.SYNC, conflicts=conflicts)
+    except Skipped as skipped:
+        return outcome_of(skipped)
     store.occurrences.add(memo.id, version.occurrences)
-    for conflict in conflicts:
-        store.conflicts.add(memo.id, conflict)
-    return ImportOutcome.QUARANTINED if memo.is_withheld else ImportOutcome.STORED
+    return outcome_of(memo)
 
 
 def versions_from_edit(caller: Caller, version: Version) -> list[Version]:
@@ -74,10 +75,9 @@ def flag_conflicts(caller: Caller, memo_id: str, seen_there: Container[str]) -> 
     }
     pairs = set(combinations(sorted(heads | ({memo_id} if memo.is_current(now) else set())), 2))
     if memo.is_current(now):  # It may disagree with what was said here, unknown to its author.
-        there = caller._replace(project=Project(memo.state.project or caller.project.id, ""))
-        replaces, conflicts, newer = corrections.find_by_wording(there, memo)
-        others = (other.id for other in (*replaces, *conflicts, newer) if other)
-        pairs |= {(memo_id, key) for key in others if key not in seen_there}
+        there = caller.in_scope(caller.namespace, memo.state.project or caller.project.id)
+        others = corrections.find_by_wording(there, memo).all_memos
+        pairs |= {(memo_id, other.id) for other in others if other.id not in seen_there}
     return sum(store.conflicts.add(*pair) for pair in pairs)
 
 
@@ -105,7 +105,8 @@ def _catch_up(caller: Caller, known: Memo, version: Version) -> ImportOutcome:
     validate_version(version)
     project = known.state.project or (version.place and local_project(caller, version.place).id)
     new = {s.change.id: s for s in version.steps if s.change.id not in merge_history.ids(ours)}
-    _record(caller, known.id, new.values(), project)
+    for change, state in _placed(new.values(), project):
+        caller.in_scope(caller.namespace, project).record(change, [(known.id, state)])
     steps = {step.change.id: step for step in caller.store.memos.history(known.id)}
     if list(steps) != order:
         caller.store.memos.reorder(known.id, [steps[key] for key in order])
@@ -113,10 +114,9 @@ def _catch_up(caller: Caller, known: Memo, version: Version) -> ImportOutcome:
     return ImportOutcome.UPDATED
 
 
-def _record(
-    caller: Caller, memo_id: str, steps: Iterable[StateChange], project: str | None
-) -> None:
-    for change, state in steps:
-        placed = state._replace(project=None if state.project is None else project)
-        scope = (caller.namespace, project)
-        caller.store.memos.record(change, [(memo_id, placed)], scope, caller.origin)
+def _placed(steps: Iterable[StateChange], project: str | None) -> list[StateChange]:
+    """Put this machine's id for the project into each state that is not global."""
+    return [
+        StateChange(change, state if state.project is None else state._replace(project=project))
+        for change, state in steps
+    ]

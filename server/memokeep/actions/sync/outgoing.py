@@ -1,6 +1,6 @@
-"""Choosing what may leave this machine, for the person's others or for a model."""
+"""Choosing what is written to a synced folder."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from functools import cache
 
 from memokeep import clock
@@ -13,7 +13,7 @@ from memokeep.memo import (
     MemoType,
     Source,
 )
-from memokeep.text import overlap
+from memokeep.store import sensitive
 
 
 def outgoing_versions(caller: Caller, gone_before: Container[str]) -> Iterator[Version | Memo]:
@@ -29,10 +29,10 @@ def outgoing_versions(caller: Caller, gone_before: Container[str]) -> Iterator[V
         return ProjectRef(projects[project_id].name, tuple(named))
 
     memos = [m for m in store.memos.everything(turns=False) if m.namespace == caller.namespace]
-    texts = guarded(caller)
+    held_back = sensitive.find(store, caller.namespace)
     for memo in memos:
         is_new = memo.id not in gone_before
-        if _is_local(memo) or (is_new and memo.content in texts):
+        if _is_local(memo) or (is_new and held_back.covers(memo)):
             continue
         if memo.suspicion or (is_new and suspicion_of(memo)):
             yield memo
@@ -44,23 +44,6 @@ def outgoing_versions(caller: Caller, gone_before: Container[str]) -> Iterator[V
         where = place(memo.state.project) if memo.state.project in projects else None
         steps, said = store.memos.history(memo.id), store.occurrences.of(memo.id)
         yield Version(memo, steps, where, conflicts, occurrences=said)
-
-
-def guarded(caller: Caller) -> set[str]:
-    """The text of every version of a sensitive memo."""
-    store = caller.store
-    versions = (each for key in store.index.sensitive_texts() for each in store.memos.lineage(key))
-    return {each.content for each in versions if each.namespace == caller.namespace}
-
-
-def shareable(caller: Caller, memos: Sequence[Memo]) -> list[Memo]:
-    """Keep the memos and turns that a model may be sent: those that repeat nothing sensitive."""
-    secrets = guarded(caller) | set(caller.store.index.sensitive_texts().values())
-    return [
-        memo
-        for memo in memos
-        if not (memo.is_sensitive or any(overlap.repeats(memo.content, text) for text in secrets))
-    ]
 
 
 def _is_local(memo: Memo) -> bool:

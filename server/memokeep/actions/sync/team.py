@@ -1,14 +1,15 @@
 """Memos that a repository carries for its team. Its folder says which of them hold."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.team_files import SHARED, shared_id
 from memokeep.actions.transfer.versions import Version
-from memokeep.actions.write import corrections
+from memokeep.actions.write import corrections, policies
 from memokeep.actions.write.build import build_memo, fingerprint, suspicion_of
-from memokeep.actions.write.insert import insert, is_erased
+from memokeep.actions.write.insert import Skipped, insert_memo
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused
 from memokeep.memo import (
@@ -25,6 +26,7 @@ from memokeep.memo import (
     Status,
     id_for,
 )
+from memokeep.store import sensitive
 
 _TEAM = Origin(Source.TEAM, "team")
 _PRESENT = (Status.CURRENT, Status.QUARANTINED)
@@ -48,7 +50,8 @@ def draft_of(memo: Memo) -> Draft:
     named = tuple(trigger for trigger in memo.triggers if trigger.named)
     described = (memo.content, memo.type, memo.context, memo.tags, {SHARED: memo.id})
     said_at = min(memo.said_at, clock.now())
-    return validate(Draft(*described, said_at=said_at, triggers=named, due=memo.state.due))
+    draft = Draft(*described, said_at=said_at, triggers=named, due=memo.state.due)
+    return validate(draft, was_stored=True)
 
 
 def apply_folder(
@@ -58,13 +61,13 @@ def apply_folder(
     store, team = caller.store, caller._replace(origin=_TEAM)
     with store.writing():
         known = {memo.id: memo for memo in store.memos.of_team(team.namespace, team.project.id)}
-        filters = {_local_id(team, memo): memo for memo in shared}
+        in_files = {_local_id(team, memo): memo for memo in shared}
         # Each ends first, or its own successor would be taken for a rival.
         for memo in known.values():
-            is_gone = memo.id not in filters and shared_id(memo) not in unread
+            is_gone = memo.id not in in_files and shared_id(memo) not in unread
             if is_gone and memo.state.status in _PRESENT:
                 team.set_state(memo, Action.FORGET, memo.state.ended(Status.REMOVED, clock.now()))
-        for memo_id, theirs in filters.items():
+        for memo_id, theirs in in_files.items():
             if memo_id not in known:
                 _add(team, draft_of(theirs)._replace(id=memo_id), theirs)
             elif known[memo_id].state.status is Status.REMOVED:
@@ -77,9 +80,10 @@ def versions_to_share(caller: Caller, memo_id: str) -> list[Version]:
     caller.require_enabled()
     memo, store = caller.memo(memo_id), caller.store
     draft_of(memo)
-    if memo.is_sensitive or memo.origin.source is Source.TEAM:
-        why = "is sensitive" if memo.is_sensitive else "is the team's already. Edit its file"
-        raise Refused(f"{memo.id} {why}. Nothing was shared.")
+    if sensitive.find(store, caller.namespace).covers(memo):
+        raise Refused(f"{memo.id} is sensitive, or repeats a memo that is. Nothing was shared.")
+    if memo.origin.source is Source.TEAM:
+        raise Refused(f"{memo.id} is the team's already. Edit its file. Nothing was shared.")
     if suspicion := memo.suspicion or suspicion_of(memo):
         raise Refused(f"Your teammates' Memokeep would quarantine it: {suspicion}. Reword it.")
     if memo.state.project not in (None, caller.project.id):
@@ -106,21 +110,18 @@ def _local_id(team: Caller, memo: Memo) -> str:
 
 
 def _add(team: Caller, draft: Draft, theirs: Memo) -> None:
-    store, now = team.store, clock.now()
-    own = store.memos.duplicates(fingerprint(draft), team.here._replace(retired=True), now)
-    # Their author has them already, and may have corrected them since.
-    if any(m.id == theirs.id or m.is_current(now) for m in own):
-        return
-    if is_erased(store, team.namespace, draft) or store.memos.get([draft.id or ""]):
-        return
+    now = clock.now()
+    own = team.store.memos.duplicates(fingerprint(draft), team.here._replace(retired=True), now)
+    if any(memo.id == theirs.id for memo in own):
+        return  # Its author has it already, and may have corrected it since.
     memo = build_memo(team, draft, now)
     memo = memo._replace(state=memo.state._replace(valid_to=theirs.state.valid_to))
-    replaces, conflicts, newer = corrections.find_by_wording(team, memo)
-    insert(team, memo)
-    team.record(team.change(Action.STORE), [(memo.id, memo.state)])
-    for other in (each for each in (*replaces, *conflicts, newer) if each):
-        if other.origin.source is not Source.TEAM:  # The team's never replaces the person's own.
-            store.conflicts.add(memo.id, other.id)
+    # The team's memo never replaces one of the person's own, so any disagreement is a conflict.
+    others = corrections.find_by_wording(team, memo).all_memos
+    conflicts = [other.id for other in others if other.origin.source is not Source.TEAM]
+    history = [StateChange(team.change(Action.STORE), memo.state)]
+    with suppress(Skipped):
+        insert_memo(team, memo, history, policies.TEAM, conflicts=conflicts)
 
 
 def _back(memo: Memo, theirs: Memo) -> State:

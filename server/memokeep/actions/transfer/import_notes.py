@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
-from memokeep.actions.transfer.versions import ImportOutcome
+from memokeep.actions.transfer.versions import ImportOutcome, outcome_of
+from memokeep.actions.write import policies
 from memokeep.actions.write.append import append
 from memokeep.actions.write.build import fingerprint
-from memokeep.actions.write.insert import is_erased
+from memokeep.actions.write.insert import Skipped
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import SENSITIVE, Action, Draft, Memo, MemoType, Status, id_for
+from memokeep.memo import Action, Draft, Memo, MemoType, Status, id_for
 from memokeep.rules.credentials import mask_credentials
 
 _KEY = "file:"
@@ -107,19 +108,18 @@ def _draft(document: Document, file: str, section: Section) -> Draft:
 
 
 def _admit(caller: Caller, draft: Draft, old: Memo | None, forgotten: set[str]) -> ImportOutcome:
-    is_guarded = SENSITIVE in map(str.lower, draft.tags)
     is_same = old and (old.content, old.context) == (draft.content, draft.context)
-    if old and is_same and (old.is_sensitive or not is_guarded):
+    if old and is_same and (old.is_sensitive or not draft.is_sensitive):
         if old.metadata != (placed := {**old.metadata, **draft.metadata}):
             caller.store.notes.relocate(old.id, placed, fingerprint(old._replace(metadata=placed)))
         return ImportOutcome.KNOWN
-    if is_erased(caller.store, caller.namespace, draft):
-        return ImportOutcome.ERASED
     if draft.content in forgotten:
         return ImportOutcome.KNOWN
-    if append(caller, draft, old).is_withheld:
-        return ImportOutcome.QUARANTINED
-    return ImportOutcome.REPLACED if old else ImportOutcome.STORED
+    try:
+        note = append(caller, draft, old, policies.IMPORTED_IN_SEQUENCE)
+    except Skipped as skipped:
+        return outcome_of(skipped)
+    return ImportOutcome.REPLACED if old and not note.is_withheld else outcome_of(note)
 
 
 def _paired(drafts: list[Draft], old: list[Memo]) -> dict[int, Memo]:

@@ -1,8 +1,8 @@
 """Bringing an export's memos back, each with its id, project and history."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import switch
 from memokeep.actions.transfer.versions import (
@@ -10,14 +10,15 @@ from memokeep.actions.transfer.versions import (
     ProjectRef,
     Version,
     local_project,
+    outcome_of,
     validate_version,
 )
-from memokeep.actions.write.build import TRUST, fingerprint, tombstone_hash
-from memokeep.actions.write.insert import insert
+from memokeep.actions.write import policies
+from memokeep.actions.write.build import TRUST
+from memokeep.actions.write.insert import Skipped, insert_memo
 from memokeep.memo import (
     DEFAULT_NAMESPACE,
     Action,
-    Filter,
     Memo,
     Source,
     StateChange,
@@ -34,7 +35,7 @@ class VersionImporter:
         self.projects: dict[ProjectRef, str] = {}
         # Anyone can write a file, so its word on who said a memo counts only in a full restore.
         self._is_restore = caller.store.memos.is_unused()
-        self._marks_brought: set[tuple[str, str]] = set()
+        self._tombstones_brought: dict[str, set[str]] = defaultdict(set)  # By namespace.
         self.demoted = 0  # Memos that the file says are the person's, and that count as imported.
 
     def replay(self, version: Version) -> ImportOutcome:
@@ -44,7 +45,8 @@ class VersionImporter:
         if new:
             store.erasures.add(Tombstone(new_id(), *each) for each in new)
             self._caller.audit("import erasures")
-        self._marks_brought |= new
+        for namespace, tombstone in new:
+            self._tombstones_brought[namespace].add(tombstone)
         for place in version.switched_off if not self._here else ():
             self._switch_off(place)
         admission = self._restore(version)
@@ -62,32 +64,31 @@ class VersionImporter:
 
     def _restore(self, version: Version) -> ImportOutcome:
         store, (memo, steps, place, *_) = self._caller.store, self._vetted(version)
-        # What was said anew after its erasure is in the export beside the mark.
-        mark = (
-            ""
-            if (memo.namespace, tombstone_hash(memo)) in self._marks_brought
-            else tombstone_hash(memo)
-        )
-        if store.erasures.holds(memo.namespace, memo.id, mark):
-            return ImportOutcome.ERASED
         if known := store.memos.get([memo.id]).get(memo.id):
-            ours = (known.namespace, known.content) == (
-                memo.namespace,
-                memo.content,
-            ) and not known.suspicion
-            return self._catch_up(known, steps, place) if ours else ImportOutcome.KNOWN
-        project = place and self._project(place)
-        if [step.change.action for step in steps] == [Action.STORE] and self._said(memo, project):
-            return ImportOutcome.KNOWN
-        insert(self._caller, memo)
-        self._replay(memo, steps, project)
-        for conflict in version.conflicts:
-            store.conflicts.add(memo.id, conflict)
+            is_same = (known.namespace, known.content) == (memo.namespace, memo.content)
+            if not is_same or known.suspicion:
+                return ImportOutcome.KNOWN
+            return self._catch_up(known, steps, place)
+        project = self._project(place) if place else None
+        stands_alone = [step.change.action for step in steps] == [Action.STORE]
+        is_row = stands_alone and not self._is_restore
+        try:
+            insert_memo(
+                self._caller.in_scope(memo.namespace, project),
+                memo,
+                _placed(steps, project),
+                policies.IMPORTED_ROW if is_row else policies.IMPORTED_IN_SEQUENCE,
+                conflicts=version.conflicts,
+                # What was said anew after its erasure is in the export beside its tombstone.
+                ignored_tombstones=self._tombstones_brought[memo.namespace],
+            )
+        except Skipped as skipped:
+            return outcome_of(skipped)
         if self._is_restore:
             store.occurrences.add(memo.id, version.occurrences)
         if version.is_read:
             store.readings.mark_read([memo.id])
-        return ImportOutcome.QUARANTINED if memo.is_withheld else ImportOutcome.STORED
+        return outcome_of(memo)
 
     def _vetted(self, version: Version) -> Version:
         memo, steps, place, *_ = validate_version(version)
@@ -118,22 +119,9 @@ class VersionImporter:
         if [step.change.id for step in steps[: len(ours)]] != ours or len(steps) == len(ours):
             return ImportOutcome.KNOWN
         project = place and (known.state.project or self._project(place))
-        self._replay(known, steps[len(ours) :], project)
+        for change, state in _placed(steps[len(ours) :], project):
+            caller.in_scope(known.namespace, project).record(change, [(known.id, state)])
         return ImportOutcome.UPDATED
-
-    def _replay(self, memo: Memo, steps: Sequence[StateChange], project: str | None) -> None:
-        caller, scope = self._caller, (memo.namespace, project)
-        for change, state in steps:
-            placed = [(memo.id, state._replace(project=project))]
-            caller.store.memos.record(change, placed, scope, caller.origin)
-
-    def _said(self, memo: Memo, project: str | None) -> bool:
-        """Whether a store that was not empty already has this text there, under another id."""
-        filters = Filter(memo.namespace, project, retired=True)
-        duplicates = self._caller.store.memos.duplicates(fingerprint(memo), filters, clock.now())
-        return not self._is_restore and any(
-            duplicate.state.project == project for duplicate in duplicates
-        )
 
     def _project(self, place: ProjectRef) -> str:
         if self._here:
@@ -141,3 +129,7 @@ class VersionImporter:
         if place not in self.projects:
             self.projects[place] = local_project(self._caller, place).id
         return self.projects[place]
+
+
+def _placed(steps: Sequence[StateChange], project: str | None) -> list[StateChange]:
+    return [StateChange(change, state._replace(project=project)) for change, state in steps]

@@ -9,10 +9,10 @@ from memokeep.actions.journal import record, session_state
 from memokeep.actions.transfer import import_notes
 from memokeep.actions.transfer.import_notes import Document
 from memokeep.actions.transfer.import_versions import VersionImporter
-from memokeep.actions.transfer.versions import ImportOutcome, Version
-from memokeep.actions.write import remember
-from memokeep.actions.write.build import build_memo, fingerprint
-from memokeep.actions.write.insert import insert, is_erased
+from memokeep.actions.transfer.versions import ImportOutcome, Version, outcome_of
+from memokeep.actions.write import policies, remember
+from memokeep.actions.write.build import build_memo
+from memokeep.actions.write.insert import Skipped, check_policy, insert_memo
 from memokeep.actions.write.validation import check_text, validate
 from memokeep.memo import (
     DEFAULT_NAMESPACE,
@@ -64,7 +64,7 @@ class Importer:
         self._here, self._everywhere = here or everywhere, everywhere
         self._replayer = VersionImporter(caller, here=here)
         self._projects: dict[tuple[str, str], Project] = {}
-        self._heard: tuple[object, set[str]] = (None, set())
+        self._journaled: tuple[object, set[str]] = (None, set())
         self.namespaces: set[str] = set()  # Others than the caller's that memos went to.
         self.waiting: set[str] = set()  # Folder names that no one project has.
 
@@ -96,20 +96,26 @@ class Importer:
             draft = validate(
                 item.draft._replace(everywhere=item.draft.everywhere or self._everywhere)
             )
-            return [self._bring(caller, draft, item) if item.ref else self._add(caller, draft)]
+            try:
+                if item.ref:
+                    return [self._add_from_tool(caller, draft, item)]
+                receipt = remember.store_validated(caller, draft, policies.IMPORTED_ROW)
+                return [outcome_of(receipt.memo)]
+            except Skipped as skipped:
+                return [outcome_of(skipped)]
 
     def would_store(self, turn: ImportRow) -> bool:
         """Tell whether admitting a transcript's turn would add it, without writing anything."""
         caller = self._placed(turn)
         draft = turn.draft._replace(id=id_for(caller.namespace, turn.tool, turn.ref))
-        if caller.store.memos.get([draft.id or ""]) or is_erased(
-            caller.store, caller.namespace, draft
-        ):
+        try:
+            check_policy(caller, draft, policies.IMPORTED_IN_SEQUENCE)
+        except Skipped:
             return False
         # As the person's, so that it is spared the search for poisoned text.
         author = caller._replace(origin=caller.origin._replace(source=Source.USER))
         memo = build_memo(author, draft, clock.now())
-        return not (self._has(caller, memo, turn.past) or self._is_unwanted(caller, memo))
+        return not (self._was_journaled(caller, memo) or self._is_unwanted(caller, memo))
 
     def _placed(self, item: ImportRow | Document) -> Caller:
         caller, name = self._caller, ""
@@ -142,42 +148,33 @@ class Importer:
             self._projects[folder, name] = found
         return self._projects[folder, name]
 
-    def _add(self, caller: Caller, draft: Draft) -> ImportOutcome:
-        memos = caller.store.memos
-        if is_erased(caller.store, caller.namespace, draft):
-            return ImportOutcome.ERASED
-        if memos.duplicates(fingerprint(draft), caller.here._replace(retired=True), clock.now()):
-            return ImportOutcome.KNOWN
-        held = remember.store_validated(caller, draft).outcome is remember.Outcome.QUARANTINED
-        return ImportOutcome.QUARANTINED if held else ImportOutcome.STORED
+    def _add_from_tool(self, caller: Caller, draft: Draft, row: ImportRow) -> ImportOutcome:
+        """Store a row that has an id in its own tool, with the history that it had there."""
+        past = row.past
 
-    def _bring(self, caller: Caller, draft: Draft, row: ImportRow) -> ImportOutcome:
-        memos, past = caller.store.memos, row.past
-
-        def local(ref: str) -> str:
+        def local_id(ref: str) -> str:
             return id_for(caller.namespace, row.tool, ref)
 
-        if links := [{"relation": r, "to": local(to)} for r, to in past.links[:_MOST_LINKS]]:
+        if links := [{"relation": r, "to": local_id(to)} for r, to in past.links[:_MOST_LINKS]]:
             draft = validate(draft._replace(metadata={**draft.metadata, "links": links}))
-        memo_id = local(row.ref)
-        if is_erased(caller.store, caller.namespace, draft._replace(id=memo_id)):
-            return ImportOutcome.ERASED
-        successor = past.successor and local(past.successor)
-        if known := memos.get([memo_id]).get(memo_id):
+        memo_id = local_id(row.ref)
+        successor = local_id(past.successor) if past.successor else ""
+        if known := caller.store.memos.get([memo_id]).get(memo_id):
             return self._catch_up(caller, known, past, successor)
         memo = _as_it_began(build_memo(caller, draft._replace(id=memo_id), clock.now()), past)
-        if self._has(caller, memo, past):
+        is_in_sequence = memo.conversation or successor or past.is_successor or past.valid_to
+        policy = policies.IMPORTED_IN_SEQUENCE if is_in_sequence else policies.IMPORTED_FROM_TOOL
+        if memo.conversation and self._was_journaled(caller, memo):
             return ImportOutcome.KNOWN
         if memo.conversation and self._is_unwanted(caller, memo):
             return ImportOutcome.OFF
-        insert(caller, memo)
         first = Action.REPLACE if past.is_successor else Action.STORE
         action = Action.KEEP if memo.type in TURNS_AND_NOTES else first
-        _log(
-            caller, memo.id, StateChange(_change(caller, memo.id, action, memo.said_at), memo.state)
-        )
-        _end(caller, memo, past, successor)
-        return ImportOutcome.QUARANTINED if memo.is_withheld else ImportOutcome.STORED
+        history = [StateChange(_change(caller, memo.id, action, memo.said_at), memo.state)]
+        if ending := _ending(caller, memo, past, successor):
+            history.append(ending)
+        insert_memo(caller, memo, history, policy)
+        return outcome_of(memo)
 
     def _is_unwanted(self, caller: Caller, turn: Memo) -> bool:
         """Whether the journal is off for it now, or was when it was said."""
@@ -187,22 +184,13 @@ class Importer:
             self._settings.home, turn.conversation, speaker
         )
 
-    def _has(self, caller: Caller, memo: Memo, past: SourceHistory) -> bool:
-        """Whether the same words got here by another way, such as the live journal."""
-        store, now = caller.store, clock.now()
-        if not memo.conversation:
-            is_alone = not (past.successor or past.is_successor or past.valid_to)
-            duplicates = store.memos.duplicates(
-                fingerprint(memo), caller.here._replace(retired=True), now
-            )
-            return is_alone and any(
-                t.origin != memo.origin or t.is_current(now) for t in duplicates
-            )
-        if self._heard[0] != (key := (memo.conversation, memo.origin)):
-            way = (memo.origin.door, memo.origin.client)
-            texts = store.turns.heard_otherwise(caller.namespace, memo.conversation, *way)
-            self._heard = (key, set(map(tombstone_of_text, texts)))
-        return tombstone_of_text(memo.content) in self._heard[1]
+    def _was_journaled(self, caller: Caller, turn: Memo) -> bool:
+        """Tell whether a turn's words got here by another way, such as the live journal."""
+        if self._journaled[0] != (key := (turn.conversation, turn.origin)):
+            way = (turn.origin.door, turn.origin.client)
+            texts = caller.store.turns.heard_otherwise(caller.namespace, turn.conversation, *way)
+            self._journaled = (key, set(map(tombstone_of_text, texts)))
+        return tombstone_of_text(turn.content) in self._journaled[1]
 
     def _catch_up(
         self, caller: Caller, known: Memo, past: SourceHistory, successor: str
@@ -213,9 +201,11 @@ class Importer:
                 known, Action.KEEP if known.type in TURNS_AND_NOTES else Action.MOVE, moved
             )
             return ImportOutcome.MOVED
-        untouched = past.valid_to and len(caller.store.memos.history(known.id)) == 1
-        ended = untouched and _end(caller, known, past, successor)
-        return ImportOutcome.UPDATED if ended else ImportOutcome.KNOWN
+        ending = _ending(caller, known, past, successor)
+        if not ending or len(caller.store.memos.history(known.id)) > 1:  # It has changed here.
+            return ImportOutcome.KNOWN
+        caller.record(ending.change, [(known.id, ending.state)])
+        return ImportOutcome.UPDATED
 
 
 def _as_it_began(memo: Memo, past: SourceHistory) -> Memo:
@@ -226,23 +216,21 @@ def _as_it_began(memo: Memo, past: SourceHistory) -> Memo:
     return memo._replace(state=state)
 
 
-def _end(caller: Caller, memo: Memo, past: SourceHistory, successor: str) -> bool:
-    """A replacement shares its change with the successor's first, as one made here does."""
+def _ending(caller: Caller, memo: Memo, past: SourceHistory, successor: str) -> StateChange | None:
+    """Build the change that ends a memo, if its source says that it has an end.
+
+    A replacement shares its change with the successor's first, as one made here does.
+    """
     if past.valid_to is None:
-        return False
+        return None
     if successor and past.valid_to <= clock.now():
         state = memo.state.replaced(successor, past.valid_to)
         change = _change(caller, successor, Action.REPLACE, past.valid_to)
     else:
         state = memo.state._replace(valid_to=past.valid_to)
         change = _change(caller, f"{memo.id} ends", Action.SCHEDULE, memo.said_at)
-    _log(caller, memo.id, StateChange(change, state))
-    return True
+    return StateChange(change, state)
 
 
 def _change(caller: Caller, of: str, action: Action, at: int) -> Change:
     return Change(id_for("change", of), action, min(at, clock.now()), caller.origin)
-
-
-def _log(caller: Caller, memo_id: str, step: StateChange) -> None:
-    caller.record(step.change, [(memo_id, step.state)])

@@ -8,6 +8,7 @@ from memokeep import limits
 from memokeep.actions import projects
 from memokeep.actions.caller import Caller
 from memokeep.actions.write.build import suspicion_of
+from memokeep.actions.write.insert import ErasedEarlier, Skipped
 from memokeep.actions.write.validation import check_text, validate
 from memokeep.memo import (
     Draft,
@@ -60,6 +61,13 @@ class ImportOutcome(StrEnum):
     OFF = "switched off"
 
 
+def outcome_of(result: Memo | Skipped) -> ImportOutcome:
+    """Name what became of a memo that was inserted, or of one that its policy kept out."""
+    if isinstance(result, Skipped):
+        return ImportOutcome.ERASED if isinstance(result, ErasedEarlier) else ImportOutcome.KNOWN
+    return ImportOutcome.QUARANTINED if result.is_withheld else ImportOutcome.STORED
+
+
 def all_versions(store: Store) -> Iterator[Version]:
     with store.reading():
         places: dict[str | None, ProjectRef] = {
@@ -89,7 +97,8 @@ def validate_version(version: Version) -> Version:
     """Screened like any new text, and quarantined if it is suspect."""
     memo, steps, *_ = version
     described = (memo.content, memo.type, memo.context, memo.tags, memo.metadata)
-    validate(Draft(*described, said_at=memo.said_at, key=memo.key, triggers=memo.triggers))
+    draft = Draft(*described, said_at=memo.said_at, key=memo.key, triggers=memo.triggers)
+    validate(draft, was_stored=True)
     check_text("grounding", ascii((memo.snapshot, memo.suspicion)), limits.METADATA_CHARS)
     origins = (memo.origin, *(step.change.origin for step in steps))
     for name in {memo.namespace, *(name for origin in origins for name in origin)}:

@@ -11,6 +11,7 @@ from memokeep.memo import CORRECTABLE, Filter, Memo
 from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change, wording
 from memokeep.search import keyword
 from memokeep.search.query import Query
+from memokeep.store import sensitive
 
 _COMPARED = 20
 _MOST_CONFLICTS = 3
@@ -20,6 +21,12 @@ class CorrectionResult(NamedTuple):
     replaces: Sequence[Memo] = ()
     conflicts: Sequence[Memo] = ()
     superseded_by: Memo | None = None  # A newer memo that already replaces this late arrival.
+
+    @property
+    def all_memos(self) -> list[Memo]:
+        """List every memo that the new one disagrees with, whichever of them would win."""
+        newer = [self.superseded_by] if self.superseded_by else []
+        return [*self.replaces, *self.conflicts, *newer]
 
 
 def find_by_key(caller: Caller, memo: Memo) -> CorrectionResult:
@@ -61,7 +68,6 @@ def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     """Flag a stored memo's nearest in meaning, if it reads as a reworded correction of that."""
     if (
         memo.type not in CORRECTABLE
-        or memo.is_sensitive  # Its text would be the query, which an endpoint may see.
         or not tells_of_change(memo.content)
         or not wording.may_disagree("", memo.content)
     ):
@@ -69,6 +75,8 @@ def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     if sum(caller.store.memos.count(_correctable(caller), clock.now()).values()) < 2:
         return []
     with suppress(StoreUnavailable):  # The memo itself is safe already.
+        if sensitive.find(caller.store).covers(memo):
+            return []  # Its text would be the query, which an endpoint may see.
         matches = caller.find(caller.store, Query(memo.content, _correctable(caller), 5)).matches
         near = [
             (m.closeness, m.span.memo) for m in matches if m.closeness and m.span.memo != memo.id

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
-from memokeep.actions.write import corrections, occurrences
+from memokeep.actions.write import corrections, occurrences, policies
 from memokeep.actions.write.build import build_memo, fingerprint, inherit_from, suspicion_of
 from memokeep.actions.write.corrections import CorrectionResult
-from memokeep.actions.write.insert import insert
+from memokeep.actions.write.insert import check_policy, insert_memo
+from memokeep.actions.write.policies import Policy
 from memokeep.actions.write.validation import check_text, validate
 from memokeep.errors import Refused
-from memokeep.memo import SENSITIVE, Action, Draft, Memo, Source, Status
+from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status
 from memokeep.rules.credentials import find_credential
 from memokeep.text.fingerprints import tombstone_of_text
 
@@ -33,11 +34,12 @@ class Receipt(NamedTuple):
     conflicts: Sequence[Memo] = ()
 
 
-def remember(caller: Caller, draft: Draft) -> Receipt:
+def remember(caller: Caller, draft: Draft, policy: Policy = policies.LIVE) -> Receipt:
+    """Validate a draft and store it as a new memo, a repeat or a correction."""
     caller.require_enabled()
     check_text("namespace", caller.namespace, limits.NAME_CHARS)
     draft = validate(draft)
-    receipt = store_validated(_with_true_author(caller, draft), draft)
+    receipt = store_validated(_with_true_author(caller, draft), draft, policy)
     is_plain = receipt.outcome is Outcome.STORED and not (receipt.conflicts or draft.key)
     if is_plain and receipt.memo.state.status is Status.CURRENT:
         return receipt._replace(
@@ -70,23 +72,24 @@ def edit(caller: Caller, memo_id: str, content: str) -> Receipt:
     return receipt
 
 
-def store_validated(caller: Caller, draft: Draft) -> Receipt:
-    """Store a draft that has been screened, and count it if the person said it."""
+def store_validated(caller: Caller, draft: Draft, policy: Policy) -> Receipt:
+    """Store a draft that has been validated, and count it if the person said it."""
+    check_policy(caller, draft, policy)  # A draft that is skipped must not count as a repeat.
     memo = build_memo(caller, draft, clock.now())
     with caller.store.writing():
         if draft.said_at is None:  # Of two writers, the one that gets the lock last is the newer.
             memo = _restamped(memo, clock.now())
-        receipt = _admit(caller, memo, draft)
+        receipt = _store(caller, memo, draft, policy)
         is_repeat = receipt.outcome is Outcome.UNCHANGED
         if said := occurrences.find(caller, draft, memo.said_at, is_repeat=is_repeat):
             occurrences.record(caller, receipt.memo, said, is_new=receipt.memo.id == memo.id)
         return receipt
 
 
-def _admit(caller: Caller, memo: Memo, draft: Draft) -> Receipt:
+def _store(caller: Caller, memo: Memo, draft: Draft, policy: Policy) -> Receipt:
     named = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
     if memo.suspicion:
-        return _quarantine(caller, memo)
+        return _quarantine(caller, memo, policy)
     memo = inherit_from(memo, named, draft) if named else memo
     duplicate = _duplicate(caller, memo, anywhere_here=bool(named))
     if duplicate and caller.may_alter(duplicate) and _adds_to(duplicate, memo, named):
@@ -99,13 +102,13 @@ def _admit(caller: Caller, memo: Memo, draft: Draft) -> Receipt:
             else _repeat(caller, duplicate, memo, draft)
         )
     correction = CorrectionResult(named) if named else _corrections(caller, memo, draft)
-    return store_new(caller, memo, draft, correction)
+    return store_new(caller, memo, draft, correction, policy)
 
 
 def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
     """Count a quote of the person's as a repeat of a memo. Any other draft is stored as usual."""
     memo = caller.current(memo_id)
-    adds_more = draft.pinned or draft.triggers or draft.key or SENSITIVE in draft.tags
+    adds_more = draft.pinned or draft.triggers or draft.key or draft.is_sensitive
     said = None if adds_more else occurrences.find(caller, draft, clock.now(), is_repeat=True)
     if not said or occurrences.is_note(caller.store, memo):
         return remember(caller, draft)
@@ -134,7 +137,9 @@ def _corrections(caller: Caller, memo: Memo, draft: Draft) -> CorrectionResult:
     return found
 
 
-def store_new(caller: Caller, memo: Memo, draft: Draft, correction: CorrectionResult) -> Receipt:
+def store_new(
+    caller: Caller, memo: Memo, draft: Draft, correction: CorrectionResult, policy: Policy
+) -> Receipt:
     """Insert a memo that is no duplicate, with its replacements and conflicts. Call in a write."""
     old, conflicts, newer = correction
     if old:
@@ -143,21 +148,20 @@ def store_new(caller: Caller, memo: Memo, draft: Draft, correction: CorrectionRe
         memo = memo._replace(
             state=memo.state.replaced(newer.id, min(newer.said_at, newer.state.valid_from))
         )
-    insert(caller, memo)
-    for conflict in conflicts:
-        caller.store.conflicts.add(memo.id, conflict.id)
-    retired = record_change(caller, memo, old, memo.state.valid_from)
+    retired = _retired(old, memo, memo.state.valid_from)
+    history = [StateChange(caller.change(Action.REPLACE if old else Action.STORE), memo.state)]
+    conflict_ids = [each.id for each in conflicts]
+    insert_memo(caller, memo, history, policy, retires=retired, conflicts=conflict_ids)
     return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, retired, conflicts)
 
 
-def _quarantine(caller: Caller, memo: Memo) -> Receipt:
+def _quarantine(caller: Caller, memo: Memo, policy: Policy) -> Receipt:
     filters = caller.here._replace(status=Status.QUARANTINED)
     if held := caller.store.memos.duplicates(fingerprint(memo), filters, clock.now()):
         return Receipt(Outcome.QUARANTINED, held[0])
     if released := _duplicate(caller, memo, anywhere_here=False):
         return Receipt(Outcome.UNCHANGED, released)
-    insert(caller, memo)
-    record_change(caller, memo, (), memo.said_at)
+    insert_memo(caller, memo, [StateChange(caller.change(Action.STORE), memo.state)], policy)
     return Receipt(Outcome.QUARANTINED, memo)
 
 
@@ -189,7 +193,7 @@ def _take_over(caller: Caller, duplicate: Memo, filters: Memo, old: Sequence[Mem
         pinned=pinned, project=duplicate.state.project and filters.state.project
     )
     memo = duplicate._replace(state=state)
-    return Receipt(Outcome.REPLACED, memo, record_change(caller, memo, old, clock.now()))
+    return Receipt(Outcome.REPLACED, memo, record_replacement(caller, memo, old, clock.now()))
 
 
 def _repeat(caller: Caller, duplicate: Memo, again: Memo, draft: Draft) -> Receipt:
@@ -207,12 +211,16 @@ def _repeat(caller: Caller, duplicate: Memo, again: Memo, draft: Draft) -> Recei
     return Receipt(Outcome.UNCHANGED, duplicate._replace(state=state))
 
 
-def record_change(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
-    """Log that a memo stands, in place of any old ones, and return those. Call inside a write."""
-    retired = [each._replace(state=each.state.replaced(memo.id, at)) for each in old]
-    change = caller.change(Action.REPLACE if old else Action.STORE)
-    caller.record(change, [(each.id, each.state) for each in (*retired, memo)])
+def record_replacement(caller: Caller, memo: Memo, old: Sequence[Memo], at: int) -> list[Memo]:
+    """Let a stored memo replace older ones, and return those. Call inside a write."""
+    retired = _retired(old, memo, at)
+    states = [(each.id, each.state) for each in (*retired, memo)]
+    caller.record(caller.change(Action.REPLACE), states)
     return retired
+
+
+def _retired(old: Sequence[Memo], successor: Memo, at: int) -> list[Memo]:
+    return [each._replace(state=each.state.replaced(successor.id, at)) for each in old]
 
 
 def _replaceable(caller: Caller, memo_id: str) -> Memo:

@@ -1,48 +1,68 @@
-"""What every draft passes before it is stored or spooled: the limits, then credentials."""
+"""The checks that every draft passes before it is stored or spooled.
+
+They are the size limits, credentials and private parts.
+"""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 from memokeep import clock, limits
 from memokeep.errors import Refused
 from memokeep.memo import SENSITIVE, Draft
 from memokeep.rules.credentials import find_credential
-from memokeep.rules.prompt import PRIVATE_TAG
+from memokeep.text import private
 
 
-def validate(draft: Draft) -> Draft:
-    """The draft, with its tags tidied and its time read, or a refusal that quotes none of it."""
-    given = (*draft.tags, SENSITIVE if draft.metadata.get(SENSITIVE) else "")
-    tags = tuple(dict.fromkeys(filter(None, (tag.strip() for tag in given))))
+def validate(draft: Draft, *, was_stored: bool = False) -> Draft:
+    """Check a draft, and return it with its tags tidied and its time read.
+
+    A refusal quotes none of the draft. `was_stored` is for a memo that comes from another store.
+    Earlier releases let an unclosed `<private>` through, and their data must still open whole.
+    """
     if not draft.content.strip():
         raise Refused("There is nothing to remember: the text is empty. Give the fact itself.")
+    draft = draft._replace(tags=_tags(draft))
     check_text("text", draft.content, limits.CONTENT_CHARS)
     check_text("context", draft.context, limits.CONTEXT_CHARS)
-    _check_names(draft._replace(tags=tags))
+    _check_names(draft)
     if len(draft.content.split(maxsplit=1)) == 1:  # A bare value may be named by its label.
-        for label in filter(None, (draft.context, *tags)):
+        for label in filter(None, (draft.context, *draft.tags)):
             check_text("text", f"{label}: {draft.content}", 2 * limits.CONTENT_CHARS)
-    said = f"{draft.content} {draft.context}"
-    if "</" in said and _has_private_part(said):
-        raise Refused("Part of the text is marked <private>, which is never stored. Leave it out.")
-    if draft.metadata:
-        pairs = list(_pairs("", draft.metadata, limits.METADATA_DEPTH))
-        check_text("metadata", _as_json(draft.metadata), limits.METADATA_CHARS)
-        for pair in pairs:
-            check_text("metadata", pair, limits.METADATA_CHARS)
+    metadata = _checked_metadata(draft.metadata)
+    if was_stored:
+        is_private = private.has_closed_private(f"{draft.content} {draft.context}")
+    else:
+        texts = (draft.content, draft.context, draft.key, *draft.tags, *metadata)
+        is_private = any(map(private.has_private, texts))
+    if is_private:
+        raise Refused(
+            "Part of it is marked <private>, which is never stored. Leave that part out, "
+            "or put the tag in backticks if you only mean to mention it."
+        )
     stamp = draft.metadata.get("timestamp")
     if draft.said_at is None and stamp not in (None, ""):
         from memokeep.text import dates
 
         draft = draft._replace(said_at=dates.period(str(stamp), clock.now()).first)
-    return draft._replace(tags=tags)
+    return draft
 
 
-def _has_private_part(text: str) -> bool:
-    closes = [tag.startswith("</") for tag in re.findall(PRIVATE_TAG, text)]
-    return (False, True) in pairwise(closes)
+def _tags(draft: Draft) -> tuple[str, ...]:
+    """Return a draft's tags without blanks or repeats. Its metadata can mark it sensitive too."""
+    tags = [tag.strip() for tag in draft.tags if tag.strip()]
+    if draft.metadata.get(SENSITIVE):
+        tags.append(SENSITIVE)
+    return tuple(dict.fromkeys(tags))
+
+
+def _checked_metadata(metadata: Mapping[str, object]) -> list[str]:
+    """Check metadata, and return each of its values as text, after its key."""
+    if not metadata:
+        return []
+    pairs = list(_pairs("", metadata, limits.METADATA_DEPTH))
+    for text in (_as_json(metadata), *pairs):
+        check_text("metadata", text, limits.METADATA_CHARS)
+    return pairs
 
 
 def _check_names(draft: Draft) -> None:

@@ -4,19 +4,18 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from memokeep import limits
-from memokeep.actions import spool
 from memokeep.actions.admin import maintenance, move_store
 from memokeep.actions.caller import Caller
 from memokeep.actions.write.validation import check_text
 from memokeep.doors.render import replies
-from memokeep.doors.session import Session, refresh_team_memos
-from memokeep.errors import Refused, StoreUnavailable
+from memokeep.doors.session import Session, catch_up
+from memokeep.errors import Refused
 from memokeep.memo import MemoType, Origin, Source
 from memokeep.rules.credentials import mask_credentials
 from memokeep.search import remote
@@ -77,8 +76,12 @@ def words(name: str, *, required: bool = True) -> Callable[[Command], Command]:
 
 
 def current_settings() -> Settings:
-    settings = load_settings(os.environ)
-    if namespace := click.get_current_context().meta.get("namespace"):
+    """Return the settings, with the namespace of --namespace. One command reads them once."""
+    meta = click.get_current_context().meta
+    if "settings" not in meta:
+        meta["settings"] = load_settings(os.environ)
+    settings: Settings = meta["settings"]
+    if namespace := meta.get("namespace"):
         check_text("namespace", namespace, limits.NAME_CHARS)
         return settings._replace(namespace=namespace)
     return settings
@@ -98,9 +101,7 @@ def open_caller(
     with closing(Session(find)) as session:
         caller = session.caller(settings, os.curdir, Origin(source, door))
         warn(session.notice)
-        with suppress(StoreUnavailable):
-            spool.drain(caller)
-        warn("\n".join(refresh_team_memos(caller)))
+        warn("\n".join(catch_up(caller)))
         maintenance.run_due(caller.store, caller.home)
         with move_store.dry_run(caller) if is_dry_run else nullcontext(caller) as given:
             yield given

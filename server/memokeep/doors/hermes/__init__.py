@@ -14,7 +14,7 @@ from memokeep.actions import errorlog
 from memokeep.doors.hermes import tools, turns
 from memokeep.doors.hermes.reader import ReaderSchedule
 from memokeep.doors.hermes.speaker import Speaker
-from memokeep.doors.hooks import dispatch
+from memokeep.doors.hooks import dispatch as dispatch
 from memokeep.doors.session import SharedSession
 from memokeep.doors.worker import supervisor
 from memokeep.errors import MemokeepError
@@ -43,7 +43,7 @@ def serve() -> None:
         seconds = max(deadline - time.time() - _KEYWORD_SECONDS, 0.01)
         return remote.through_worker(home, keyword.find, seconds)(store, query)
 
-    session = SharedSession(find, lock_timeout=dispatch.LOCK_TIMEOUT)
+    session = SharedSession(find, is_hook=True)
     reader = ReaderSchedule(session)
     for line in sys.stdin.buffer:
         request = json.loads(line)

@@ -29,13 +29,13 @@ def edited(event: Event, reply: Reply) -> None:
     folder = _folder(event)
     path = os.path.join(event.fields.get("cwd", ""), event.fields.get("tool_input.file_path", ""))
     if folder and os.path.realpath(os.path.dirname(path)) == os.path.realpath(folder):
-        _follow(event, event.settings(), folder, reply)
+        _follow(event, folder, reply)
 
 
-def catch_up(event: Event, settings: Settings, reply: Reply) -> None:
+def catch_up(event: Event, reply: Reply) -> None:
     """Take in what has changed by other ways, such as the client's own background work."""
     if folder := _folder(event):
-        _follow(event, settings, folder, reply)
+        _follow(event, folder, reply)
 
 
 def _folder(event: Event) -> str:
@@ -46,15 +46,20 @@ def _folder(event: Event) -> str:
     return folder if os.path.isdir(folder) else ""
 
 
-def _follow(event: Event, settings: Settings, folder: str, reply: Reply) -> None:
+def _follow(event: Event, folder: str, reply: Reply) -> None:
     """Bring the store up to date with the folder, less what was written off the record."""
-    if not (settings.choices.auto_memory and (settings.has_store or _may_create_store(folder))):
+    if not (
+        event.settings.choices.auto_memory
+        and (event.settings.has_store or _may_create_store(folder))
+    ):
         return
-    is_off_record = session_state.privacy_state(settings.home, event.conversation) not in _ON_RECORD
+    is_off_record = (
+        session_state.privacy_state(event.settings.home, event.conversation) not in _ON_RECORD
+    )
     deadline = time.monotonic() + _SECONDS
     # The files stay, so whatever fails now is tried again, also once set-up has finished.
     with suppress(StoreUnavailable, ImportError, OSError):
-        caller = event.caller(settings)
+        caller = event.caller
         if not caller.project.enabled:
             return
         caller = caller._replace(origin=caller.origin._replace(source=Source.IMPORT))
@@ -65,7 +70,7 @@ def _follow(event: Event, settings: Settings, folder: str, reply: Reply) -> None
             if is_off_record and os.path.getmtime(path) > time.time() - _EXCHANGE_SECONDS:
                 auto_memory.mark_seen(caller, path, auto_memory.EXCLUDED)
             elif time.monotonic() < deadline:
-                _take_in(caller, settings, path, reply)
+                _take_in(caller, event.settings, path, reply)
                 auto_memory.mark_seen(caller, path, stamp)
 
 

@@ -14,7 +14,6 @@ from memokeep.doors.hooks import auto_memory, journal, reader
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.render import replies
 from memokeep.errors import StoreUnavailable, runnable
-from memokeep.settings import Settings
 from memokeep.templates import notices
 from memokeep.text.display import counted
 
@@ -23,30 +22,29 @@ _SHOWN_KEPT = 30 * clock.DAY
 
 
 def started(event: Event, reply: Reply) -> None:
-    settings = event.settings()
-    if not settings.url and os.path.isdir(paths.backups_folder(settings.home)):
+    if not event.settings.url and os.path.isdir(paths.backups_folder(event.settings.home)):
         with suppress(StoreUnavailable):
-            event.session.store(settings)  # If it was lost, this leaves word of that.
-    reply.person.extend(filter(None, [errorlog.take_notices(settings.home)]))
-    journal.started(event, settings, reply)
-    reader.note_provider(event, settings)
-    _catch_up(event, settings, reply)
-    if not settings.has_store and team_files.memo_files(event.folder):
-        event.caller(settings)  # It makes the store, so that a newcomer hears of the team's memos.
-    auto_memory.catch_up(event, settings, reply)
-    if caller := event.caller_if_in_use(settings):
+            event.session.store(event.settings)  # If it was lost, this leaves word of that.
+    reply.person.extend(filter(None, [errorlog.take_notices(event.settings.home)]))
+    journal.started(event, reply)
+    reader.note_provider(event)
+    _catch_up(event, reply)
+    if not event.settings.has_store and team_files.memo_files(event.folder):
+        event.session.store(event.settings)  # So that a newcomer hears of the team's memos.
+    auto_memory.catch_up(event, reply)
+    if caller := event.caller_if_in_use():
         _prepare(event, caller, reply)
-        in_view = _brief(event, caller, settings, reply)
+        in_view = _brief(event, caller, reply)
         with suppress(StoreUnavailable):  # Better offered again than a start that waits.
             caller.store.injections.mark_briefed(event.conversation, in_view, clock.now())
-    journal.announce(event, settings, reply)
+    journal.announce(event, reply)
     if caller:
-        reader.at_start(event, caller, settings, reply)
+        reader.at_start(event, caller, reply)
 
 
 def briefed(event: Event, reply: Reply) -> None:
-    if caller := event.caller_if_in_use(settings := event.settings()):
-        _brief(event, caller, settings, reply)
+    if caller := event.caller_if_in_use():
+        _brief(event, caller, reply)
 
 
 def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
@@ -64,12 +62,12 @@ def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
             trigger_index.republish(caller.store, caller.home)
 
 
-def _brief(event: Event, caller: Caller, settings: Settings, reply: Reply) -> Sequence[str]:
+def _brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     """Add the brief to the reply, and return the ids of the memos that it says in full."""
     # Some subagents load neither the instruction files nor the auto memory.
-    loaded = None if event.fields.get("agent_id") else event.loaded()
+    loaded = None if event.fields.get("agent_id") else event.client_files
     found = brief.for_new_conversation(
-        caller, settings.choices.brief_tokens, _carried_on(event, caller), loaded
+        caller, event.settings.choices.brief_tokens, _carried_on(event, caller), loaded
     )
     if not found:
         return ()
@@ -102,17 +100,17 @@ def ended(event: Event, reply: Reply) -> None:
     if event.fields.get("reason") == "clear":
         session_state.note_cleared(home, event.folder, event.conversation)
     with suppress(StoreUnavailable):
-        if caller := event.caller_if_in_use(settings := event.settings()):
-            reply.starts_reader = settings.choices.learn
+        if caller := event.caller_if_in_use():
+            reply.starts_reader = event.settings.choices.learn
             caller.store.injections.prune(clock.now() - _SHOWN_KEPT)
             trigger_index.republish(caller.store, caller.home)
 
 
-def _catch_up(event: Event, settings: Settings, reply: Reply) -> None:
-    if waiting := spool.waiting(settings.home):
+def _catch_up(event: Event, reply: Reply) -> None:
+    if waiting := spool.waiting(event.settings.home):
         requests = sum(map(spool.is_request, waiting))
         try:
-            if count := spool.drain(event.caller(settings), spool.HOOK_SECONDS):
+            if count := spool.drain(event.caller, spool.HOOK_SECONDS):
                 reply.person.append(notices.CAUGHT_UP.format(count=counted(count, "request")))
         except StoreUnavailable as error:
             if requests:

@@ -14,7 +14,6 @@ from memokeep.search import keyword
 from memokeep.system import ipc
 from memokeep.templates import notices
 
-LOCK_TIMEOUT = 1.0  # Seconds to wait for a lock. After that a capture goes to the spool.
 _PATHS = ("cwd", "transcript_path", "tool_input.file_path", "tool_input.notebook_path")
 _NAMES = {
     "prompt": "UserPromptSubmit",
@@ -28,7 +27,7 @@ _NAMES = {
 def answer_here(
     name: str, payload: bytes, environ: Mapping[str, str], client: str = "", began: int = 0
 ) -> bytes:
-    session = Session(keyword.find, lock_timeout=LOCK_TIMEOUT)
+    session = Session(keyword.find, is_hook=True)
     output = answer(name, payload, environ, session, client=client, began=began)
     session.leave()
     return output

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memokeep.actions.caller import Caller
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
@@ -15,14 +16,23 @@ if TYPE_CHECKING:
     from memokeep.actions.inject.client_files import ClientFiles
 
 
-class Event(NamedTuple):
-    fields: Mapping[str, str]
-    folder: str
-    environ: Mapping[str, str]
-    session: Session
-    deadline: float  # When the hook's process stops waiting, in seconds since the epoch.
-    client: str
-    began: int  # The same again if the hook gave up on the worker, and repeats its work.
+class Event:
+    """One call of a hook. Its settings and its project are each worked out once, on first use."""
+
+    def __init__(
+        self,
+        fields: Mapping[str, str],
+        folder: str,
+        environ: Mapping[str, str],
+        session: Session,
+        deadline: float,
+        client: str,
+        began: int,
+    ) -> None:
+        self.fields, self.folder, self.environ, self.session = fields, folder, environ, session
+        self.deadline = deadline  # When the hook's process stops waiting, in seconds since 1970.
+        self.client = client
+        self.began = began  # The same again if the hook repeats work that the worker began.
 
     @property
     def dialect(self) -> Dialect:
@@ -46,25 +56,27 @@ class Event(NamedTuple):
         whole = os.path.join(fields.get("cwd", self.folder), path)
         return shown_path(whole, checkout_of(self.folder).top)
 
-    def loaded(self) -> "ClientFiles":
-        """What the client has put into the conversation by itself."""
+    @cached_property
+    def client_files(self) -> "ClientFiles":
+        """Return what the client has put into the conversation by itself."""
         from memokeep.actions.inject.client_files import ClientFiles
 
         transcript = self.fields.get("transcript_path", "")
         return ClientFiles(self.client, self.folder, self.environ, transcript)
 
+    @cached_property
     def settings(self) -> Settings:
+        """Read the settings."""
         return load_settings(self.environ)
 
-    def caller(self, settings: Settings) -> Caller:
-        return self.session.caller(settings, self.folder, self.origin)
+    @cached_property
+    def caller(self) -> Caller:
+        """Open the store, creating it if there is none, and work out the project."""
+        return self.session.caller(self.settings, self.folder, self.origin)
 
-    def caller_if_in_use(self, settings: Settings) -> Caller | None:
-        """None if nothing was ever stored, or if this project is switched off."""
-        if not settings.has_store:
-            return None
-        caller = self.caller(settings)
-        return caller if caller.project.enabled else None
+    def caller_if_in_use(self) -> Caller | None:
+        """Return the caller, unless nothing was ever stored or this project is switched off."""
+        return self.caller if self.settings.has_store and self.caller.project.enabled else None
 
 
 class Reply:

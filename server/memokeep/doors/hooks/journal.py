@@ -9,8 +9,8 @@ from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, StoreUnavailable, runnable
 from memokeep.rules import turns
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
-from memokeep.settings import Settings
 from memokeep.templates import notices
+from memokeep.text.private import has_private
 
 # A turn is not worth troubling the person for, and the transcript still has it.
 _PASSING = (StoreUnavailable, Refused, OSError)
@@ -19,7 +19,7 @@ _PASSING = (StoreUnavailable, Refused, OSError)
 def privacy_receipt(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> list[str]:
     """Say what the journal leaves out of a prompt, unless the journal is off anyway."""
     with suppress(*_PASSING):
-        if (notice := _receipt(event, filtered, before)) and _is_on(event, event.settings()):
+        if (notice := _receipt(event, filtered, before)) and _is_on(event):
             return [notice]
     return []
 
@@ -31,7 +31,7 @@ def _receipt(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> st
         return change if filtered.privacy is not before else ""
     if filtered.is_off_record:
         return notices.NEXT_LEFT_OUT if filtered.privacy is PrivacyState.NEXT else notices.LEFT_OUT
-    return notices.PRIVATE_LEFT_OUT if turns.has_private(event.fields.get("prompt", "")) else ""
+    return notices.PRIVATE_LEFT_OUT if has_private(event.fields.get("prompt", "")) else ""
 
 
 def edited(event: Event, reply: Reply) -> None:
@@ -44,20 +44,22 @@ def edited(event: Event, reply: Reply) -> None:
 def stopped(event: Event, reply: Reply) -> None:
     """It must tell the agent nothing, since that would start another turn."""
     with suppress(*_PASSING):
-        settings, said = event.settings(), event.fields.get("last_assistant_message", "")
-        auto_memory.catch_up(event, settings, reply)  # Before the reply ends any wish for privacy.
-        is_open = event.conversation and record.may_record_reply(settings.home, event.conversation)
-        if is_open and said.strip() and record.journaled_speakers(settings.choices):
-            record.record_reply(event.caller(settings), settings.choices, said)
+        said = event.fields.get("last_assistant_message", "")
+        auto_memory.catch_up(event, reply)  # Before the reply ends any wish for privacy.
+        is_open = event.conversation and record.may_record_reply(
+            event.settings.home, event.conversation
+        )
+        if is_open and said.strip() and record.journaled_speakers(event.settings.choices):
+            record.record_reply(event.caller, event.settings.choices, said)
         elif is_open and said.strip():
-            session_state.note_journal_off(settings.home, event.conversation, turns.AGENT)
+            session_state.note_journal_off(event.settings.home, event.conversation, turns.AGENT)
         if event.dialect.shows_notices:
-            announce(event, settings, reply)
-        reader.after_reply(event, settings, reply)
+            announce(event, reply)
+        reader.after_reply(event, reply)
 
 
-def started(event: Event, settings: Settings, reply: Reply) -> None:
-    home, source = settings.home, event.fields.get("source")
+def started(event: Event, reply: Reply) -> None:
+    home, source = event.settings.home, event.fields.get("source")
     with suppress(OSError):
         if source == "fork" and session_state.any_paused(home, event.folder):
             session_state.set_privacy_state(home, event.conversation, PrivacyState.CONVERSATION)
@@ -65,21 +67,21 @@ def started(event: Event, settings: Settings, reply: Reply) -> None:
         reply.person.append(notices.PAUSED)
 
 
-def announce(event: Event, settings: Settings, reply: Reply) -> None:
+def announce(event: Event, reply: Reply) -> None:
     """Tell the person of the journal and of the reader, once each."""
-    if not (event.conversation and _is_on(event, settings)):
+    if not (event.conversation and _is_on(event)):
         return
-    if record.first_time(settings.home, "journal"):
-        place = "in your PostgreSQL database" if settings.url else "on this machine"
+    if record.first_time(event.settings.home, "journal"):
+        place = "in your PostgreSQL database" if event.settings.url else "on this machine"
         reply.person.append(runnable(notices.JOURNAL_IS_ON.format(place=place)))
-    if not settings.choices.learn and record.first_time(settings.home, "reader"):
+    if not event.settings.choices.learn and record.first_time(event.settings.home, "reader"):
         command = "/learn" if event.dialect.has_plugin else "`memokeep learn`"
         reply.person.append(runnable(notices.READER_IS_OFF.format(command=command)))
 
 
-def _is_on(event: Event, settings: Settings) -> bool:
-    where = event.caller(settings).project if settings.has_store else None
-    return bool(record.journaled_speakers(settings.choices, where))
+def _is_on(event: Event) -> bool:
+    where = event.caller.project if event.settings.has_store else None
+    return bool(record.journaled_speakers(event.settings.choices, where))
 
 
 HANDLERS = {"edit": edited, "stop": stopped}

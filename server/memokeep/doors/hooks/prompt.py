@@ -17,23 +17,23 @@ from memokeep.templates import notices
 
 
 def submitted(event: Event, reply: Reply) -> None:
-    settings = cache(event.settings)
-
     @cache
     def caller() -> Caller:
-        opened = event.caller(settings())
+        opened = event.caller
         reply.person.extend(session.refresh_team_memos(opened) if opened.project.enabled else ())
         return opened
 
     def recall(opened: Caller, typed: str, besides: Sequence[str]) -> dict[str, str]:
-        return prompt_recall.offer(opened, typed, besides, event.loaded)
+        return prompt_recall.offer(opened, typed, besides, lambda: event.client_files)
 
     home = paths.home_folder(event.environ)
     prompt = Prompt(event.fields.get("prompt", ""), event.began, event.origin, home, event.folder)
     result = Result()
     try:
         handle_prompt(
-            prompt, Client(settings, caller, recall if event.dialect.recalls else None), result
+            prompt,
+            Client(lambda: event.settings, caller, recall if event.dialect.recalls else None),
+            result,
         )
     finally:
         _tell(event, caller, result, reply)

@@ -8,28 +8,31 @@ from memokeep.actions.journal import session_state
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CLAUDE_CODE
-from memokeep.settings import Settings
 
 # A conversation is read when it ends. A long one is also read each time it has grown by this much.
 _UNREAD_PROMPTS = 25
 
 
-def note_provider(event: Event, settings: Settings) -> None:
+def note_provider(event: Event) -> None:
     """Note who serves a Claude Code conversation, so that the reader sends it to no other."""
-    if event.client == CLAUDE_CODE and event.conversation and settings.choices.journal_prompts:
+    if (
+        event.client == CLAUDE_CODE
+        and event.conversation
+        and event.settings.choices.journal_prompts
+    ):
         provider = claude_setup.provider(event.environ)
-        session_state.note_provider(settings.home, event.conversation, provider)
+        session_state.note_provider(event.settings.home, event.conversation, provider)
 
 
-def after_reply(event: Event, settings: Settings, reply: Reply) -> None:
-    if settings.choices.learn and (caller := event.caller_if_in_use(settings)):
+def after_reply(event: Event, reply: Reply) -> None:
+    if event.settings.choices.learn and (caller := event.caller_if_in_use()):
         unread = caller.store.readings.count_unread(event.conversation)
         reply.starts_reader = unread > 0 and unread % _UNREAD_PROMPTS == 0
 
 
-def at_start(event: Event, caller: Caller, settings: Settings, reply: Reply) -> None:
+def at_start(event: Event, caller: Caller, reply: Reply) -> None:
     """Show what was learned since the last start, and read what an earlier run has left."""
-    if not settings.choices.learn or event.fields.get("source") == "compact":
+    if not event.settings.choices.learn or event.fields.get("source") == "compact":
         return
     from memokeep.actions.reader import report
     from memokeep.doors.render import replies

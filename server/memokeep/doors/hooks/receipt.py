@@ -31,7 +31,7 @@ def tell(event: Event, capture: Capture, reply: Reply) -> None:
 
 def tell_contradiction(event: Event, caller: Caller, memo: Memo, reply: Reply) -> None:
     """Say so if a memo that was just stored contradicts a line that the client has loaded."""
-    for older in event.loaded().contradicted(caller, [memo]).values():
+    for older in event.client_files.contradicted(caller, [memo]).values():
         line = display.inert(display.one_line(older.text, _RECEIPT_CHARS))
         _say(reply, notices.CAPTURE_CONTRADICTS, file=older.file, line=line)
 

@@ -30,7 +30,7 @@ def before(event: Event, reply: Reply) -> None:
 
 
 def _may_switch_reader_on(event: Event) -> bool:
-    """Tell whether a step sets `learn`, by the command or by writing Memokeep's settings."""
+    """Tell whether a step sets `learn`, by the command or by writing Memokeep's event.settings."""
     command = event.fields.get("tool_input.command", "")
     given = " ".join(text for key, text in event.fields.items() if key.startswith("tool_input."))
     home = os.path.basename(paths.home_folder(event.environ))
@@ -46,7 +46,7 @@ def failed(event: Event, reply: Reply) -> None:
 
 
 def _cue(event: Event, reply: Reply, step: dict[TriggerKind, str]) -> None:
-    if not (caller := event.caller_if_in_use(event.settings())):
+    if not (caller := event.caller_if_in_use()):
         return
     # A subagent sees none of what its parent was shown, and a prompt may be long past.
     reader = f"{event.conversation}/step {event.fields.get('agent_id', '')[:100]!a}"

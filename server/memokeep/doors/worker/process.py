@@ -80,7 +80,7 @@ class Worker:
         self._listener = listener
         self._settings = load_settings(os.environ)
         self._engine = Engine(self._settings, catch_up=_CATCH_UP)
-        self._session = Session(self._find, lock_timeout=dispatch.LOCK_TIMEOUT)
+        self._session = Session(self._find, is_hook=True)
         self._fetch: subprocess.Popen[bytes] | None = None
         self._next_look = 0.0
 

@@ -12,11 +12,11 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.memo import Draft, MemoType
 from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
-from memokeep.rules.prompt import without_private
 from memokeep.rules.turns import PrivacyState
 from memokeep.sources.fields import Moment, Name, Tags
 from memokeep.sources.rows import Item, Row, Skipped, convert
 from memokeep.store.external_db import ExternalDatabase
+from memokeep.text.private import without_private
 
 TABLES = {"observations", "session_summaries", "user_prompts"}
 _TOOL = "claude-mem"

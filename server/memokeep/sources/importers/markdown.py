@@ -15,8 +15,8 @@ from memokeep.actions.transfer.import_notes import Document, Section
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE, SENSITIVE
 from memokeep.rules.credentials import mask_credentials
-from memokeep.rules.prompt import without_private
 from memokeep.system import files
+from memokeep.text.private import without_private
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".text")
 _LOADED_BY_CLAUDE = ("CLAUDE.md", "CLAUDE.local.md")

@@ -222,5 +222,5 @@ class Postgres:
             is_safe = not isinstance(error, psycopg.DataError)
             cause = str(error).partition("\n")[0] if is_safe else type(error).__name__
             step = next(steps, "Run `memokeep doctor`.")
-            failure = Busy if step == HELD else StoreUnavailable
+            failure = Busy if isinstance(error, errors.LockNotAvailable) else StoreUnavailable
             raise failure(f"Cannot use {self._place}: {cause}. {step}") from None

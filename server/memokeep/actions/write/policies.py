@@ -1,0 +1,52 @@
+"""What each source of memos does about text that was erased, and text that is already stored.
+
+`insert.insert_memo` applies these. The other guards are the same for every source: `validation`
+refuses credentials and private parts, and `build` quarantines suspect text that the person did
+not write. tests/actions/test_guards.py runs every source against every guard.
+"""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Erased(Enum):
+    """Whether text that was once erased may be stored again. An erased id never may."""
+
+    ALLOW = auto()
+    ALLOW_IF_SAID_LATER = auto()  # Later than the erasure.
+    SKIP = auto()
+
+
+class Duplicates(Enum):
+    """Which stored memos with the same text, in the project or global, keep a new one out."""
+
+    NONE = auto()
+    CURRENT = auto()
+    ANY = auto()  # Even a forgotten or replaced one, so that an import revives nothing.
+    ANY_BUT_OWN_RETIRED = auto()  # A tool may have held the same text twice, at different times.
+
+
+class Policy(NamedTuple):
+    """The rules for one source."""
+
+    erased: Erased
+    duplicates: Duplicates
+    is_indexed: bool = True
+
+
+# Said just now, by the person or an agent. `remember` turns a duplicate into a repeat.
+LIVE = Policy(Erased.ALLOW, Duplicates.NONE)
+# Said a while ago, when the store could not be written or on another machine.
+SPOOL = Policy(Erased.ALLOW_IF_SAID_LATER, Duplicates.NONE)
+SYNC = Policy(Erased.ALLOW_IF_SAID_LATER, Duplicates.NONE)
+# Picked from the journal. The reader turns a duplicate into a repeat.
+READER = Policy(Erased.SKIP, Duplicates.NONE)
+PROPOSAL = Policy(Erased.SKIP, Duplicates.ANY)
+# Read from a file.
+TEAM = Policy(Erased.SKIP, Duplicates.CURRENT)
+IMPORTED_ROW = Policy(Erased.SKIP, Duplicates.ANY)
+IMPORTED_FROM_TOOL = Policy(Erased.SKIP, Duplicates.ANY_BUT_OWN_RETIRED)
+# A version among others, a turn, or a file's section: leaving one out would leave a gap.
+IMPORTED_IN_SEQUENCE = Policy(Erased.SKIP, Duplicates.NONE)
+# Read from a damaged store into a working copy, which is indexed once erasures are applied to it.
+SALVAGE = Policy(Erased.ALLOW, Duplicates.NONE, is_indexed=False)
