@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from sqlite_utils import Migrations
 
+from memokeep import store
 from memokeep.actions.write.remember import remember
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Draft
@@ -65,7 +66,7 @@ def test_an_interrupted_upgrade_changes_nothing_and_was_backed_up_first(
         raise KeyboardInterrupt
 
     monkeypatch.setattr(upgrade, "migrations", upcoming)
-    for module in (connection, upgrade):
+    for module in (store, connection, upgrade):
         monkeypatch.setattr(module, "FORMAT", released + 1)
     with pytest.raises(KeyboardInterrupt):
         Store(str(path))
