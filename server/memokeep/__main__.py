@@ -41,11 +41,11 @@ match sys.argv[1:]:
     case ["--chores"]:
         from memokeep.doors.worker import process
 
-        process.do_chores()
+        process.run_maintenance()
     case ["--learn", folder, client]:
         from memokeep.doors.worker import reader_process
 
-        reader_process.read(folder, client)
+        reader_process.run_reader(folder, client)
     case ["--greet"]:
         from memokeep.doors.mcp import early_handshake
 

@@ -1,8 +1,7 @@
-"""What `/learn` and `memokeep learn` share: the preview, the import of transcripts, the report."""
+"""What `/learn` and `memokeep learn` share: the preview, importing transcripts, and the summary."""
 
 import os
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -44,6 +43,8 @@ class Workload(NamedTuple):
 
 
 class Preview(NamedTuple):
+    """What the reader would read and at what cost, with what it has learned so far."""
+
     is_on: bool
     here: list[Workload]
     elsewhere: list[Workload]
@@ -55,6 +56,8 @@ class Preview(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """What a run of the reader read, learned and left unread."""
+
     prompts: int
     tokens: int
     new: int
@@ -77,15 +80,15 @@ def new_run(caller: Caller, *, may_use_claude: bool = True) -> Run:
     """Set up a run with the models that this process can reach."""
 
     @cache
-    def reader(client: str, provider: str) -> Reader | None:
+    def cached_reader(client: str, provider: str) -> Reader | None:
         if client == CLAUDE_CODE and not may_use_claude:
             return None
         return reader_for(client, provider, _choices(), os.environ)
 
-    def reader_of(client: str, conversation: str) -> Reader | None:
-        return reader(client, session_state.provider(caller.home, conversation))
+    def reader_for_conversation(client: str, conversation: str) -> Reader | None:
+        return cached_reader(client, session_state.provider(caller.home, conversation))
 
-    return Run(caller, _choices, reader_of)
+    return Run(caller, _choices, reader_for_conversation)
 
 
 def preview(caller: Caller) -> Preview:
@@ -100,14 +103,12 @@ def preview(caller: Caller) -> Preview:
         is_here = queue.namespace == caller.namespace and queue.project in (None, caller.project.id)
         workload = Workload(name, queue.reader.description, len(queue.prompts), queue.tokens)
         (here if is_here else elsewhere).append(workload)
-    importable = None
-    if (claude := run.reader_for(CLAUDE_CODE, "")) and (
-        lengths := list(_importable_lengths(caller))
-    ):
-        cost = request.estimate(lengths)
-        importable = Workload(caller.project.name, claude.description, len(lengths), cost)
     return Preview(
-        *(choices.learn, here, elsewhere, importable, found.without_reader),
+        is_on=choices.learn,
+        here=here,
+        elsewhere=elsewhere,
+        importable=_importable(caller, run.reader_for(CLAUDE_CODE, "")),
+        without_reader=found.without_reader,
         spent_today=Usage(caller.home).today,
         daily_tokens=choices.learn_daily_tokens,
         learned=report.all_learned(caller),
@@ -116,29 +117,32 @@ def preview(caller: Caller) -> Preview:
 
 def import_transcripts(caller: Caller) -> batch_import.Report:
     """Add this project's past Claude Code conversations to the journal, as `import` would."""
-    importer = _importer(caller)
+    caller = _import_caller(caller)
     rows = claude_home.read_project(os.environ, caller.folder)
-    return batch_import.run(importer, _intake(importer), rows, int)
+    return batch_import.run(caller, _new_importer(caller), rows, lambda _: None)
 
 
 def summary(run: Run) -> Summary:
     """Describe a finished run."""
     found = report.findings(run.caller, [each.memo.id for each in run.learned])
-    new = {each.memo.id for each in run.learned if each.is_new} & {each.memo.id for each in found}
+    new_ids = {each.memo.id for each in run.learned if each.is_new}
+    new = new_ids & {each.memo.id for each in found}
     left = backlog.find_backlog(run.caller, run.reader_for, everywhere=run.everywhere)
     return Summary(run.prompts, run.tokens, len(new), found, left, run.failures, run.is_capped)
 
 
 def preview_record(found: Preview) -> dict[str, Any]:
+    """Return a preview as JSON."""
     return {
         "on": found.is_on,
         "unread": [each._asdict() for each in (*found.here, *found.elsewhere)],
-        "importable": found.importable and found.importable._asdict(),
+        "importable": found.importable._asdict() if found.importable else None,
         "without_model": found.without_reader,
     }
 
 
 def summary_record(done: Summary) -> dict[str, Any]:
+    """Return a summary as JSON."""
     return {
         "read": done.prompts,
         "tokens": done.tokens,
@@ -154,21 +158,28 @@ def _choices() -> Choices:
     return load_settings(os.environ).choices
 
 
-def _importer(caller: Caller) -> Caller:
-    # The door is part of how a later `import --claude` knows these turns.
-    return caller._replace(
-        origin=caller.origin._replace(source=Source.IMPORT, door="cli", client="", conversation="")
-    )
+def _import_caller(caller: Caller) -> Caller:
+    """Return the caller as `import --claude` has it, so that a later import knows these turns."""
+    origin = caller.origin._replace(source=Source.IMPORT, door="cli", client="", conversation="")
+    return caller._replace(origin=origin)
 
 
-def _intake(importer: Caller) -> Importer:
-    return Importer(importer, load_settings(os.environ), here=False, everywhere=False)
+def _new_importer(caller: Caller) -> Importer:
+    return Importer(caller, load_settings(os.environ), here=False, everywhere=False)
 
 
-def _importable_lengths(caller: Caller) -> Iterator[int]:
-    intake = _intake(_importer(caller))
+def _importable(caller: Caller, reader: Reader | None) -> Workload | None:
+    """Return the prompts that importing this project's transcripts would add, if there are any."""
+    if not reader:
+        return None
+    importer = _new_importer(_import_caller(caller))
+    lengths = []
     for row in claude_home.read_project(os.environ, caller.folder):
         if isinstance(turn := row.item, ImportRow):
             is_prompt = turn.draft.metadata.get("speaker") == turns.PERSON
-            if is_prompt and intake.would_store(turn):
-                yield len(turn.draft.content)
+            if is_prompt and importer.would_store(turn):
+                lengths.append(len(turn.draft.content))
+    if not lengths:
+        return None
+    tokens = request.estimate(lengths)
+    return Workload(caller.project.name, reader.description, len(lengths), tokens)

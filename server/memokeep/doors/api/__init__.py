@@ -1,4 +1,4 @@
-"""`memokeep.Memory`, the door for Python programs."""
+"""`memokeep.Memory`, the API for Python programs."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,14 @@ from memokeep.actions.erase.erase import erase
 from memokeep.actions.read import context_pack, history, search
 from memokeep.actions.write import remember
 from memokeep.actions.write.validation import check_text
-from memokeep.doors.api.values import Memo, Receipt, Result, memo_of, receipt_of, result_of
+from memokeep.doors.api.values import (
+    Memo,
+    Receipt,
+    Result,
+    public_memo,
+    public_receipt,
+    public_result,
+)
 from memokeep.doors.render import replies
 from memokeep.doors.session import SharedSession
 from memokeep.errors import MemokeepError, Refused, StoreUnavailable
@@ -43,25 +50,31 @@ class Memory:
         client: str = "python",
         source: Literal["agent", "user"] = "agent",
     ) -> None:
-        """With `source="user"`, text counts as the person's own and is never quarantined."""
+        """Set up memory for the project in a folder. The store is opened on first use.
+
+        With `source="user"`, text counts as the person's own and is never quarantined.
+        """
         if source not in (Source.AGENT, Source.USER):
             raise Refused('The source must be "agent" or "user".')
         if not os.path.isdir(project):
             raise Refused(f"There is no folder at {os.fspath(project)}. Give the project's folder.")
         check_text("client", client, limits.NAME_CHARS)
         check_text("namespace", namespace or "", limits.NAME_CHARS)
-        given = {"MEMOKEEP_HOME": home and os.path.abspath(os.path.expanduser(home))}
-        given["MEMOKEEP_NAMESPACE"] = namespace
-        self._environ = {**os.environ, **{name: str(v) for name, v in given.items() if v}}
-        # A scratch home must not write to the database that this shell happens to name.
-        is_apart = bool(home and self._environ.pop("MEMOKEEP_DB", ""))
+        self._environ = dict(os.environ)
+        if namespace:
+            self._environ["MEMOKEEP_NAMESPACE"] = namespace
+        is_isolated = False
+        if home:
+            self._environ["MEMOKEEP_HOME"] = os.path.abspath(os.path.expanduser(home))
+            # A scratch home must not write to the database that this shell happens to name.
+            is_isolated = bool(self._environ.pop("MEMOKEEP_DB", ""))
         self._folder = os.path.abspath(project)
         self._origin = Origin(Source(source), "api", client)
         settings = load_settings(self._environ)
         self._engine = Engine(settings, catch_up=_CATCH_UP)
         find = self._engine.find
         self._session = SharedSession(
-            find if is_apart else remote.through_worker(settings.home, find)
+            find if is_isolated else remote.through_worker(settings.home, find)
         )
 
     def add(
@@ -78,24 +91,24 @@ class Memory:
         key: str = "",
     ) -> Receipt:
         """Store text word for word. A correction replaces the memo that it corrects."""
-        described = (
-            _text(content),
-            _type(type),
-            _text(context),
-            _names(tags),
-            dict(metadata or {}),
+        draft = Draft(
+            content=_require_str(content),
+            type=_parse_type(type),
+            context=_require_str(context),
+            tags=_as_strings(tags),
+            metadata=dict(metadata or {}),
+            everywhere=everywhere,
+            pinned=pinned or None,
+            ttl=_parse_ttl(ttl),
+            key=_require_str(key),
         )
-        if not isinstance(ttl, timedelta | None):
-            raise Refused("The ttl must be a timedelta, like timedelta(days=7).")
-        lasting = None if ttl is None else dates.duration(f"{ttl.total_seconds():f}")
-        draft = Draft(*described, everywhere, pinned or None, ttl=lasting, key=_text(key))
-        with self._calling() as caller:
-            return receipt_of(remember.remember(caller, draft))
+        with self._open_caller() as caller:
+            return public_receipt(remember.remember(caller, draft))
 
     def replace(self, id: str, content: str) -> Receipt:
-        """Make a new version. The old one stays in the history."""
-        with self._calling() as caller:
-            return receipt_of(remember.replace(caller, _text(id), _text(content)))
+        """Replace a memo with a new version. The old one stays in the history."""
+        with self._open_caller() as caller:
+            return public_receipt(remember.replace(caller, _require_str(id), _require_str(content)))
 
     def search(
         self,
@@ -106,55 +119,58 @@ class Memory:
         types: Iterable[str] = (),
         as_of: datetime | str | None = None,
     ) -> list[Result]:
-        """The best matches among what is true now, or was at `as_of`."""
-        kinds = [_type(name) for name in _names(types)]
+        """Return the best matches among what is true now, or was true at `as_of`."""
+        kinds = [_parse_type(name) for name in _as_strings(types)]
         when = as_of.astimezone().isoformat() if isinstance(as_of, datetime) else as_of
-        with self._calling() as caller:
+        with self._open_caller() as caller:
             filters = search.build_filter(
-                caller, types=kinds, tags=_names(tags), times={"as_of": when}
+                caller, types=kinds, tags=_as_strings(tags), times={"as_of": when}
             )
-            hits = search.search(caller, Query(_text(query), filters, limit)).hits
-        return list(map(result_of, hits))
+            hits = search.search(caller, Query(_require_str(query), filters, limit)).hits
+        return list(map(public_result, hits))
 
     def context_pack(self, task: str, *, budget: int = 800) -> str:
-        """The memos that bear on a task, fenced for a prompt. Empty if there are none."""
-        with self._calling() as caller:
-            found = context_pack.build_pack(caller, _text(task), caller.here, budget)
+        """Return the memos that bear on a task, fenced for a prompt, or "" if there are none."""
+        with self._open_caller() as caller:
+            found = context_pack.build_pack(caller, _require_str(task), caller.here, budget)
         return replies.render("pack", pack=found) if found.ids else ""
 
     def get(self, id: str) -> Memo:
-        """Any version, whatever became of it."""
-        with self._calling() as caller:
-            return memo_of(search.retrieve(caller, _text(id))[0])
+        """Return a version of a memo by its id, even one that is replaced or forgotten."""
+        with self._open_caller() as caller:
+            return public_memo(search.retrieve(caller, _require_str(id))[0])
 
     def history(self, id: str) -> list[Memo]:
-        """Every version of a memo, oldest first."""
-        with self._calling() as caller:
-            return list(map(memo_of, history.history(caller, caller.memo(_text(id)).id).versions))
+        """Return every version of a memo, oldest first."""
+        with self._open_caller() as caller:
+            memo = caller.memo(_require_str(id))
+            return [public_memo(each) for each in history.history(caller, memo.id).versions]
 
     def forget(self, id: str) -> None:
         """Hide a memo. `revert` brings it back."""
-        with self._calling() as caller:
-            forget.forget(caller, _text(id))
+        with self._open_caller() as caller:
+            forget.forget(caller, _require_str(id))
 
     def revert(self, id: str) -> None:
         """Undo the last change to a memo."""
-        with self._calling() as caller:
-            revert.revert(caller, _text(id))
+        with self._open_caller() as caller:
+            revert.revert(caller, _require_str(id))
 
     def erase(self, id: str) -> list[str]:
-        """Destroy a memo for good, without asking. It returns the ids of all that went with it."""
-        with self._calling() as caller:
-            return erase(caller, _text(id)).ids
+        """Destroy a memo for good, without asking. Return the ids of all that went with it."""
+        with self._open_caller() as caller:
+            return erase(caller, _require_str(id)).ids
 
     def warmup(self) -> None:
         """Fetch the model if it is missing. Until it is there, search is by keyword."""
-        with self._calling() as caller:
+        with self._open_caller() as caller:
             self._engine.load(download=True)
-            sum(self._engine.embed(caller.store, self._engine.waiting(caller.store), hurry=True))
+            waiting = self._engine.waiting(caller.store)
+            for _ in self._engine.embed(caller.store, waiting, hurry=True):
+                pass  # Each step embeds one batch.
 
     def close(self) -> None:
-        """Let go of the store. Another call opens it again."""
+        """Close the store. Any later call opens it again."""
         self._session.close()
 
     def __enter__(self) -> Self:
@@ -164,25 +180,32 @@ class Memory:
         self.close()
 
     @contextmanager
-    def _calling(self) -> Iterator[Caller]:
-        with self._session.open_caller(
-            load_settings(self._environ), self._folder, self._origin
-        ) as caller:
+    def _open_caller(self) -> Iterator[Caller]:
+        settings = load_settings(self._environ)
+        with self._session.open_caller(settings, self._folder, self._origin) as caller:
             maintenance.run_due(caller.store, caller.home)
             yield caller
 
 
-def _text(value: object) -> str:
+def _require_str(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"Expected a str, and got {type(value).__name__}.")
     return value
 
 
-def _names(given: Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(map(_text, given))
+def _as_strings(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(_require_str, given))
 
 
-def _type(name: str) -> MemoType:
+def _parse_ttl(ttl: object) -> int | None:
+    if ttl is None:
+        return None
+    if not isinstance(ttl, timedelta):
+        raise Refused("The ttl must be a timedelta, like timedelta(days=7).")
+    return dates.duration(f"{ttl.total_seconds():f}")
+
+
+def _parse_type(name: str) -> MemoType:
     if name not in tuple(MemoType):
         raise Refused(f"There is no such type. There are: {', '.join(MemoType)}.")
     return MemoType(name)

@@ -34,7 +34,7 @@ class Memo:
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
-    """`status` is "stored", "unchanged", "replaced" or "quarantined"."""
+    """What a write did. `status` is "stored", "unchanged", "replaced" or "quarantined"."""
 
     id: str
     status: str
@@ -44,7 +44,10 @@ class Receipt:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`text` is the memo's content or, for a long one, the passage that matched."""
+    """A search result.
+
+    `text` is the memo's content or, for a long one, the passage that matched.
+    """
 
     memo: Memo
     text: str
@@ -53,41 +56,44 @@ class Result:
     replaced: tuple[Memo, ...]
 
 
-def memo_of(stored: StoredMemo) -> Memo:
-    found: StoredMemo = for_agents(stored)
-    state = found.state
+def public_memo(stored: StoredMemo) -> Memo:
+    """Convert a stored memo, leaving out its text if it is withheld from agents."""
+    memo: StoredMemo = for_agents(stored)
+    state = memo.state
     return Memo(
-        id=found.id,
-        content=found.content,
-        type=found.type.value,
-        status=found.status_at(clock.now()).value,
-        tags=found.tags,
-        context=found.context,
-        metadata=found.metadata,
-        said_at=clock.utc(found.said_at),
+        id=memo.id,
+        content=memo.content,
+        type=memo.type.value,
+        status=memo.status_at(clock.now()).value,
+        tags=memo.tags,
+        context=memo.context,
+        metadata=memo.metadata,
+        said_at=clock.utc(memo.said_at),
         valid_from=clock.utc(state.valid_from),
         valid_to=None if state.valid_to is None else clock.utc(state.valid_to),
         everywhere=state.project is None,
         pinned=state.pinned,
-        source=found.origin.source.value,
-        client=found.origin.client,
+        source=memo.origin.source.value,
+        client=memo.origin.client,
     )
 
 
-def receipt_of(given: remember.Receipt) -> Receipt:
+def public_receipt(receipt: remember.Receipt) -> Receipt:
+    """Convert the receipt of a write."""
     return Receipt(
-        id=given.memo.id,
-        status=given.outcome.value,
-        replaced=tuple(old.id for old in given.replaced),
-        conflicts=tuple(conflict.id for conflict in given.conflicts),
+        id=receipt.memo.id,
+        status=receipt.outcome.value,
+        replaced=tuple(old.id for old in receipt.replaced),
+        conflicts=tuple(conflict.id for conflict in receipt.conflicts),
     )
 
 
-def result_of(hit: search.Hit) -> Result:
+def public_result(hit: search.Hit) -> Result:
+    """Convert a search hit."""
     return Result(
-        memo=memo_of(hit.memo),
+        memo=public_memo(hit.memo),
         text=hit.text,
         score=hit.match.score,
         stale=hit.caveats.is_stale,
-        replaced=tuple(map(memo_of, hit.replaced)),
+        replaced=tuple(map(public_memo, hit.replaced)),
     )

@@ -31,7 +31,7 @@ _SECTIONS = {
 _MODULES = {name: module for module, names in _SECTIONS.values() for name in names.split()}
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
     """Imports only the command that runs, so that `add` does not pay for the MCP SDK."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -39,8 +39,11 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, (_, names) in _SECTIONS.items():
-            found = filter(None, (self.get_command(ctx, name) for name in names.split()))
-            rows = [(f"{c.name:11}", c.get_short_help_str(200)) for c in found if not c.hidden]
+            rows = []
+            for name in names.split():
+                command = self.get_command(ctx, name)
+                if command and not command.hidden:  # Padded, so that all sections line up.
+                    rows.append((f"{name:11}", command.get_short_help_str(200)))
             with formatter.section(heading):
                 formatter.write_dl(rows)
 
@@ -49,17 +52,23 @@ class _Commands(click.Group):
 
         if cmd_name not in _MODULES:
             return None
-        found = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
-        return next(c for c in found if isinstance(c, click.Command) and c.name == cmd_name)
+        module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        commands = (each for each in vars(module).values() if isinstance(each, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_LazyGroup)
 @click.version_option(__version__, message="memokeep %(version)s")
 def cli() -> None:
-    """Local-first memory for coding agents. The project is that of the working directory."""
+    """Local-first memory for coding agents.
+
+    A memo is one thing that is remembered, and a turn is one prompt or reply in the journal.
+    Commands act on the project of the working directory. Run `memokeep COMMAND --help` for more.
+    """
 
 
 def main() -> None:
+    """Run the command line. An expected failure is printed as a message, with exit status 1."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Commands that check the store, back it up and bring it back."""
+"""Commands that check the store, list its audit chain, back it up and restore it."""
 
 import sys
 from contextlib import ExitStack
@@ -20,14 +20,15 @@ from memokeep.settings import Settings
 
 
 @command("doctor")
-@click.option(
-    "--fix", is_flag=True, help="First rebuild all that is derived, and mend permissions."
-)
+@click.option("--fix", is_flag=True, help="First rebuild the indexes and repair file permissions.")
 @click.option(
     "--scrub", is_flag=True, help="First clear erased text from unused bytes and backups."
 )
 def run_doctor(fix: bool, scrub: bool) -> None:
-    """Check that memory works. Exits 1 if a check fails."""
+    """Check that memory works, and say how to fix what does not.
+
+    It exits with status 1 if a check fails.
+    """
     settings = current_settings()
     if fix or scrub:
         with open_caller() as caller:
@@ -36,8 +37,8 @@ def run_doctor(fix: bool, scrub: bool) -> None:
             if fix:
                 doctor.fix(caller)
                 embed_if_possible(settings, caller.store)
-    with ExitStack() as opened:
-        checks = doctor.run_checks(settings, lambda: opened.enter_context(open_caller()))
+    with ExitStack() as stack:
+        checks = doctor.run_checks(settings, lambda: stack.enter_context(open_caller()))
     show({"checks": [check._asdict() for check in checks]}, "checks", checks=checks)
     if failed := [check for check in checks if check.level == "fail"]:
         raise Refused(f"The {failed[0].name} check failed. {failed[0].detail}")
@@ -45,10 +46,13 @@ def run_doctor(fix: bool, scrub: bool) -> None:
 
 @command("audit")
 @click.argument("memo_id", metavar="[ID]", default="")
-@click.option("--limit", default=20, show_default=True)
-@click.option("--accept", is_flag=True, help="Seal the store as it is, after a check has failed.")
+@click.option("--limit", default=20, show_default=True, help="The most entries to show.")
+@click.option("--accept", is_flag=True, help="After a failed check, accept the store as it is.")
 def show_audit(memo_id: str, limit: int, accept: bool) -> None:
-    """List the audit chain's latest entries, or those about one memo, even an erased one."""
+    """List the latest entries of the audit chain, the log of every change.
+
+    With ID, list those about one memo, even an erased one.
+    """
     with open_caller() as caller:
         if accept:
             audit.accept(caller)
@@ -57,29 +61,33 @@ def show_audit(memo_id: str, limit: int, accept: bool) -> None:
 
 
 @command("create")
-def create() -> None:
+def create_backup() -> None:
     """Make and verify a backup now."""
-    settings = _with_a_file()
+    settings = _require_sqlite()
     with open_store(settings) as store:
         made = backup.create(store, settings.home)
-    show(_record(made), "backups", backups=[made])
+    show(_backup_record(made), "backups", backups=[made])
 
 
 @command("list")
 def list_backups() -> None:
     """Verify the backups and list them, newest first."""
     found = backup.verify_all(current_settings().home)
-    show({"backups": list(map(_record, found))}, "backups", backups=found)
+    show({"backups": list(map(_backup_record, found))}, "backups", backups=found)
 
 
 @command("restore")
 @click.argument("name", required=False)
 @YES
 def restore_backup(name: str | None, yes: bool) -> None:
-    """Go back to a backup, by its name or path, or to the newest. What it replaces is saved."""
+    """Restore all memory from a backup.
+
+    NAME is a backup's name or path. Without it, the newest is used. What the store holds now is
+    backed up first.
+    """
     if name == "":
         raise Refused("The name is empty. Give one, or leave it out for the newest backup.")
-    settings, name = _with_a_file(), name or ""
+    settings, name = _require_sqlite(), name or ""
     question = f"All memory goes back to {name or 'the newest backup'}. What it holds now is saved."
     confirmed([name], question, sure=True, yes=yes or not sys.stdin.isatty())
     done = restore(settings, name, Origin(Source.USER, "cli"))
@@ -89,8 +97,11 @@ def restore_backup(name: str | None, yes: bool) -> None:
         embed_if_possible(settings, caller.store)
 
 
-def _with_a_file() -> Settings:
-    """A shared database is not one person's to copy home, or to roll back."""
+def _require_sqlite() -> Settings:
+    """Return the settings, unless they name a namespace or a PostgreSQL database.
+
+    A shared database is not one person's to copy home, or to roll back.
+    """
     if click.get_current_context().meta.get("namespace"):
         raise Refused("A backup is of every namespace. Leave --namespace out.")
     if (settings := current_settings()).url:
@@ -98,18 +109,22 @@ def _with_a_file() -> Settings:
     return settings
 
 
-def _record(found: BackupCheck) -> records.Record:
-    name, path, at, reason, size = found.backup
-    place = {"name": name, "path": path, "at": clock.iso(at), "reason": reason, "bytes": size}
-    return place | {
-        "memos": found.memos,
-        "sound": found.is_good,
-        "fault": found.fault or found.doubt or None,
+def _backup_record(check: BackupCheck) -> records.Record:
+    name, path, at, reason, size = check.backup
+    return {
+        "name": name,
+        "path": path,
+        "at": clock.iso(at),
+        "reason": reason,
+        "bytes": size,
+        "memos": check.memos,
+        "sound": check.is_good,
+        "fault": check.fault or check.doubt or None,
     }
 
 
 group = click.Group(
     "backup",
-    commands=[create, list_backups, restore_backup],
-    help="Backups of the store. One is made daily, and seven are kept.",
+    commands=[create_backup, list_backups, restore_backup],
+    help="Make, list and restore backups. One is made daily, and seven are kept.",
 )

@@ -1,4 +1,4 @@
-"""Commands that move many memos at once."""
+"""Commands that import, watch and export many memos at once."""
 
 import io
 import os
@@ -32,19 +32,23 @@ from memokeep.sources.importers import claude_home
 from memokeep.sources.importers.notes_folder import NotesFolder
 from memokeep.sources.rows import Row
 
-_FAULTS_SHOWN = 20
+_MAX_FAULTS_SHOWN = 20
 
 
 @command("import")
 @click.argument("path", required=False)
-@click.option("--claude", is_flag=True, help="All that Claude Code has kept on this machine.")
+@click.option("--claude", is_flag=True, help="Import all that Claude Code keeps on this machine.")
 @click.option("--dry-run", is_flag=True, help="Count what would happen, and change nothing.")
-@click.option("--here", is_flag=True, help="Put memos in this project, not their own.")
+@click.option("--here", is_flag=True, help="Put memos in this project, whichever they name.")
 @GLOBAL
 def import_memos(
     path: str | None, claude: bool, dry_run: bool, here: bool, everywhere: bool
 ) -> None:
-    """Read a file or folder, or stdin with -. Its format is detected, and it is safe to repeat."""
+    """Import memos and conversations from a file or folder.
+
+    PATH is a file, a folder, or - for stdin. Its format is detected. Importing it again adds
+    nothing twice.
+    """
     if claude == (path is not None):
         raise Refused("Give either a PATH or --claude.")
     claude = claude or claude_home.is_config(path or "")
@@ -54,53 +58,62 @@ def import_memos(
         )
     with open_caller(Source.IMPORT, is_dry_run=dry_run) as caller:
         importer = Importer(caller, current_settings(), here=here, everywhere=everywhere)
-        report = _run(caller, importer, _rows(caller, path, everywhere))
+        report = _import(caller, importer, _read_rows(caller, path, everywhere))
         if report.admitted and not dry_run:
             embed_if_possible(current_settings(), caller.store)
-    _print(report, importer, dry_run=dry_run, claude=claude)
+    _print_report(report, importer, dry_run=dry_run, claude=claude)
     if report.refused:
-        raise Refused(_faults(report))
+        raise Refused(_fault_summary(report))
 
 
 @command("watch")
 @click.argument("folder", metavar="DIR")
-@click.option("--once", is_flag=True, help="Catch up with it, then stop.")
+@click.option("--once", is_flag=True, help="Import what has changed, then stop.")
 @GLOBAL
 def watch(folder: str, once: bool, everywhere: bool) -> None:
-    """Keep the Markdown and text files under DIR as notes, until interrupted."""
+    """Import the Markdown and text files under DIR as notes, and follow their changes.
+
+    It runs until interrupted.
+    """
     notes = NotesFolder(folder, everywhere=everywhere)
     report = _catch_up(notes, everywhere, is_first=True)
     if once:
         if report.refused:
-            raise Refused(_faults(report))
+            raise Refused(_fault_summary(report))
         return
-    warn(_faults(report))
+    warn(_fault_summary(report))
     warn(f"Watching {notes.path}. Ctrl-C stops it.")
     for _ in notes.changes():
         try:
-            warn(_faults(_catch_up(notes, everywhere, is_first=False)))
+            warn(_fault_summary(_catch_up(notes, everywhere, is_first=False)))
         except (StoreUnavailable, Refused) as error:
             warn(str(error))
             notes.retry_all()
 
 
 @click.command("export")
-@click.option("--format", "form", type=click.Choice(["jsonl", "markdown"]), default="jsonl")
-def export(form: str) -> None:
-    """Print every version from all projects as JSON Lines, or what is in use as Markdown."""
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["jsonl", "markdown"]),
+    default="jsonl",
+    show_default=True,
+    help="JSON Lines has every version, and can be imported. Markdown has what is in use.",
+)
+def export(output_format: str) -> None:
+    """Print the memos of all projects, as JSON Lines or Markdown."""
     now = clock.now()
     with open_caller() as caller, progress("Exporting", "memos") as bar:
-        if form == "markdown":
-            sys.stdout.writelines(
-                replies.stream("export", projects=markdown_export.memos_by_project(caller.store))
-            )
+        if output_format == "markdown":
+            projects = markdown_export.memos_by_project(caller.store)
+            sys.stdout.writelines(replies.stream("export", projects=projects))
             return
         for version in versions.all_versions(caller.store):
             print(json_export.export_line(version, now))
             bar.update()
 
 
-def _rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
+def _read_rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
     if path is None:
         return claude_home.read(claude_home.config_folder(os.environ), os.curdir)
     if path == "-":
@@ -113,27 +126,29 @@ def _rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[Row]:
 
 
 def _catch_up(notes: NotesFolder, everywhere: bool, *, is_first: bool) -> Report:
+    """Import what has changed in a watched folder. After the first time, only news is printed."""
     with open_caller(Source.IMPORT) as caller:
         importer = Importer(caller, current_settings(), here=True, everywhere=everywhere)
-        report = _run(caller, importer, notes.scan(caller))
+        report = _import(caller, importer, notes.scan(caller))
         if is_first:
             embed_if_possible(current_settings(), caller.store)
     if is_first or report.admitted.keys() - {ImportOutcome.KNOWN}:
-        _print(report, importer)
+        _print_report(report, importer)
     return report
 
 
-def _run(caller: Caller, importer: Importer, rows: Iterable[Row]) -> Report:
+def _import(caller: Caller, importer: Importer, rows: Iterable[Row]) -> Report:
     with progress("Importing", "rows") as bar:
         return batch_import.run(caller, importer, rows, bar.update)
 
 
-def _print(
+def _print_report(
     report: Report, importer: Importer, *, dry_run: bool = False, claude: bool = False
 ) -> None:
     counts = {kind.name.lower(): report.admitted[kind] for kind in ImportOutcome}
     faults = [
-        {"line": row.number, "place": _place(row), "cause": str(row.item)} for row in report.faults
+        {"line": row.number, "place": _location(row), "cause": str(row.item)}
+        for row in report.faults
     ]
     record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
     record |= {"other_projects": importer.elsewhere, "dry_run": dry_run}
@@ -141,12 +156,15 @@ def _print(
     sys.stdout.flush()
 
 
-def _place(row: Row) -> str:
-    parts = (row.file, f"{row.unit} {row.number}" if row.number else "")
-    return ", ".join(filter(None, parts)).replace("line", "Line", not row.file) or "The file"
+def _location(row: Row) -> str:
+    """Say where a row came from, as the start of a sentence."""
+    position = f"{row.unit} {row.number}" if row.number else ""
+    if not row.file:
+        return position.replace("line", "Line") or "The file"
+    return f"{row.file}, {position}" if position else row.file
 
 
-def _faults(report: Report) -> str:
-    listed = [f"{_place(row)}: {row.item}" for row in report.faults[:_FAULTS_SHOWN]]
+def _fault_summary(report: Report) -> str:
+    listed = [f"{_location(row)}: {row.item}" for row in report.faults[:_MAX_FAULTS_SHOWN]]
     total = f"{report.refused:,} left out, as listed above. Correct them and import it again."
     return "\n".join([*listed, total]) if listed else ""

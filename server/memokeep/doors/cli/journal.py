@@ -1,4 +1,4 @@
-"""`memokeep journal`: reading it, switching it, and erasing parts of it."""
+"""Commands that list, show, switch and erase the journal."""
 
 import click
 
@@ -28,14 +28,16 @@ from memokeep.rules import turns
 from memokeep.settings import save_choice
 
 _SOURCES = ("prompts", "replies")
-_source = click.option(
-    "--source", type=click.Choice(_SOURCES), help="Only these, in every project."
+_SOURCE = click.option(
+    "--source",
+    type=click.Choice(_SOURCES),
+    help="Switch only prompts or only replies, in every project.",
 )
-_everywhere = click.option("--everywhere", is_flag=True, help="In every project.")
+_EVERYWHERE = click.option("--everywhere", is_flag=True, help="Switch it in every project.")
 
 
 @command("list")
-@click.option("--limit", default=20, show_default=True)
+@click.option("--limit", default=20, show_default=True, help="The most conversations to show.")
 @SINCE
 @UNTIL
 @ALL_PROJECTS
@@ -45,11 +47,15 @@ def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
         filters = search.build_filter(caller, all_projects=all_projects, archived=True, times=times)
         found = conversations.list_conversations(caller, filters, limit)
     listed = [
-        {"id": each.id, "turns": each.turns}
-        | {"first": clock.iso(each.first), "last": clock.iso(each.last)}
+        {
+            "id": each.id,
+            "turns": each.turns,
+            "first": clock.iso(each.first),
+            "last": clock.iso(each.last),
+        }
         for each, _ in found
     ]
-    kept = _switches(caller)
+    kept = _journaled_sources(caller)
     record = kept | {"conversations": listed}
     show(record, "journal", project=caller.project, kept=kept, conversations=found)
 
@@ -57,47 +63,50 @@ def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
 @command("show")
 @click.argument("conversation")
 def show_conversation(conversation: str) -> None:
-    """Print a conversation, by its id or the start of it."""
+    """Print a conversation. CONVERSATION is its id, or the start of its id."""
     with open_caller() as caller:
         found = conversations.turns_of(caller, conversation)
     show({"results": records.memos(found)}, "conversation", turns=found)
 
 
 @command("on")
-@_source
-@_everywhere
+@_SOURCE
+@_EVERYWHERE
 def on(source: str | None, everywhere: bool) -> None:
     """Switch the journal on for this project."""
     _switch(source, everywhere, is_on=True)
 
 
 @command("off")
-@_source
-@_everywhere
+@_SOURCE
+@_EVERYWHERE
 def off(source: str | None, everywhere: bool) -> None:
     """Switch the journal off for this project. What it holds is kept."""
     _switch(source, everywhere, is_on=False)
 
 
 @command("erase")
-@click.option("--conversation", metavar="ID", help="One conversation, from any project.")
-@click.option("--this-project", "whole", is_flag=True, help="All of this project's.")
+@click.option("--conversation", metavar="ID", help="Erase one conversation, from any project.")
+@click.option("--this-project", is_flag=True, help="Erase this project's whole journal.")
 @SINCE
 @UNTIL
 @ALL_PROJECTS
 @YES
 def erase(
-    conversation: str | None, whole: bool, all_projects: bool, yes: bool, **times: str | None
+    conversation: str | None, this_project: bool, all_projects: bool, yes: bool, **times: str | None
 ) -> None:
-    """Destroy turns for good. A TIME is like 2026-03-01, yesterday or "last week"."""
+    """Destroy turns of the journal. This cannot be undone.
+
+    Name a conversation, a project or a period. A TIME is like 2026-03-01, yesterday or "last week".
+    """
     if "" in (conversation, *times.values()):
         raise Refused("An option is empty, which would erase more than you named. Fill it in.")
-    if not (conversation or whole or all_projects or any(times.values())):
+    if not (conversation or this_project or all_projects or any(times.values())):
         raise Refused(
             "Say what to erase: --conversation, --this-project, --all-projects, or a period."
         )
     with open_caller() as caller:
-        anywhere = (all_projects or bool(conversation)) and not whole
+        anywhere = (all_projects or bool(conversation)) and not this_project
         filters = search.build_filter(caller, all_projects=anywhere, times=times)
         to_erase = select_turns(caller, filters, conversation or "")
         confirmed([""], text("erasure", turn_range=to_erase), sure=True, yes=yes)
@@ -113,23 +122,25 @@ def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
         else:
             switched = switch(caller, caller.project._replace(journal=is_on))
             caller = caller._replace(project=switched)
-    kept = _switches(caller)
+    kept = _journaled_sources(caller)
     say(kept, text("journal", project=caller.project, kept=kept))
 
 
-def _switches(caller: Caller) -> records.Record:
+def _journaled_sources(caller: Caller) -> records.Record:
     kept = journaled_speakers(current_settings().choices, caller.project)
     return {"prompts": turns.PERSON in kept, "replies": turns.AGENT in kept}
 
 
-class _ListsByDefault(click.Group):
+class _ListByDefaultGroup(click.Group):
+    """Runs `list` when no subcommand is named."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_bare = not args or (args[0].startswith("-") and args[0] != "--help")
         return super().parse_args(ctx, ["list", *args] if is_bare else args)
 
 
-group = _ListsByDefault(
+group = _ListByDefaultGroup(
     "journal",
     commands=[list_conversations, show_conversation, on, off, erase],
-    help="The record of your prompts and the agent's final replies.",
+    help="Read, switch or erase the record of your prompts and the agent's final replies.",
 )

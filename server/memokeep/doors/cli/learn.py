@@ -1,4 +1,4 @@
-"""The command that runs the reader."""
+"""The command that runs the reader, the model that learns from past prompts."""
 
 import sys
 
@@ -31,17 +31,21 @@ from memokeep.templates import notices
 
 
 @command("learn")
-@click.option("--here", is_flag=True, help="Only this project's prompts.")
+@click.option("--here", is_flag=True, help="Read only this project's prompts.")
 @click.option("--dry-run", is_flag=True, help="Show what would be read, and send nothing.")
 def learn_from_journal(here: bool, dry_run: bool) -> None:
-    """Have a model pick your rules and decisions out of the unread prompts. It asks first."""
+    """Have a model pick your rules and decisions out of your past prompts.
+
+    The first time, it shows what would be sent and to which model, and asks. After a yes it also
+    reads later conversations in the background, until you run `memokeep config learn false`.
+    """
     with open_caller() as caller:
         if dry_run:
             found = preview(caller)
             show(preview_record(found), "learn_preview", preview=found, only_here=here)
             return
         if not current_settings().choices.learn:
-            _ask(caller, only_here=here)
+            _ask_to_switch_on(caller, only_here=here)
         run = new_run(caller)
         run.everywhere = not here
         total = backlog.find_backlog(caller, run.reader_for, everywhere=run.everywhere).prompts
@@ -63,16 +67,18 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
         raise Refused(" ".join([*done.failures, notices.READ_LATER]))
 
 
-def _ask(caller: Caller, *, only_here: bool) -> None:
-    """Show the preview and take the person's yes, which switches the reader on."""
+def _ask_to_switch_on(caller: Caller, *, only_here: bool) -> None:
+    """Show the preview, and switch the reader on if the person agrees."""
     found = preview(caller)
     shown = text("learn_preview", preview=found, only_here=only_here)
     if not sys.stdin.isatty():
         raise Refused(f"{shown}\n{notices.NEEDS_A_YES}")
     require_person()
     click.echo(shown, err=True)
-    imports = found.importable and click.confirm("Import those transcripts first?", True, err=True)
+    should_import = False
+    if found.importable:
+        should_import = click.confirm("Import those transcripts first?", default=True, err=True)
     click.confirm("Switch the reader on, and read now?", abort=True, err=True)
-    if imports and (refused := import_transcripts(caller).refused):
+    if should_import and (refused := import_transcripts(caller).refused):
         warn(notices.NOT_ALL_IMPORTED.format(count=refused))
     save_choice(caller.home, "learn", "true")

@@ -1,4 +1,4 @@
-"""Commands that keep memory true."""
+"""Commands that keep memos accurate: review, trust, validity, reminders and consolidation."""
 
 import click
 
@@ -8,14 +8,18 @@ from memokeep.doors.render import records
 from memokeep.memo import Memo
 
 
-def _show_state(memo: Memo) -> None:
+def _print_state(memo: Memo) -> None:
     show(records.memo(memo), "state", memo=memo)
 
 
 @command("review")
-@click.option("--keep-both", metavar="ID", help="This memo and its rival are both true.")
+@click.option("--keep-both", metavar="ID", help="End this memo's conflict: both sides are true.")
 def review_memos(keep_both: str | None) -> None:
-    """List what needs a decision: conflicts, stale memos, quarantine."""
+    """List the memos that need a decision: in conflict, stale or quarantined.
+
+    A memo is stale when the code that it names has changed. It is quarantined when it reads like an
+    order to a model, and no agent is shown it until you release it.
+    """
     with open_caller() as caller:
         if keep_both:
             review.keep_both(caller, keep_both)
@@ -26,44 +30,54 @@ def review_memos(keep_both: str | None) -> None:
 @command("confirm")
 @ID
 def confirm(memo_id: str) -> None:
-    """Vouch for a memo, and tie it to the code as that stands now."""
+    """Say that a memo is still true.
+
+    It is trusted more, and is no longer stale: it is tied to the code as that is now.
+    """
     with open_caller() as caller:
-        _show_state(trust.confirm(caller, memo_id))
+        _print_state(trust.confirm(caller, memo_id))
 
 
 @command("reject")
 @ID
 def reject(memo_id: str) -> None:
-    """Trust a memo less."""
+    """Say that a memo is doubtful, so that it is trusted less."""
     with open_caller() as caller:
-        _show_state(trust.reject(caller, memo_id))
+        _print_state(trust.reject(caller, memo_id))
 
 
 @command("release")
 @ID
 @YES
 def release(memo_id: str, yes: bool) -> None:
-    """Put a quarantined memo into use."""
+    """Release a memo from quarantine, so that agents are shown it."""
     with open_caller() as caller:
         preview = text("release", memo=trust.quarantined(caller, memo_id))
-        _show_state(trust.release(caller, confirmed([memo_id], preview, sure=True, yes=yes)))
+        confirmed([memo_id], preview, sure=True, yes=yes)
+        _print_state(trust.release(caller, memo_id))
 
 
 @command("validity")
 @ID
-@click.option("--from", "start", default="", metavar="TIME", help="When it began to hold.")
+@click.option("--from", "start", default="", metavar="TIME", help="When it became true.")
 @click.option("--until", "end", default="", metavar="TIME", help='When it expires, or "never".')
 def validity(memo_id: str, start: str, end: str) -> None:
-    """Set when a memo holds."""
+    """Set when a memo became true, or when it expires.
+
+    A TIME is like 2026-03-01, friday or "in 3 days".
+    """
     with open_caller() as caller:
-        _show_state(schedule.set_validity(caller, memo_id, start, end))
+        _print_state(schedule.set_validity(caller, memo_id, start, end))
 
 
 @command("remind")
 @click.argument("when")
 @words("content")
 def remind(when: str, content: str) -> None:
-    """Put CONTENT in the brief from WHEN on, like friday or "in 2 weeks"."""
+    """Set a reminder, which opens each conversation once it is due.
+
+    WHEN is like 2026-03-01, friday or "in 2 weeks". CONTENT is what to remind you of.
+    """
     with open_caller() as caller:
         receipt = schedule.remind(caller, content, when)
     show(records.receipt(receipt), "receipt", receipt=receipt)
@@ -81,9 +95,9 @@ def reminders() -> None:
 @ID
 @words("when", required=False)
 def snooze(memo_id: str, when: str) -> None:
-    """Put a reminder off until WHEN, or tomorrow."""
+    """Put off a reminder until WHEN, or else until tomorrow."""
     with open_caller() as caller:
-        _show_state(schedule.snooze(caller, memo_id, when))
+        _print_state(schedule.snooze(caller, memo_id, when))
 
 
 @command("finish")
@@ -91,13 +105,16 @@ def snooze(memo_id: str, when: str) -> None:
 def finish(memo_id: str) -> None:
     """Mark a reminder as done."""
     with open_caller() as caller:
-        _show_state(schedule.finish(caller, memo_id))
+        _print_state(schedule.finish(caller, memo_id))
 
 
 @command("consolidate")
-@click.option("--yes", is_flag=True, help="Do it. Without this, it only previews.")
+@click.option("--yes", is_flag=True, help="Make the changes. Without this, only show them.")
 def consolidate_memos(yes: bool) -> None:
-    """Merge near-duplicates, and archive history unused for 90 days."""
+    """Merge near-duplicates, and archive turns and notes unused for 90 days.
+
+    Nothing is deleted, and `memokeep revert` undoes it.
+    """
     with open_caller() as caller:
         plan = consolidate.consolidate(caller) if yes else consolidate.plan(caller)
     show(records.consolidation(plan), "consolidation", plan=plan)

@@ -42,7 +42,7 @@ _DEMO_QUESTION = "which package manager should I use?"
 
 def embed_all(settings: Settings, store: Store) -> None:
     """Fetch the model if need be, and return once every passage has its vectors."""
-    engine = _loaded(settings)
+    engine = _load_engine(settings)
     waiting = engine.waiting(store)
     with progress("Embedding", "passages", len(waiting)) as bar:
         for count in engine.embed(store, waiting, hurry=True):
@@ -50,13 +50,14 @@ def embed_all(settings: Settings, store: Store) -> None:
 
 
 def embed_if_possible(settings: Settings, store: Store) -> None:
+    """Embed every passage, or warn that search is by keyword if there is no model."""
     try:
         embed_all(settings, store)
     except ModelUnavailable as error:
         warn(f"Keyword search only: {error}")
 
 
-def _loaded(settings: Settings) -> Engine:
+def _load_engine(settings: Settings) -> Engine:
     engine = Engine(settings, catch_up=len(_DEMO_MEMOS))
     try:
         engine.load()
@@ -68,7 +69,7 @@ def _loaded(settings: Settings) -> Engine:
 
 @click.command("warmup")
 def warmup() -> None:
-    """Install all that is missing, fetch the model, and index what waits."""
+    """Finish setting up: install what is missing, fetch the model and index all memos."""
     settings = current_settings()
     try:
         with open_store(settings) as store:
@@ -85,10 +86,10 @@ def warmup() -> None:
 
 @click.command("demo")
 def demo() -> None:
-    """Store a few memos in a throwaway home, and recall one by meaning."""
+    """Store a few memos in a temporary store, and find one by its meaning."""
     with tempfile.TemporaryDirectory() as home:
         settings = load_settings({**os.environ, "MEMOKEEP_HOME": home})
-        with closing(Session(_loaded(settings).find)) as session:
+        with closing(Session(_load_engine(settings).find)) as session:
             caller = session.caller(settings, home, Origin(Source.USER, "cli"))
             for content in _DEMO_MEMOS:
                 receipt = remember.remember(caller, Draft(content))
@@ -103,18 +104,19 @@ def demo() -> None:
 @click.argument("value", required=False)
 @click.option("--reset", is_flag=True, help="Put NAME back to its default.")
 def config(name: str | None, value: str | None, reset: bool) -> None:
-    """Show the settings, or set NAME to VALUE."""
+    """Show all settings, show NAME, or set NAME to VALUE."""
     if value and find_credential(value):
         raise Refused("That value holds a credential, and Memokeep never stores one.")
-    if name == "learn" and value is not None and not reset and parse_choice(name, value):
+    is_setting_reader = name == "learn" and not reset
+    if is_setting_reader and value is not None and parse_choice("learn", value):
         from memokeep.doors import learn
 
         learn.require_person()
     if name and (reset or value is not None):
         save_choice(paths.home_folder(os.environ), name, None if reset else value)
     choices = load_settings(os.environ).choices._asdict()
-    listed = {check_choice_name(name): choices[name]} if name else choices
-    say(listed, "\n".join(f"{key} = {dumps(each)}" for key, each in listed.items()))
+    shown = {check_choice_name(name): choices[name]} if name else choices
+    say(shown, "\n".join(f"{key} = {dumps(each)}" for key, each in shown.items()))
 
 
 @command("on")
@@ -125,7 +127,10 @@ def on() -> None:
 
 @command("off")
 def off() -> None:
-    """Switch memory off for this project. Its memos are kept."""
+    """Switch memory off for this project.
+
+    Nothing is stored or recalled here until you run `memokeep on`. Its memos are kept.
+    """
     _switch(enabled=False)
 
 
@@ -133,15 +138,15 @@ def _switch(*, enabled: bool) -> None:
     with open_caller() as caller:
         project = switch(caller, caller.project._replace(enabled=enabled))
     state = "on" if enabled else "off: nothing is stored or recalled"
-    sentence = f"Memokeep in {display.one_line(project.name, 80)} is {state}."
-    say({"project": project.name, "enabled": enabled}, sentence)
+    message = f"Memokeep in {display.one_line(project.name, 80)} is {state}."
+    say({"project": project.name, "enabled": enabled}, message)
 
 
 @click.command("mcp")
-@click.option("--client", default="", metavar="NAME", help="The client that its memos name.")
-@click.option("--project", default="", metavar="DIR", help="If not the working directory.")
+@click.option("--client", default="", metavar="NAME", help="The client's name, kept with memos.")
+@click.option("--project", default="", metavar="DIR", help="The project's folder, if not this one.")
 def mcp(client: str, project: str) -> None:
-    """Run the MCP server on stdio."""
+    """Run the MCP server on stdio. A client starts this for itself."""
     from memokeep.doors.mcp.main import serve
 
     if client and not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", client):

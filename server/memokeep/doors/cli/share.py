@@ -1,4 +1,4 @@
-"""Commands that take memory to other machines and other people."""
+"""Commands that take memory to other machines, to a team, and to another database."""
 
 import os
 
@@ -26,13 +26,17 @@ from memokeep.errors import Refused
 from memokeep.settings import is_url, without_password
 from memokeep.sources import sync_folder, team_folder
 
-_FAULTS_SHOWN = 20
+_MAX_FAULTS_SHOWN = 20
 
 
 @command("sync")
 @click.argument("folder", metavar="DIR")
 def sync(folder: str) -> None:
-    """Merge both ways with a folder that git, Syncthing or Dropbox carries."""
+    """Sync memory with your other machines through a shared folder.
+
+    DIR is a folder of its own that git, Syncthing or Dropbox copies between them. Changes are
+    merged both ways, for all projects.
+    """
     if not folder or os.path.basename(os.path.realpath(folder)) == team_files.FOLDER:
         raise Refused("Name a folder of its own. All your projects' memos are written there.")
     with open_caller(door="sync") as caller:
@@ -42,14 +46,17 @@ def sync(folder: str) -> None:
     received = {kind.name.lower(): count for kind, count in done.received.items()}
     show(done._asdict() | {"received": received}, "synced", synced=done, folder=folder)
     if done.faults:
-        listed = [f"{path}: {cause}" for path, cause in done.faults.items()][:_FAULTS_SHOWN]
+        listed = [f"{path}: {cause}" for path, cause in done.faults.items()][:_MAX_FAULTS_SHOWN]
         raise Refused("\n".join([*listed, "Those files were left as they are."]))
 
 
 @command("share")
 @ID
 def share(memo_id: str) -> None:
-    """Write a memo to this repository's .memokeep folder, to go through a pull request."""
+    """Share a memo with your team, as a file in this repository's .memokeep folder.
+
+    Commit the file, so that it can be reviewed like any other change.
+    """
     with open_caller() as caller:
         paths = team_folder.share(caller, memo_id)
     show({"paths": paths}, "shared", paths=paths)
@@ -59,7 +66,11 @@ def share(memo_id: str) -> None:
 @click.argument("action", type=click.Choice(["list", "accept", "leave"]), default="list")
 @YES
 def team_memos(action: str, yes: bool) -> None:
-    """List the memos in this repository's .memokeep folder, accept them, or stop using them."""
+    """List, accept or stop using the memos that this repository shares.
+
+    They are in its .memokeep folder. None is used until you run `memokeep team accept`, and
+    `memokeep team leave` stops using them.
+    """
     with open_caller() as caller:
         memos, faults = team_folder.read(caller)
         if action == "accept":
@@ -77,19 +88,24 @@ def team_memos(action: str, yes: bool) -> None:
 @command("move")
 @click.argument("target")
 def move(target: str) -> None:
-    """Copy the whole store to another database, and use that.
+    """Copy the whole store to another database, and use that from now on.
 
-    TARGET is a postgresql:// URL, or `postgres` or `sqlite`.
-    With a name, it goes between the home's file and the database that is set.
+    TARGET is a postgresql:// URL. If a database is already set, it may also be `postgres` or
+    `sqlite`, to copy from the local file to that database, or back.
     """
     settings = current_settings()
     if not (is_url(target) or (settings.url and target in ("postgres", "sqlite"))):
         raise Refused("Give a postgresql:// URL. Or set MEMOKEEP_DB, and give postgres or sqlite.")
-    place = {"postgres": settings.url, "sqlite": settings.file}.get(target, target)
-    with open_caller(
-        settings=settings._replace(url="") if target == "postgres" else settings
-    ) as caller:
-        count = move_store.move(caller, place)
-    values = {"has_password": is_url(place) and place != without_password(place)}
-    values["is_overridden"] = os.environ.get("MEMOKEEP_DB", "").strip() not in ("", place)
-    show({"moved": count}, "moved", count=count, **values)
+    destination = {"postgres": settings.url, "sqlite": settings.file}.get(target, target)
+    source_settings = settings._replace(url="") if target == "postgres" else settings
+    with open_caller(settings=source_settings) as caller:
+        count = move_store.move(caller, destination)
+    has_password = is_url(destination) and destination != without_password(destination)
+    is_overridden = os.environ.get("MEMOKEEP_DB", "").strip() not in ("", destination)
+    show(
+        {"moved": count},
+        "moved",
+        count=count,
+        has_password=has_password,
+        is_overridden=is_overridden,
+    )

@@ -1,4 +1,4 @@
-"""Commands that show the whole of memory: in a terminal, and in a browser."""
+"""Commands that give an overview of memory, in the terminal and in a browser."""
 
 import click
 
@@ -20,11 +20,12 @@ from memokeep.text import display
 
 @command("status")
 def status() -> None:
-    """Show what is remembered here, and what waits for you."""
+    """Show what is remembered here, and what needs your attention."""
     settings = current_settings()
     with open_caller() as caller:
-        found, store = overview(caller, settings.choices), caller.store.describe()
-    brief = found.brief and replies.render("brief", brief=found.brief)
+        found = overview(caller, settings.choices)
+        store = caller.store.describe()
+    brief = replies.render("brief", brief=found.brief) if found.brief else ""
     record = {
         "project": caller.project.name,
         "namespace": caller.namespace,
@@ -50,11 +51,11 @@ def status() -> None:
 
 
 @click.command("ui", params=[NAMESPACE])
-@click.option("--port", default=0, type=PORTS, help="Without it, any that is free.")
-@click.option("--no-open", is_flag=True, help="Only print the address.")
+@click.option("--port", default=0, type=PORTS, help="The port to use. By default, any free one.")
+@click.option("--no-open", is_flag=True, help="Print the address without opening a browser.")
 def ui(port: int, no_open: bool) -> None:
-    """Look through memory in a browser, for as long as this runs."""
-    with open_caller() as caller:  # So that a store in trouble is told of here.
+    """Browse and edit memory in a web browser, until interrupted."""
+    with open_caller() as caller:  # So that a broken store is reported in the terminal.
         namespace = caller.namespace
     listener, origin = listen(LOOPBACK, port)
     from memokeep.doors.ui import UiServer

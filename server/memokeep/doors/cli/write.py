@@ -8,9 +8,7 @@ from typing import Any, cast
 import click
 
 from memokeep import limits
-from memokeep.actions.edit import forget
-from memokeep.actions.edit.pin import pin
-from memokeep.actions.edit.revert import candidates, revert
+from memokeep.actions.edit import forget, pin, revert
 from memokeep.actions.erase import erase
 from memokeep.actions.write import remember
 from memokeep.doors.cli.terminal import (
@@ -32,8 +30,8 @@ from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind
 from memokeep.system import files
 from memokeep.text import dates
 
-_context = click.option("--context", default="", help="Why it holds, or where it came up.")
-_ttl = click.option(
+_CONTEXT = click.option("--context", default="", help="Why it is true, or where it came up.")
+_TTL = click.option(
     "--ttl",
     callback=lambda _, __, text: None if text is None else dates.duration(text),
     help="Expire after this long, like 12h or 7d.",
@@ -42,36 +40,62 @@ _ttl = click.option(
 
 @command("add")
 @words("content")
-@click.option("--type", "kind", type=TYPES, default="fact", show_default=True)
+@click.option(
+    "--type", "kind", type=TYPES, default="fact", show_default=True, help="The kind of memo."
+)
 @GLOBAL
-@click.option("--tag", "tags", multiple=True, help="Repeat it for more.")
-@_context
-@click.option("--metadata", default="{}", metavar="JSON", help="An object to keep with it.")
-@_ttl
+@click.option("--tag", "tags", multiple=True, help="A tag to filter by later. Repeatable.")
+@_CONTEXT
+@click.option("--metadata", default="{}", metavar="JSON", help="A JSON object to keep with it.")
+@_TTL
 @click.option("--pin", "pinned", is_flag=True, help="Show it first in every conversation.")
 @click.option("--sensitive", is_flag=True, help="Never send it to a model's endpoint.")
 @click.option("--key", default="", help="A later memo with this key replaces it.")
-@click.option("--on-command", multiple=True, metavar="GLOB", help="Show it before such a command.")
-@click.option("--on-file", multiple=True, metavar="GLOB", help="Show it at such a file.")
-@click.option("--on-error", multiple=True, metavar="TEXT", help="Show it when a tool fails so.")
-@click.option("--hold", is_flag=True, help="Make that command or edit wait for your approval.")
-def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **more: Any) -> None:
-    """Remember CONTENT word for word. With -, read it from stdin."""
-    triggers = tuple(
-        Trigger(step, pattern, hold and step is not TriggerKind.ERROR)
-        for step in TriggerKind
-        for pattern in more.pop(f"on_{step}")
+@click.option(
+    "--on-command",
+    multiple=True,
+    metavar="GLOB",
+    help="Show it to an agent before a matching command.",
+)
+@click.option(
+    "--on-file",
+    multiple=True,
+    metavar="GLOB",
+    help="Show it to an agent that works on a matching file.",
+)
+@click.option(
+    "--on-error",
+    multiple=True,
+    metavar="TEXT",
+    help="Show it to an agent whose tool fails with this text.",
+)
+@click.option(
+    "--hold", is_flag=True, help="Make the matching command or edit wait for your approval."
+)
+def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **options: Any) -> None:
+    """Remember CONTENT word for word.
+
+    With - as CONTENT, it is read from stdin. If it corrects an older memo, it replaces that memo.
+    """
+    triggers = (
+        *(Trigger(TriggerKind.COMMAND, pattern, hold) for pattern in options["on_command"]),
+        *(Trigger(TriggerKind.FILE, pattern, hold) for pattern in options["on_file"]),
+        *(Trigger(TriggerKind.ERROR, pattern) for pattern in options["on_error"]),
     )
     if hold and not any(trigger.hold for trigger in triggers):
         raise Refused("--hold needs --on-command or --on-file, to say what should wait.")
-    more["tags"] += (SENSITIVE,) * more.pop("sensitive")
+    tags = (*options["tags"], SENSITIVE) if options["sensitive"] else options["tags"]
     draft = Draft(
-        _or_stdin(content),
-        MemoType(kind),
-        metadata=_object(metadata),
+        content=_text_or_stdin(content),
+        type=MemoType(kind),
+        context=options["context"],
+        tags=tags,
+        metadata=_parse_metadata(metadata),
+        everywhere=options["everywhere"],
         pinned=pinned or None,
+        ttl=options["ttl"],
+        key=options["key"],
         triggers=triggers,
-        **more,
     )
     with open_caller() as caller:
         receipt = remember.remember(caller, draft)
@@ -81,12 +105,12 @@ def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **more
 @command("replace")
 @ID
 @words("content")
-@_context
-@_ttl
+@_CONTEXT
+@_TTL
 def replace(memo_id: str, content: str, context: str, ttl: int | None) -> None:
     """Replace a memo with CONTENT. The old text stays in its history."""
     with open_caller() as caller:
-        receipt = remember.replace(caller, memo_id, _or_stdin(content), context, ttl)
+        receipt = remember.replace(caller, memo_id, _text_or_stdin(content), context, ttl)
     show(records.receipt(receipt), "receipt", receipt=receipt)
 
 
@@ -94,7 +118,11 @@ def replace(memo_id: str, content: str, context: str, ttl: int | None) -> None:
 @words("what")
 @YES
 def forget_memo(what: str, yes: bool) -> None:
-    """Hide a memo. WHAT is an id, a description, or "that"."""
+    """Hide a memo from searches and agents.
+
+    WHAT is a memo's id, a description of it, or "that" for the latest. `memokeep revert` brings it
+    back, and `memokeep erase` destroys it.
+    """
     with open_caller() as caller:
         candidates = forget.candidates(caller, what)
         preview = text("forget_preview", candidates=candidates, tool="")
@@ -107,7 +135,7 @@ def forget_memo(what: str, yes: bool) -> None:
 @ID
 @YES
 def erase_memo(memo_id: str, yes: bool) -> None:
-    """Destroy a memo and all its versions for good."""
+    """Destroy a memo and all its versions. This cannot be undone."""
     with open_caller() as caller:
         preview = text("erasure", versions=erase.preview(caller, memo_id))
         erasure = erase.erase(caller, confirmed([memo_id], preview, sure=True, yes=yes))
@@ -118,34 +146,37 @@ def erase_memo(memo_id: str, yes: bool) -> None:
 @words("what")
 @YES
 def revert_change(what: str, yes: bool) -> None:
-    """Undo the last change to a memo. WHAT is an id, a description, or "that"."""
+    """Undo the last change to a memo.
+
+    WHAT is a memo's id, a description of it, or "that" for the latest.
+    """
     with open_caller() as caller:
-        plans, sure = candidates(caller, what)
+        plans, sure = revert.candidates(caller, what)
         preview = text("reversal", reversals=plans, done=False, tool="")
         target = confirmed([plan.undone.id for plan in plans], preview, sure=sure, yes=yes)
-        done = revert(caller, target)
+        done = revert.revert(caller, target)
     show(records.reversal(done), "reversal", reversals=[done], done=True, tool="")
 
 
 @command("pin")
 @ID
 def pin_memo(memo_id: str) -> None:
-    """Show a memo first in every conversation."""
+    """Pin a memo, so that it comes first in every conversation."""
     with open_caller() as caller:
-        memo = pin(caller, memo_id, pinned=True)
+        memo = pin.pin(caller, memo_id, pinned=True)
     say(records.memo(memo), f"Pinned {memo.id}.")
 
 
 @command("unpin")
 @ID
 def unpin_memo(memo_id: str) -> None:
-    """Let a pinned memo take its turn with the others."""
+    """Unpin a memo, so that it is ranked like any other."""
     with open_caller() as caller:
-        memo = pin(caller, memo_id, pinned=False)
+        memo = pin.pin(caller, memo_id, pinned=False)
     say(records.memo(memo), f"Unpinned {memo.id}.")
 
 
-def _or_stdin(content: str) -> str:
+def _text_or_stdin(content: str) -> str:
     if content != "-":
         return content
     stream = files.as_text(cast(io.BufferedReader, sys.stdin.buffer))
@@ -155,7 +186,7 @@ def _or_stdin(content: str) -> str:
         raise Refused("The input is cut short, or is not text. Send it as UTF-8.") from None
 
 
-def _object(metadata: str) -> dict[str, Any]:
+def _parse_metadata(metadata: str) -> dict[str, Any]:
     try:
         parsed = json.loads(metadata)
     except (ValueError, RecursionError):

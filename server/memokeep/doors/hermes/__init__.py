@@ -1,4 +1,7 @@
-"""The far end of the Hermes provider: one JSON request to a line, each answered in turn."""
+"""The process that answers the Hermes provider: one JSON request on each line, taken in order.
+
+`provider/` is the other end, which runs inside Hermes.
+"""
 
 import json
 import os
@@ -9,7 +12,6 @@ from contextlib import suppress
 from typing import Any
 
 from memokeep import paths
-from memokeep import settings as settings
 from memokeep.actions import errorlog
 from memokeep.doors.hermes import tools, turns
 from memokeep.doors.hermes.reader import ReaderSchedule
@@ -34,7 +36,7 @@ _KEYWORD_SECONDS = 0.4  # Kept back from the deadline, to search without the mod
 
 
 def serve() -> None:
-    """It ends when Hermes does, once it has dealt with all that it was sent."""
+    """Answer requests on stdin until Hermes exits and all that it sent has been dealt with."""
     home = paths.home_folder(os.environ)
     supervisor.start(home)
     deadline = 0.0
@@ -52,7 +54,7 @@ def serve() -> None:
         answer = _answer(session, home, request) if is_wanted else {}
         with suppress(OSError):
             print(json.dumps({"id": request["id"], **answer}), flush=True)
-        if operation in _WRITES:  # They are safe in the spool, and go on from there.
+        if operation in _WRITES:  # It is safe in the spool. An empty operation stores it.
             _answer(session, home, request | {"operation": ""})
         if operation == "turn":
             reader.note_turn(request["visitor"])
@@ -61,6 +63,7 @@ def serve() -> None:
 
 
 def _answer(session: SharedSession, home: str, request: dict[str, Any]) -> dict[str, object]:
+    """Run a request's operation. An empty one only opens a caller, which drains the spool."""
     try:
         speaker = Speaker.of(session, request["visitor"])
         if not (operation := request["operation"]):
@@ -68,8 +71,8 @@ def _answer(session: SharedSession, home: str, request: dict[str, Any]) -> dict[
                 return {}
         return {"result": _OPERATIONS[operation](speaker, request["arguments"])}
     except Exception as error:
-        is_known = isinstance(error, MemokeepError | OSError)
-        cause = mask_credentials(str(error)) if is_known else errorlog.unexpected(error)
+        is_expected = isinstance(error, MemokeepError | OSError)
+        cause = mask_credentials(str(error)) if is_expected else errorlog.unexpected(error)
         if request["operation"] not in tools.TOOLS and errorlog.first_time(home, "hermes", cause):
             errorlog.log(home, f"Hermes: {cause}")
         return {"error": cause}

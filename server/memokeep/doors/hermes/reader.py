@@ -9,7 +9,7 @@ from memokeep.doors.session import SharedSession
 from memokeep.doors.worker import reader_process
 from memokeep.errors import MemokeepError
 
-_TURNS = 10
+_TURNS_BETWEEN_RUNS = 10
 
 
 class ReaderSchedule:
@@ -17,21 +17,26 @@ class ReaderSchedule:
 
     def __init__(self, session: SharedSession) -> None:
         self._session = session
-        self._waiting: dict[str, list[Speaker]] = {}  # One for each unread turn, by namespace.
+        self._unread: dict[str, list[Speaker]] = {}  # One for each unread turn, by namespace.
 
-    def note_turn(self, given: Mapping[str, Any]) -> None:
+    def note_turn(self, visitor: Mapping[str, Any]) -> None:
+        """Count a turn as unread, and start the reader if it is time to."""
         with suppress(MemokeepError):  # The turn itself has met the same error, and reported it.
-            speaker = Speaker.of(self._session, given)
+            speaker = Speaker.of(self._session, visitor)
             if speaker.settings.choices.learn:
-                turns = self._waiting.setdefault(speaker.settings.namespace, [])
+                turns = self._unread.setdefault(speaker.settings.namespace, [])
                 turns.append(speaker)
-                if len(turns) >= _TURNS or turns[0].conversation != speaker.conversation:
+                if (
+                    len(turns) >= _TURNS_BETWEEN_RUNS
+                    or turns[0].conversation != speaker.conversation
+                ):
                     self._start(speaker.settings.namespace)
 
     def finish(self) -> None:
-        for namespace in list(self._waiting):
+        """Start the reader for every namespace that has unread turns."""
+        for namespace in list(self._unread):
             self._start(namespace)
 
     def _start(self, namespace: str) -> None:
-        folder = self._waiting.pop(namespace)[-1].folder
+        folder = self._unread.pop(namespace)[-1].folder
         reader_process.start_reader(folder, CLIENT, {"MEMOKEEP_NAMESPACE": namespace})

@@ -1,4 +1,4 @@
-"""Who is speaking to Hermes, and so whose memory it is."""
+"""Working out who is speaking to Hermes, and so which namespace holds their memory."""
 
 import os
 import re
@@ -19,35 +19,45 @@ CLIENT = "hermes"
 
 
 class Speaker(NamedTuple):
+    """The person behind a request, with the settings of their namespace."""
+
     session: SharedSession
     settings: Settings
     folder: str
     conversation: str
 
     @classmethod
-    def of(cls, session: SharedSession, given: Mapping[str, Any]) -> "Speaker":
-        settings = load_settings(os.environ)._replace(namespace=_namespace(given))
-        return cls(session, settings, given["folder"], _plain(given["conversation"]))
+    def of(cls, session: SharedSession, visitor: Mapping[str, Any]) -> "Speaker":
+        """Build a speaker from the "visitor" field of the provider's request."""
+        settings = load_settings(os.environ)._replace(namespace=_namespace(visitor))
+        return cls(session, settings, visitor["folder"], _safe_name(visitor["conversation"]))
 
     def origin(self, source: Source) -> Origin:
+        """Return the origin of a memo from this conversation."""
         return Origin(source, CLIENT, CLIENT, self.conversation)
 
     def open_caller(self) -> AbstractContextManager[Caller]:
+        """Open a caller for the agent, in the speaker's namespace."""
         return self.session.open_caller(self.settings, self.folder, self.origin(Source.AGENT))
 
 
-def _namespace(given: Mapping[str, Any]) -> str:
-    """Stored with every memo, so the way it is made can never change."""
+def _namespace(visitor: Mapping[str, Any]) -> str:
+    """Return the speaker's namespace. It is stored with every memo, so this must never change."""
     # Hermes gives one name to every home outside its usual folder.
-    profile = given["profile"] if given["profile"] not in ("", "custom") else given["hermes_home"]
-    name: str = given["namespace"] or f"{CLIENT}/{_plain(profile)}"
-    if given["person"]:
-        name += f"/{_plain(given['platform'])}/{_plain(given['person'])}"
+    profile = (
+        visitor["profile"] if visitor["profile"] not in ("", "custom") else visitor["hermes_home"]
+    )
+    name: str = visitor["namespace"] or f"{CLIENT}/{_safe_name(profile)}"
+    if visitor["person"]:
+        name += f"/{_safe_name(visitor['platform'])}/{_safe_name(visitor['person'])}"
     check_text("namespace", name, limits.NAME_CHARS)
     return name
 
 
-def _plain(name: str) -> str:
-    """A long number can pass for a card's, and a slash would let one person pose as another."""
+def _safe_name(name: str) -> str:
+    """Return the name if it is safe in a namespace, and otherwise a hash of it.
+
+    A long number can pass for a card's, and a slash would let one person pose as another.
+    """
     is_plain = re.fullmatch(r"[\w.@+-]{1,48}", name, re.ASCII) and not find_credential(name)
     return name if is_plain else f"~{sha256.hexdigest(ascii(name).encode())[:16]}"

@@ -1,4 +1,4 @@
-"""The tools that Hermes' model may call. The provider holds their descriptions."""
+"""The tools that Hermes' model may call. Their descriptions are in `provider/schemas.py`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -20,32 +20,32 @@ from memokeep.sources.fields import Kind, explain
 from memokeep.sources.rows import without_nulls
 from memokeep.text import memo_line
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Arguments = TypeVar("Arguments", bound=BaseModel)
 _MEMO_TOKENS = 400
 
 
-class _Search(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+class _SearchArguments(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     query: str
     as_of: str = ""
     limit: int = 10
 
 
-class _Remember(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+class _RememberArguments(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     content: str
     type: Kind = MemoType.FACT
     replaces: str = ""
 
 
-class _Named(BaseModel, extra="forbid"):
+class _IdArguments(BaseModel, extra="forbid"):
     id: str
 
 
 def _search(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
-    asked = _read(_Search, arguments)
+    parsed = _parse(_SearchArguments, arguments)
     with speaker.open_caller() as caller:
-        filters = search.build_filter(caller, times={"as_of": asked.as_of})
-        hits = search.search(caller, Query(asked.query, filters, asked.limit)).hits
-    return {"results": [context_pack.format_hit(hit, _MEMO_TOKENS, asked.query) for hit in hits]}
+        filters = search.build_filter(caller, times={"as_of": parsed.as_of})
+        hits = search.search(caller, Query(parsed.query, filters, parsed.limit)).hits
+    return {"results": [context_pack.format_hit(hit, _MEMO_TOKENS, parsed.query) for hit in hits]}
 
 
 def _profile(speaker: Speaker, _: Mapping[str, Any]) -> object:
@@ -55,34 +55,33 @@ def _profile(speaker: Speaker, _: Mapping[str, Any]) -> object:
 
 
 def _remember(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
-    asked = _read(_Remember, arguments)
-    replaces = (asked.replaces,) if asked.replaces else ()
+    parsed = _parse(_RememberArguments, arguments)
+    replaces = (parsed.replaces,) if parsed.replaces else ()
     with speaker.open_caller() as caller:
-        draft = Draft(asked.content, asked.type, everywhere=not replaces, replaces=replaces)
+        draft = Draft(parsed.content, parsed.type, everywhere=not replaces, replaces=replaces)
         return records.receipt(remember.remember(caller, draft))
 
 
 def _forget(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
     with speaker.open_caller() as caller:
-        return {"forgotten": _line(forget.forget(caller, _read(_Named, arguments).id))}
+        return {"forgotten": _line(forget.forget(caller, _parse(_IdArguments, arguments).id))}
 
 
 def _history(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
     with speaker.open_caller() as caller:
-        versions = history.history(caller, _read(_Named, arguments).id).versions
+        versions = history.history(caller, _parse(_IdArguments, arguments).id).versions
     return {"versions": list(map(_line, versions))}
 
 
 def _line(stored: Memo) -> str:
     memo = for_agents(stored)
-    return memo_line.line(
-        memo, memo_line.labels(memo, clock.now()), memo_line.clipped(memo, _MEMO_TOKENS)
-    )
+    labels = memo_line.labels(memo, clock.now())
+    return memo_line.line(memo, labels, memo_line.clipped(memo, _MEMO_TOKENS))
 
 
-def _read(shape: type[Shape], arguments: Mapping[str, Any]) -> Shape:
+def _parse(model: type[Arguments], arguments: Mapping[str, Any]) -> Arguments:
     try:
-        return shape.model_validate(without_nulls(dict(arguments)))
+        return model.model_validate(without_nulls(dict(arguments)))
     except ValidationError as error:
         raise Refused(explain(error)) from None
 

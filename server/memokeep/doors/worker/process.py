@@ -1,4 +1,7 @@
-"""The server's child that holds the model. It answers searches and prompts, and exits when idle."""
+"""The worker: a server's child process, which holds the model.
+
+It answers searches and hooks over a socket, embeds new memos in between, and exits when idle.
+"""
 
 import os
 import select
@@ -28,12 +31,13 @@ from memokeep.system import ipc
 _CATCH_UP = 32  # About a tenth of a second of embedding before a search.
 _CALLER_SECONDS = 2
 _POLL_SECONDS = 0.25
-_LOOK_SECONDS = 60
-_SETTLE_SECONDS = 0.02  # Calls come in bursts, and a task should not delay the next of them.
+_MAINTENANCE_CHECK_SECONDS = 60
+_QUIET_SECONDS = 0.02  # Calls come in bursts, and a task should not delay the next of them.
 
 
 def main(descriptor: int) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    """Run the worker on the listening socket that has this file descriptor."""
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     with socket.socket(fileno=descriptor) as listener:
         try:
             Worker(listener).run()
@@ -43,6 +47,7 @@ def main(descriptor: int) -> None:
 
 
 def fetch_model() -> None:
+    """Download the model, and log a failure. It runs in a process of its own."""
     settings = load_settings(os.environ)
     try:
         Engine(settings, catch_up=_CATCH_UP).load(download=True)
@@ -50,14 +55,17 @@ def fetch_model() -> None:
         errorlog.log(settings.home, f"Keyword search only: {error}")
 
 
-def do_chores() -> None:
-    """In a process of its own, since an upgrade or a backup may take longer than a hook waits."""
+def run_maintenance() -> None:
+    """Upgrade, scrub and back up the store as needed.
+
+    It runs in a process of its own, since that may take longer than a hook waits.
+    """
     settings = load_settings(os.environ)
     with suppress(StoreUnavailable), open_store(settings) as store:
         maintenance.run_due(store, settings.home)
 
 
-def _start(task: str) -> "subprocess.Popen[bytes]":
+def _start_child(task: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen([sys.executable, "-I", paths.ENTRY, task], stdin=subprocess.DEVNULL)
 
 
@@ -66,35 +74,39 @@ def _wait_for(child: "subprocess.Popen[bytes]") -> Iterator[float]:
         yield _POLL_SECONDS
 
 
-def _models(settings: Settings) -> tuple[str, ...]:
+def _model_settings(settings: Settings) -> tuple[str, ...]:
     return settings.choices.model, settings.choices.embedding_url, settings.choices.reranker
 
 
-def _end_with_parent() -> None:
+def _exit_with_parent() -> None:
+    """Wait for the parent to close our stdin, and then end."""
     os.read(sys.stdin.fileno(), 1)
     os.killpg(0, signal.SIGKILL)  # Our own group: this process and any installer it started.
 
 
 class Worker:
+    """Answers callers one at a time, and does background tasks while none is waiting."""
+
     def __init__(self, listener: socket.socket) -> None:
         self._listener = listener
         self._settings = load_settings(os.environ)
         self._engine = Engine(self._settings, catch_up=_CATCH_UP)
         self._session = Session(self._find, is_hook=True)
-        self._fetch: subprocess.Popen[bytes] | None = None
-        self._next_look = 0.0
+        self._download: subprocess.Popen[bytes] | None = None
+        self._next_maintenance_check = 0.0
 
     def run(self) -> None:
-        """Callers come first. Tasks are done a step at a time in between."""
+        """Serve until idle. Callers come first, and tasks are done a step at a time in between."""
         tasks: Iterator[float] | None = self._tasks()
         pause = 0.0
         while True:
             wait = pause if tasks else self._settings.choices.idle_seconds
             if select.select([self._listener], [], [], wait)[0]:
                 engine = self._engine
-                self._answer()
-                tasks = tasks if tasks and engine is self._engine else self._tasks()
-                pause = _SETTLE_SECONDS
+                self._answer_caller()
+                if tasks is None or engine is not self._engine:
+                    tasks = self._tasks()
+                pause = _QUIET_SECONDS
             elif tasks is None:
                 return
             elif (step := next(tasks, None)) is None:
@@ -103,42 +115,45 @@ class Worker:
                 pause = step
 
     def _tasks(self) -> Iterator[float]:
-        """Back up, fetch the model, embed what waits. Yields how long the next step can wait."""
-        if time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + _LOOK_SECONDS
-            if self._has_chores():
-                yield from _wait_for(_start("--chores"))
+        """Back up, fetch the model, and embed. Yield the seconds that each next step can wait."""
+        if time.monotonic() >= self._next_maintenance_check:
+            self._next_maintenance_check = time.monotonic() + _MAINTENANCE_CHECK_SECONDS
+            if self._is_maintenance_due():
+                yield from _wait_for(_start_child("--chores"))
         try:
             self._engine.load()
         except ModelUnavailable:
-            self._fetch = self._fetch or _start("--fetch-model")
-            yield from _wait_for(self._fetch)
+            self._download = self._download or _start_child("--fetch-model")
+            yield from _wait_for(self._download)
         with suppress(MemokeepError):  # A search meets the same failure, and reports it.
             store = self._session.store(self._settings)
             for _ in self._engine.embed(store, self._engine.waiting(store)):
                 yield 0
         give_back_memory()
 
-    def _has_chores(self) -> bool:
+    def _is_maintenance_due(self) -> bool:
         try:
             return maintenance.are_due(self._session.store(self._settings), self._settings.home)
         except StoreUnavailable as error:
             return isinstance(error, SettingUp)
 
-    def _answer(self) -> None:
-        line, _ = self._listener.accept()
+    def _answer_caller(self) -> None:
+        connection, _ = self._listener.accept()
         # A caller that gets no reply does the work itself, and so meets any error first hand.
-        with line, suppress(OSError, MemokeepError):
-            line.settimeout(_CALLER_SECONDS)
-            operation, _, body = ipc.receive(line).partition(b"\n")
-            self._follow_settings()
+        with connection, suppress(OSError, MemokeepError):
+            connection.settimeout(_CALLER_SECONDS)
+            operation, _, body = ipc.receive(connection).partition(b"\n")
+            self._reload_settings()
             event, _, client = os.fsdecode(operation).partition(" ")
             if operation == b"search":
-                line.sendall(remote.answer(self._session.store(self._settings), self._find, body))
+                connection.sendall(
+                    remote.answer(self._session.store(self._settings), self._find, body)
+                )
             elif event in RELAYED:
-                line.sendall(self._hook(event, client, body))
+                connection.sendall(self._answer_hook(event, client, body))
 
-    def _hook(self, event: str, client: str, body: bytes) -> bytes:
+    def _answer_hook(self, event: str, client: str, body: bytes) -> bytes:
+        """Answer a hook's event as its own process would. Return nothing once it is too late."""
         *header, payload = body.split(b"\0", 2 + len(PASSED_ON))
         until, cwd, *values = map(os.fsdecode, header)
         if event == "prompt":  # Or the hook gives up after the capture, and its receipt is lost.
@@ -153,7 +168,8 @@ class Worker:
     def _find(self, store: Store, query: Query) -> Ranking:
         return self._engine.find(store, query)
 
-    def _follow_settings(self) -> None:
+    def _reload_settings(self) -> None:
+        """Read the settings again, and start a new engine if they name another model."""
         before, self._settings = self._settings, load_settings(os.environ)
-        if _models(before) != _models(self._settings):
-            self._engine, self._fetch = Engine(self._settings, catch_up=_CATCH_UP), None
+        if _model_settings(before) != _model_settings(self._settings):
+            self._engine, self._download = Engine(self._settings, catch_up=_CATCH_UP), None

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from memokeep import paths
 
-_SECONDS = 1800
+_MAX_SECONDS = 1800
 
 
 def start_reader(folder: str, client: str = "", variables: Mapping[str, str] = {}) -> None:
@@ -24,7 +24,7 @@ def start_reader(folder: str, client: str = "", variables: Mapping[str, str] = {
         )
 
 
-def read(folder: str, client: str) -> None:
+def run_reader(folder: str, client: str) -> None:
     """Run the reader for the project in a folder. Nobody is there to tell, so it logs a failure."""
     from memokeep.actions import errorlog
     from memokeep.actions.reader.run import learn
@@ -41,7 +41,8 @@ def read(folder: str, client: str) -> None:
             caller = session.caller(load_settings(os.environ), folder, AUTOMATIC)
             # Under another client, `claude` may have another sign-in than the one that saw them.
             run = new_run(caller, may_use_claude=client in ("", CLAUDE_CODE))
-            run.is_background, run.seconds = True, _SECONDS
+            run.is_background = True
+            run.seconds = _MAX_SECONDS
             if run.choices().learn:
                 learn(run)
     except Busy:

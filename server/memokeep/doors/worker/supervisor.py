@@ -36,11 +36,12 @@ def _serve(home: str) -> None:
             while True:
                 # The first run needs no caller: it fetches the model and embeds what is waiting.
                 if not _run_worker(listener, home):
-                    _turn_away(listener)
+                    _drop_callers(listener)
                 select.select([listener], [], [])
 
 
 def _run_worker(listener: socket.socket, home: str) -> bool:
+    """Run one worker until it exits, and tell whether it ended cleanly."""
     # The worker watches its stdin, which closes however this process ends.
     worker = subprocess.Popen(
         [sys.executable, "-I", paths.ENTRY, "--worker", str(listener.fileno())],
@@ -57,7 +58,10 @@ def _run_worker(listener: socket.socket, home: str) -> bool:
     return succeeded
 
 
-def _turn_away(listener: socket.socket) -> None:
-    """Let callers fall back at once, or a worker that cannot start would be started in a loop."""
+def _drop_callers(listener: socket.socket) -> None:
+    """Hang up on waiting callers, so that they fall back at once.
+
+    Otherwise a worker that cannot start would be started in a loop.
+    """
     while select.select([listener], [], [], 0)[0]:
         listener.accept()[0].close()

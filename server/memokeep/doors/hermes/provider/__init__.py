@@ -22,14 +22,18 @@ _log = logging.getLogger(__name__)
 
 
 class MemokeepProvider(MemoryProvider):  # type: ignore[misc]
+    """Passes each of Hermes' calls on to the Memokeep process."""
+
     name = "memokeep"
 
     def is_available(self) -> bool:
+        """Tell whether Memokeep is installed."""
         return bridge.is_installed()
 
     def initialize(self, session_id: str, **given: Any) -> None:
+        """Note who is speaking and whether this run may write, and start the process."""
         home, platform = str(given.get("hermes_home", "")), str(given.get("platform") or "cli")
-        settings = _settings(home)
+        settings = _load_settings(home)
         person = str(given.get("user_id") or given.get("user_id_alt") or given.get("chat_id") or "")
         is_shared = str(settings.get("share_between_people")).lower() in ("true", "yes")
         self._visitor = {
@@ -47,54 +51,70 @@ class MemokeepProvider(MemoryProvider):  # type: ignore[misc]
         bridge.start()
 
     def system_prompt_block(self) -> str:
+        """Return what Hermes' model is told about Memokeep."""
         return SYSTEM_PROMPT
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
+        """Return what the model should be told before this prompt, or "" if that comes too late."""
         given = {"prompt": str(query), "may_write": self._may_write}
-        answer = bridge.ask("recall", self._visitor, given, _RECALL_SECONDS)
+        answer = bridge.request_and_wait("recall", self._visitor, given, _RECALL_SECONDS)
         return str(answer.get("result", ""))
 
     def sync_turn(
         self, user_content: str, assistant_content: str, *, session_id: str = "", **_: Any
     ) -> None:
-        said = {"prompt": str(user_content or ""), "reply": str(assistant_content or "")}
-        self._write("turn", said, session_id)
+        """Send a finished turn to be captured and journaled, without waiting."""
+        turn = {"prompt": str(user_content or ""), "reply": str(assistant_content or "")}
+        self._write("turn", turn, session_id)
 
     def on_memory_write(
         self, action: str, target: str, content: str, metadata: dict[str, Any] | None = None
     ) -> None:
-        about = metadata or {}
-        if about.get("execution_context") not in _UNATTENDED:
-            old = "" if action == "add" else str(about.get("old_text") or "")
-            new, old = ("", old or content) if action == "remove" else (content, old)
-            self._write("mirror", {"target": target, "new": new, "old": old})
+        """Mirror an edit of Hermes' own memory files."""
+        details = metadata or {}
+        if details.get("execution_context") in _UNATTENDED:
+            return
+        old_text = str(details.get("old_text") or "")
+        if action == "add":
+            new, old = content, ""
+        elif action == "remove":
+            new, old = "", old_text or content
+        else:
+            new, old = content, old_text
+        self._write("mirror", {"target": target, "new": new, "old": old})
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
+        """Follow Hermes to another conversation."""
         self._visitor = self._visitor | {"conversation": new_session_id}
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
+        """Return the tools that Hermes' model may call."""
         return TOOLS
 
     def handle_tool_call(self, tool_name: str, args: dict[str, Any], **_: Any) -> str:
+        """Run a tool, and return its result or its error as JSON."""
         if tool_name in WRITING_TOOLS and not self._may_write:
             return json.dumps({"error": "Memory is read-only in a cron run or a subagent."})
-        answer = bridge.ask(tool_name, self._visitor, args, _TOOL_SECONDS)
+        answer = bridge.request_and_wait(tool_name, self._visitor, args, _TOOL_SECONDS)
         return json.dumps(answer.get("result", answer), ensure_ascii=False)
 
     def get_config_schema(self) -> list[dict[str, Any]]:
+        """Return the settings that Hermes' set-up asks for."""
         return SETTINGS
 
     def save_config(self, values: dict[str, Any], hermes_home: str) -> None:
-        text = json.dumps(_settings(hermes_home) | values, indent=2)
+        """Merge settings into memokeep.json in Hermes' home."""
+        text = json.dumps(_load_settings(hermes_home) | values, indent=2)
         Path(hermes_home, "memokeep.json").write_text(f"{text}\n", encoding="utf-8")
 
     def shutdown(self) -> None:
-        bridge.settle(_SHUTDOWN_SECONDS)
+        """Wait a moment for the writes that are still on their way."""
+        bridge.wait_until_idle(_SHUTDOWN_SECONDS)
 
     def _write(self, operation: str, arguments: dict[str, str], conversation: str = "") -> None:
         if self._may_write:
             visitor = self._visitor | ({"conversation": conversation} if conversation else {})
-            bridge.tell(operation, visitor, arguments, self._report)
+            bridge.send(operation, visitor, arguments, self._report)
 
     def _report(self, answer: dict[str, Any]) -> None:
         if "error" in answer:
@@ -103,8 +123,8 @@ class MemokeepProvider(MemoryProvider):  # type: ignore[misc]
             self._warn(answer["result"])
 
 
-def _settings(hermes_home: str) -> dict[str, Any]:
-    """A file that cannot be read shares nothing."""
+def _load_settings(hermes_home: str) -> dict[str, Any]:
+    """Read memokeep.json. One that cannot be read gives the defaults, which share nothing."""
     path = Path(hermes_home, "memokeep.json")
     try:
         return dict(json.loads(path.read_bytes()))
@@ -116,4 +136,5 @@ def _settings(hermes_home: str) -> dict[str, Any]:
 
 
 def register(ctx: Any) -> None:
+    """Add the provider to Hermes, which calls this when it loads the plugin."""
     ctx.register_memory_provider(MemokeepProvider())

@@ -25,7 +25,10 @@ WRITING_TOOLS = ("memokeep_remember", "memokeep_forget")
 
 
 def _tool(name: str, description: str, **properties: tuple[str, str]) -> dict[str, Any]:
-    """Only the first property is required."""
+    """Return a tool's schema from each property's type and description.
+
+    Only the first is required.
+    """
     described = {key: {"type": kind, "description": why} for key, (kind, why) in properties.items()}
     parameters = {"type": "object", "properties": described, "required": list(properties)[:1]}
     return {"name": f"memokeep_{name}", "description": description, "parameters": parameters}
