@@ -1,5 +1,7 @@
 """Commands that list, show, switch and erase the journal."""
 
+import os
+
 import click
 
 from memokeep import clock
@@ -16,7 +18,6 @@ from memokeep.doors.cli.terminal import (
     YES,
     command,
     confirmed,
-    current_settings,
     open_caller,
     say,
     show,
@@ -25,7 +26,7 @@ from memokeep.doors.cli.terminal import (
 from memokeep.doors.render import records
 from memokeep.errors import Refused
 from memokeep.rules import turns
-from memokeep.settings import save_choice
+from memokeep.settings import load_settings, save_choice
 
 _SOURCES = ("prompts", "replies")
 _SOURCE = click.option(
@@ -127,7 +128,8 @@ def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
 
 
 def _journaled_sources(caller: Caller) -> records.Record:
-    kept = journaled_speakers(current_settings().choices, caller.project)
+    choices = load_settings(os.environ).choices  # Read again, since a switch may have changed them.
+    kept = journaled_speakers(choices, caller.project)
     return {"prompts": turns.PERSON in kept, "replies": turns.AGENT in kept}
 
 
