@@ -1,4 +1,4 @@
-"""Find and mask credentials, so that none is kept in a memo or shown in a message."""
+"""Finds and masks credentials, so that none is kept in a memo or shown in a message."""
 
 import re
 from bisect import bisect_left
@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from memokeep.rules.credentials.cards import CARD_GATES, card_numbers
 from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format
-from memokeep.rules.credentials.labels import LABEL_GATES, labelled_secrets
+from memokeep.rules.credentials.labelled import LABEL_GATES, labelled_secrets
 from memokeep.rules.credentials.languages import LANGUAGE_GATES, translated_passwords
-from memokeep.rules.credentials.spans import read_value, whole_end
 from memokeep.rules.credentials.tables import TABLE_GATES, tabled_secrets
-from memokeep.rules.credentials.values import MASK
+from memokeep.rules.credentials.values import MASK, read_value, whole_end
 
-__all__ = ["Credential", "credentials", "find_credential", "mask_credentials"]
+__all__ = ["MASK", "Credential", "credentials", "find_credential", "mask_credentials"]
 
+# A gate is a fragment that a text must hold before a pattern is compiled and run on it.
 _FORMATS = (*VENDORS, *CARRIERS)
 _GATES = [(gate, index) for index, form in enumerate(_FORMATS) for gate in form.gates.split("|")]
 _READERS = (
@@ -30,7 +30,7 @@ _MASKING_PASSES = 5
 
 
 class Credential(NamedTuple):
-    """`kind` is a phrase for a person, such as "a GitHub token"; the span is the secret alone."""
+    """Where a secret stands in a text. `kind` is for a person to read: "a GitHub token"."""
 
     kind: str
     start: int
@@ -38,12 +38,12 @@ class Credential(NamedTuple):
 
 
 def find_credential(text: str) -> Credential | None:
-    """One credential in `text`, a known vendor's before any other, or None."""
+    """Return one credential in the text, a known vendor's before any other, or None."""
     return next(credentials(text), None)
 
 
 def mask_credentials(text: str) -> str:
-    """`text` with `[credential]` for every secret value. The result holds no credential."""
+    """Return the text with `MASK` in place of every secret. The result holds no credential."""
     for _ in range(_MASKING_PASSES):
         spans = sorted((found.start, found.end) for found in credentials(text))
         if not spans:
@@ -58,7 +58,7 @@ def mask_credentials(text: str) -> str:
 
 
 def credentials(text: str) -> Iterator[Credential]:
-    """Every one, some of them more than once."""
+    """Yield every credential in the text, some of them more than once."""
     escaped = "\\" in text and re.search(_ESCAPE, text)
     # In JSON every backslash is an escape. Elsewhere it may also be part of a password.
     if not (escaped and text.startswith(('{"', '["', '[{"', "{\n"))):

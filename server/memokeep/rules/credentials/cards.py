@@ -1,4 +1,7 @@
-"""Payment card numbers. One long number in ten passes the Luhn check, so a word must vouch too."""
+"""Finds payment card numbers.
+
+One long number in ten passes the Luhn check, so a word such as "card" must stand near it too.
+"""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ _REACH = 50
 
 
 def card_numbers(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield the kind, start and end of each payment card number."""
     for run in re.finditer(_DIGITS, text):
         around = text[max(0, run.start() - _REACH) : run.end() + _REACH]
         if not re.search(_WORD, around):
@@ -30,6 +34,7 @@ def card_numbers(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _is_card(number: str) -> bool:
+    """Return whether the number has an issuer's prefix and length, and passes the Luhn check."""
     if not re.fullmatch(_ISSUED, number):
         return False
     doubled = (int(digit) * (1 + at % 2) for at, digit in enumerate(reversed(number)))
@@ -37,6 +42,6 @@ def _is_card(number: str) -> bool:
 
 
 def _is_sample(number: str, around: str) -> bool:
-    """Payment providers publish repetitive numbers for tests, and those are worth a memo."""
+    """Return whether this is a repetitive number published for tests, which is worth a memo."""
     repetitive = re.search(r"(\d\d)\1{3}", number)
     return bool(repetitive and re.search(r"(?i)\btest|sandbox|stripe|dummy|fake", around))

@@ -1,4 +1,4 @@
-"""Where credentials show: the formats vendors issue, and the syntax that carries a secret.
+"""The formats of the credentials that vendors issue, and of the syntax that carries a secret.
 
 Every repeat is bounded or starts at a boundary it cannot itself cross, so a search is linear.
 """
@@ -6,6 +6,7 @@ Every repeat is bounded or starts at a boundary it cannot itself cross, so a sea
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memokeep.rules import word_lists
 from memokeep.rules.credentials.values import (
     could_be_password,
     is_basic_pair,
@@ -40,7 +41,7 @@ def _webhook(kind: str, gate: str, path: str) -> Format:
 
 
 def _option(commands: str, option: str) -> Format:
-    """A short option means a password only to some commands: `-p` is a port to most."""
+    """Return the format of a password option. `-p` means a password to few commands."""
     pattern = rf"\b(?:{commands})(?:\\\n|(?!&&| \| )[^\n]){{0,200}}?\s{option}(?P<at>)"
     return Format("a password in a command", commands.lower(), pattern, could_be_password)
 
@@ -63,47 +64,13 @@ VENDORS = (
         r"Private-Lines: \d{1,3}\s+(?P<value>[\w+/=]{16,}(?:\s+[\w+/=]{16,})*)",
         bool,
     ),
-    _vendor("a private key", "AGE-SECRET-KEY-", r"\w{40,}"),
-    _vendor("a GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"\w{20,}"),
-    _vendor("a Memokeep key", "memokeep_key_", r"\w{40,}"),
-    _vendor("a GitLab token", "glpat-|gldt-|glrt-|glptt-|glcbt-", r"[\w-]{20,}(?:\.\w{2,})*+"),
-    _vendor("an Anthropic key", "sk-ant-", r"[\w-]{20,}"),
-    _vendor("an OpenAI key", "sk-proj-|sk-svcacct-|sk-admin-", r"[\w-]{20,}"),
-    _vendor("an API key", "sk-", r"[\w-]{20,}"),
-    _vendor("an AWS key", "AKIA|ASIA|ABIA", r"[A-Z0-9]{16}\b"),
+    *(_vendor(*row.rsplit(maxsplit=2)) for row in word_lists.lines(__file__, "vendors.txt")),
     Format(
         "an AWS key",
         "akia|asia",
         r"A[KS]IA[A-Z0-9]{16}\b.{0,40}?(?<![\w/+])(?P<value>[A-Za-z0-9/+]{40})(?![\w/+])",
         looks_like_key,
     ),
-    _vendor("a Google key", "AIza|GOCSPX-|ya29.|1//0", r"[\w-]{24,}(?:\.[\w-]{20,})*"),
-    _vendor("a Slack token", "xox|xapp", r"[a-z]?-[\w-]{16,}"),
-    _vendor("a Stripe key", "sk_live_|sk_test_|rk_live_|rk_test_|whsec_", r"[\w+/]{16,}=*"),
-    _vendor("an npm token", "npm_", r"[A-Za-z0-9]{30,}"),
-    _vendor("a PyPI token", "pypi-Ag", r"[\w-]{40,}"),
-    _vendor("a Hugging Face token", "hf_", r"[A-Za-z0-9]{30,}"),
-    _vendor("a SendGrid key", "SG.", r"[\w-]{16,}\.[\w-]{16,}"),
-    _vendor("a DigitalOcean token", "dop_v1_|doo_v1_|dor_v1_", r"\w{32,}"),
-    _vendor("a Shopify token", "shpat_|shpss_|shpca_|shppa_", r"\w{24,}"),
-    _vendor("a Vault token", "hvs.|hvb.|hvr.", r"[\w-]{20,}"),
-    _vendor("a Doppler token", "dp.st.|dp.pt.|dp.sa.|dp.ct.", r"(?:[\w-]{1,35}\.)?\w{30,}"),
-    _vendor("a Docker token", "dckr_pat_|dckr_oat_", r"[\w-]{20,}"),
-    _vendor("an Atlassian token", "ATATT|ATCTT|ATBB", r"[\w=-]{24,}"),
-    _vendor("a Databricks token", "dapi", r"[0-9a-f]{32}(?:-\d)?"),
-    _vendor("a Grafana token", "glsa_|glc_", r"[\w+/]{30,}=*"),
-    _vendor("a Sentry token", "sntrys_|sntryu_", r"[\w+/=]{30,}"),
-    _vendor("a New Relic key", "NRAK-|NRII-", r"[\w-]{24,}"),
-    _vendor("a Square token", "sq0atp-|sq0csp-", r"[\w-]{20,}"),
-    _vendor("a Meta or Square token", "EAA", r"[A-Za-z0-9]{56,}(?![\w+/=])"),
-    _vendor("a Tailscale key", "tskey-", r"[\w-]{20,}"),
-    _vendor("a Fly.io token", "fm1r_|fm1a_|fm2_", r"[\w+/]{40,}=*"),
-    _vendor("a HubSpot token", "pat-", r"[a-z]{2}\d-[0-9a-f-]{36}"),
-    _vendor("a Mailgun key", "key-", r"[0-9a-f]{32}\b"),
-    _vendor("a Twilio key", "SK", r"[0-9a-f]{32}\b"),
-    _vendor("a Mapbox token", "sk.eyJ", r"[\w-]{20,}\.[\w-]{16,}"),
-    _vendor("an Airtable token", "pat", r"[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
-    _vendor("a JSON web token", "eyJ", r"[\w-]{8,2000}+\.[\w-]{8,}\.[\w-]{8,}"),
     Format("a Mailchimp key", "-us", r"\b(?P<value>[0-9a-f]{32}-us\d\d?)\b", is_issued),
     Format("a Terraform token", ".atlasv1.", r"\b(?P<value>\w{14}\.atlasv1\.[\w-]{30,})", bool),
     Format("an Azure secret", "q~", r"(?P<value>[\w~.]{3}\dQ~[\w~.-]{31,34})", is_issued),

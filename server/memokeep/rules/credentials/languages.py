@@ -1,15 +1,17 @@
-"""Passwords labelled in a language other than English: "数据库密码是…", "das Passwort ist …"."""
+"""Finds passwords labelled in another language: "数据库密码是…", "das Passwort ist …"."""
 
 import re
 from collections.abc import Iterator
 
-from memokeep.rules.credentials.spans import Value, read_value, whole_end
 from memokeep.rules.credentials.values import (
     NAME,
     PUBLIC_LABELS,
+    Value,
     is_surely_random,
     looks_generated,
     looks_like_password,
+    read_value,
+    whole_end,
 )
 
 # These take particles or run on into the next word, so no boundary is asked of them.
@@ -47,6 +49,7 @@ _REACH = 80
 
 
 def translated_passwords(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield the kind, start and end of each password that follows a label in another language."""
     covered = 0
     for label in re.finditer(_LABEL, text):
         if label.start() >= covered and (value := _stated_after(text, label.end())):
@@ -58,7 +61,10 @@ def translated_passwords(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def is_foreign_word(value: str) -> bool:
-    """Letter pairs are judged by English, so the words of other languages all look random."""
+    """Return whether the value is shaped like a word.
+
+    Letter pairs are judged by English, so the words of other languages all look random.
+    """
     word = r"(?:[A-Z]?[a-z]+|[A-Z]+)"
     pattern = rf"\(?{word}(?:['/-]{word})*[!?]?|[A-Z][A-Za-z\d-]*-[A-Za-z][a-z]{{4,}}"
     return bool(re.fullmatch(pattern, value))
@@ -80,7 +86,7 @@ def _stated_after(text: str, start: int) -> Value | None:
 
 
 def _ascii_value(text: str, start: int) -> Value:
-    """Where a script has no spaces, the value ends where the script resumes."""
+    """Return the value at `start`. In a script without spaces, it ends where the script resumes."""
     own = re.split(r"[^\x00-\u024f]", text[start : start + 300], maxsplit=1)[0]
     value = read_value(own, 0)
     # A generated password can hold what reads as the start of another field.

@@ -1,7 +1,8 @@
-"""Secrets in a Markdown table, where the label is the heading of their column."""
+"""Finds secrets in a Markdown table, where the label is the heading of their column."""
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from memokeep.rules.credentials.languages import PASSWORD_WORD, is_foreign_word
 from memokeep.rules.credentials.values import looks_like_key, looks_like_password
@@ -12,10 +13,14 @@ _PASSWORD = rf"(?i)(?:pass(?:word|wd|phrase|code)s?|(?<![a-z])(?:pass|pwd?)|{PAS
 _TOKEN = r"(?i)(?:secret|(?:^|api|access|auth|bot)[ _]?token|(?:api|access|secret)[ _]?key)s?\Z"
 _PADDING = " \t\r`*"
 
-_Column = tuple[str, Callable[[str], bool]]
+
+class _Column(NamedTuple):
+    kind: str
+    is_secret: Callable[[str], bool]
 
 
 def tabled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield the kind, start and end of each secret in a column of passwords or tokens."""
     columns: list[_Column | None] = []
     heading, start = "", 0
     for line in text.split("\n"):
@@ -25,13 +30,13 @@ def tabled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
             columns = [_column(cell) for cell, _ in _cells(heading)]
         else:
             for column, (cell, at) in zip(columns, _cells(line), strict=False):
-                if column and column[1](cell):
-                    yield column[0], start + at, start + at + len(cell)
+                if column and column.is_secret(cell):
+                    yield column.kind, start + at, start + at + len(cell)
         heading, start = line, start + len(line) + 1
 
 
 def _cells(line: str) -> Iterator[tuple[str, int]]:
-    """Each cell's content without its markup or a remark in brackets, and where it starts."""
+    """Yield each cell's content, without markup or a remark in brackets, and where it starts."""
     at = len(line) - len(line.lstrip("> \t").removeprefix("|"))
     for cell in re.split(r"(?<!\\)\|", line[at:]):
         content = cell.lstrip(_PADDING)
@@ -41,8 +46,8 @@ def _cells(line: str) -> Iterator[tuple[str, int]]:
 
 def _column(heading: str) -> _Column | None:
     if re.search(_PASSWORD, heading[-40:]):
-        return "a password", _is_password
-    return ("a token", looks_like_key) if re.search(_TOKEN, heading[-40:]) else None
+        return _Column("a password", _is_password)
+    return _Column("a token", looks_like_key) if re.search(_TOKEN, heading[-40:]) else None
 
 
 def _is_password(cell: str) -> bool:

@@ -11,6 +11,8 @@ _SIGNS = (("++", "plusplus"), ("#", "sharp"))
 
 
 class Kind(StrEnum):
+    """What sort of thing an entity is."""
+
     FILE = "file"
     SYMBOL = "symbol"
     SERVICE = "service"
@@ -20,7 +22,10 @@ class Kind(StrEnum):
 
 
 class Entity(NamedTuple):
-    """Equal keys are the same entity, whatever the kind. The name is as it was written."""
+    """Something that a text names, with its name as it was written.
+
+    Equal keys are the same entity, whatever the kind.
+    """
 
     key: str
     name: str
@@ -28,11 +33,12 @@ class Entity(NamedTuple):
 
 
 def entity(name: str, kind: Kind) -> Entity:
+    """Return the entity whose key is its folded name."""
     return Entity(fold(name), name, kind)
 
 
 def fold(name: str) -> str:
-    """The name without case, accents or separators."""
+    """Return the name without case, accents or separators."""
     sign = next((word for mark, word in _SIGNS if name.endswith(mark)), "")
     if name.isascii():
         return "".join(filter(str.isalnum, name)).lower() + sign
@@ -41,9 +47,5 @@ def fold(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain(letter: str) -> str:
-    """Accents go as they do in search. A whole word would come back as several terms."""
+    """Return the letter as search spells it. A whole word would come back as several terms."""
     return "".join(terms(letter)[:1]).casefold()
-
-
-def table(words: str) -> frozenset[str]:
-    return frozenset(words.split())

@@ -1,4 +1,4 @@
-"""Text as words that remember what stood around them."""
+"""Splits text into words, each with what stood around it."""
 
 import re
 from typing import NamedTuple
@@ -18,16 +18,15 @@ _LONGEST_WORD = 200
 
 
 class Token(NamedTuple):
+    """A word, and the punctuation around it as flags."""
+
     text: str
     lower: str = ""
-    joined: bool = False
-    """Only a space parts it from the word before."""
-    opening: bool = False
-    quoted: bool = False
-    """It stands in backticks."""
-    alone: bool = False
-    """And nothing else does, but for its arguments."""
-    called: bool = False
+    joined: bool = False  # Only a space separates it from the word before.
+    opening: bool = False  # It starts a sentence, a quotation, a list item or a cell.
+    quoted: bool = False  # It stands in backticks.
+    alone: bool = False  # Nothing else stands in those backticks, but for its arguments.
+    called: bool = False  # A bracket follows it, as after a function.
     possessive: bool = False
 
 
@@ -35,6 +34,7 @@ _NOTHING = Token("")
 
 
 def tokens(text: str) -> list[Token]:
+    """Return the words of the text. A path, a URL or a dotted name is one word."""
     found: list[Token] = []
     end, quoted = 0, False
     for match in _WORD.finditer(text):
@@ -42,9 +42,13 @@ def tokens(text: str) -> list[Token]:
         end = match.end()
         if gap == ". " and found and found[-1].text.istitle() and found[-1].lower in TITLES:
             gap = " "
-        quoted ^= gap.count("`") % 2 == 1
+        if gap.count("`") % 2 == 1:
+            quoted = not quoted
         possessive = word.endswith(("'s", "’s"))
-        word = "" if len(word) > _LONGEST_WORD else word[:-2] if possessive else word
+        if len(word) > _LONGEST_WORD:
+            word = ""
+        elif possessive:
+            word = word[:-2]
         joined = bool(found) and gap == " " and not found[-1].possessive
         opening = not found or (gap != " " and bool(_OPENS.search(gap)))
         called = text.startswith("(", end) and not text.startswith(("(s)", "(es)"), end)
@@ -54,10 +58,10 @@ def tokens(text: str) -> list[Token]:
 
 
 def before(words: list[Token], at: int) -> Token:
-    """The previous word of the same phrase, or an empty one."""
+    """Return the previous word of the same phrase, or an empty one."""
     return words[at - 1] if words[at].joined else _NOTHING
 
 
 def after(words: list[Token], at: int) -> Token:
-    """The next word of the same phrase, or an empty one."""
+    """Return the next word of the same phrase, or an empty one."""
     return words[at + 1] if at + 1 < len(words) and words[at + 1].joined else _NOTHING

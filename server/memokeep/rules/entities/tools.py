@@ -1,60 +1,25 @@
-"""Common developer tools, their aliases, and the evidence that an ordinary word is one."""
+"""Recognises common developer tools and their aliases, also where the name is an ordinary word."""
 
 import re
 
-from memokeep.rules.entities.entity import Entity, Kind, fold, table
+from memokeep.rules import word_lists
+from memokeep.rules.entities.entity import Entity, Kind, fold
 from memokeep.rules.entities.tokens import Token, after, before
 
-# Aliases are joined by "=", and "_" is a space. The first spelling gives the key.
-_TOOLS = """
-    Postgres=PostgreSQL=pg=psql=pgsql MySQL MariaDB SQLite=sqlite3 MongoDB=Mongo Redis Valkey
-    Memcached Cassandra DynamoDB ClickHouse DuckDB CockroachDB BigQuery Snowflake Redshift Neo4j
-    Elasticsearch OpenSearch SQL_Server=MSSQL PgBouncer Supabase Firebase Kafka=Apache_Kafka
-    RabbitMQ NATS Celery Sidekiq Airflow Spark=Apache_Spark dbt Temporal
+_WORDS = word_lists.load(__file__)
 
-    Python=CPython Node=Node.js JavaScript=JS TypeScript=TS Go=Golang Rust Ruby Java Kotlin Swift
-    Scala PHP Perl Elixir Erlang Haskell Lua Zig Dart C++=cpp C#=csharp dotnet=.NET Deno Bun Bash
-    zsh PowerShell=pwsh
-
-    React=React.js React_Native Vue=Vue.js Angular Svelte SvelteKit Next.js Nuxt=Nuxt.js Astro
-    Express=Express.js NestJS Fastify Three.js D3=D3.js Chart.js jQuery Redux Zustand Zod htmx
-    TanStack_Query=React_Query React_Hook_Form Tailwind=Tailwind_CSS Sass=SCSS Radix Storybook
-    Electron Flutter Django Django_REST_Framework=DRF Flask FastAPI Rails=Ruby_on_Rails Laravel
-    Spring Spring_Boot SQLAlchemy Alembic Flyway Prisma Drizzle Pydantic NumPy pandas Polars
-    SciPy scikit-learn=sklearn PyTorch TensorFlow Jupyter httpx axios lodash Tokio Gunicorn
-    Uvicorn GraphQL gRPC Protobuf=Protocol_Buffers OpenAPI
-
-    npm pnpm Yarn pip pipx uv Poetry conda Cargo Maven=mvn Gradle Bazel CMake Make=GNU_Make
-    Homebrew=brew Nix webpack Vite esbuild Rollup Babel Turborepo ESLint Prettier Biome Ruff Black
-    isort flake8 pylint mypy Pyright Clippy RuboCop pre-commit pytest tox Jest Vitest Mocha
-    Cypress Playwright Puppeteer Selenium JUnit RSpec gcc Clang curl jq ripgrep=rg FFmpeg
-
-    Git GitHub=gh GitHub_Actions=GHA GitLab Bitbucket Jenkins CircleCI Buildkite Dependabot
-    Renovate Docker Docker_Compose Podman Kubernetes=k8s kubectl Helm Argo_CD Istio Terraform
-    OpenTofu Pulumi Ansible Vault=HashiCorp_Vault Consul nginx Caddy Traefik HAProxy Envoy systemd
-    AWS=Amazon_Web_Services S3=Amazon_S3=AWS_S3 EC2 ECS EKS RDS SQS SNS Lambda=AWS_Lambda
-    CloudFront CloudWatch GCP=Google_Cloud=Google_Cloud_Platform GKE Azure Cloudflare Vercel
-    Netlify Heroku Fly.io Prometheus Grafana Datadog Sentry Splunk Kibana OpenTelemetry=OTel
-    PagerDuty LaunchDarkly Stripe Twilio SendGrid Auth0 Okta Keycloak
-
-    Slack Jira Confluence Notion Linear Figma Excel VS_Code=Visual_Studio_Code Vim Neovim=nvim
-    Emacs IntelliJ PyCharm Xcode tmux Linux Ubuntu Debian Alpine macOS=OS_X Windows iOS Android
-    Chrome=Google_Chrome Firefox Safari Ollama
-"""
-_ALSO_WORDS = table(
-    """go make black node react express spring swift rust dart bun bash spark temporal electron
-    flutter rails drizzle poetry cargo brew rollup prettier biome renovate helm vault consul envoy
-    lambda slack notion linear excel alpine windows chrome angular radix snowflake airflow ts"""
-)
-_LEADS = table("use uses using used prefer prefers run runs install installed with via")
-_LINKS = table("for and or but not over instead rather before after because on to")
-_PREDICATES = table("is was has runs needs requires formats fails handles version")
-_SUBCOMMANDS = table("test build lint install clean check fmt vet mod run add upgrade clippy")
+_ALSO_WORDS = _WORDS["also words"]
+_BEFORE_TOOLS = _WORDS["before tools"]
+_AFTER_TOOLS = _WORDS["after tools"]
+_TOOL_PREDICATES = _WORDS["tool predicates"]
+_SUBCOMMANDS = _WORDS["subcommands"]
 _VERSION = re.compile(r"v?\d+(?:\.[\dx]+)+|v\d+|[1-9]\d")
 _PINNED = re.compile(r"(?<=[a-z]{2})(?:[-:@]v?\d[\w.-]{0,100}+|:latest|\d[\d.]*)$")
 _LONGEST_NAME = 3
 
-_SPELLINGS = [entry.replace("_", " ").split("=") for entry in _TOOLS.split()]
+_SPELLINGS = [
+    entry.split("=") for group in word_lists.load(__file__, "tools.txt").values() for entry in group
+]
 ALIASES = {fold(names[0]): names for names in _SPELLINGS}
 # Folded, ".NET" would be the word "net".
 _KEYS = {
@@ -68,7 +33,7 @@ _FIRST_WORDS = frozenset(
 
 
 def tool(name: str) -> Entity | None:
-    """The tool of this name, with or without a version, whether or not it is also a word."""
+    """Return the tool of this name, with or without a version, even if it is also a word."""
     if name[:1] in "./-_" or "/" in name:
         key = _KEYS.get(name.lower())
     else:
@@ -79,9 +44,10 @@ def tool(name: str) -> Entity | None:
 
 
 def tool_at(words: list[Token], at: int) -> tuple[Entity, int] | None:
-    """The tool that begins at this word, and how many words it takes."""
+    """Return the tool that begins at this word, and how many words it takes."""
     word = words[at]
-    for size in range(_LONGEST_NAME, 1, -1) if word.lower in _FIRST_WORDS else ():
+    longest = _LONGEST_NAME if word.lower in _FIRST_WORDS else 1
+    for size in range(longest, 1, -1):
         run = words[at : at + size]
         whole = len(run) == size and all(part.joined and part.text for part in run[1:])
         if whole and (found := tool(" ".join(part.text for part in run))):
@@ -93,6 +59,7 @@ def tool_at(words: list[Token], at: int) -> tuple[Entity, int] | None:
 
 
 def _is_meant(words: list[Token], at: int) -> bool:
+    """Return whether a word such as "go" or "black" means the tool here."""
     word, last, following = words[at], before(words, at), after(words, at)
     if word.quoted:
         return not last.text
@@ -100,9 +67,9 @@ def _is_meant(words: list[Token], at: int) -> bool:
         # Not in "Black Friday", nor in a shouted "GO".
         shouted = word.text.isupper() and word.lower != "ts"
         return not shouted and (not following.text.istitle() or bool(tool(following.text)))
-    if word.opening and following.lower in _PREDICATES:
+    if word.opening and following.lower in _TOOL_PREDICATES:
         return True
     if _VERSION.fullmatch(following.lower):
         return "." in following.text or word.lower == "node" or not after(words, at + 1).text
-    ends = not following.text or following.lower in _LINKS or following.lower in _SUBCOMMANDS
-    return last.lower in _LEADS and ends
+    ends = not following.text or following.lower in _AFTER_TOOLS or following.lower in _SUBCOMMANDS
+    return last.lower in _BEFORE_TOOLS and ends

@@ -1,23 +1,26 @@
-"""Secrets known by their label: `DB_PASS=…`, `"apiKey": …`, "the root password is …"."""
+"""Finds secrets by their label or user name: `DB_PASS=…`, "the root password is …", `admin/…`."""
 
 import re
 from collections.abc import Callable, Iterator
 
-from memokeep.rules.credentials.logins import login_passwords
-from memokeep.rules.credentials.paths import is_explained_by_path
-from memokeep.rules.credentials.spans import LONGEST_VALUE, Value, read_value, whole_end
+from memokeep.rules import word_lists
 from memokeep.rules.credentials.values import (
     GRAMMAR,
+    LONGEST_VALUE,
     NAME,
     PUBLIC_LABELS,
+    Value,
     could_be_password,
     is_surely_random,
     is_unexpected_word,
     looks_generated,
     looks_like_key,
     looks_like_password,
-    word_set,
+    read_value,
+    whole_end,
 )
+
+_WORDS = word_lists.load(__file__)
 
 LABEL_GATES = (
     "pass|pw|psk|pin|secret|token|key|cred|auth|pat|login|logon|log in|logs in|logged in|log on"
@@ -46,36 +49,14 @@ _KINDS = {
     "key": "a key",
 }
 # The word before "key" or "token" says whether it opens anything.
-_HARMLESS_KINDS = {
-    "key": word_set("""
-        public pub publishable site host cache idempotency primary foreign partition sort object s3
-        row dedup dedupe lookup unique shard redis translation message flag project issue gpg pgp
-        lock hashed bucket
-    """),
-    "token": word_set("""
-        public idempotency next page pagination continuation cursor sync resume design color
-        cancellation lock hashed
-    """),
-}
-_SECRET_KINDS = word_set("""
-    api secret access private signing encryption master auth app client license licence account
-    service admin shared subscription session jwt hmac webhook
-""")
-# The words after a label that make it a fact about the secret: `token_ttl`, `PASSWORD_FILE`.
-_ATTRIBUTES = word_set("""
-    id ids file path dir name names url uri endpoint hash digest length len min max ttl expiry
-    expires age type policy regex pattern field label ref arn version count limit prefix header
-    fingerprint stdin env command reset sha address
-""")
-_LINKS = word_set(
-    "is was are were be becomes became remains reads equals it's its = : - – — -> → |"
-)
-_FILLERS = word_set("now still just currently simply literally always actually probably this being")
-_CHANGES = word_set("""
-    set sets setting reset change changed changing update updated rotate rotated switched defaults
-""")
-_LEADS = _LINKS | _FILLERS | _CHANGES | GRAMMAR | word_set("got gets value used he she")
-_OFFERS = word_set("use using try with enter type paste")
+_HARMLESS_KINDS = {"key": _WORDS["harmless keys"], "token": _WORDS["harmless tokens"]}
+_SECRET_KINDS = _WORDS["secret kinds"]
+_ATTRIBUTES = _WORDS["attributes"]
+_LINKS = _WORDS["links"]
+_FILLERS = _WORDS["fillers"]
+_CHANGES = _WORDS["changes"]
+_LEADS = _LINKS | _FILLERS | _CHANGES | GRAMMAR | _WORDS["leads"]
+_OFFERS = _WORDS["offers"]
 
 _ASSIGNMENT = (
     r"""["'`\]*]{0,3}[ \t]{0,40}(?::[ ]?(?:str|string|String)[ ]?)?(?P<sign>=>|:=|={1,3}|:)"""
@@ -84,15 +65,17 @@ _ASSIGNMENT = (
     r"""|(?P<call>["']?,[ ]?|\()(?=["'])"""
 )
 _REACH_IN_WORDS = 12
+_SHORTEST_KEY = 24
 
 
 def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield the kind, start and end of each secret that an English label points to."""
     covered = 0
     for label in re.finditer(_LABEL, text):
         if label.start() < covered:
             continue
         for value in _values_of(label):
-            if is_explained_by_path(label, value):
+            if _is_explained_by_path(label, value):
                 continue
             end = whole_end(text, value)
             if value.start == label.end() + 1 or end > value.end:
@@ -101,9 +84,10 @@ def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _values_of(label: re.Match[str]) -> Iterator[Value]:
+    """Yield the secrets that one label points to, by assignment or in a sentence."""
     text, group = label.string, str(label.lastgroup)
     if group in ("login", "user"):
-        yield from login_passwords(label)
+        yield from _login_passwords(label)
         if not label[0].lower().startswith("cred"):
             return
     # A label that comes again at once is read there, so a run of them is not read over and over.
@@ -123,22 +107,25 @@ def _values_of(label: re.Match[str]) -> Iterator[Value]:
     if _HARMLESS_KINDS.get(label[0].lower().rstrip("s"), frozenset()).intersection(qualifier):
         return
     in_name = before[-1:].isalnum() or before[-1:] in ("_", "-", ".")
-    group = _sharpened(label, qualifier, in_name)
+    group = _narrowed_group(label, qualifier, in_name)
 
     end = label.end() + len(suffix)
     if value := _assigned(text, end, group if not suffix or group == "key" else "token", in_name):
         yield value
     elif text[end : end + 1] != "=":
-        if option := re.search(r"(?:^|\s)--?[\w-]*$", before[-30:]):
+        if re.search(r"(?:^|\s)--?[\w-]*$", before[-30:]):
             value = read_value(text, end + 1)
-            if group == "password" and not suffix and option and _is_argument(value):
+            if group == "password" and not suffix and _is_argument(value):
                 yield value
         yield from _stated_after(text, end, group if not suffix else "key", before)
         yield from _stated_before(text, label.start(), end, group)
 
 
-def _sharpened(label: re.Match[str], qualifier: list[str], in_name: bool) -> str:
-    """Alone, "pass" and "key" mean many things. `DB_PASS` and "signing key" mean one."""
+def _narrowed_group(label: re.Match[str], qualifier: list[str], in_name: bool) -> str:
+    """Return the kind of the label in its context.
+
+    Alone, "pass" and "key" mean many things. `DB_PASS` and "signing key" mean one.
+    """
     if label.lastgroup == "short" and (in_name or label[0].lower() != "pass"):
         return "password"
     if label.lastgroup == "key" and not _SECRET_KINDS.isdisjoint(qualifier):
@@ -151,12 +138,9 @@ def _name_parts(name: str) -> list[str]:
 
 
 def _is_argument(value: Value) -> bool:
-    return is_unexpected_word(value.text) and value.text not in (
-        "option",
-        "options",
-        "flags",
-        "switch",
-    )
+    """Return whether the word after `--password` is its argument, and not talk about the option."""
+    is_talk = value.text in ("option", "options", "flags", "switch")
+    return not is_talk and is_unexpected_word(value.text)
 
 
 def _is_pin(value: str) -> bool:
@@ -164,11 +148,11 @@ def _is_pin(value: str) -> bool:
 
 
 def _is_token(value: str) -> bool:
-    """Short names such as `spacing-4` and `gray100` are tokens too, so a digit is not enough."""
+    """Return whether the value is a secret token, and not a design token such as `gray100`."""
     return looks_like_key(value) or (looks_generated(value) and not re.fullmatch(NAME, value))
 
 
-_JUDGES: dict[str, Callable[[str], bool]] = {
+_CHECKS: dict[str, Callable[[str], bool]] = {
     "password": looks_like_password,
     "short": looks_like_password,
     "login": looks_generated,
@@ -182,11 +166,12 @@ _JUDGES: dict[str, Callable[[str], bool]] = {
 
 
 def _assigned(text: str, end: int, group: str, in_name: bool) -> Value | None:
+    """Return the secret that a sign such as `=` or `:` assigns to the label that ends at `end`."""
     sign = re.compile(_ASSIGNMENT).match(text, end)
     if not sign:
         return None
     value = read_value(text, sign.end())
-    if _JUDGES[group](value.text):
+    if _CHECKS[group](value.text):
         return value
     if sign["call"] or not (group == "password" or (group == "secret" and in_name)):
         return None
@@ -199,6 +184,7 @@ def _assigned(text: str, end: int, group: str, in_name: bool) -> Value | None:
 
 
 def _is_plain_password(text: str, value: Value) -> bool:
+    """Return whether an ordinary word is a password, because it is quoted or ends its clause."""
     if value.quoted:
         return could_be_password(value.text)
     ends_clause = re.match(r"[.,;)\"}]| *(?:$|\n|[#(])", text[value.end : value.end + 10])
@@ -206,7 +192,10 @@ def _is_plain_password(text: str, value: Value) -> bool:
 
 
 def _words_after(text: str, start: int) -> Iterator[tuple[str, int]]:
-    """The rest of the sentence, word by word. A colon carries it over a line break."""
+    """Yield the remaining words of the sentence with their positions.
+
+    A colon carries the sentence over a line break.
+    """
     previous = ""
     window = text[start : start + LONGEST_VALUE]
     for count, word in enumerate(re.finditer(r"(?<!\s)(\s*+)(\S+)", window)):
@@ -219,9 +208,9 @@ def _words_after(text: str, start: int) -> Iterator[tuple[str, int]]:
 
 
 def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Value]:
-    """`password X`, `password for the db is X`, or a random X later in the sentence."""
+    """Yield the X of "password X" or "password for the db is X", or a random X further on."""
     # With no user named, "pass X" is the verb.
-    judge = looks_generated if group == "short" and "user" not in before else _JUDGES[group]
+    check = looks_generated if group == "short" and "user" not in before else _CHECKS[group]
     changed = not _CHANGES.isdisjoint(before.lower().split()[-6:])
     # "as pi with password X" leaves no doubt about what X is.
     linked = bool(re.search(r"\bas \S+ with (?:the )?$", before[-80:]))
@@ -232,11 +221,12 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
         if word in _LINKS or (word.rstrip(":") == "to" and changed) or word in ("'s", "s", "?"):
             linked = True
         elif not (word in _FILLERS or (linked and word in _CHANGES)):
-            value = read_value(text, at + (raw[0] == "(" and raw.rstrip(".,")[-1] == ")"))
+            in_brackets = raw[0] == "(" and raw.rstrip(".,")[-1] == ")"
+            value = read_value(text, at + 1 if in_brackets else at)
             adjacent = index == 0 and not _is_described(text, value, group, before)
             expected = subject and (linked or adjacent) and at > start
             if (
-                (expected and judge(value.text))
+                (expected and check(value.text))
                 or (expected and linked and group == "password" and _is_plain_password(text, value))
                 or (previous not in PUBLIC_LABELS and _is_stray(value.text, group))
                 or (previous in _OFFERS and group == "password" and looks_generated(value.text))
@@ -256,7 +246,7 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
 
 
 def _is_described(text: str, value: Value, group: str, before: str) -> bool:
-    """In "the secret Q3-2027 roadmap" the label is an adjective, and the next word a name."""
+    """Return whether the label is an adjective, as in "the secret Q3-2027 roadmap"."""
     if value.quoted or len(value.text) >= 16 or not (group == "secret" or value.text.isalpha()):
         return False
     noun = re.match(r" ([a-z]{3,})\b", text[value.end : value.end + 20])
@@ -267,13 +257,19 @@ def _is_described(text: str, value: Value, group: str, before: str) -> bool:
 
 
 def _is_stray(value: str, group: str) -> bool:
+    """Return whether a value that nothing links to the label is random enough to count anyway."""
     if group in ("password", "short"):
         return is_surely_random(value)
-    return len(value) >= 24 and group != "pin" and looks_like_key(value) and is_surely_random(value)
+    return (
+        len(value) >= _SHORTEST_KEY
+        and group != "pin"
+        and looks_like_key(value)
+        and is_surely_random(value)
+    )
 
 
 def _phrase_at(text: str, start: int) -> Value | None:
-    """Four or more words with no grammar between them are a passphrase, not a sentence."""
+    """Return the passphrase at `start`: four or more words with no grammar between them."""
     found = re.match(r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}(?=[.,\n\"]|$)", text[start : start + 120])
     if not found or re.search(r"(?:ed|ly|ing)\b", found[0]) or not could_be_password(found[0]):
         return None
@@ -281,7 +277,7 @@ def _phrase_at(text: str, start: int) -> Value | None:
 
 
 def _stated_before(text: str, start: int, end: int, group: str) -> Iterator[Value]:
-    """`X is the password for the db`, `use X as the api key`."""
+    """Yield the X of "X is the password for the db" or "use X as the api key"."""
     following = text[end : end + 20].lower().split(" ")
     if not following[0] and following[1:] and following[1] not in _LEADS:
         return
@@ -291,7 +287,64 @@ def _stated_before(text: str, start: int, end: int, group: str) -> Iterator[Valu
         r"(?:(?!(?:for|of|with|that|where|to|in) )[\w'’-]+ ){0,3}$",
         text[offset:start],
     )
-    if found and (value := read_value(text, offset + found.start())):
-        judge = _JUDGES[group] if found[2] != "for" or "use " in text[offset:start] else None
-        if judge(value.text) if judge else _is_stray(value.text, group):
+    if not found:
+        return
+    value = read_value(text, offset + found.start())
+    # Without "use", "X for the key" does not say that X is the key.
+    is_stated = found[2] != "for" or "use " in text[offset:start]
+    is_secret = _CHECKS[group](value.text) if is_stated else _is_stray(value.text, group)
+    if is_secret:
+        yield value
+
+
+def _login_passwords(label: re.Match[str]) -> Iterator[Value]:
+    """Yield the X of "log in with admin / X", "creds: bob:X" or "sign in as bob with X"."""
+    text = label.string
+    if text.endswith("/", 0, label.start()) and text.startswith("/", label.end()):
+        return
+    window = text[label.end() : label.end() + 120].partition("\n")[0]
+    if label.lastgroup == "user":
+        pattern = r"(?P<user>(?::? [\w.@+-]+)?)(?P<slash> / )|/(?=\S*[\d!])"
+    else:
+        pattern = (
+            r"(?:(?: \S+){0,6}?(?: with| as| using| is| are| =| -|:))? [`\"']?"
+            r"(?P<user>[\w.@+\\-]+)[`\"']?(?:(?P<slash> / )|[/:](?!//|\s)| and | with | using )"
+            r"|(?: \S+){0,5}? (?:with|using) "
+        )
+    if not (found := re.match(pattern, window)):
+        return
+    value = read_value(text, label.end() + found.end())
+    if found["slash"] or (found["user"] and found[0][-1] != " "):
+        default_pair = found["user"] in ("admin", "root", "guest", value.text)
+        if looks_like_password(value.text) or (default_pair and is_unexpected_word(value.text)):
             yield value
+    elif not re.fullmatch(NAME, value.text):
+        # "log in with X" is an instruction; "the login bug shows with X" is not.
+        instructs = window.split()[0] in GRAMMAR or window.startswith(" using")
+        if looks_like_password(value.text) and (instructs or looks_generated(value.text)):
+            yield value
+
+
+def _is_explained_by_path(label: re.Match[str], value: Value) -> bool:
+    """Return whether the value seems a secret only because the label is part of a path.
+
+    A directory called `user` or `secret` labels nothing: what follows is the rest of the path.
+    """
+    text = label.string
+    if value.start < label.end():
+        return False
+    before = text[max(0, label.start() - 60) : label.start()]
+    nested = bool(re.search(r"[/\\][\w.-]*\Z", before))
+    rest = re.split(r"[^\w./\\@+-]", text[label.end() : label.end() + LONGEST_VALUE], maxsplit=1)[0]
+    segments = re.split(r"[/\\]", rest)
+    if value.start < label.end() + len(rest):
+        # `admin/X` is a login, and a URL may carry a real token as one of its segments.
+        if any(len(part) >= _SHORTEST_KEY and is_surely_random(part) for part in segments):
+            return False
+        return len(segments) > 1 and (nested or bool(re.match(r"(?:/[a-z\d._-]+){2}", rest)))
+    if not nested or is_surely_random(value.text) or looks_like_key(value.text):
+        return False
+    # `/prod/db/password: X` is how a parameter store is quoted, and also how an error is.
+    if len(segments) == 1:
+        return bool(re.fullmatch(r"E[A-Z]{3,11}|[A-Z]\w+(?:Error|Exception)", value.text))
+    return label.lastgroup not in ("login", "user") or "://" not in before

@@ -1,4 +1,4 @@
-"""The ways that people ask for privacy, as patterns over the output of `reading.plain`.
+"""The ways that people ask for privacy, as patterns over the output of `_normalize`.
 
 A pattern runs only on a prompt with one of its fragments, so most prompts compile none. In the
 tables, the fragments are the keys.
