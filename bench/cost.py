@@ -14,9 +14,9 @@ from statistics import median, quantiles
 
 import anyio
 
-import corpora
-from peer import mcp_memory_service
-from product import Memokeep, memokeep, print_table
+from harness import corpora
+from harness.peer import mcp_memory_service
+from harness.product import Memokeep, memokeep, print_table
 
 SAMPLES = 300
 BLOCK = 25
@@ -38,14 +38,15 @@ print(time.perf_counter() - start)
 
 
 def rows_of(sentences, count):
-    """Distinct memos of two sentences each. All are in one project, and all can be injected."""
-    chance, texts = random.Random(count), {}
+    """Return distinct memos of two sentences each, all of types that can be injected."""
+    rng, texts = random.Random(count), {}
     while len(texts) < count:
-        texts[" ".join(chance.sample(sentences, 2))] = None
-    return [{"content": text, "type": chance.choice(TYPES)} for text in texts]
+        texts[" ".join(rng.sample(sentences, 2))] = None
+    return [{"content": text, "type": rng.choice(TYPES)} for text in texts]
 
 
 def filled(folder, rows):
+    """Return a `Memokeep` in a folder, importing the rows unless an earlier run has."""
     folder.mkdir(parents=True, exist_ok=True)
     product = Memokeep(folder)
     if not (folder / "filled").exists():
@@ -56,9 +57,10 @@ def filled(folder, rows):
 
 
 async def timings(jobs, inputs):
-    """Milliseconds per job. They take turns by blocks, so that noise falls on all alike.
+    """Return the milliseconds that each job takes on each input.
 
-    Taking turns call by call would time each job against the threads its rival leaves spinning.
+    The jobs take turns by blocks, so that noise falls on all alike. Taking turns call by call would
+    time each job against the threads that the one before leaves spinning.
     """
     taken = {name: [] for name in jobs}
     for at in range(0, len(inputs), BLOCK):
@@ -73,7 +75,7 @@ async def timings(jobs, inputs):
 
 
 def megabytes(product):
-    """The resident memory of the server and its worker together."""
+    """Return the resident memory of the server and its worker together."""
     total = 0
     for process in Path("/proc").glob("[0-9]*"):
         try:
@@ -85,11 +87,13 @@ def megabytes(product):
 
 
 def ratio(name, taken, against, unit):
+    """Return a table row with a median time, and its ratio to the median of `against`."""
     ours, tail = median(taken), quantiles(taken, n=20)[-1]
     return [name, f"{ours:.1f} ms (p95 {tail:.1f})", f"{ours / median(against):.2f} × {unit}"]
 
 
 async def searches(stores, queries, peer):
+    """Return the table rows for search time and for memory."""
     async with AsyncExitStack() as stack:
         jobs = {size: await stack.enter_async_context(s.server()) for size, s in stores.items()}
         if peer:
@@ -109,6 +113,7 @@ async def searches(stores, queries, peer):
 
 
 async def hooks(product, size, prompts):
+    """Return the table rows for each hook's time, against that of starting bare Python."""
     sessions = map(str, itertools.count(time.time_ns()))
     jobs = {
         "bare": lambda _: subprocess.run([sys.executable, "-I", "-c", "pass"], check=True),
@@ -125,12 +130,11 @@ async def hooks(product, size, prompts):
     stop = await timings(jobs, range(30))
     jobs["prompt"] = lambda _: product.hook("SessionStart", source="startup", session_id="new")
     start = await timings(jobs, range(30))
-    product.run(
-        "journal", "erase", "--this-project", "--yes"
-    )  # A kept store starts the same next time.
+    # So that a kept store starts the same next time.
+    product.run("journal", "erase", "--this-project", "--yes")
     product.run("add", "never run `terraform destroy` here")
-    step = {"tool_name": "Bash", "tool_input": {"command": "ls -la src"}}
-    jobs["prompt"] = lambda _: product.hook("PreToolUse", **step)
+    tool_call = {"tool_name": "Bash", "tool_input": {"command": "ls -la src"}}
+    jobs["prompt"] = lambda _: product.hook("PreToolUse", **tool_call)
     unmatched = await timings(jobs, range(100))
     named = {
         "Prompt hook, warm server": served,
@@ -146,6 +150,7 @@ async def hooks(product, size, prompts):
 
 
 def importing(rows, folder):
+    """Return the table row for the speed of import, against that of embedding alone."""
     texts = json.dumps([row["content"] for row in rows])
     command = [sys.executable, "-c", BARE_EMBEDDER, str(folder / "bare-model")]
     bare = float(
@@ -163,7 +168,7 @@ def importing(rows, folder):
 
 
 def material(arguments):
-    """Sentences to make memos of, and queries."""
+    """Return sentences to make memos of, and queries."""
     texts = [*corpora.locomo(arguments.locomo), *corpora.knowl(arguments.knowl)]
     said = (row["content"].replace("\n", ". ") for corpus in texts for row in corpus.rows)
     sentences = sorted({part + "." for text in said for part in text.split(". ") if len(part) > 20})
@@ -174,6 +179,7 @@ def material(arguments):
 
 
 async def measure(arguments, folder):
+    """Run every measurement, and print the table."""
     sentences, queries = material(arguments)
     prompts = [question.text for question in corpora.prompts(*corpora.PROJECT_CASES).questions]
     rows = {size: rows_of(sentences, size) for size in arguments.sizes}

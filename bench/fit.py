@@ -10,7 +10,7 @@ from contextlib import closing
 
 import numpy as np
 
-import corpora
+from harness import corpora
 from memokeep import clock
 from memokeep.actions.write.remember import remember
 from memokeep.doors.session import Session
@@ -24,12 +24,12 @@ RIDGE = 1e-4
 
 
 def examples(corpus):
-    """For each question: its candidates' signals, which of them answer it, and how many do."""
+    """Return each question's candidates' signals, which of them answer it, and how many do."""
     with tempfile.TemporaryDirectory() as home:
-        chosen = load_settings({**os.environ, "MEMOKEEP_HOME": home})
-        engine = Engine(chosen, catch_up=1)
+        settings = load_settings({**os.environ, "MEMOKEEP_HOME": home})
+        engine = Engine(settings, catch_up=1)
         with closing(Session(engine.find)) as session:
-            caller = session.caller(chosen, home, Origin(Source.IMPORT, "bench"))
+            caller = session.caller(settings, home, Origin(Source.IMPORT, "bench"))
             refs = {}
             for row in corpus.rows:
                 draft = Draft(**row)._replace(type=MemoType(row.get("type", "fact")))
@@ -39,43 +39,47 @@ def examples(corpus):
             catalog, found = engine.catalog(caller.store), []
             for question in (each for each in corpus.questions if each.answers):
                 query = Query(question.text, caller.here, 10)
-                seen = ranking.look(catalog, model, query, clock.now()).signals
-                right = np.array([refs[span.memo] in question.answers for span in seen.spans])
-                found.append((seen.values, right, len(question.answers)))
+                signals = ranking.look(catalog, model, query, clock.now()).signals
+                right = np.array([refs[span.memo] in question.answers for span in signals.spans])
+                found.append((signals.values, right, len(question.answers)))
             return found
 
 
 def fit(cases, names):
-    """Newton's method on the softmax likelihood of the right answers."""
+    """Return weights fitted by Newton's method on the softmax likelihood of the right answers."""
     tables = [
         (_table(values, names), right / right.sum()) for values, right, _ in cases if right.any()
     ]
     found = np.zeros(len(names))
     for _ in range(12):
-        slope = 2 * RIDGE * len(tables) * found
-        curve = 2 * RIDGE * len(tables) * np.eye(len(names))
-        for table, filters in tables:
+        gradient = 2 * RIDGE * len(tables) * found
+        hessian = 2 * RIDGE * len(tables) * np.eye(len(names))
+        for table, target in tables:
             scores = table @ found
             chances = np.exp(scores - scores.max())
             chances /= chances.sum()
             centred = table - chances @ table
-            slope += (chances - filters) @ table
-            curve += centred.T @ (centred * chances[:, None])
-        step = np.linalg.solve(curve, slope)
+            gradient += (chances - target) @ table
+            hessian += centred.T @ (centred * chances[:, None])
+        step = np.linalg.solve(hessian, gradient)
         found -= step * min(1, 3 / np.abs(step).max())
     return dict(zip(names, found.round(1).tolist(), strict=True))
 
 
-def outcomes(cases, chosen):
-    """Hit@10, All@10 and Hit@1 of each case."""
+def outcomes(cases, weights_by_name):
+    """Return Hit@10, All@10 and Hit@1 of each case."""
     rows = []
     for values, right, answers in cases:
-        best = right[np.argsort(-(_table(values, chosen) @ list(chosen.values())))[:10]]
+        best = right[
+            np.argsort(-(_table(values, weights_by_name) @ list(weights_by_name.values())))[:10]
+        ]
         rows.append((best.any(), best.sum() == answers, best[0]))
     return rows
 
 
 def left_out(groups, names):
+    """Return the outcomes of each group of cases, with weights fitted on the other groups."""
+
     def others(group):
         return [case for other in groups if other is not group for case in other]
 
@@ -91,6 +95,7 @@ def _figures(rows):
 
 
 def report(title, groups, shipped, ablate):
+    """Print the fitted weights, and how they and the shipped weights score."""
     cases, names = [case for group in groups for case in group], list(shipped)
     print(f"{title}: Hit@10 / All@10 / Hit@1\n  fitted: {fit(cases, names)}")
     print(f"  an answer is among the candidates: {np.mean([case[1].any() for case in cases]):.1%}")
@@ -106,8 +111,8 @@ def main():
     parser.add_argument("--knowl", required=True)
     parser.add_argument("--ablate", action="store_true", help="also drop each signal in turn")
     arguments = parser.parse_args()
-    talks = [examples(corpus) for corpus in corpora.locomo(arguments.locomo)]
-    report("Turns", talks, weights.TURN, arguments.ablate)
+    conversations = [examples(corpus) for corpus in corpora.locomo(arguments.locomo)]
+    report("Turns", conversations, weights.TURN, arguments.ablate)
     notes = [*corpora.knowl(arguments.knowl), corpora.prompts(*corpora.PROJECT_CASES)]
     report("Memos", [examples(corpus) for corpus in notes], weights.MEMO, arguments.ablate)
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-import real_talk
-from corpora import ROOT
+from harness import real_prompts
+from harness.corpora import ROOT
+from harness.product import print_table
+from harness.real_prompts import ARGUABLE, LASTING, share
 from memokeep.rules import lasting
 from memokeep.rules.english.sentences import Form, split
 from memokeep.rules.lasting.features import features, tokens
-from product import print_table
-from real_talk import ARGUABLE, LASTING, share
 
 TABLE = Path("server/memokeep/rules/lasting/weights.txt")
 HEADER = """\
@@ -62,6 +62,7 @@ def fit(rows, without=""):
 
 
 def write(weights, plugin):
+    """Write the weights into a copy of the plugin."""
     lines = (f"{name}\t{weight:.2f}\n" for name, weight in weights.items())
     (plugin / TABLE).write_text(HEADER + "".join(lines), encoding="utf-8")
 
@@ -76,7 +77,7 @@ def _overlaps(sentence, start, end):
 
 
 def _regression(rows, names):
-    """Logistic regression with an L2 penalty, by gradient descent with momentum."""
+    """Fit a logistic regression with an L2 penalty, by gradient descent with momentum."""
     names = [lasting.BIAS, *names]
     number = {name: at for at, name in enumerate(names)}
     cells = [
@@ -103,7 +104,7 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     arguments = parser.parse_args()
-    projects = real_talk.projects(arguments.data)
+    projects = real_prompts.projects(arguments.data)
     rows, scored = list(examples(projects)), []
     for name, prompts in projects.items():
         weights = fit(rows, without=name)

@@ -9,8 +9,8 @@ import tempfile
 import tracemalloc
 from typing import NamedTuple
 
-import workloads
-from stopwatch import seconds
+from harness import workloads
+from harness.cpu_time import seconds
 
 # Over what linear growth would give. Quadratic growth gives 10.
 SUPERLINEAR = 2.5
@@ -20,21 +20,23 @@ MOST_SECONDS = 120
 LONG_SECONDS = 5  # Noise evens out over a run this long.
 
 
-class Step(NamedTuple):
-    """From one size to the next."""
+class Growth(NamedTuple):
+    """How a cost grows from one size to the next, and what it is at the larger."""
 
     shape: str
     ratio: float
     larger: float
 
 
-def timed(work, shape, size, most):
-    with work.prepared(shape, size) as job:
-        return seconds(job, most)
+def timed(workload, shape, size, limit):
+    """Return the seconds that a workload takes, or infinity if that is over `limit`."""
+    with workload.prepared(shape, size) as job:
+        return seconds(job, limit)
 
 
-def peak(work, shape, size):
-    with work.prepared(shape, size) as job:
+def peak(workload, shape, size):
+    """Return the most bytes that a workload has allocated at once."""
+    with workload.prepared(shape, size) as job:
         tracemalloc.start()
         job()
         most = tracemalloc.get_traced_memory()[1]
@@ -42,47 +44,53 @@ def peak(work, shape, size):
     return most
 
 
-def time_step(work, shape, small, large):
+def time_growth(workload, shape, small, large):
+    """Measure how time grows between two sizes."""
     before = after = float("inf")
     for _ in range(3):  # Noise only adds time, so a high ratio is measured again.
-        before = min(before, timed(work, shape, small, MOST_SECONDS))
+        before = min(before, timed(workload, shape, small, MOST_SECONDS))
         base = min(max(before, NOISE_SECONDS), MOST_SECONDS)
         linear = base * large / small
-        after = min(after, timed(work, shape, large, min(2 * SUPERLINEAR * linear, MOST_SECONDS)))
+        after = min(
+            after, timed(workload, shape, large, min(2 * SUPERLINEAR * linear, MOST_SECONDS))
+        )
         if after < 1.4 * linear or after > LONG_SECONDS:
             break
-    return Step(shape, after / base, after)
+    return Growth(shape, after / base, after)
 
 
-def memory_step(work, shape, small, large):
-    before, after = (peak(work, shape, size) for size in (small, large))
-    return Step(shape, after / max(before, NOISE_BYTES), after)
+def memory_growth(workload, shape, small, large):
+    """Measure how peak memory grows between two sizes."""
+    before, after = (peak(workload, shape, size) for size in (small, large))
+    return Growth(shape, after / max(before, NOISE_BYTES), after)
 
 
-def measure(work):
-    """A row of the table, and whether all is linear."""
-    usual, tenfold = work.usual, 10 * work.usual
-    for shape in work.shapes:  # Patterns are compiled on first use.
-        timed(work, shape, usual, MOST_SECONDS)
-    times = [time_step(work, shape, usual, tenfold) for shape in work.shapes]
-    steepest = max(times, key=lambda step: step.ratio)
-    slowest = max(times, key=lambda step: step.larger)
-    cells = [work.name, f"{usual:,}", f"{times[0].ratio:.1f}", _worst(steepest)]
+def measure(workload):
+    """Return a workload's row of the table, and whether all its costs are linear."""
+    usual, tenfold = workload.usual, 10 * workload.usual
+    for shape in workload.shapes:  # Patterns are compiled on first use.
+        timed(workload, shape, usual, MOST_SECONDS)
+    times = [time_growth(workload, shape, usual, tenfold) for shape in workload.shapes]
+    steepest = max(times, key=lambda growth: growth.ratio)
+    slowest = max(times, key=lambda growth: growth.larger)
+    cells = [workload.name, f"{usual:,}", f"{times[0].ratio:.1f}", _worst(steepest)]
     if steepest.ratio > 10 * SUPERLINEAR:
-        failed = [step.shape for step in times if step.ratio > 10 * SUPERLINEAR]
+        failed = [growth.shape for growth in times if growth.ratio > 10 * SUPERLINEAR]
         return [*cells, "", f"superlinear on {', '.join(failed)}"], False
     # Tracing is slow, so it is kept to the ordinary shape and the costliest.
     shapes = dict.fromkeys([times[0].shape, steepest.shape, slowest.shape])
-    memory = max((memory_step(work, s, usual, tenfold) for s in shapes), key=lambda s: s.ratio)
-    if not work.limit:
+    memory = max(
+        (memory_growth(workload, s, usual, tenfold) for s in shapes), key=lambda s: s.ratio
+    )
+    if not workload.limit:
         return [*cells, _worst(memory), "no limit"], memory.ratio <= 10 * SUPERLINEAR
-    last = time_step(work, slowest.shape, work.limit // 10, work.limit)
-    cells += [_worst(memory), f"{work.limit:,}: {_worst(last)}, {last.larger:.2f} s"]
+    last = time_growth(workload, slowest.shape, workload.limit // 10, workload.limit)
+    cells += [_worst(memory), f"{workload.limit:,}: {_worst(last)}, {last.larger:.2f} s"]
     return cells, max(memory.ratio, last.ratio) <= 10 * SUPERLINEAR
 
 
-def _worst(step):
-    return f"{step.ratio:.1f} ({step.shape})"
+def _worst(growth):
+    return f"{growth.ratio:.1f} ({growth.shape})"
 
 
 def main():
@@ -93,10 +101,11 @@ def main():
     print("| | Usual size | Time at 10 × | Worst time | Memory | Limit over a tenth of it |")
     print("| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        for work in workloads.everything(folder):
-            if any(name in work.name for name in names):
-                cells, is_linear = measure(work)
-                failed += [] if is_linear else [work.name]
+        for workload in workloads.all_workloads(folder):
+            if any(name in workload.name for name in names):
+                cells, is_linear = measure(workload)
+                if not is_linear:
+                    failed.append(workload.name)
                 print(f"| {' | '.join(cells)} |", flush=True)
     raise SystemExit(f"Superlinear: {', '.join(failed)}" if failed else 0)
 

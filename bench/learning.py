@@ -15,10 +15,10 @@ from itertools import groupby
 from pathlib import Path
 
 import fit_lasting
-import real_talk
-from corpora import ROOT
-from product import print_table
-from real_talk import LASTING, folded, share
+from harness import real_prompts
+from harness.corpora import ROOT
+from harness.product import print_table
+from harness.real_prompts import LASTING, folded, share
 
 REPEATS_SCORED = 4
 TYPES = {"rule": "preference", "fact": "fact", "decision": "decision"}
@@ -31,7 +31,8 @@ class Topics:
         self._said = defaultdict(list)
         self._repeats = Counter()
 
-    def hear(self, prompt, context, tally):
+    def observe(self, prompt, context, tally):
+        """Count a prompt's repeats of earlier topics, and those that `context` already held."""
         labels = [label for label in prompt.labels if label.grade == LASTING]
         for topic in dict.fromkeys(label.topic for label in labels):
             earlier = [
@@ -47,22 +48,24 @@ class Topics:
 
 
 async def replay(product, prompts, log):
+    """Send every prompt through the hooks, and return the counts."""
     tally, topics = Counter(), Topics()
     async with product.client() as client:
         await client.call_tool("memos_search", {"query": "warm up"})
-        for conversation, its in groupby(prompts, lambda prompt: prompt.conversation):
+        for conversation, its_prompts in groupby(prompts, lambda prompt: prompt.conversation):
             context = product.hook("SessionStart", session_id=conversation, source="startup")
             tally["longest brief"] = max(tally["longest brief"], len(context))
             log.append(f"\n===== {conversation}\n{context}")
-            for prompt in its:
+            for prompt in its_prompts:
                 added = product.hook(
                     "UserPromptSubmit", session_id=conversation, prompt=prompt.text
                 )
                 hint = "".join(line for line in added.splitlines() if "memos_store" in line)
                 context += added.replace(hint, "")
                 count(prompt, added, tally)
-                topics.hear(prompt, context, tally)
-                log += [f"\n> ({prompt.grade}) {prompt.text}\n{added}"] * bool(added)
+                topics.observe(prompt, context, tally)
+                if added:
+                    log.append(f"\n> ({prompt.grade}) {prompt.text}\n{added}")
                 for label in prompt.labels:
                     if label.grade == LASTING:
                         stored = {"content": label.quote, "type": TYPES[label.kind]}
@@ -72,6 +75,7 @@ async def replay(product, prompts, log):
 
 
 def count(prompt, added, tally):
+    """Count whether the hook hinted at a prompt or stored it."""
     is_hinted, is_stored = "memos_store" in added, "already remembered" in added
     groups = {"prompts": True, "lasting": prompt.grade == LASTING, "explicit": prompt.is_explicit}
     for group in (name for name, applies in groups.items() if applies):
@@ -82,6 +86,7 @@ def count(prompt, added, tally):
 
 
 def row(name, tally):
+    """Return a project's row of the table."""
     return [
         name,
         share(tally["hints"], tally["prompts"]),
@@ -100,7 +105,7 @@ def main():
     parser.add_argument("--project", default="", help="only those whose name holds this")
     parser.add_argument("--show", type=Path, help="write all that the agent was told here")
     arguments = parser.parse_args()
-    projects = real_talk.projects(arguments.data)
+    projects = real_prompts.projects(arguments.data)
     examples, tallies = list(fit_lasting.examples(projects)), {}
     for name in (name for name in projects if arguments.project in name):
         with tempfile.TemporaryDirectory() as folder:
@@ -108,7 +113,7 @@ def main():
             for part in ("server", "hooks"):
                 shutil.copytree(ROOT / part, plugin / part)
             fit_lasting.write(fit_lasting.fit(examples, without=name), plugin)
-            product = real_talk.new_home(folder, name, plugin)
+            product = real_prompts.new_home(folder, name, plugin)
             tallies[name] = asyncio.run(replay(product, projects[name], log))
         if arguments.show:
             arguments.show.mkdir(exist_ok=True)

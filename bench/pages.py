@@ -13,7 +13,7 @@ import anyio
 import httpx2
 
 import cost
-from product import LAUNCH, print_table
+from harness.product import LAUNCH, print_table
 
 SAMPLES = 20
 PAGES = {
@@ -30,7 +30,7 @@ PAGES = {
 
 @contextmanager
 def site(product):
-    """Yields a function that fetches one of the pages."""
+    """Start `memokeep ui`, and yield a function that fetches one of its pages."""
     memos = [each["id"] for each in json.loads(product.run("list", "--json"))["results"]]
     command = [LAUNCH, "ui", "--no-open"]
     options = {"cwd": product.folder, "env": product.env, "stdout": subprocess.PIPE, "text": True}

@@ -4,10 +4,9 @@ import argparse
 from collections import deque
 from typing import NamedTuple
 
-import hostile
-import inventory
-from product import print_table
-from stopwatch import seconds
+from harness import regex_attacks, regex_inventory
+from harness.cpu_time import seconds
+from harness.product import print_table
 
 SMALL, LARGE = 100_000, 1_000_000
 # A size, and one in how many attacks goes on from it.
@@ -19,47 +18,54 @@ MOST_SECONDS = 1  # For 100 KB.
 
 
 class Result(NamedTuple):
+    """How a pattern's time grows under its worst attack."""
+
     ratio: float
     large: float
     method: str
-    attack: hostile.Attack
+    attack: regex_attacks.Attack
 
 
-def taken(pattern, method, text, most):
+def time_of(pattern, method, text, limit):
+    """Return the seconds that one method of a pattern takes on a text."""
     use = getattr(pattern, method)
     text = text.encode(errors="replace") if isinstance(pattern.pattern, bytes) else text
     if method == "finditer":
-        return seconds(lambda: deque(use(text), 0), most)
-    return seconds(lambda: use(text[:0], text) if "sub" in method else use(text), most)
+        return seconds(lambda: deque(use(text), 0), limit)
+    return seconds(lambda: use(text[:0], text) if "sub" in method else use(text), limit)
 
 
-def suspect(pattern, methods):
-    """The method and attack that stay slowest as the text grows and the field narrows."""
-    field = [(method, attack) for attack in hostile.attacks(pattern) for method in methods]
+def worst_attack(pattern, methods):
+    """Return the method and attack that stay slowest as the text grows."""
+    candidates = [
+        (method, attack) for attack in regex_attacks.attacks(pattern) for method in methods
+    ]
     for size, share in SCREENS:
         times = {}
-        for method, attack in field:
-            times[method, attack] = taken(pattern, method, attack.text(size), 0.3)
+        for method, attack in candidates:
+            times[method, attack] = time_of(pattern, method, attack.text(size), 0.3)
             if times[method, attack] > 0.3:
                 return method, attack
-        field = sorted(times, key=times.get, reverse=True)[: max(3, len(field) // share)]
-    return field[0]
+        candidates = sorted(times, key=times.get, reverse=True)[: max(3, len(candidates) // share)]
+    return candidates[0]
 
 
 def growth(pattern, method, attack):
+    """Measure how the time of an attack grows from 100 KB to 1 MB."""
     small, large = float("inf"), float("inf")
     for _ in range(3):  # Noise only adds time, so a high ratio is measured again.
-        small = min(small, taken(pattern, method, attack.text(SMALL), MOST_SECONDS))
+        small = min(small, time_of(pattern, method, attack.text(SMALL), MOST_SECONDS))
         if small > MOST_SECONDS:
             return Result(small, large, method, attack)
         base = max(small, NOISE)
-        large = min(large, taken(pattern, method, attack.text(LARGE), 2 * SUPERLINEAR * base))
+        large = min(large, time_of(pattern, method, attack.text(LARGE), 2 * SUPERLINEAR * base))
         if large < 13 * base or large > 2 * SUPERLINEAR * base > 1:
             break
     return Result(large / base, large, method, attack)
 
 
 def row(place, pattern, result):
+    """Return a pattern's row of the table."""
     shown = (ascii(pattern.pattern)[:50], ascii(tuple(result.attack))[:70])
     cells = [place, result.method, f"{result.ratio:.1f}", f"{1000 * result.large:.0f} ms", *shown]
     return [cell.replace("|", "\\|") for cell in cells]
@@ -69,9 +75,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("places", nargs="*", default=[""], help="only patterns in these paths")
     places = parser.parse_args().places
-    found = [each for each in inventory.patterns() if any(part in each[0] for part in places)]
+    found = [each for each in regex_inventory.patterns() if any(part in each[0] for part in places)]
     results = [
-        (place, pattern, growth(pattern, *suspect(pattern, methods)))
+        (place, pattern, growth(pattern, *worst_attack(pattern, methods)))
         for place, pattern, methods in found
     ]
     failed = sum(result.ratio > SUPERLINEAR for *_, result in results)

@@ -9,33 +9,37 @@ from pathlib import Path
 
 import anyio
 
-import corpora
 import cost
 import quality
-from product import Memokeep, memokeep, print_table
+from harness import corpora
+from harness.product import Memokeep, memokeep, print_table
 
 sys.path.append(str(corpora.ROOT / "tests"))
 from support.postgres import Cluster
 
 
 def moved(product, cluster):
-    there = Memokeep(product.folder)
-    there.env["MEMOKEEP_DB"] = cluster.new_database()
-    there.run("move", "postgres")
+    """Copy a store to a new PostgreSQL database, and return a `Memokeep` that uses it."""
+    on_postgres = Memokeep(product.folder)
+    on_postgres.env["MEMOKEEP_DB"] = cluster.new_database()
+    on_postgres.run("move", "postgres")
     product.run("config", "database_url", "--reset")  # The two share a home.
-    return there
+    return on_postgres
 
 
-def finding(many, cluster):
+def search_quality(corpus_list, cluster):
+    """Return the table rows for how well search does on each database."""
+
     def rankings(corpus):
         with memokeep(corpus.rows) as product:
             stores = {"SQLite": product, "PostgreSQL": moved(product, cluster)}
             return {n: anyio.run(quality.over_mcp, s, corpus, "hybrid") for n, s in stores.items()}
 
-    return [[name, *cells] for name, cells in quality.search_figures(many, rankings).items()]
+    return [[name, *cells] for name, cells in quality.search_figures(corpus_list, rankings).items()]
 
 
 async def speed(stores, queries, size):
+    """Return the table rows for how fast search is on each database."""
     async with AsyncExitStack() as stack:
         jobs = {name: await stack.enter_async_context(s.server()) for name, s in stores.items()}
         taken = await cost.timings(jobs, queries)
@@ -51,7 +55,7 @@ def main():
     arguments = parser.parse_args()
     sentences, queries = cost.material(arguments)
     with Cluster("shared_buffers=1GB") as cluster, tempfile.TemporaryDirectory() as scratch:
-        found = finding(corpora.locomo(arguments.locomo), cluster)
+        found = search_quality(corpora.locomo(arguments.locomo), cluster)
         print_table(["", "LoCoMo Hit@10", "All@10", "Hit@1"], found)
         folder = (arguments.keep or Path(scratch)).resolve() / str(arguments.size)
         product, start = cost.filled(folder, cost.rows_of(sentences, arguments.size)), time.time()

@@ -10,26 +10,27 @@ from statistics import mean
 import anyio
 import numpy as np
 
-import corpora
+from harness import corpora
+from harness.product import memokeep, print_table
 from memokeep.search.engine import Engine
 from memokeep.settings import load_settings
-from product import memokeep, print_table
 
 
 def vector_only(corpus):
-    """Pooled cosine with the same model. The product has no such mode, so it is computed here."""
+    """Rank by pooled cosine with the same model. The product has no such mode."""
     embedder = Engine(load_settings({**os.environ}), catch_up=1).load(download=True).embedder
 
     def encode(texts):
         return [embedder.encode([text])[0] for text in texts]
 
     stored = np.stack([each.pooled for each in encode(row["content"] for row in corpus.rows)])
-    asked = encode(question.text for question in corpus.questions)
-    best = (np.argsort(-(stored @ encoding.pooled))[:10] for encoding in asked)
+    queries = encode(question.text for question in corpus.questions)
+    best = (np.argsort(-(stored @ encoding.pooled))[:10] for encoding in queries)
     return [[corpus.rows[at]["metadata"]["ref"] for at in row] for row in best]
 
 
 async def over_mcp(product, corpus, expected, **more):
+    """Ask every question, and return each one's results. Exit unless the ranking was `expected`."""
     async with product.server() as search:
         replies = [await search(question.text, **more) for question in corpus.questions]
     for reply in replies:
@@ -39,6 +40,7 @@ async def over_mcp(product, corpus, expected, **more):
 
 
 def rankings(corpus, reranker):
+    """Return the results of every question, by system."""
     with memokeep(corpus.rows, reranker=reranker) as product:
         found = {"Memokeep": anyio.run(over_mcp, product, corpus, "hybrid")}
         if reranker:
@@ -50,10 +52,10 @@ def rankings(corpus, reranker):
     return {"Keyword only": keyword, "Vector only": vector_only(corpus), **found}
 
 
-def search_figures(many, rank):
-    """Hit@10, All@10 and Hit@1 by system."""
+def search_figures(corpus_list, rank):
+    """Return Hit@10, All@10 and Hit@1 by system."""
     outcomes = defaultdict(list)
-    for corpus in many:
+    for corpus in corpus_list:
         for system, ranked in rank(corpus).items():
             for question, refs in zip(corpus.questions, ranked, strict=True):
                 answers = question.answers
@@ -70,7 +72,7 @@ def search_figures(many, rank):
 
 
 async def prompt_figures(corpus):
-    """The share of prompts shown a right memo, and of those that need none left in silence."""
+    """Return how often a prompt recalls a right memo, and nothing when it needs none."""
 
     def figures(product):
         exported = map(json.loads, product.run("export").splitlines())
@@ -113,20 +115,13 @@ def main():
     titles = ["Prompts: right memo", "silence"]
     parts.append((titles, anyio.run(prompt_figures, corpora.prompts(*arguments.prompts))))
     systems = dict.fromkeys(system for _, figures in parts for system in figures)
-    print_table(
-        ["", *(title for titles, _ in parts for title in titles)],
-        [
-            [
-                system,
-                *(
-                    cell
-                    for titles, figures in parts
-                    for cell in figures.get(system, [""] * len(titles))
-                ),
-            ]
-            for system in systems
-        ],
-    )
+    heading = [""]
+    rows = {system: [system] for system in systems}
+    for titles, figures in parts:
+        heading += titles
+        for system, row in rows.items():
+            row += figures.get(system, [""] * len(titles))
+    print_table(heading, rows.values())
 
 
 if __name__ == "__main__":

@@ -21,12 +21,13 @@ from pathlib import Path
 
 from rapidfuzz import process
 
-import real_talk
-from product import print_table
-from real_talk import LASTING, share
+from harness import real_prompts
+from harness.product import print_table
+from harness.real_prompts import LASTING, share
 
 
 def answer_as_claude(folder, arguments):
+    """Stand in for `claude`: print the recorded reply, or save the request and fail."""
     instructions, schema = (
         arguments[arguments.index(option) + 1] for option in ("--system-prompt", "--json-schema")
     )
@@ -42,6 +43,7 @@ def answer_as_claude(folder, arguments):
 
 
 async def replay(product, prompts):
+    """Send every prompt and reply through the hooks, so that the journal holds them."""
     async with product.client():
         for prompt in prompts:
             product.hook("UserPromptSubmit", session_id=prompt.conversation, prompt=prompt.text)
@@ -58,7 +60,7 @@ def read(product, folder, recordings):
         [sys.executable, os.path.abspath(__file__), "--as-claude", str(recordings)]
     )
     script = f'#!/bin/sh\nexec {command} "$@"\n'
-    real_talk.put_claude_first(product, script, AWAITED=awaited, SENT=sent)
+    real_prompts.put_claude_first(product, script, AWAITED=awaited, SENT=sent)
     product.run("warmup")
     product.run("config", "learn", "true")
     product.run("config", "learn_daily_tokens", "100000000")
@@ -76,13 +78,15 @@ def read(product, folder, recordings):
 
 def score(rows, prompts, log):
     """Count the prompts that yielded a memo or a repeat, and the memos from unlabelled prompts."""
-    said = {}
+    prompt_by_turn = {}
     for turn in (r for r in rows if r["type"] == "turn" and r["metadata"]["speaker"] == "user"):
-        said[turn["id"]] = _matching(turn, prompts)
+        prompt_by_turn[turn["id"]] = _matching(turn, prompts)
     tally, yielded = Counter(prompts=len(prompts)), set()
     for memo in (row for row in rows if row["type"] != "turn"):
         sources = [
-            said[each["turn"]] for each in memo.get("occurrences", ()) if each["turn"] in said
+            prompt_by_turn[each["turn"]]
+            for each in memo.get("occurrences", ())
+            if each["turn"] in prompt_by_turn
         ]
         yielded.update((prompt.conversation, prompt.text) for prompt in sources)
         if memo["origin"]["door"] == "reader" and sources:
@@ -93,15 +97,23 @@ def score(rows, prompts, log):
     for prompt in (each for each in prompts if each.grade == LASTING):
         is_learned = (prompt.conversation, prompt.text) in yielded
         tally.update(lasting=1, learned=is_learned)
-        log += [f"Missed: {[label.quote for label in prompt.labels]}"] * (not is_learned)
+        if not is_learned:
+            log.append(f"Missed: {[label.quote for label in prompt.labels]}")
     return tally
 
 
 def _matching(turn, prompts):
     """Find the prompt that became a turn, which may have lost a credential or a machine's block."""
-    its = [each for each in prompts if each.conversation == turn["metadata"]["sessionId"]]
-    exact = next((each for each in its if each.text.strip() == turn["content"]), None)
-    return exact or its[process.extractOne(turn["content"], [each.text for each in its])[2]]
+    in_conversation = [
+        each for each in prompts if each.conversation == turn["metadata"]["sessionId"]
+    ]
+    exact = next((each for each in in_conversation if each.text.strip() == turn["content"]), None)
+    return (
+        exact
+        or in_conversation[
+            process.extractOne(turn["content"], [each.text for each in in_conversation])[2]
+        ]
+    )
 
 
 def main():
@@ -111,12 +123,12 @@ def main():
     parser.add_argument("--project", action="append", required=True, help="part of its name")
     parser.add_argument("--show", type=Path, help="write what was learned, and the brief, here")
     arguments, tallies = parser.parse_args(), {}
-    for name, prompts in real_talk.projects(arguments.data).items():
+    for name, prompts in real_prompts.projects(arguments.data).items():
         if not any(part in name for part in arguments.project):
             continue
         short, log = name.partition("/")[2], []
         with tempfile.TemporaryDirectory() as folder:
-            product = real_talk.new_home(folder, name)
+            product = real_prompts.new_home(folder, name)
             asyncio.run(replay(product, prompts))
             sent = read(product, folder, arguments.recordings.resolve() / short)
             rows = list(map(json.loads, product.run("export").splitlines()))
@@ -129,11 +141,15 @@ def main():
     heading = ["Project", "Prompts", "Learned", "Junk", "Repeats", "Replaced", "Sent a prompt"]
     table = [
         [
-            *(name, str(t["prompts"]), share(t["learned"], t["lasting"])),
-            *(share(t["junk"], t["memos"]), str(t["repeats"]), str(t["replaced"])),
-            f"{t['sent'] / t['prompts']:.0f}",
+            name,
+            str(tally["prompts"]),
+            share(tally["learned"], tally["lasting"]),
+            share(tally["junk"], tally["memos"]),
+            str(tally["repeats"]),
+            str(tally["replaced"]),
+            f"{tally['sent'] / tally['prompts']:.0f}",
         ]
-        for name, t in tallies.items()
+        for name, tally in tallies.items()
     ]
     print_table(heading, table)
 

@@ -13,10 +13,10 @@ import time
 from itertools import groupby
 from pathlib import Path
 
-import real_talk
+from harness import real_prompts
+from harness.product import print_table
+from harness.real_prompts import LASTING
 from memokeep.system import files
-from product import print_table
-from real_talk import LASTING
 
 # It counts the characters of its arguments, which hold the instructions and schema, and its input.
 CLAUDE = """#!/bin/sh
@@ -27,9 +27,10 @@ STARTING_SECONDS = 0.7
 
 
 async def replay(product, prompts):
+    """Send each conversation through the hooks, and wait for the reader to finish it."""
     async with product.client() as client:
-        for conversation, its in groupby(prompts, lambda prompt: prompt.conversation):
-            for prompt in its:
+        for conversation, its_prompts in groupby(prompts, lambda prompt: prompt.conversation):
+            for prompt in its_prompts:
                 product.hook("UserPromptSubmit", session_id=conversation, prompt=prompt.text)
                 for label in (each for each in prompt.labels if each.grade == LASTING):
                     await client.call_tool("memos_store", {"content": label.quote})
@@ -44,11 +45,11 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--project", default="", help="only those whose name holds this")
     arguments, rows = parser.parse_args(), []
-    for name, prompts in real_talk.projects(arguments.data).items():
+    for name, prompts in real_prompts.projects(arguments.data).items():
         if arguments.project in name:
             with tempfile.TemporaryDirectory() as folder:
-                product, sent = real_talk.new_home(folder, name), Path(folder, "sent")
-                real_talk.put_claude_first(product, CLAUDE, SENT=sent)
+                product, sent = real_prompts.new_home(folder, name), Path(folder, "sent")
+                real_prompts.put_claude_first(product, CLAUDE, SENT=sent)
                 product.run("config", "learn", "true")
                 product.run("config", "learn_daily_tokens", "100000000")
                 asyncio.run(replay(product, prompts))

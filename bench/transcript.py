@@ -6,12 +6,13 @@ import os
 import subprocess
 import time
 
-from product import LAUNCH, memokeep, print_table
+from harness.product import LAUNCH, memokeep, print_table
 
 OUTPUT = "a line of some tool's output\n" * 3500  # 100 KB to each exchange.
 
 
 def write(path, folder, megabytes):
+    """Write a transcript of a given size, most of it tool output."""
     with path.open("w", encoding="utf-8") as out:
         number = 0
         while out.tell() < megabytes * 1e6:
@@ -28,6 +29,7 @@ def write(path, folder, megabytes):
 
 
 def measure(megabytes):
+    """Import a transcript, and return its turns, the seconds taken and the peak megabytes."""
     with memokeep() as product:
         write(path := product.folder / "transcript.jsonl", product.folder, megabytes)
         start, command = time.perf_counter(), [LAUNCH, "import", path, "--json"]

@@ -1,4 +1,7 @@
-"""Real prompts with model-made labels, one JSON object a line, in time order."""
+"""Loads real prompts that are model-labelled, and sets up a home to replay them in.
+
+The file has one JSON object on each line, in time order.
+"""
 
 import json
 import re
@@ -6,14 +9,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpora import ROOT
-from product import Memokeep
+from harness.corpora import ROOT
+from harness.product import Memokeep
 
 LASTING, ARGUABLE = 2, 1
 
 
 @dataclass(frozen=True)
 class Label:
+    """A quote from a prompt that is worth remembering, clearly (`LASTING`) or arguably."""
+
     quote: str
     kind: str
     grade: int
@@ -23,6 +28,8 @@ class Label:
 
 @dataclass(frozen=True)
 class Prompt:
+    """What a person typed, with the agent's reply and the labels."""
+
     project: str
     conversation: str
     at: str
@@ -32,10 +39,12 @@ class Prompt:
 
     @property
     def grade(self):
+        """Return the highest grade among the labels, or 0."""
         return max((label.grade for label in self.labels), default=0)
 
     @property
     def is_explicit(self):
+        """Return whether any label is marked as explicit."""
         return any(label.explicit for label in self.labels)
 
     def span(self, label):
@@ -51,16 +60,25 @@ def projects(path):
         if line:
             row = json.loads(line)
             labels = tuple(Label(**label) for label in row["labels"])
-            said = (row["at"], row["prompt"], row["reply"] or "", labels)
-            found[row["project"]].append(Prompt(row["project"], f"c{row['conversation']}", *said))
+            prompt = Prompt(
+                row["project"],
+                f"c{row['conversation']}",
+                row["at"],
+                row["prompt"],
+                row["reply"] or "",
+                labels,
+            )
+            found[row["project"]].append(prompt)
     return dict(found)
 
 
 def share(part, whole):
+    """Format a part of a whole, like "50% (1 of 2)"."""
     return f"{part / whole:.0%} ({part} of {whole})" if whole else "none"
 
 
 def folded(text):
+    """Return a text with each run of white space made one space."""
     return " ".join(text.split())
 
 

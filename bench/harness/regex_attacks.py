@@ -1,4 +1,4 @@
-"""Texts that make a regular expression work hard, derived from the expression itself."""
+"""Builds texts that make a regular expression work hard, from the expression itself."""
 
 import re
 from functools import cache
@@ -16,16 +16,22 @@ _VARIANTS = 4
 
 
 class Attack(NamedTuple):
+    """A text of any size: a head, a part that is repeated (the pump), and a tail."""
+
     head: str
     pump: str
     tail: str
 
     def text(self, size):
+        """Return the text at about `size` characters."""
         return self.head + self.pump * (size // len(self.pump)) + self.tail
 
 
 def attacks(pattern):
-    """Plain runs; each repeat pumped from within; and each way into a repeat, over and over."""
+    """Return the attacks on a compiled pattern.
+
+    They are plain runs, each repeat pumped from within, and each way into a repeat over and over.
+    """
     tree = _parser.parse(pattern.pattern, pattern.flags)
     found = [Attack("", run, tail) for run in RUNS for tail in ("", "\0!")]
     for variant in range(_VARIANTS):
@@ -42,7 +48,7 @@ def attacks(pattern):
 
 
 def _repeats(nodes, head, variant):
-    """Each long repeat, with a text that leads up to it."""
+    """Yield each long repeat, with a text that leads up to it."""
     for at, (kind, value) in enumerate(nodes):
         if kind in _REPEATS and value[1] >= _LONG:
             yield head, value[2]
@@ -77,7 +83,7 @@ def _pumps(body):
 
 
 def _sample(nodes, variant):
-    """A text that the nodes are likely to match. Odd variants take what is optional."""
+    """Return a text that the nodes are likely to match. Odd variants take what is optional."""
     text = ""
     for kind, value in nodes:
         if kind in _SINGLES:

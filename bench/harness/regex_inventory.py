@@ -1,4 +1,4 @@
-"""Every regular expression in the product, with the ways in which it is used.
+"""Finds every regular expression in the product, with the ways in which it is used.
 
 The source gives each call of `re`, and its pattern where that is a constant. Running the rules'
 tests gives the patterns that are built on the way, and the methods called on compiled ones.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PRODUCT = ROOT / "server/memokeep"
 # Where each function takes its flags.
 FLAGS_AT = {"compile": 1, "split": 3, "sub": 4, "subn": 4}
@@ -45,12 +45,15 @@ TABLES = {
 
 
 class Inventory:
+    """The patterns found so far."""
+
     def __init__(self):
         self.methods = defaultdict(set)  # By pattern and flags.
         self.places = {}
         self.reached = set()
 
     def add(self, source, flags, method, place):
+        """Record that a pattern is used by a method of `re` at a file and line."""
         self.places.setdefault((source, int(flags)), place)
         self.methods[source, int(flags)] |= {method} - {"compile"}
         self.reached.add(place)
@@ -69,7 +72,7 @@ class _Watched:
 
 
 def patterns():
-    """(place, compiled pattern, methods) for each. Exits if a call's pattern is unknown."""
+    """Return (place, compiled pattern, methods) for each. Exit if a call's pattern is unknown."""
     found = Inventory()
     with _recording(found), contextlib.redirect_stdout(io.StringIO()) as output:
         trees = {path: ast.parse(path.read_bytes()) for path in sorted(PRODUCT.rglob("*.py"))}
@@ -91,7 +94,7 @@ def patterns():
 
 
 def _is_importable(path):
-    """Hermes' provider runs only inside Hermes."""
+    """Return whether a module can be imported. Hermes' provider runs only inside Hermes."""
     return path.stem != "__main__" and path.parent.name != "provider"
 
 
@@ -123,13 +126,13 @@ def _recording(found):
 
 
 def _value(names, expression):
-    """None unless the module's own names are enough to work it out."""
+    """Evaluate an expression with its module's names, or return None if they are not enough."""
     with contextlib.suppress(NameError, AttributeError):
         return eval(ast.unparse(expression), names)
 
 
 def _read(path, tree, names, found):
-    """Adds what the source shows, and yields each place whose pattern is still unknown."""
+    """Add what the source shows, and yield each place whose pattern is still unknown."""
     file = str(path.relative_to(PRODUCT))
     value = partial(_value, dict(names or {}))
     for node in ast.walk(tree):

@@ -1,4 +1,4 @@
-"""The product's entry points, each with inputs of any size."""
+"""The product's entry points, each with inputs of any size, for bench/growth.py."""
 
 import io
 import itertools
@@ -6,10 +6,10 @@ import json
 import random
 import tempfile
 from collections.abc import Callable
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from corpora import ROOT
+from harness.corpora import ROOT
 from memokeep import clock, limits
 from memokeep.actions.read import search
 from memokeep.actions.transfer.importer import Importer
@@ -80,7 +80,9 @@ _SERIALS = itertools.count()
 _LARGEST_PROMPT = limits.HOOK_INPUT_BYTES - 10_000  # The event around it counts too.
 
 
-class Work(NamedTuple):
+class Workload(NamedTuple):
+    """An entry point, with its usual size of input and the largest that it accepts."""
+
     name: str
     prepared: Callable  # From a shape and a size to a context that holds the job.
     usual: int
@@ -89,14 +91,17 @@ class Work(NamedTuple):
 
 
 def text_of(shape, size):
-    """It opens with a request, so that rules read it, and ends uniquely, so that no cache helps."""
+    """Return a text of a given shape and size.
+
+    It opens with a request, so that rules read it, and ends uniquely, so that no cache helps.
+    """
     if shape == "long heading":
         parts = itertools.chain(["\n# ", "a" * (size // 2)], itertools.repeat("\n## b\nc"))
     elif shape == "long rule":
         parts = itertools.chain([f"{FACT}. Always "], itertools.repeat("but run it, "))
     elif shape == "ordinary":
-        chance = random.Random(0)
-        parts = (chance.choice(SENTENCES) + chance.choice(" \n") for _ in itertools.count())
+        rng = random.Random(0)
+        parts = (rng.choice(SENTENCES) + rng.choice(" \n") for _ in itertools.count())
     else:
         parts = (PUMPS[shape].replace("@", str(count)) for count in itertools.count())
     text = io.StringIO()
@@ -107,15 +112,18 @@ def text_of(shape, size):
 
 
 def rule(name, function, limit=1_000_000, usual=5_000):
+    """Return the workload of a function that takes one text."""
+
     @contextmanager
     def prepared(shape, size):
         text = text_of(shape, size)
         yield lambda: function(text)
 
-    return Work(name, prepared, usual, limit)
+    return Workload(name, prepared, usual, limit)
 
 
 def rules():
+    """Return the workloads of the pure functions over text."""
     now, command = clock.now(), Trigger(TriggerKind.COMMAND, "git push -f")
     error = Trigger(TriggerKind.ERROR, "a*b*refused")
     return [
@@ -124,7 +132,7 @@ def rules():
         rule("find a credential", credentials.find_credential),
         rule("mask credentials", credentials.mask_credentials),
         rule("quarantine", quarantine.suspicion),
-        Work("judge a correction", _judging, corrections.LONGEST // 10, corrections.LONGEST),
+        Workload("judge a correction", _judging, corrections.LONGEST // 10, corrections.LONGEST),
         rule("dates", lambda text: dates.split_period(text, now)),
         rule("reminders", lambda text: reminders.reminder_in(text, now)),
         rule("infer triggers", lambda text: triggers.inferred(text, may_hold=True)),
@@ -152,8 +160,8 @@ def _judging(shape, size):
     yield lambda: corrections.judge(old, new)
 
 
-def everything(folder):
-    """`folder` is an empty project."""
+def all_workloads(folder):
+    """Return the workloads of the rules and the actions. `folder` is an empty project."""
 
     def action(name, make, *sizes, rows=70):
         @contextmanager
@@ -161,13 +169,13 @@ def everything(folder):
             with tempfile.TemporaryDirectory() as home:
                 environ = {"MEMOKEEP_HOME": home, "CLAUDE_PROJECT_DIR": folder}
                 with closing(Session(keyword.find)) as session:
-                    chosen = load_settings(environ)
-                    caller = session.caller(chosen, folder, Origin(Source.USER, "bench"))
-                    scratch = Scratch(caller, chosen, session, environ)
+                    settings = load_settings(environ)
+                    caller = session.caller(settings, folder, Origin(Source.USER, "bench"))
+                    scratch = Scratch(caller, settings, session, environ)
                     _importing(scratch, "ordinary", rows)()
                     yield make(scratch, shape, size)
 
-        return Work(name, prepared, *sizes)
+        return Workload(name, prepared, *sizes)
 
     one = ("ordinary",)
     return [
@@ -182,6 +190,8 @@ def everything(folder):
 
 
 class Scratch(NamedTuple):
+    """A throwaway home that an action runs in."""
+
     caller: object
     settings: Settings
     session: Session
@@ -192,8 +202,11 @@ def _remembering(scratch, shape, size):
     draft = Draft(text_of(shape, size))
 
     def job():
-        with suppress(*[] if shape == "ordinary" else [Refused]):  # Some hold credentials.
+        try:
             remember(scratch.caller, draft)
+        except Refused:  # Some shapes hold credentials.
+            if shape == "ordinary":
+                raise
 
     return job
 
@@ -221,14 +234,14 @@ def _prompting(scratch, shape, size):
 
 
 def _importing(scratch, _, size):
-    chance = random.Random(size)
-    texts = (f"Ticket {at}: {' '.join(chance.sample(SENTENCES, 2))}" for at in range(size))
+    rng = random.Random(size)
+    texts = (f"Ticket {at}: {' '.join(rng.sample(SENTENCES, 2))}" for at in range(size))
     lines = "\n".join(json.dumps({"content": text}) for text in texts).encode()
 
     def job():
-        intake = Importer(scratch.caller, scratch.settings, here=True, everywhere=False)
+        importer = Importer(scratch.caller, scratch.settings, here=True, everywhere=False)
         rows = detect_format.read_stream(io.BufferedReader(io.BytesIO(lines))) if size else ()
-        report = batch_import.run(scratch.caller, intake, rows, lambda _: None)
+        report = batch_import.run(scratch.caller, importer, rows, lambda _: None)
         assert report.admitted.total() == size, report
 
     return job

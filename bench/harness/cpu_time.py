@@ -1,4 +1,4 @@
-"""Processor time of a call, which is cut short if it runs away."""
+"""Measures the processor time of a call, and cuts it short if it runs away."""
 
 import signal
 import time
@@ -12,11 +12,11 @@ def _interrupt(*_):
     raise _Overrun
 
 
-def seconds(job, most):
-    """Infinite if the job needs more than `most`."""
+def seconds(job, limit):
+    """Return the seconds that a job takes, or infinity if it needs more than `limit`."""
     signal.signal(signal.SIGVTALRM, _interrupt)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, most)
+        signal.setitimer(signal.ITIMER_VIRTUAL, limit)
         try:
             start = time.thread_time()
             job()

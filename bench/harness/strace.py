@@ -1,4 +1,4 @@
-"""A command under strace: the calls by which it changes files, and making one of them fail."""
+"""Runs a command under strace, to record the calls by which it changes files or to fail one."""
 
 import os
 import re
@@ -19,6 +19,8 @@ _ON_DESCRIPTORS = ("write", "pwrite64", "ftruncate", "fsync", "fdatasync")
 
 
 class Call(NamedTuple):
+    """One system call that succeeded."""
+
     name: str
     ordinal: int  # Among its process's calls of that name.
     paths: list[str]
@@ -26,8 +28,8 @@ class Call(NamedTuple):
     rest: str  # The arguments, less paths and bytes.
 
 
-def recorded(product, command, stdin):
-    """The calls that succeeded, in order, and the one among them that began the reply."""
+def record(product, command, stdin):
+    """Run a command. Return the calls that succeeded, and the one that began its reply."""
     with tempfile.NamedTemporaryFile() as log:
         options = ["-y", "-xx", "-s", "99999999", "-e", "status=successful,failed"]
         done = _run(product, [*options, "-o", log.name, f"--trace={_CALLS}"], command, stdin)
@@ -43,12 +45,13 @@ def recorded(product, command, stdin):
     return calls, next(call for call in printing if done.stdout.encode().startswith(call.written))
 
 
-def failing(product, command, stdin, call, error, is_lasting):
-    """Run it with that call failing, and if it is lasting, every later one of its name too.
+def run_with_fault(product, command, stdin, call, error, is_lasting):
+    """Run a command with one call failing, and if `is_lasting`, every later one of its name.
 
-    The result is None if this run made no such call on a file of the home.
+    Return None if this run made no such call on a file of the home.
     """
-    fault = f"--inject={call.name}:error={error}:when={call.ordinal}{'+' * is_lasting}"
+    when = f"{call.ordinal}+" if is_lasting else call.ordinal
+    fault = f"--inject={call.name}:error={error}:when={when}"
     with tempfile.NamedTemporaryFile() as log:
         done = _run(product, ["-yo", log.name, f"--trace={call.name}", fault], command, stdin)
         hit = re.escape(os.fsencode(product.home.parent)) + rb".*\(INJECTED\)"
@@ -67,13 +70,15 @@ def _run(product, options, command, stdin):
 
 
 def _call(name, ordinal, arguments):
-    texts = [(mark, bytes.fromhex(t.replace("\\x", ""))) for mark, t in _TEXT.findall(arguments)]
+    texts = [
+        (opener, bytes.fromhex(t.replace("\\x", ""))) for opener, t in _TEXT.findall(arguments)
+    ]
     rest = _TEXT.sub("", arguments)
     if name in _ON_DESCRIPTORS:
         return Call(name, ordinal, [os.fsdecode(texts[0][1])], texts[-1][1], rest)
     paths, folder = [], ""
-    for mark, text in texts:
-        if mark == "<":
+    for opener, text in texts:
+        if opener == "<":
             folder = os.fsdecode(text)
         else:
             paths.append(os.path.join(folder, os.fsdecode(text)))

@@ -1,4 +1,4 @@
-"""mcp-memory-service, run beside Memokeep with a scratch home and the same model's weights."""
+"""Runs mcp-memory-service for comparison, with a scratch home and the same model's weights."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 
 @asynccontextmanager
 async def mcp_memory_service(program, folder, rows):
-    """Yields a search function over these rows. A folder from an earlier run is not refilled."""
+    """Yield a search function over these rows. A folder from an earlier run is not refilled."""
     folder = Path(folder)
     model = folder / ".cache/mcp_memory/onnx_models/all-MiniLM-L6-v2/onnx"
     model.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Memokeep's processes, started so that they can be killed without warning."""
+"""Starts Memokeep's processes so that they can be killed without warning."""
 
 import json
 import os
@@ -9,8 +9,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from corpora import ROOT
-from product import LAUNCH
+from harness.corpora import ROOT
+from harness.product import LAUNCH
 
 _KILLED_SHARE = 0.6
 
@@ -31,44 +31,53 @@ def _kill(process):
         os.killpg(process.pid, signal.SIGKILL)
 
 
-class Victims:
+class Killer:
+    """Runs commands, kills some of them, and counts the kills by kind."""
+
     def __init__(self):
         self.kills = Counter()
         self._usual_seconds = {}
 
-    def run(self, kind, dice, product, arguments, stdin, kill_when):
-        """None if it was killed: once `kill_when` holds, or by chance. Without a kind, never."""
+    def run(self, kind, rng, product, arguments, stdin, kill_when):
+        """Run a command and return the finished process, or None if it was killed.
+
+        It is killed once `kill_when()` is true, or else by chance. Without a kind, it is never
+        killed by chance.
+        """
         command = [LAUNCH, *arguments]
         if arguments[0] == "--hook":
             command = ["sh", str(ROOT / "hooks/guard"), arguments[1]]
         began, usual = time.monotonic(), self._usual_seconds.get(kind)
-        if kind and usual and not kill_when and dice.random() < _KILLED_SHARE:
+        if kind and usual and not kill_when and rng.random() < _KILLED_SHARE:
             # Most of a run is Python starting. The writing comes at its end.
-            doom = began + usual * dice.uniform(0.5, 1.0)
+            deadline = began + usual * rng.uniform(0.5, 1.0)
 
             def kill_when():
-                return time.monotonic() >= doom
+                return time.monotonic() >= deadline
 
-        with tempfile.TemporaryFile("w+", encoding="utf-8") as given:
-            given.write(stdin)
-            given.seek(0)
-            pipes = {"stdin": given, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with tempfile.TemporaryFile("w+", encoding="utf-8") as input_file:
+            input_file.write(stdin)
+            input_file.seek(0)
+            pipes = {"stdin": input_file, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
             with _start(product, command, **pipes) as process:
                 while kill_when and process.poll() is None:
                     if kill_when():
                         _kill(process)
                         break
                     time.sleep(0.005 if kind in ("hook", "command", "migration") else 0.05)
-                said = process.communicate()
+                output = process.communicate()
         if process.returncode == -signal.SIGKILL:
             self.kills[kind] += 1
             return None
         self._usual_seconds[kind] = time.monotonic() - began
-        return subprocess.CompletedProcess(command, process.returncode, *said)
+        return subprocess.CompletedProcess(command, process.returncode, *output)
 
 
 class Server:
-    """An MCP server, spoken to line by line so that a call can be left in flight. It is killed."""
+    """An MCP server that is killed on exit.
+
+    It is spoken to line by line, so that a call can be left in flight.
+    """
 
     def __init__(self, product):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -76,7 +85,9 @@ class Server:
 
     def __enter__(self):
         client = {"name": "crashes", "version": "1"}
-        self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self._request(
+            "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client
+        )
         self.succeeded()
         self._write(method="notifications/initialized")
         return self
@@ -86,12 +97,14 @@ class Server:
             _kill(self._process)
 
     def send(self, tool, **arguments):
-        self._ask("tools/call", name=tool, arguments=arguments)
+        """Call a tool without waiting for the reply."""
+        self._request("tools/call", name=tool, arguments=arguments)
 
     def succeeded(self):
+        """Read the next reply, and return whether it reports success."""
         return not json.loads(self._process.stdout.readline())["result"].get("isError")
 
-    def _ask(self, method, **params):
+    def _request(self, method, **params):
         self._number += 1
         self._write(id=self._number, method=method, params=params)
 

@@ -1,4 +1,4 @@
-"""The benchmarks' data, as rows to import and questions to ask."""
+"""Loads the search benchmarks' data, as rows to import and questions to ask."""
 
 import json
 import re
@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PROJECT_CASES = (ROOT / "tests/cases/project-memos.jsonl", ROOT / "tests/cases/prompts.jsonl")
 
 
 @dataclass(frozen=True)
 class Question:
+    """A query, with the rows that answer it."""
+
     text: str
     answers: frozenset[str]  # The `metadata.ref` of each row that answers it.
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """What goes into one store."""
+    """The rows that go into one store, and the questions to ask of it."""
 
     name: str
     rows: list[dict]
@@ -26,15 +28,20 @@ class Corpus:
 
 
 def locomo(path):
-    """One corpus per conversation: categories 1 to 4, without questions that cite no turn."""
+    """Return one corpus for each LoCoMo conversation.
+
+    It has the questions of categories 1 to 4, without those that cite no turn.
+    """
     return [_conversation(sample) for sample in json.loads(Path(path).read_bytes())]
 
 
 def _conversation(sample):
-    talk, rows = sample["conversation"], []
-    for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
-        when = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").isoformat()
-        for turn in talk[session]:
+    conversation, rows = sample["conversation"], []
+    for session in (key for key in conversation if re.fullmatch(r"session_\d+", key)):
+        when = datetime.strptime(
+            conversation[f"{session}_date_time"], "%I:%M %p on %d %B, %Y"
+        ).isoformat()
+        for turn in conversation[session]:
             photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
             about = {"speaker": turn["speaker"], "sessionId": session, "timestamp": when}
             metadata = about | {"ref": turn["dia_id"]}
@@ -49,6 +56,7 @@ def _conversation(sample):
 
 
 def knowl(path):
+    """Return knowl's retrieval suite, as a list of one corpus."""
     suite = json.loads(Path(path).read_bytes())
     rows = [
         {
@@ -65,7 +73,7 @@ def knowl(path):
 
 
 def prompts(memos_path, prompts_path):
-    """A project's memos and prompts. A prompt with no answers asks for silence."""
+    """Return a project's memos and prompts. A prompt with no answers should recall nothing."""
     rows = [
         {"content": memo["content"], "type": memo["type"], "metadata": {"ref": memo["id"]}}
         for memo in _lines(memos_path)

@@ -1,4 +1,4 @@
-"""Memokeep through its public interface: the launcher, the hook commands and MCP."""
+"""Drives Memokeep through its public interface: the launcher, the hook commands and MCP."""
 
 import json
 import os
@@ -9,13 +9,15 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from corpora import ROOT
+from harness.corpora import ROOT
 
 LAUNCH = str(ROOT / "server/launch")
 HOOKS = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
 
 
 class Memokeep:
+    """One home and one project folder, with the plugin that runs in them."""
+
     def __init__(self, folder, home=None, plugin=ROOT):
         self.launch = str(plugin / "server/launch")
         self.folder, self.home = Path(folder), home or Path(folder, "home")
@@ -23,25 +25,28 @@ class Memokeep:
         self.env.pop("CLAUDE_PROJECT_DIR", None)
 
     def run(self, *arguments, stdin=b""):
+        """Run a command and return its output. Exit if it fails."""
         return self._output([self.launch, *arguments], stdin)
 
     def attempt(self, *arguments):
+        """Run a command and return the finished process, whether or not it failed."""
         return subprocess.run(
             [self.launch, *arguments], cwd=self.folder, env=self.env, capture_output=True
         )
 
     def load(self, rows):
+        """Import rows as JSON Lines."""
         self.run("import", "-", stdin="\n".join(map(json.dumps, rows)).encode())
 
     def hook(self, event, **fields):
-        """What the hook tells the agent."""
+        """Run a hook, and return what it tells the agent."""
         payload = json.dumps({"cwd": str(self.folder), **fields}).encode()
         output = self._output(["sh", "-c", HOOKS[event][0]["hooks"][0]["command"]], payload)
         return json.loads(output or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
     @asynccontextmanager
     async def client(self):
-        """Yields an MCP client of a running server."""
+        """Start the MCP server, and yield a client of it."""
         parameters = StdioServerParameters(
             command=self.launch, args=["mcp"], env=self.env, cwd=self.folder
         )
@@ -50,7 +55,7 @@ class Memokeep:
 
     @asynccontextmanager
     async def server(self):
-        """Yields a search function, once the server answers by meaning."""
+        """Start the MCP server, and yield a search function once it answers by meaning."""
         async with self.client() as client:
 
             async def search(query, **more):
@@ -72,7 +77,7 @@ class Memokeep:
 
 @contextmanager
 def memokeep(rows=(), **settings):
-    """A fresh store holding these rows."""
+    """Yield a `Memokeep` with a fresh store that holds these rows."""
     with tempfile.TemporaryDirectory() as folder:
         product = Memokeep(folder)
         for name, value in settings.items():
@@ -84,6 +89,7 @@ def memokeep(rows=(), **settings):
 
 
 def print_table(heading, rows):
+    """Print a Markdown table."""
     for cells in (heading, ["---"] * len(heading), *rows):
         print("| " + " | ".join(cells) + " |", flush=True)
     print()
