@@ -34,7 +34,7 @@ from memokeep.text import dates
 
 __all__ = ["Memo", "MemokeepError", "Memory", "Receipt", "Refused", "Result", "StoreUnavailable"]
 
-_CATCH_UP = 1000
+_CATCH_UP = 1000  # The most passages that are embedded before a search.
 _Path = str | os.PathLike[str]
 
 

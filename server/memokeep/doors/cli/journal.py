@@ -110,7 +110,7 @@ def erase(
         anywhere = (all_projects or bool(conversation)) and not this_project
         filters = search.build_filter(caller, all_projects=anywhere, times=times)
         to_erase = select_turns(caller, filters, conversation or "")
-        confirmed([""], text("erasure", turn_range=to_erase), sure=True, yes=yes)
+        confirmed([""], text("erase_turns_preview", turn_range=to_erase), sure=True, yes=yes)
         done = erase_turns(caller, to_erase)
     show(records.erasure(done), "erasure", erasure=done, noun="turn")
 

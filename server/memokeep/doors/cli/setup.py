@@ -157,6 +157,6 @@ def mcp(client: str, project: str) -> None:
 @click.command("hermes", hidden=True)
 def hermes() -> None:
     """Answer the Hermes provider on stdio."""
-    from memokeep.doors.hermes import serve
+    from memokeep.doors.hermes.server import serve
 
     serve()

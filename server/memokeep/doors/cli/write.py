@@ -137,9 +137,9 @@ def forget_memo(what: str, yes: bool) -> None:
 def erase_memo(memo_id: str, yes: bool) -> None:
     """Destroy a memo and all its versions. This cannot be undone."""
     with open_caller() as caller:
-        preview = text("erasure", versions=erase.preview(caller, memo_id))
+        preview = text("erase_preview", versions=erase.preview(caller, memo_id))
         erasure = erase.erase(caller, confirmed([memo_id], preview, sure=True, yes=yes))
-    show(records.erasure(erasure), "erasure", erasure=erasure)
+    show(records.erasure(erasure), "erasure", erasure=erasure, noun="version")
 
 
 @command("revert")

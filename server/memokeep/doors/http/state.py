@@ -21,7 +21,7 @@ from memokeep.settings import Settings
 from memokeep.store import Store
 from memokeep.store.keys import Key
 
-_CATCH_UP = 200
+_CATCH_UP = 200  # The most passages that are embedded before a search.
 _EMBEDDING_BATCH = 32
 _IDLE_SECONDS = 5.0
 _LOCK_TIMEOUT = 10.0

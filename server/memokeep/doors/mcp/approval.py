@@ -55,7 +55,7 @@ def is_approved(answer: ElicitationResult[Approval]) -> bool:
 def _ask_to_erase(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with open_caller(call, namespace) as caller:
         versions, memo = preview(caller, id), caller.memo_even_if_off(id)
-    return ask(call, render("erasure", COMMANDS, versions=versions), f"erase {memo.id}")
+    return ask(call, render("erase_preview", COMMANDS, versions=versions), f"erase {memo.id}")
 
 
 def _ask_to_release(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
@@ -75,7 +75,7 @@ def memos_erase(
     if not is_approved(answer):
         return NOT_APPROVED
     with open_caller(call, namespace) as caller:
-        return render("erasure", erasure=erase(caller, id))
+        return render("erasure", erasure=erase(caller, id), noun="version")
 
 
 def memos_quarantine_release(

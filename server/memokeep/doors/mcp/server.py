@@ -39,7 +39,7 @@ Namespace = Annotated[str, Field(description="A separate memory. Leave out unles
 Text = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
 
 _HANDOVER_SECONDS = 0.3
-_CATCH_UP = 200
+_CATCH_UP = 200  # The most passages that are embedded before a search.
 
 
 class Server(MCPServer[Any]):
@@ -67,6 +67,7 @@ class Server(MCPServer[Any]):
         )
 
     async def list_tools(self) -> list[Tool]:
+        """List the tools, with their schemas made compact."""
         tools = await super().list_tools()
         return [
             tool.model_copy(update={"input_schema": _compact_schema(tool.input_schema)})
@@ -76,6 +77,10 @@ class Server(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: ToolCall | None = None
     ) -> CallToolResult | InputRequiredResult:
+        """Call a tool, taking null as an argument left out.
+
+        A failure is returned as its message.
+        """
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             self._check_call(name, given, context)
