@@ -1,7 +1,7 @@
 """Every test gets a scratch home. One launcher environment and one model serve them all."""
 
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -10,8 +10,15 @@ from memokeep.memo import Origin, Source
 from memokeep.search import keyword
 from memokeep.search.engine import Engine
 from memokeep.settings import load_settings
+from support import forking
 from support.person import ROOT, Person, bare_environment
-from support.postgres import Cluster
+from support.postgres import Cluster, Unavailable
+
+_OFFLINE = {"HF_HUB_OFFLINE": "1"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-fork", action="store_true", help="start every process from nothing")
 
 
 def _person(base, cache):
@@ -40,9 +47,11 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not Cluster.is_available():
-        pytest.skip("PostgreSQL's initdb is not on the PATH. .ci/run installs it, with pgvector.")
-    with Cluster() as cluster:
+    with ExitStack() as stack:
+        try:
+            cluster = stack.enter_context(Cluster())
+        except Unavailable as error:
+            pytest.skip(f"{error}. .ci/run installs one that will do.")
         yield cluster
 
 
@@ -57,9 +66,29 @@ def cache(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def forking_cache(cache, tmp_path_factory):
+    """A cache like the real one, whose Python starts Memokeep by a fork."""
+    folder = tmp_path_factory.mktemp("forking-cache")
+    with forking.fork_server(cache, folder, bare_environment(folder) | _OFFLINE):
+        yield folder
+
+
 @pytest.fixture
-def person(tmp_path, cache):
-    return _person(tmp_path, cache)
+def usual_cache(request, cache):
+    """The forking cache, unless the test, the command line or the system rules it out."""
+    is_marked = request.node.get_closest_marker("no_fork")
+    if is_marked or request.config.getoption("no_fork") or not forking.IS_SUPPORTED:
+        return cache
+    return request.getfixturevalue("forking_cache")
+
+
+@pytest.fixture
+def person(tmp_path, usual_cache, cache):
+    """Someone who has the launcher's environment and the model."""
+    someone = _person(tmp_path, usual_cache)
+    # The hub's client reads this as it is imported, so it is the same for all forks.
+    return someone if usual_cache == cache else someone.with_env(**_OFFLINE)
 
 
 @pytest.fixture
@@ -69,11 +98,11 @@ def newcomer(tmp_path):
 
 
 @pytest.fixture
-def without_model(tmp_path, cache):
+def without_model(tmp_path, usual_cache):
     """Someone offline, whose environment is there and whose model is not."""
     (tmp_path / "cache").mkdir()
-    (tmp_path / "cache/env").symlink_to(cache / "env")
-    return _person(tmp_path, tmp_path / "cache").with_env(HF_HUB_OFFLINE=1)
+    (tmp_path / "cache/env").symlink_to(usual_cache / "env")
+    return _person(tmp_path, tmp_path / "cache").with_env(**_OFFLINE)
 
 
 @pytest.fixture

@@ -113,6 +113,7 @@ def test_a_credential_is_refused_and_the_person_told_why(typist):
     assert secret.encode() not in typist.stored_bytes()
 
 
+@pytest.mark.no_fork
 def test_the_brief_is_byte_stable_fenced_and_ordered(person):
     person.add("a plain fact")
     person.add("answer briefly", "--type", "preference", "--global")

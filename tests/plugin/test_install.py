@@ -25,6 +25,8 @@ HOSTILE = {
     ".python-version": "3.99",
 }
 
+pytestmark = pytest.mark.no_fork
+
 
 @pytest.fixture
 def visitor(newcomer, tmp_path):

@@ -16,6 +16,7 @@ from support.processes import all_end, descendants, serving, workers
 MONEY = "Money is stored as integer cents"
 MONEY_QUESTION = "how do we represent prices and currency amounts?"
 
+pytestmark = pytest.mark.no_fork
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="looks into processes through /proc")
 
 

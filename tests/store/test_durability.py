@@ -11,6 +11,7 @@ from support.machine import run
 from support.person import ROOT
 
 
+@pytest.mark.no_fork
 def test_sixteen_writers_are_killed_at_random_and_every_promise_holds(person):
     report = run(sys.executable, ROOT / "bench/crashes.py", "--kills=25", cwd=ROOT, env=person.env)
     assert "| Acknowledged writes missing | 0 |" in report
@@ -18,6 +19,7 @@ def test_sixteen_writers_are_killed_at_random_and_every_promise_holds(person):
 
 
 @pytest.mark.parametrize("scene", ["first_memo", "capture_under_a_lock", "erasing", "recovering"])
+@pytest.mark.no_fork
 def test_a_power_cut_or_a_failed_write_leaves_it_done_or_undone(person, scene):
     trial = ["strace", "-qq", "-e", "trace=none", "true"]
     if not shutil.which("strace") or subprocess.run(trial, check=False).returncode:

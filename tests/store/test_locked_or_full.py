@@ -85,6 +85,7 @@ def test_an_unreadable_entry_is_kept_and_holds_nothing_up(without_model, entry):
     assert (person.home / "spool/1.json.unreadable").read_bytes() == entry
 
 
+@pytest.mark.no_fork
 def test_on_a_full_disk_a_capture_waits_and_recall_goes_on(disk):
     person = disk.person
     person.add("anything")
@@ -98,6 +99,7 @@ def test_on_a_full_disk_a_capture_waits_and_recall_goes_on(disk):
     assert failures(person).keys() <= {"model"}
 
 
+@pytest.mark.no_fork
 def test_an_import_that_fills_the_disk_stops_whole_and_can_be_run_again(disk):
     person, rows = disk.person, [{"content": f"note {n} " * 60, "type": "note"} for n in range(600)]
     person.add("anything")
@@ -109,6 +111,7 @@ def test_an_import_that_fills_the_disk_stops_whole_and_can_be_run_again(disk):
     assert failures(person).keys() <= {"model"}
 
 
+@pytest.mark.no_fork
 def test_in_a_read_only_home_the_person_is_told_and_recall_goes_on(disk):
     person = disk.person
     person.add(PORT)

@@ -9,72 +9,121 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
 
+_OLDEST_POSTGRES = 14
+_OLDEST_PGVECTOR = (0, 7)
+_START_SECONDS = 60
+
+
+class Unavailable(Exception):
+    """This machine has no PostgreSQL that Memokeep can use. The message says why."""
+
 
 class Cluster:
-    @staticmethod
-    def is_available():
-        return bool(shutil.which("initdb"))
+    """A context manager that makes and starts the server, or raises `Unavailable`."""
 
     def __init__(self, *settings):
         """It does not wait for the disk, unless `settings` say so."""
-        self._programs = Path(shutil.which("initdb")).resolve().parent
-        self._folder, self._numbers = (
-            tempfile.mkdtemp(prefix="postgres-", dir="/tmp"),
-            itertools.count(),
-        )
+        self._numbers = itertools.count()
         self._settings = [
             "fsync=off",
             "listen_addresses=127.0.0.1",
             "unix_socket_directories=",
             *settings,
         ]
-        self._as = {"cwd": self._folder, "env": {}, "stdout": subprocess.DEVNULL}
-        if not os.getuid():  # It refuses to run as root.
-            self._as |= {"user": (nobody := pwd.getpwnam("nobody")).pw_uid, "group": nobody.pw_gid}
-            os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
 
     def __enter__(self):
-        options = [
-            "--username=tester",
-            "--auth=trust",
-            "--encoding=UTF8",
-            "--no-sync",
-            "--no-locale",
-        ]
-        subprocess.run([self._programs / "initdb", *options, "data"], check=True, **self._as)
-        self.start()
+        if not (initdb := shutil.which("initdb")):
+            raise Unavailable("PostgreSQL's initdb is not on the PATH")
+        self._programs = Path(initdb).resolve().parent
+        with ExitStack() as stack:
+            self._folder = Path(tempfile.mkdtemp(prefix="postgres-", dir="/tmp"))
+            stack.callback(shutil.rmtree, self._folder)
+            try:
+                self._initialize()
+                self.start()
+            except (OSError, KeyError) as error:  # The second if there is no user `nobody`.
+                raise Unavailable(f"PostgreSQL cannot be run: {error}") from error
+            stack.callback(self.stop)
+            self._check_versions()
+            self._clean_up = stack.pop_all()
         return self
 
     def __exit__(self, *_):
-        self.stop()
-        shutil.rmtree(self._folder)
+        self._clean_up.close()
 
     def start(self):
         settings = (f"--{each}" for each in (f"port={self.port}", *self._settings))
         command = [self._programs / "postgres", "-D", "data", *settings]
-        self._server = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._as)
-        while True:
+        log = self._folder / "log"
+        with log.open("wb") as output:
+            self._server = subprocess.Popen(command, stderr=output, **self._options)
+        deadline = time.monotonic() + _START_SECONDS
+        while self._server.poll() is None and time.monotonic() < deadline:
             try:
-                return psycopg.connect(self._url("postgres")).close()
+                return self._connect().close()
             except psycopg.OperationalError:
-                assert self._server.poll() is None, "PostgreSQL did not start"
                 time.sleep(0.05)
+        self._server.kill()
+        self._server.wait()
+        raise Unavailable(f"PostgreSQL did not start: {_summary(log.read_bytes())}")
 
     def stop(self):
         self._server.send_signal(signal.SIGINT)
         self._server.wait()
 
     def new_database(self):
+        """Create an empty database, and return its URL."""
         name = f"test_{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as db:
-            db.execute(f"CREATE DATABASE {name} STRATEGY file_copy")
+        with self._connect() as db:
+            # Copying files is the faster way, and before version 15 it is the only one.
+            strategy = "STRATEGY file_copy" if _major_version(db) >= 15 else ""
+            db.execute(f"CREATE DATABASE {name} {strategy}")
         return self._url(name)
+
+    def _initialize(self):
+        self._options = {"cwd": self._folder, "env": {}, "stdout": subprocess.DEVNULL}
+        if not os.getuid():  # It refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            self._options |= {"user": nobody.pw_uid, "group": nobody.pw_gid}
+            os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
+        options = ["--username=tester", "--auth=trust", "--encoding=UTF8", "--no-sync"]
+        command = [self._programs / "initdb", *options, "--no-locale", "data"]
+        done = subprocess.run(command, stderr=subprocess.PIPE, **self._options)
+        if done.returncode:
+            raise Unavailable(f"PostgreSQL's initdb failed: {_summary(done.stderr)}")
+
+    def _check_versions(self):
+        which = f"The PostgreSQL in {self._programs}"
+        with self._connect() as db, db.transaction(force_rollback=True):
+            if _major_version(db) < _OLDEST_POSTGRES:
+                raise Unavailable(f"{which} is older than version {_OLDEST_POSTGRES}")
+            try:
+                db.execute("CREATE EXTENSION vector")
+            except psycopg.Error as error:
+                cause = error.diag.message_primary
+                raise Unavailable(f"{which} has no usable pgvector: {cause}") from error
+            query = "SELECT extversion FROM pg_extension WHERE extname = 'vector'"
+            (version,) = db.execute(query).fetchone()
+            if tuple(map(int, version.split(".")[:2])) < _OLDEST_PGVECTOR:
+                raise Unavailable(f"{which} has pgvector {version}, which is too old")
+
+    def _connect(self):
+        return psycopg.connect(self._url("postgres"), autocommit=True)
 
     def _url(self, name):
         return f"postgresql://tester@127.0.0.1:{self.port}/{name}"
+
+
+def _major_version(db):
+    return db.info.server_version // 10_000
+
+
+def _summary(output):
+    return " ".join(output.decode(errors="replace").split())[-300:]

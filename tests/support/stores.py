@@ -48,7 +48,10 @@ def locked(person):
 
 
 class Disk:
-    """A real file system of 8 MB as the person's home. Only their processes see it."""
+    """A real file system of 8 MB as the person's home. Only their processes see it.
+
+    A fork would not, so a test that uses one is marked `no_fork`.
+    """
 
     def __init__(self, person):
         person.home.mkdir()
