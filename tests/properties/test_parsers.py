@@ -25,7 +25,7 @@ from memokeep.memo import Draft
 from memokeep.rules.capture import capture
 from memokeep.rules.credentials import credentials, find_credential, mask_credentials
 from memokeep.rules.prompt import typed_text
-from memokeep.rules.reminders import due_time, reminder_in
+from memokeep.rules.reminders import reminder_in
 from memokeep.search.query import Query
 from memokeep.settings import load_settings
 from memokeep.system import files
@@ -141,7 +141,7 @@ def test_a_time_is_a_period_that_can_be_printed_or_is_refused(text):
 @example("0001-01-01T00:00Z")
 def test_a_due_time_can_be_printed_or_is_refused(text):
     with suppress(Refused):
-        assert_printable(due_time(text, NOW))
+        assert_printable(dates.due_time(text, NOW))
 
 
 @seeded(100)

@@ -1,3 +1,4 @@
+import sys
 from datetime import datetime
 
 import pytest
@@ -28,6 +29,8 @@ def days(period):
         ("the day before yesterday", "2026-04-13 2026-04-13"),
         ("last Friday", "2026-04-10 2026-04-10"),
         ("two weeks ago", "2026-03-30 2026-04-05"),
+        ("it broke seven days ago", "2026-04-08 2026-04-08"),
+        ("it broke twenty-seven days ago", None),
         ("in the past 3 days", "2026-04-12 2026-04-15"),
         ("may I march on?", None),
         ("port 2023 is in marketing", None),
@@ -44,6 +47,11 @@ def test_a_sentence_mentions_a_period(sentence, expected):
         ("2023-05-08T13:56:00", datetime(2023, 5, 8, 13, 56)),
         ("1:56 pm on 8 May, 2023", datetime(2023, 5, 8, 13, 56)),
         ("2 hours ago", datetime(2026, 4, 15, 10)),
+        ("an hour ago", datetime(2026, 4, 15, 11)),
+        ("yesterday at 5pm", datetime(2026, 4, 14, 17)),
+        ("friday 14:30", datetime(2026, 4, 10, 14, 30)),
+        ("2026/03/04 9am", datetime(2026, 3, 4, 9)),
+        ("Tue Mar 3 14:30:15 2026", datetime(2026, 3, 3, 14, 30, 15)),
         (1683554160, datetime.fromtimestamp(1683554160)),
         (1683554160000, datetime.fromtimestamp(1683554160)),
     ],
@@ -53,11 +61,76 @@ def test_an_exact_time_is_a_period_of_no_length(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["teatime", "", "2026-13-45", "9" * 50, "0001-01-01T00:00", "5", "before 2026-01-10"]
+    ("text", "expected"),
+    [
+        ("seven days ago", "2026-04-08 2026-04-08"),
+        ("3d ago", "2026-04-12 2026-04-12"),
+        ("mon", "2026-04-13 2026-04-13"),
+        ("13/04/2026", "2026-04-13 2026-04-13"),
+        ("04/04/2026", "2026-04-04 2026-04-04"),
+        ("2026/03/04", "2026-03-04 2026-03-04"),
+        ("twenty-one days ago", "2026-03-25 2026-03-25"),
+        ("2 weeks and 3 days ago", "2026-03-29 2026-03-29"),
+        ("thirteen months ago", "2025-03-01 2025-03-31"),
+    ],
+)
+def test_a_typed_argument_names_a_period(text, expected):
+    assert days(dates.typed_period(text, NOW)) == expected
+
+
+def test_a_typed_distance_in_hours_is_exact():
+    assert dates.typed_period("1.5 hours ago", NOW) == (NOW - 5400 * clock.SECOND,) * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("teatime", "", "2026-13-45", "9" * 50, "0001-01-01T00:00", "5", "before 2026-01-10"),
+        *("2026-15-01", "03/2026", "tomorrow", "3 days", "last week at 5pm"),
+        # dateparser has an answer for each of these.
+        *("before yesterday", "3-4 days ago", "1,000 days ago", "yesterday 25:00"),
+        *("2 days and 3 days ago", "3 days ago 5", "in 2 days ago"),
+    ],
 )
 def test_what_is_no_time_is_refused(text):
-    with pytest.raises(Refused, match="not a time"):
-        dates.period(text, NOW)
+    for read in (dates.period, dates.typed_period):
+        with pytest.raises(Refused, match="not a time"):
+            read(text, NOW)
+
+
+@pytest.mark.parametrize("text", ["03/04/2026", "3.4.2026", "03-04-2026 14:30", "3/4/26 9:00"])
+def test_a_date_that_reads_two_ways_is_refused_with_both(text):
+    for read in (dates.period, dates.typed_period):
+        with pytest.raises(Refused, match=r"ambiguous.* 2026-04-03 or 2026-03-04"):
+            read(text, NOW)
+
+
+@pytest.mark.parametrize(
+    ("text", "as_start", "as_end"),
+    [
+        ("friday", "2026-04-10", "2026-04-17"),
+        ("March 3", "2026-03-03", "2027-03-03"),
+        ("June", "2025-06-01", "2026-06-30"),
+        ("last friday", "2026-04-10", "2026-04-10"),
+        ("next friday", "2026-04-17", "2026-04-17"),
+        ("this week", "2026-04-13", "2026-04-19"),
+        ("2027", "2027-01-01", "2027-12-31"),
+    ],
+)
+def test_a_start_looks_back_and_an_end_ahead_unless_the_words_say_which(text, as_start, as_end):
+    assert clock.day(dates.validity_period(text, NOW, is_end=False).first) == as_start
+    assert clock.day(dates.validity_period(text, NOW, is_end=True).last) == as_end
+
+
+def test_only_a_typed_argument_that_the_grammar_lacks_needs_dateparser(monkeypatch):
+    monkeypatch.setitem(sys.modules, "dateparser.date", None)  # Importing it then fails.
+    assert dates.upcoming("in twenty days", NOW) is None
+    assert dates.period_in("twenty days ago", NOW) is None
+    assert dates.typed_period("seven days ago", NOW)
+    with pytest.raises(Refused):
+        dates.period("twenty days ago", NOW)
+    with pytest.raises(ImportError):
+        dates.typed_period("twenty days ago", NOW)
 
 
 def test_lengths_of_time():

@@ -5,7 +5,8 @@ import pytest
 
 from memokeep import clock
 from memokeep.errors import Refused
-from memokeep.rules.reminders import due_time, reminder_in
+from memokeep.rules.reminders import reminder_in
+from memokeep.text.dates import due_time
 
 NEW_YORK = "EST5EDT,M3.2.0,M11.1.0"
 HOUR = 3600 * clock.SECOND
@@ -79,6 +80,7 @@ def test_a_dated_request_gives_the_task_and_its_time(typed, text, due, now):
         "remind me on 2020-01-01 to prune",
         "remind me on February 31 to prune",
         "remind me tomorrow",
+        "remind me to call May",
         "don't remind me on Friday to prune",
         "no need to remind me tomorrow to prune",
         'parse "Hi. Remind me on Friday to prune"',
@@ -109,6 +111,9 @@ def test_anything_else_is_no_reminder(typed, now):
         ("in 3 days", "2026-04-18"),
         ("3d", "2026-04-18"),
         ("in a month", "2026-05-15"),
+        ("in twenty days at 9am", "2026-05-05 09:00"),
+        ("in 2 weeks and 3 days", "2026-05-02"),
+        ("1h30m", "2026-04-15 11:30"),
         ("90m", "2026-04-15 11:30"),
         ("tomorrow 9am", "2026-04-16 09:00"),
         ("3pm tomorrow", "2026-04-16 15:00"),
@@ -137,11 +142,17 @@ def test_an_unreadable_argument_is_refused_with_the_accepted_forms(text, now):
         due_time(text, now)
 
 
+@pytest.mark.parametrize("text", ["03/04/2027", "May", "this week", "3 days ago", "in 3-4 days"])
+def test_a_due_time_is_one_coming_day(text, now):
+    with pytest.raises(Refused, match="not a due time"):
+        due_time(text, now)
+
+
 def test_a_time_with_a_zone_keeps_it(now):
     assert clock.iso(due_time("2027-01-15T14:30Z", now)) == "2027-01-15T14:30:00Z"
 
 
-@pytest.mark.parametrize(("text", "hours"), [("2d", 35), ("tomorrow 12pm", 23), ("24h", 24)])
+@pytest.mark.parametrize(("text", "hours"), [("2d", 35), ("tomorrow 12pm", 23), ("24h", 24), ("in twenty hours", 20)])
 def test_days_follow_daylight_saving_and_hours_do_not(text, hours, zone):
     zone(NEW_YORK)
     eve = clock.moment(datetime(2026, 3, 7, 12))

@@ -63,7 +63,7 @@ def build_filter(
 ) -> Filter:
     """A filter from a door's arguments. `times` has `as_of`, `known_at`, `since` or `until`."""
     now = clock.now()
-    named = {name: dates.period(text, now) for name, text in times.items() if text}
+    named = {name: dates.typed_period(text, now) for name, text in times.items() if text}
     moments = {name: when.first if name == "since" else when.last for name, when in named.items()}
     if moments.keys() >= {"since", "until"} and moments["since"] > moments["until"]:
         raise Refused("The period ends before it begins. Swap `since` and `until`.")

@@ -1,10 +1,8 @@
 """Reads when a fact ends from its own words, as in "until January 3" or "this week"."""
 
 import re
-from contextlib import suppress
 
 from memokeep import clock
-from memokeep.errors import Refused
 from memokeep.rules.english import speech_acts
 
 _END = (
@@ -14,7 +12,6 @@ _END = (
 )
 _PAST = r"\b(?:was|were|had|went|got|chose|began|left|quit|[a-z]{1,20}[^e]ed)\b"
 _PRESENT = r"\b(?:is|are|am|don['’]?t|do not)\b|['’](?:m|re)\b"
-_TIME_OF_DAY_ALONE = r"(?:\d\d?(?::\d\d)? ?(?:[ap]m)?|noon|(?:the )?(?:morning|afternoon|evening))"
 
 
 def end_of(fact: str, now: int) -> int | None:
@@ -27,24 +24,26 @@ def end_of(fact: str, now: int) -> int | None:
     # "We switched to uv this week" says when something began, and not when it ends.
     if re.search(_PAST, words) and not re.search(_PRESENT, words[: found.start()]):
         return None
-    with suppress(Refused):
-        end = _moment(found, now)
-        return end if end > now else None
-    return None
+    end = _moment(found, now)
+    return end if end and end > now else None
 
 
-def _moment(found: re.Match[str], now: int) -> int:
-    from memokeep.rules import reminders
-    from memokeep.text import dates
+def _moment(found: re.Match[str], now: int) -> int | None:
+    from memokeep.text import dates  # Few facts name an end, so a hook seldom needs this.
+    from memokeep.text.dates.periods import whole
 
     if found["period"]:
         return _last_minute(dates.period(found["period"], now).last)
-    if found["day"] and re.fullmatch(_TIME_OF_DAY_ALONE, found["day"]):
-        return now  # "The shop is open until 9pm" is said of every day.
-    length = found["length"] and f"in {'a ' * (' ' not in found['length'])}{found['length']}"
-    start = reminders.due_time(found["day"] or length, now)
-    is_whole_day = clock.minute(start).endswith(" 00:00")
-    return _last_minute(dates.period(clock.day(start), now).last) if is_whole_day else start
+    if length := found["length"]:
+        phrase = f"in {length}" if " " in length else f"in a {length}"  # "For another week"
+    elif dates.is_daily_time(found["day"]):
+        return None  # "The shop is open until 9pm" is said of every day.
+    else:
+        phrase = found["day"]
+    end = dates.upcoming(phrase, now)
+    if end and clock.minute(end).endswith(" 00:00"):  # The day that is named is included.
+        return _last_minute(whole("day", clock.local(end)).last)
+    return end
 
 
 def _last_minute(end_of_day: int) -> int:

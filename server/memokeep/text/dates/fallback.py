@@ -1,0 +1,115 @@
+"""Times that the grammar leaves to libraries, and the checks that keep those from guessing.
+
+Both libraries are imported late: dateparser takes a fifth of a second, and a hook may run before
+either is installed.
+"""
+
+import re
+from datetime import datetime, timedelta
+
+from memokeep import clock
+from memokeep.errors import Refused
+from memokeep.text.dates.grammar import Form, Reference, Tense
+from memokeep.text.dates.periods import Period, exactly, start_of, whole
+from memokeep.text.dates.vocabulary import NUMBER_WORD, TENS, UNIT, UNITS, YEAR
+
+# dateparser skips what it does not understand: it reads "before yesterday" as yesterday, and
+# "3-4 days ago" as four. So it is given nothing but amounts, as in "2 weeks and 3 days".
+_NUMBER_IN_WORDS = rf"(?:(?:{'|'.join(TENS)})(?:[ -]{NUMBER_WORD})?|[a-z]{{3,5}}teen|{NUMBER_WORD})"
+_NUMBER = rf"(?:\d{{1,6}}(?:\.\d{{1,2}})? ?|{_NUMBER_IN_WORDS} )"
+_AMOUNT = rf"{_NUMBER}({UNIT}|decade)s?(?![a-z])"
+_AMOUNTS = rf"(?:about )?(?P<amounts>{_AMOUNT}(?:,? ?(?:and )?{_AMOUNT}){{0,4}})"
+_YEAR_FIRST = r"(?<![\d/.:+-])\d{4}(?:[-/. ](\d\d?)[-/. ]\d|(\d\d)\d\d)"
+
+
+def _distance(found: re.Match[str], reference: Reference) -> Period:
+    """Read a distance in time with dateparser, to the precision that the grammar would give."""
+    from dateparser.date import DateDataParser
+
+    amounts = found["amounts"].replace("-", " ")
+    units = [UNITS.get(name) for name in re.findall(_AMOUNT, amounts)]
+    if len(set(units)) < len(units):
+        raise ValueError(amounts)  # dateparser would drop one of "2 days and 3 days".
+    base = clock.local(reference.now)
+    parser = DateDataParser(
+        languages=["en"],
+        settings={
+            "PARSERS": ["relative-time"],
+            "RELATIVE_BASE": base,
+            "RETURN_TIME_AS_PERIOD": True,
+            "TIMEZONE": "UTC",  # Only a distance is wanted, so the local zone need not be found.
+            "RETURN_AS_TIMEZONE_AWARE": False,
+        },
+    )
+    parsed = parser.get_date_data(f"in {amounts}" if reference.ahead else f"{amounts} ago")
+    if parsed.date_obj is None:
+        raise ValueError(amounts)
+    if any(unit and unit.base == "second" for unit in units):
+        return exactly(reference.now + (parsed.date_obj - base) // timedelta(microseconds=1))
+    return whole("day" if reference.ahead else parsed.period or "day", parsed.date_obj)
+
+
+def _bare_distance(found: re.Match[str], reference: Reference) -> Period:
+    if not reference.ahead:
+        raise ValueError(found[0])
+    return _distance(found, reference)
+
+
+# Forms for what was typed as an argument. They are never tried on a prompt or a query.
+TYPED_FORMS = (
+    Form(f"{_AMOUNTS} ago", _distance, Tense.PAST),
+    Form(f"(?:in|after) {_AMOUNTS}", _distance, Tense.FUTURE),
+    Form(f"{_AMOUNTS} (?:later|from now)", _distance, Tense.FUTURE),
+    Form(_AMOUNTS, _bare_distance),
+)
+
+
+def read_timestamp(text: str, now: int) -> Period | None:
+    """Read a date or time as some program writes it, such as "Tue, 03 Mar 2026 14:30:00 GMT".
+
+    Raises Refused if the day and month could be either way round, and ValueError for junk.
+    """
+    has_year = bool(re.search(YEAR, text))
+    if not (has_year or ":" in text):
+        return None  # dateutil would read a lone "5" as a day of this month.
+    try:
+        when = datetime.fromisoformat(text)
+    except ValueError:
+        if has_year and not _is_full_date(text):
+            return None
+        today = start_of("day", clock.local(now))
+        when = _parse(text, today)
+        _check_order(text, when, today)
+    has_time = re.search(r"(?i):|\d ?[ap]m\b", text)
+    return exactly(clock.moment(when)) if has_time else whole("day", when)
+
+
+def _is_full_date(text: str) -> bool:
+    """dateutil fills in what is missing, so "03/2026" would be whatever day it is today."""
+    one, another = (_parse(text, datetime(2000 + number, number, number)) for number in (1, 3))
+    return one.date() == another.date()
+
+
+def _check_order(text: str, month_first: datetime, today: datetime) -> None:
+    """Raise unless it is certain which number is the day and which the month."""
+    if year_first := re.search(_YEAR_FIRST, text):
+        if int(year_first[1] or year_first[2]) != month_first.month:
+            raise ValueError(text)  # dateutil swaps the day and month of 2027-15-01.
+        return
+    day_first = _parse(text, today, day_first=True)
+    if day_first != month_first:
+        raise Refused(
+            f"{text!r} is ambiguous: the day or the month could come first. "
+            f"Write {day_first:%Y-%m-%d} or {month_first:%Y-%m-%d}."
+        )
+
+
+def _parse(text: str, default: datetime, *, day_first: bool = False) -> datetime:
+    from dateutil import parser
+
+    return parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset)
+
+
+def _offset(_: str | None, seconds: int | None) -> int | None:
+    """Take a zone's offset and ignore its abbreviation, which is ambiguous. dateutil would warn."""
+    return seconds
