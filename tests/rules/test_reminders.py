@@ -152,7 +152,9 @@ def test_a_time_with_a_zone_keeps_it(now):
     assert clock.iso(due_time("2027-01-15T14:30Z", now)) == "2027-01-15T14:30:00Z"
 
 
-@pytest.mark.parametrize(("text", "hours"), [("2d", 35), ("tomorrow 12pm", 23), ("24h", 24), ("in twenty hours", 20)])
+@pytest.mark.parametrize(
+    ("text", "hours"), [("2d", 35), ("tomorrow 12pm", 23), ("24h", 24), ("in twenty hours", 20)]
+)
 def test_days_follow_daylight_saving_and_hours_do_not(text, hours, zone):
     zone(NEW_YORK)
     eve = clock.moment(datetime(2026, 3, 7, 12))

@@ -77,7 +77,9 @@ def _calendar_date(found: re.Match[str], reference: Reference) -> Period:
     nearest = start_of(unit, reference.nearest_day)
     first = start_of("month", nearest)
     if month:
-        first = first.replace(month=int(month) if month.isdigit() else vocabulary.month_number(month))
+        first = first.replace(
+            month=int(month) if month.isdigit() else vocabulary.month_number(month)
+        )
     if year:
         return whole(unit, datetime(int(year), first.month, int(day or 1)))
     for step in range(_MAX_STEPS):
@@ -291,7 +293,8 @@ def _split_time_of_day(phrase: str) -> Iterator[tuple[str, str]]:
 
 
 def _match_form(words: str, forms: Sequence[Form]) -> tuple[Form, re.Match[str]] | None:
-    words = re.sub(r"^(?:(?:on|by|at|for) )?(?:the )?", "", words)
+    # The "on" of "turn it on tomorrow" is no part of the time.
+    words = re.sub(r"^(?:(?:on(?! to)|by|at|for) )?(?:the )?", "", words)
     without_weekday = re.sub(rf"^{WEEKDAY},? ", "", words)
     for form in forms:
         # The weekday in "Friday, 3 May" adds nothing to the date.
