@@ -1,1 +1,1 @@
-"""What Memokeep does. Each rule is decided here, once, for every door."""
+"""What Memokeep does, grouped by what the user does. Every entry point in `doors` calls these."""

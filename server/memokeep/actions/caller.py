@@ -1,4 +1,4 @@
-"""Who is asking, from where. Every action takes a `Caller`, and every door makes one."""
+"""Who is asking, and from where. Every action takes a `Caller`."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -24,36 +24,48 @@ from memokeep.text import display
 
 
 class Caller(NamedTuple):
+    """An open store, with the namespace, the project and the author of one request."""
+
     store: Store
     home: str
     namespace: str
     project: Project
     folder: str  # Empty for a remote caller, for whom no file is ever read.
     origin: Origin
-    find: Finder
+    find: Finder  # Ranks memos: by keyword, with the model, or through the worker.
 
     @property
     def here(self) -> Filter:
-        """What is true now, in this project and everywhere. With no project, in all of them."""
+        """Return the filter for what is true now, in this project and globally.
+
+        A caller with no project sees every project.
+        """
         return Filter(self.namespace, self.project.id or None)
+
+    def as_source(self, source: Source) -> "Caller":
+        """Return this caller with another author: the person, an agent, an import or the team."""
+        return self._replace(origin=self.origin._replace(source=source))
 
     def in_scope(self, namespace: str, project_id: str | None) -> "Caller":
         """Return this caller as it acts on a memo that belongs to another namespace or project."""
         return self._replace(namespace=namespace, project=Project(project_id or "", ""))
 
     def require_enabled(self) -> None:
+        """Refuse the request if Memokeep is switched off for this project."""
         _require_enabled(self.project)
 
     def memo(self, memo_id: str) -> Memo:
-        """Any version by its id, from any project of this namespace that is switched on."""
+        """Fetch any version by its id, from any project of this namespace that is switched on."""
         memo = self.memo_even_if_off(memo_id)
-        if home := memo.state.project:
-            known = {home: self.project} if home == self.project.id else self.store.projects.all()
-            _require_enabled(known.get(home, self.project))
+        project_id = memo.state.project
+        if project_id == self.project.id:
+            self.require_enabled()
+        elif project_id:
+            _require_enabled(self.store.projects.all().get(project_id, self.project))
         return memo
 
     def memo_even_if_off(self, memo_id: str) -> Memo:
-        """For forgetting and erasing, which are always possible."""
+        """Fetch a memo for forgetting or erasing, which work even in a project that is off."""
         memo_id = as_id(memo_id) or memo_id[:100].encode(errors="replace").decode()
         found = self.store.memos.get([memo_id]).get(memo_id)
         if found and found.namespace == self.namespace:
@@ -70,16 +82,18 @@ class Caller(NamedTuple):
         )
 
     def current(self, memo_id: str) -> Memo:
+        """Fetch a memo by its id, and refuse one that is not current."""
         memo = self.memo(memo_id)
         if not memo.is_current(now := clock.now()):
             raise Refused(f"{memo.id} is {memo.status_at(now)}. Only a current memo can take that.")
         return memo
 
     def may_alter(self, memo: Memo) -> bool:
-        """A hold is the person's check on the agent, so the agent may not weaken it."""
+        """Tell whether this caller may change a memo. Only the person may weaken a hold."""
         return self.origin.source is Source.USER or not memo.has_hold
 
     def require_may_alter(self, memo: Memo) -> None:
+        """Refuse an agent's change to a memo that holds a command for approval."""
         if not self.may_alter(memo):
             raise Refused(f"{memo.id} holds a step for the user's approval. Ask them to change it.")
 
@@ -90,6 +104,7 @@ class Caller(NamedTuple):
         return memo._replace(state=state)
 
     def change(self, action: Action, undoes: str | None = None) -> Change:
+        """Make a new change by this caller, dated now. `record` stores it."""
         return Change(new_id(), action, clock.now(), self.origin, undoes)
 
     def record(self, change: Change, states: Iterable[tuple[str, State]]) -> None:
@@ -97,7 +112,7 @@ class Caller(NamedTuple):
         self.store.memos.record(change, states, (self.namespace, self.project.id), self.origin)
 
     def note_injected(self, ids: Sequence[str], reason: str) -> None:
-        """These were put before an agent unasked. It is not worth waiting or failing for."""
+        """Record that memos were shown to an agent unasked. It neither waits nor fails."""
         with suppress(StoreUnavailable):
             self.store.injections.note_injected(ids, reason, self.origin, clock.now())
 

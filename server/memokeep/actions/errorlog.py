@@ -1,4 +1,4 @@
-"""Telling the person about failures once, and keeping a short log of them, without credentials."""
+"""The error log, and telling the person about each failure once. Credentials are masked."""
 
 import os
 import time
@@ -13,10 +13,11 @@ from memokeep.system import files, sha256
 _LOG_BYTES = 64_000
 _LINE_CHARS = 1000
 _MOST_WAITING = 5
-_MARK_SECONDS = 7 * 86_400
+_MARKER_SECONDS = 7 * 86_400
 
 
 def log(home: str, message: str) -> None:
+    """Append a line to the log. It never raises."""
     path = paths.log_file(home)
     line = f"{clock.minute(clock.now())} {_safe(message)}\n"
     with suppress(OSError):
@@ -32,7 +33,7 @@ def cause_of(error: Exception) -> str:
 
 
 def unexpected(error: BaseException) -> str:
-    """Where a bug struck. Its message is left out, since it could quote what the person wrote."""
+    """Describe a bug by its type and place. Its message could quote what the person wrote."""
     from traceback import extract_tb
 
     frames = extract_tb(error.__traceback__)[-1:]
@@ -41,37 +42,38 @@ def unexpected(error: BaseException) -> str:
 
 
 def recent(home: str, count: int) -> list[str]:
+    """Return the last lines of the log."""
     try:
         return files.read_text(paths.log_file(home)).splitlines()[-count:]
     except OSError:
         return []
 
 
-def redact(home: str, is_telling: Callable[[str], bool]) -> None:
-    """Take lines out of the log. An error from elsewhere may have quoted what is now erased."""
+def redact(home: str, holds_erased_text: Callable[[str], bool]) -> None:
+    """Remove the log's lines that hold erased text. Another program's error may have quoted it."""
     from glob import escape, glob
 
     for path in glob(f"{escape(paths.log_file(home))}*"):
         try:
             lines = files.read_text(path).splitlines(keepends=True)
-            if (kept := [line for line in lines if not is_telling(line)]) != lines:
+            if (kept := [line for line in lines if not holds_erased_text(line)]) != lines:
                 files.write_whole(path, "".join(kept))
         except (OSError, UnicodeError):  # As on a full disk. The log matters less than the text.
             files.remove(path)
 
 
 def first_time(home: str, conversation: str, message: str) -> bool:
-    """True the first time a conversation meets this message."""
+    """Return true the first time that a conversation meets a message."""
     with suppress(OSError):
-        os.close(files.open_private(_mark(home, conversation, message), os.O_EXCL))
+        os.close(files.open_private(_marker_file(home, conversation, message), os.O_EXCL))
         return True
     return False
 
 
 def queue_notice(home: str, message: str) -> None:
-    """Beside what waits already, since that may be word of a request that was lost."""
+    """Keep a message for the next conversation's start, beside those that wait already."""
     with suppress(OSError):
-        path, waiting = _mark(home, "next start"), []
+        path, waiting = _marker_file(home, "next start"), []
         with suppress(FileNotFoundError):
             waiting = files.read_text(path).splitlines()
         messages = list(dict.fromkeys([*waiting, _safe(message)]))[-_MOST_WAITING:]
@@ -79,8 +81,9 @@ def queue_notice(home: str, message: str) -> None:
 
 
 def take_notices(home: str) -> str:
+    """Return the messages that were queued for this start, and clear them."""
     with suppress(OSError):
-        path = _mark(home, "next start")
+        path = _marker_file(home, "next start")
         message = files.read_text(path)
         os.remove(path)
         return message
@@ -88,13 +91,17 @@ def take_notices(home: str) -> str:
 
 
 def prune() -> None:
+    """Delete the markers that are over a week old."""
     with suppress(OSError), os.scandir(files.scratch_folder()) as entries:
         for entry in entries:
-            if entry.name.endswith(".told") and entry.stat().st_mtime < time.time() - _MARK_SECONDS:
+            if (
+                entry.name.endswith(".told")
+                and entry.stat().st_mtime < time.time() - _MARKER_SECONDS
+            ):
                 os.remove(entry)
 
 
-def _mark(*about: str) -> str:
+def _marker_file(*about: str) -> str:
     # Not in the home, because the trouble may be that nothing can be written there.
     name = sha256.hexdigest(ascii(about).encode())[:24]
     return os.path.join(files.scratch_folder(), f"{name}.told")

@@ -1,4 +1,8 @@
-"""Deciding which project a folder is, and learning its aliases as they appear."""
+"""Projects: which one a folder belongs to, listing them, and switching them on and off.
+
+A project is known by aliases: its remote, its first commit, its clone and its folder. They are
+learned as they appear, so a project survives a move, a rename or a second clone.
+"""
 
 import os
 from collections import Counter
@@ -30,6 +34,7 @@ _NAMED = "named:"
 
 
 def project_of(store: Store, folder: str) -> Project:
+    """Return the project of a folder, creating it if it is new."""
     checkout = checkout_of(folder)
     aliases = checkout.aliases
     rooted = _ROOTED + (checkout.clone or checkout.folder)
@@ -43,7 +48,7 @@ def project_of(store: Store, folder: str) -> Project:
         if aliases <= its and not _contradicts(its, aliases):
             return known
     if rooted in aliases:
-        aliases |= {root_of(checkout)} - {""}
+        aliases.update(filter(None, [root_of(checkout)]))
     found = get_or_create(store, checkout.name, aliases)
     if checkout.clone and checkout.remote:
         with suppress(StoreUnavailable), store.writing():
@@ -52,7 +57,10 @@ def project_of(store: Store, folder: str) -> Project:
 
 
 def find_by_name(store: Store, name: str, here: Project) -> tuple[Project, bool]:
-    """The project of that name, and whether it is only a place to wait for it. Call in a write."""
+    """Find a project by the name that another tool gave it. Call inside a write.
+
+    The flag is true if no single project has that name, so that the result is a placeholder.
+    """
     waiting = next(iter(store.projects.known_as([_NAMED + name])), None)
     alike = [
         each for each in store.projects.all().values() if each.name == name and each != waiting
@@ -67,7 +75,7 @@ def find_by_name(store: Store, name: str, here: Project) -> tuple[Project, bool]
 
 
 def by_remote(store: Store, remote: str, *, may_add: bool) -> Project:
-    """The project of a caller who has no folder here. It is that of any clone of the remote."""
+    """Return the project of any clone of a remote, for a caller who has no folder here."""
     is_address = "://" in remote or ":" in remote.partition("/")[0]
     place = host_and_path(remote) if is_address else remote.strip("/").lower()
     alias = REMOTE + place.removesuffix(".git")
@@ -78,7 +86,7 @@ def by_remote(store: Store, remote: str, *, may_add: bool) -> Project:
 
 
 def folder_of(store: Store, project_id: str) -> str:
-    """A folder on this machine that is still the project's, or nothing."""
+    """Return a folder on this machine that still belongs to a project, or an empty string."""
     aliases = set(store.projects.aliases(project_id))
     for folder in (alias.removeprefix(FOLDER) for alias in _of(FOLDER, aliases)):
         its = checkout_of(folder).aliases
@@ -87,17 +95,20 @@ def folder_of(store: Store, project_id: str) -> str:
     return ""
 
 
-def _drop_old_remotes(store: Store, found: Project, via: str, remote: str) -> None:
-    """Or the next clone of a template would join the project that began as its last."""
-    ties = _of(_VIA, store.projects.aliases(found.id))
-    old = [tie for tie in _of(via, ties) if tie != via + remote]
-    held = {tie.partition(" ")[2] for tie in ties if tie not in old}
-    unheld = _of(REMOTE, {tie.partition(" ")[2] for tie in old} - held)
-    store.projects.unlearn(found.id, [*old, *unheld])
+def _drop_old_remotes(store: Store, project: Project, via: str, remote: str) -> None:
+    """Forget a clone's former remotes, unless another of the project's clones still has them.
+
+    Otherwise the next clone of a template would join the project that began as its last clone.
+    """
+    vias = _of(_VIA, store.projects.aliases(project.id))
+    outdated = [each for each in _of(via, vias) if each != via + remote]
+    in_use = {each.partition(" ")[2] for each in vias if each not in outdated}
+    unused = _of(REMOTE, {each.partition(" ")[2] for each in outdated} - in_use)
+    store.projects.unlearn(project.id, [*outdated, *unused])
 
 
 def get_or_create(store: Store, name: str, aliases: set[str]) -> Project:
-    """The project with these aliases, which is made if it is new."""
+    """Return the project with these aliases. Projects that turn out to be one are merged."""
     found = _matching(store, aliases) or [Project(_id_from(aliases), name)]
     # Reading must work on a locked or read-only store. The id comes out the same next time.
     with suppress(StoreUnavailable), store.writing():
@@ -117,7 +128,7 @@ def _merged(store: Store, gone: Project, kept: Project) -> Project:
 
 
 def _matching(store: Store, aliases: set[str]) -> list[Project]:
-    """The known projects that these aliases mean, on the strongest evidence first."""
+    """List the known projects that these aliases mean, the strongest evidence first."""
     known = store.projects.known_as(aliases)
 
     def sharing(kind: str) -> list[Project]:
@@ -134,7 +145,7 @@ def _matching(store: Store, aliases: set[str]) -> list[Project]:
 
 
 def _contradicts(its: set[str], aliases: set[str]) -> bool:
-    """Whether another repository now stands in a project's folder."""
+    """Tell whether another repository now stands in a project's folder."""
     lasting = (REMOTE, ROOT)
     is_repository = bool(_of((*lasting, CLONE), aliases))
     return is_repository and bool(_of(lasting, its)) and not _of((*lasting, CLONE), its & aliases)
@@ -152,7 +163,7 @@ def _id_from(aliases: set[str]) -> str:
 
 
 def in_project(caller: Caller, project_id: str) -> Caller:
-    """The same caller in another project. With no id, in all of them."""
+    """Return the same caller in another project, or with no id in all of them."""
     if project_id == caller.project.id:
         return caller
     if not project_id:
@@ -163,7 +174,7 @@ def in_project(caller: Caller, project_id: str) -> Caller:
 
 
 def list_projects(caller: Caller) -> list[Project]:
-    """Those that have memos, and the caller's. Two of one name are called by their folders."""
+    """List the projects that have memos, and the caller's. Namesakes are shown by folder."""
     store, known = caller.store, caller.store.projects.all()
     used = store.projects.in_use(caller.namespace) | {caller.project.id}
     found = sorted((known[key] for key in used & known.keys()), key=lambda p: p.name.casefold())
@@ -177,7 +188,7 @@ def list_projects(caller: Caller) -> list[Project]:
 
 
 def switch(caller: Caller, switched: Project) -> Project:
-    """`switched` is the caller's project as it should be."""
+    """Save a project's switches. `switched` is the caller's project as it should be."""
     with caller.store.writing():
         caller.store.projects.switch(switched)
         if switched.enabled != caller.project.enabled:

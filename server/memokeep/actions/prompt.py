@@ -29,6 +29,8 @@ _BARE_WISH_CHARS = 30  # A wish for privacy that is this short holds no secret o
 
 
 class Prompt(NamedTuple):
+    """One prompt, as a client delivered it."""
+
     text: str
     at: int  # The same again if a hook gave up on the worker, and repeats its work.
     origin: Origin
@@ -37,6 +39,7 @@ class Prompt(NamedTuple):
 
     @property
     def turn_id(self) -> str:
+        """Return the id that the prompt gets in the journal."""
         return id_for("turn", self.origin.conversation, str(self.at))
 
 
@@ -45,10 +48,11 @@ class Client(NamedTuple):
 
     settings: Callable[[], Settings]  # Both are called only when needed, and should cache.
     caller: Callable[[], Caller]
-    # From the typed text and the ids to pass over, to lines by id. None if the agent cannot hear.
+    # Takes the typed text and the ids to leave out, and returns a line for each memo to show.
+    # It is None for a client that cannot pass text to its agent.
     recall: Callable[[Caller, str, Sequence[str]], dict[str, str]] | None
     writes: bool = True  # Hermes asks what to tell its agent first, and stores after the turn.
-    # A personal assistant keeps all globally, by way of the spool, and hears facts of a life.
+    # Hermes stores everything globally, through the spool, and also captures personal facts.
     is_assistant: bool = False
 
 
@@ -62,23 +66,24 @@ class Capture(NamedTuple):
 
 
 class Result:
-    """Filled in step by step, so that a late failure does not lose an earlier receipt."""
+    """What each step did. It is filled in as they run, so that a late failure loses no receipt."""
 
     def __init__(self) -> None:
-        self.filtered, self.privacy_before = (
-            FilteredPrompt("", PrivacyState.NONE),
-            PrivacyState.NONE,
-        )
+        self.filtered = FilteredPrompt("", PrivacyState.NONE)
+        self.privacy_before = PrivacyState.NONE
         self.captures: list[Capture] = []
-        self.offered: dict[str, str] = {}
+        self.offered: dict[str, str] = {}  # The line that shows each recalled memo, by its id.
         self.hint: Hint | None = None
         self.is_too_long = False  # It opens with a request that the rules would not read.
 
     @property
     def stored(self) -> list[str]:
-        """The ids of the memos that the receipts name."""
-        receipts = [each.receipt for each in self.captures if each.receipt]
-        return [m.id for r in receipts for m in (r.memo, *[*r.replaced, *r.conflicts][:1])]
+        """List the ids of the memos that the receipts name."""
+        ids = []
+        for receipt in filter(None, (each.receipt for each in self.captures)):
+            others = [*receipt.replaced, *receipt.conflicts]  # A receipt names the first.
+            ids += [memo.id for memo in (receipt.memo, *others[:1])]
+        return ids
 
 
 def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
@@ -86,7 +91,7 @@ def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
     _apply_privacy(prompt, client, result)
     try:
         if typed := typed_text(prompt.text):
-            _serve(prompt, typed, client, result)
+            _capture_and_recall(prompt, typed, client, result)
         elif client.writes:
             _note_memos_command(prompt, client)
         if client.writes and result.filtered.is_off_record:
@@ -113,30 +118,31 @@ def _apply_privacy(prompt: Prompt, client: Client, result: Result) -> None:
         )
 
 
-def _serve(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
-    is_on_record = not result.filtered.is_off_record
-    drafts, is_unsure = _requests(prompt, typed, client) if is_on_record else ([], False)
+def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
+    drafts: list[Draft] = []
+    is_unsure = False
+    if not result.filtered.is_off_record:
+        drafts, is_unsure = _requests(prompt, typed, client)
     if client.writes:
         result.captures += filter(None, (_capture(prompt, client, draft) for draft in drafts))
-    if client.is_assistant and client.writes:
-        return  # Its turn is over, and all that is left goes to the spool.
-    settings = client.settings()
-    caller = client.caller() if settings.has_store else None
+        if client.is_assistant:
+            return  # Its turn is over, and all that is left goes to the spool.
+    choices = client.settings().choices
+    caller = client.caller() if client.settings().has_store else None
     if caller and not caller.project.enabled:
         return
     if caller and not drafts:
         with suppress(StoreUnavailable):  # The person has been told, and will be at the next start.
             spool.drain(caller, spool.HOOK_SECONDS)
-    may_store = is_on_record and settings.choices.capture and not drafts
+    may_store = choices.capture and not (drafts or result.filtered.is_off_record)
     result.is_too_long = may_store and not is_unsure and is_too_long(prompt.text)
     if not client.recall:
         return
-    if caller and settings.choices.recall:
-        result.offered = client.recall(caller, typed, result.stored)
+    searcher = caller if choices.recall else None
+    if searcher:
+        result.offered = client.recall(searcher, typed, result.stored)
     # The agent sees a private part, and must not be urged to store from that prompt.
-    may_hint = may_store and settings.choices.hints and not has_private(prompt.text)
-    if may_hint and not result.is_too_long:
-        searcher = caller if settings.choices.recall else None
+    if may_store and choices.hints and not (result.is_too_long or has_private(prompt.text)):
         result.hint = hint.find_hint(searcher, typed, is_request=is_unsure)
 
 
@@ -151,7 +157,7 @@ def _requests(prompt: Prompt, typed: str, client: Client) -> tuple[list[Draft], 
 
         end = expiry.end_of(request.text, prompt.at)
         draft = Draft(request.text, request.type, everywhere=request.everywhere)
-        drafts = [draft._replace(ttl=end and end - prompt.at)]
+        drafts = [draft._replace(ttl=end - prompt.at if end else None)]
     if client.is_assistant:
         drafts = _as_personal(drafts, typed)
     return [draft._replace(turn=prompt.turn_id) for draft in drafts], is_unsure
@@ -164,7 +170,7 @@ def _reminder(typed: str, now: int) -> Draft | None:
     from memokeep.rules.reminders import reminder_in
 
     found = reminder_in(typed, now)
-    return found and Draft(found.text, MemoType.REMINDER, due=found.due)
+    return Draft(found.text, MemoType.REMINDER, due=found.due) if found else None
 
 
 def _as_personal(requested: list[Draft], typed: str) -> list[Draft]:
@@ -181,17 +187,17 @@ def _as_personal(requested: list[Draft], typed: str) -> list[Draft]:
 
 
 def _capture(prompt: Prompt, client: Client, draft: Draft) -> Capture | None:
-    """Store a request, or set it aside. Returns None where capture is switched off."""
+    """Store a request, or spool it. Returns None where capture is switched off."""
     try:
         if not client.settings().choices.capture:
             return None
         if client.is_assistant:
-            return _set_aside(prompt, client, draft, None)
+            return _spool(prompt, client, draft, None)
         try:
             caller = client.caller()
             return Capture(draft, _store(prompt, caller, draft)) if caller.project.enabled else None
         except StoreUnavailable as error:
-            return _set_aside(prompt, client, draft, error)
+            return _spool(prompt, client, draft, error)
     except Exception as error:
         return Capture(draft, error=error)
 
@@ -207,7 +213,7 @@ def _store(prompt: Prompt, caller: Caller, draft: Draft) -> "Receipt":
     return receipt
 
 
-def _set_aside(prompt: Prompt, client: Client, draft: Draft, cause: Exception | None) -> Capture:
+def _spool(prompt: Prompt, client: Client, draft: Draft, cause: Exception | None) -> Capture:
     namespace = client.settings().namespace
     try:
         spool.put(prompt.home, prompt.folder, namespace, prompt.origin, validate(draft))
@@ -231,20 +237,20 @@ def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
 
     That is the conversation so far, or after a bare "don't remember that" the last exchange.
     """
+    if result.privacy_before is PrivacyState.CONVERSATION:
+        return
     is_pause = result.filtered.privacy is PrivacyState.CONVERSATION
-    is_new = result.privacy_before is not PrivacyState.CONVERSATION
+    if not (is_pause or len(prompt.text) <= _BARE_WISH_CHARS) or not client.settings().has_store:
+        return
     with suppress(StoreUnavailable):
-        if (
-            is_new
-            and (is_pause or len(prompt.text) <= _BARE_WISH_CHARS)
-            and client.settings().has_store
-        ):
-            caller = client.caller()
-            earlier = caller.store.turns.of(prompt.origin.conversation, caller.here, prompt.at)
-            caller.store.readings.mark_read([turn.id for turn in earlier[0 if is_pause else -2 :]])
+        caller = client.caller()
+        earlier = caller.store.turns.of(prompt.origin.conversation, caller.here, prompt.at)
+        withheld = earlier if is_pause else earlier[-2:]
+        caller.store.readings.mark_read([turn.id for turn in withheld])
 
 
 def _journal(prompt: Prompt, client: Client, text: str) -> None:
+    """Record the prompt as a turn, or note that the journal was off for it."""
     settings, conversation = client.settings(), prompt.origin.conversation
     kept = record.journaled_speakers(settings.choices)
     if not client.is_assistant and kept:

@@ -1,4 +1,4 @@
-"""What could not reach the store. Each entry waits in a file, and is applied exactly once."""
+"""The spool: writes that could not reach the store. Each waits in a file, and is applied once."""
 
 import errno
 import json
@@ -18,9 +18,9 @@ from memokeep.system import files
 from memokeep.templates import notices
 
 HOOK_SECONDS = 1.0
-_MOST_FOR_TURNS = 2000  # The transcript has them too. A request to remember is always kept.
-_RESERVE_BYTES = 128_000  # Given up on a full disk, for some twenty requests.
-_SIGNS = b"!#$%&()*+-;<=>?@" * 16
+_MOST_TURNS = 2000  # The transcript has them too. A request to remember is always kept.
+_RESERVE_BYTES = 128_000  # Freed on a full disk, which makes room for some twenty requests.
+_PUNCTUATION = b"!#$%&()*+-;<=>?@" * 16
 _TURN = ".turn.json"
 
 
@@ -32,9 +32,9 @@ class _Entry(NamedTuple):
 
 
 def put(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) -> None:
-    """Set a screened draft aside. Raises OSError if even that fails."""
+    """Write a validated draft to the spool. Raises OSError if even that fails."""
     is_turn = draft.type is MemoType.TURN
-    if is_turn and len(_files(home)) >= _MOST_FOR_TURNS:
+    if is_turn and len(_files(home)) >= _MOST_TURNS:
         return
     draft = draft._replace(id=draft.id or new_id(), said_at=clock.now())
     folder = os.path.abspath(folder)
@@ -50,29 +50,32 @@ def put(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) ->
 
 
 def waiting(home: str) -> list[str]:
+    """List the entries that wait, oldest first."""
     return [path for path in _files(home) if path.endswith(".json")]
 
 
 def is_request(path: str) -> bool:
+    """Tell whether an entry is a request to remember, and not a turn of the journal."""
     return not path.endswith(_TURN)
 
 
 def unreadable(home: str) -> list[str]:
+    """List the entries that were set aside because they could not be parsed."""
     return [path for path in _files(home) if path.endswith(".unreadable")]
 
 
-def redact(home: str, is_telling: Callable[[str], bool]) -> None:
+def redact(home: str, holds_erased_text: Callable[[str], bool]) -> None:
     """Delete the unreadable entries that hold erased text."""
     for path in unreadable(home):
         with suppress(FileNotFoundError):
             with open(path, encoding="utf-8", errors="replace") as entry:
-                is_erased = is_telling(entry.read())
+                is_erased = holds_erased_text(entry.read())
             if is_erased:
                 files.remove(path)
 
 
 def sweep(home: str) -> None:
-    """Delete what a crash cut off before anyone was told of it, and make every deletion last."""
+    """Delete entries that a crash left half written, and flush every deletion to the disk."""
     if any(path.endswith(".partial") for path in _files(home)):
         with files.lock(_lock(home)):
             for path in (path for path in _files(home) if path.endswith(".partial")):
@@ -81,7 +84,10 @@ def sweep(home: str) -> None:
 
 
 def drain(caller: Caller, seconds: float = float("inf")) -> int:
-    """Store what waits, oldest first, and count the requests. Raises if the store refuses."""
+    """Store what waits, oldest first, and return how many requests were stored.
+
+    It raises `StoreUnavailable` if the store takes no writes.
+    """
     applied, deadline = 0, time.monotonic() + seconds
     for path in waiting(caller.home):
         if time.monotonic() > deadline:
@@ -89,7 +95,8 @@ def drain(caller: Caller, seconds: float = float("inf")) -> int:
         # Another process may get there first. In a read-only home, the store is read-only too.
         with suppress(OSError):
             try:
-                applied += _apply(caller, _read(path)) and is_request(path)
+                if _apply(caller, _read(path)) and is_request(path):
+                    applied += 1
             except (ValueError, LookupError, TypeError, AttributeError):
                 os.replace(path, path + ".unreadable")
             else:
@@ -104,10 +111,13 @@ def _write(home: str, name: str, entry: str) -> None:
 
 
 def _reserve_disk_space(home: str) -> None:
-    """Random, so that no file system compresses it away, and with no word or number in it."""
+    """Keep a file that can be deleted to make room on a full disk.
+
+    It is random, so that no file system compresses it away, and holds no word or number.
+    """
     with suppress(OSError):
         if not os.path.exists(path := _reserve(home)):
-            files.write_whole(path, os.urandom(_RESERVE_BYTES).translate(_SIGNS).decode())
+            files.write_whole(path, os.urandom(_RESERVE_BYTES).translate(_PUNCTUATION).decode())
 
 
 def _reserve(home: str) -> str:
@@ -130,26 +140,26 @@ def _read(path: str) -> _Entry:
     fields = json.loads(files.read_text(path))
     # A newer version sharing this home may have written fields that this one lacks.
     draft = Draft(**{key: value for key, value in fields["draft"].items() if key in Draft._fields})
-    source, *way = fields["origin"][: len(Origin._fields)]
+    source, *rest = fields["origin"][: len(Origin._fields)]
     draft = draft._replace(type=MemoType(draft.type), tags=tuple(draft.tags))
-    return _Entry(fields["folder"], fields["namespace"], Origin(Source(source), *way), draft)
+    return _Entry(fields["folder"], fields["namespace"], Origin(Source(source), *rest), draft)
 
 
 def _apply(caller: Caller, entry: _Entry) -> bool:
-    store, (folder, namespace, origin, draft) = caller.store, entry
-    speaker = Caller(
-        store, caller.home, namespace, project_of(store, folder), folder, origin, keyword.find
-    )
+    store = caller.store
+    folder, namespace, origin, draft = entry
+    project = project_of(store, folder)
+    author = Caller(store, caller.home, namespace, project, folder, origin, keyword.find)
     # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
     request = f"spool {draft.id}"
     with store.writing():
         if store.key_values.get(request) is not None:
             return False
         store.key_values.put(request, clock.now())
-        return _store(speaker, draft)
+        return _store(author, draft)
 
 
-def _store(speaker: Caller, draft: Draft) -> bool:
+def _store(author: Caller, draft: Draft) -> bool:
     from memokeep.actions import errorlog
     from memokeep.actions.edit import hermes_mirror
     from memokeep.actions.write.append import append_turn
@@ -157,20 +167,20 @@ def _store(speaker: Caller, draft: Draft) -> bool:
     from memokeep.actions.write.policies import SPOOL
     from memokeep.actions.write.remember import remember
 
-    if not speaker.project.enabled:
+    if not author.project.enabled:
         return False
     try:
         if hermes_mirror.FILE in draft.metadata:
-            hermes_mirror.apply(speaker, draft)
+            hermes_mirror.apply(author, draft)
         elif draft.type is not MemoType.TURN:
-            remember(speaker, draft, SPOOL)
-        elif speaker.project.journal:
-            append_turn(speaker, draft, SPOOL)
+            remember(author, draft, SPOOL)
+        elif author.project.journal:
+            append_turn(author, draft, SPOOL)
     except Skipped:
         return False
     except Refused as error:
         message = notices.WAS_LOST.format(when=clock.minute(draft.said_at or 0), cause=error)
-        errorlog.log(speaker.home, message)
-        errorlog.queue_notice(speaker.home, message)
+        errorlog.log(author.home, message)
+        errorlog.queue_notice(author.home, message)
         return False
     return True

@@ -13,11 +13,12 @@ SHARED = "shared"  # In a team memo's metadata: the id in its file.
 
 
 def folder(within: str) -> str:
+    """Return the team's folder in the repository that holds a path."""
     return os.path.join(checkout_of(within).top, FOLDER)
 
 
 def memo_files(within: str) -> list[str]:
-    """A repository could link to any file on this machine, so no link is followed."""
+    """List the team's memo files. No link is followed, since it could lead to any file."""
     try:
         with os.scandir(top := folder(within)) as entries:
             files = (each for each in entries if each.is_file(follow_symlinks=False))
@@ -28,33 +29,37 @@ def memo_files(within: str) -> list[str]:
 
 
 def shared_id(memo: Memo) -> str:
-    """The id that names its file, if it has one."""
-    named = memo.origin.source is Source.TEAM and as_id(str(memo.metadata.get(SHARED)))
-    return named or memo.id
+    """Return the id that names a memo's file in the team's folder."""
+    if memo.origin.source is not Source.TEAM:
+        return memo.id
+    return as_id(str(memo.metadata.get(SHARED))) or memo.id
 
 
 def files_holding(caller: Caller, memos: Iterable[Memo]) -> list[str]:
+    """List the team's files that hold any of these memos."""
     names = {f"{shared_id(memo)}.md" for memo in memos}
     found = memo_files(caller.folder) if caller.folder else []
     return [path for path in found if os.path.basename(path) in names]
 
 
 def is_accepted(caller: Caller) -> bool:
+    """Tell whether the person has accepted this project's team memos."""
     return caller.store.projects.team_stamp(caller.namespace, caller.project.id) is not None
 
 
 def changed_stamp(caller: Caller) -> str:
-    """A stamp of the folder, if it is accepted and has changed since it was last read."""
+    """Return a new stamp if the folder is accepted and has changed since it was read."""
     known = caller.store.projects.team_stamp(caller.namespace, caller.project.id)
     if known is None or not caller.project.enabled:
         return ""
-    marks = [(p, (its := os.stat(p)).st_mtime_ns, its.st_size) for p in memo_files(caller.folder)]
-    stamp = sha256.hexdigest(ascii(marks).encode())
+    stats = {path: os.stat(path) for path in memo_files(caller.folder)}
+    listing = [(path, stat.st_mtime_ns, stat.st_size) for path, stat in stats.items()]
+    stamp = sha256.hexdigest(ascii(listing).encode())
     return stamp if stamp != known else ""
 
 
 def count_unaccepted(caller: Caller) -> int:
-    """How many memos of others the person has not accepted."""
+    """Count the memos by others that wait for the person to accept the folder."""
     ids = [os.path.basename(path).removesuffix(".md") for path in memo_files(caller.folder)]
     ids = list(filter(is_id, ids))
     return 0 if not ids or is_accepted(caller) else len(ids) - len(caller.store.memos.get(ids))

@@ -1,7 +1,7 @@
-"""Showing a memo at the step it is about.
+"""The file of trigger words, which the tool hook checks before it opens the store.
 
-A hook runs before every command and edit, and cannot afford to open the store each time. So the
-words of every trigger are also kept in a small file, which it checks first.
+That hook runs before every command and edit, and cannot afford to open the store each time. A line
+too many in the file does no harm, and a missing line hides a memo.
 """
 
 import os
@@ -17,18 +17,22 @@ from memokeep.system import files
 
 
 def publish(caller: Caller, memo: Memo) -> None:
-    """Call inside the write that stores the memo. A line too many does no harm."""
+    """Add a memo's triggers to the file. Call inside the write that stores the memo."""
     if memo.triggers:
         _append(caller.store, caller.home, {f"{needles(each)}\n" for each in memo.triggers})
 
 
 def publish_missing(store: Store, home: str) -> None:
-    """Call inside a write. It takes no line out, since the write may yet be undone."""
+    """Add every trigger that the file lacks. Call inside a write.
+
+    It removes no line, since the write may yet be undone.
+    """
     if missing := _unpublished(store, home):
         _append(store, home, missing)
 
 
 def republish(store: Store, home: str) -> None:
+    """Rewrite the file if that is possible, and otherwise leave it."""
     with suppress(OSError):
         rewrite(store, home)
 
@@ -40,18 +44,20 @@ def rewrite(store: Store, home: str) -> None:
 
 
 def is_published(store: Store, home: str) -> bool:
+    """Tell whether the file has every trigger of the store."""
     return not _unpublished(store, home)
 
 
 def _append(store: Store, home: str, new: set[str]) -> None:
-    """It reaches the disk before the memo does, or a hold that was promised would not hold."""
+    """Append lines and flush them before the memo is committed, so that a hold always holds."""
     try:
         if not os.path.exists(path := paths.triggers_file(home)):
             rewrite(store, home)  # It was deleted, and the other memos' triggers with it.
             return
         with open(path, "a+b") as out:
-            is_torn = out.tell() and os.pread(out.fileno(), 1, out.tell() - 1) != b"\n"
-            out.write(b"\n" * bool(is_torn) + "".join(sorted(new)).encode("ascii"))
+            if out.tell() and os.pread(out.fileno(), 1, out.tell() - 1) != b"\n":
+                out.write(b"\n")  # A crash cut the last line short.
+            out.write("".join(sorted(new)).encode("ascii"))
             out.flush()
             os.fsync(out.fileno())
     except OSError as error:
@@ -60,10 +66,10 @@ def _append(store: Store, home: str, new: set[str]) -> None:
 
 
 def _unpublished(store: Store, home: str) -> set[str]:
-    filters = _published(store)
+    missing = _published(store)
     with suppress(OSError):
-        filters -= set(files.read_text(paths.triggers_file(home)).splitlines(keepends=True))
-    return filters
+        missing -= set(files.read_text(paths.triggers_file(home)).splitlines(keepends=True))
+    return missing
 
 
 def _published(store: Store) -> set[str]:

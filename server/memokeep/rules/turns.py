@@ -1,4 +1,4 @@
-"""What the journal keeps of a prompt or a reply, whether it is heard live or read later."""
+"""What the journal keeps of a prompt or a reply, whether live or from a transcript."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -16,13 +16,13 @@ PERSON, AGENT = "user", "assistant"
 MOST_FILES = 30
 LONGEST_PATH = 300
 _TAIL_CHARS = 2000
-_MARK_CHARS = 60
+_CUT_NOTE_CHARS = 60
 # Masking reads this far beyond each cut, so that the cut cannot part a secret from its label.
 _MARGIN_CHARS = 8000
 
 
 class PrivacyState(StrEnum):
-    """Which of a conversation's replies are left out."""
+    """What the journal leaves out of a conversation from here on. The values are stored."""
 
     NONE = ""
     UNTIL_PROMPT = "until the next prompt"
@@ -32,22 +32,25 @@ class PrivacyState(StrEnum):
     CONVERSATION = "all, and its prompts too"
 
     def after_reply(self) -> "PrivacyState":
+        """Return the state once a reply has come."""
         return PrivacyState.UNTIL_PROMPT if self is PrivacyState.UNTIL_REPLY else self
 
 
 class FilteredPrompt(NamedTuple):
+    """What is kept of a prompt, and the privacy state after it."""
+
     text: str  # Empty if nothing of the prompt is kept.
     privacy: PrivacyState
     is_off_record: bool = False  # By the person's wish.
 
 
 def filter_prompt(prompt: str, before: PrivacyState) -> FilteredPrompt:
+    """Decide what the journal keeps of a prompt, and the privacy state after it."""
     command = slash_command(prompt)
     text = without_blocks(prompt.strip()) if command else typed_text(prompt)
     wish = off_record.wish(text)
-    if wish is Wish.THIS_CONVERSATION or (
-        before is PrivacyState.CONVERSATION and wish is not Wish.RESUME
-    ):
+    stays_paused = before is PrivacyState.CONVERSATION and wish is not Wish.RESUME
+    if wish is Wish.THIS_CONVERSATION or stays_paused:
         return FilteredPrompt("", PrivacyState.CONVERSATION, is_off_record=True)
     if wish is Wish.NEXT_EXCHANGE:
         return FilteredPrompt("", PrivacyState.NEXT, is_off_record=True)
@@ -61,39 +64,38 @@ def filter_prompt(prompt: str, before: PrivacyState) -> FilteredPrompt:
     if not text:
         return FilteredPrompt("", PrivacyState.UNTIL_REPLY if is_private else before)
     kept = _masked_and_bounded(text)
-    if (
-        is_private
-        or before is PrivacyState.UNTIL_REPLY
-        or (kept != text and _has_plain_secret(text))
-    ):
+    reply_may_leak = is_private or (kept != text and _has_plain_secret(text))
+    if reply_may_leak or before is PrivacyState.UNTIL_REPLY:
         return FilteredPrompt(kept, PrivacyState.UNTIL_REPLY)
     return FilteredPrompt(kept, PrivacyState.NONE)
 
 
 def reply_text(reply: str) -> str:
+    """Return what the journal keeps of a reply."""
     return _masked_and_bounded(without_blocks(reply.strip()))
 
 
 def turn(text: str, speaker: str, conversation: str, at: int, about: Mapping[str, Any]) -> Draft:
-    """`about` holds the branch, and for a reply the files that were edited."""
+    """Make the draft of a turn. `about` has the branch, and for a reply the edited files."""
     known = {name: value for name, value in about.items() if value}
     metadata = {"sessionId": conversation, "speaker": speaker, "timestamp": clock.iso(at)}
     return Draft(text, MemoType.TURN, metadata=metadata | known, said_at=at)
 
 
 def _masked_and_bounded(text: str) -> str:
+    """Mask a text's credentials, and cut out its middle if it is too long."""
     most, reach = limits.TURN_CHARS, limits.TURN_CHARS + _MARGIN_CHARS
     head = mask_credentials(_valid(text[:reach]))
     if len(text) <= reach and len(head) <= most:
         return head
     tail = mask_credentials(_valid(text[-_TAIL_CHARS - _MARGIN_CHARS :]))[-_TAIL_CHARS:]
-    mark = f"\n[… cut from {len(text):,} characters …]\n"
+    cut_note = f"\n[… cut from {len(text):,} characters …]\n"
     # A cut can leave a stump that looks like a secret, and the store would refuse that.
-    return mask_credentials(head[: most - _TAIL_CHARS - _MARK_CHARS] + mark + tail)
+    return mask_credentials(head[: most - _TAIL_CHARS - _CUT_NOTE_CHARS] + cut_note + tail)
 
 
 def _has_plain_secret(text: str) -> bool:
-    """Whether only its label gives a secret away, so that a reply could repeat it unnoticed."""
+    """Tell whether only its label gives a secret away, so a reply could repeat it unnoticed."""
     head = text[: limits.TURN_CHARS]
     spans = {(found.start, found.end) for found in credentials(head)}
     return not all(find_credential(head[start:end]) for start, end in spans)

@@ -52,7 +52,7 @@ def run(
 def _admit(importer: Importer, row: Row) -> list[ImportOutcome]:
     if isinstance(row.item, Refused):
         raise row.item
-    return [] if isinstance(row.item, Skipped) else importer.admit(row.item)
+    return [] if isinstance(row.item, Skipped) else importer.import_item(row.item)
 
 
 def _batches(

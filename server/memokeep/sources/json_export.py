@@ -22,8 +22,8 @@ def export_line(version: Version, now: int) -> str:
         "commit": memo.snapshot.commit,
         "anchors": [anchor._asdict() for anchor in memo.snapshot.anchors],
         "rivals": version.conflicts,
-        "project": version.place._asdict() if version.place else None,
-        "history": [state_change_record(each) for each in version.steps],
+        "project": version.project._asdict() if version.project else None,
+        "history": [state_change_record(each) for each in version.history],
     }
     optional = {
         "suspicion": memo.suspicion if memo.is_withheld else "",

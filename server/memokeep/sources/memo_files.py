@@ -69,7 +69,7 @@ def format_tombstone(erased: Tombstone) -> str:
 
 def format_version(version: Version) -> str:
     """Return the text of a memo's file."""
-    memo, project = version.memo, version.place
+    memo, project = version.memo, version.project
     body = _body(memo.content)
     fields = {
         "id": memo.id,
@@ -92,7 +92,7 @@ def format_version(version: Version) -> str:
         "digest": f"sha256:{_digest(body)}",
         "exact": memo.content if memo.content != body else "",
     }
-    history = [f"  - {_format_state_change(entry)}" for entry in version.steps]
+    history = [f"  - {_format_state_change(entry)}" for entry in version.history]
     return _format_file(_without_empty(fields), body, ["history:", *history])
 
 
@@ -212,14 +212,14 @@ def _parse_version(content: str, namespace: str, fields: dict[str, Any]) -> Vers
     if not isinstance(row, Version):
         raise Refused("Its `history` is missing.")
     by_change = {}
-    for (change, state), written in zip(row.steps, fields["history"], strict=True):
+    for (change, state), written in zip(row.history, fields["history"], strict=True):
         if state.status in (Status.EXPIRED, Status.PENDING):
             raise Refused("Its `history` has a status that is never stored. Restore the file.")
         project = None if written.get("global") else _PLACEHOLDER
         by_change[change.id] = StateChange(change, state._replace(project=project))
     history = list(by_change.values())
     memo = row.memo._replace(namespace=namespace, state=history[-1].state)
-    return Version(memo, history, row.place, row.conflicts, occurrences=row.occurrences)
+    return Version(memo, history, row.project, row.conflicts, occurrences=row.occurrences)
 
 
 def _parse_tombstone(memo_id: str, namespace: str, fields: dict[str, Any]) -> Tombstone:

@@ -209,7 +209,7 @@ def _path_to_write(folder: _SyncFolder, version: Version) -> str:
 
 
 def _subfolder(version: Version) -> str:
-    project_name = version.place.name if version.place else ""
+    project_name = version.project.name if version.project else ""
     return re.sub(r"[^\w-]+", "-", project_name)[:60].strip("-") or "global"
 
 
@@ -226,4 +226,4 @@ def _is_outdated(sides: list[MemoFile], version: Version) -> bool:
         return True
     if not set(version.occurrences) <= set(file.version.occurrences):
         return True
-    return merge_history.ids(file.version.steps) != merge_history.ids(version.steps)
+    return merge_history.ids(file.version.history) != merge_history.ids(version.history)

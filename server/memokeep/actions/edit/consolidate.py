@@ -1,4 +1,4 @@
-"""Tidying without loss: near-duplicates become one memo, and unused history is archived."""
+"""Consolidating without loss: near-duplicates become one memo, and unused turns are archived."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -13,12 +13,15 @@ _COMPARED = 5000  # Each is compared with each, which takes about a second at th
 
 
 class ConsolidationPlan(NamedTuple):
+    """What a consolidation would do, or did."""
+
     merges: list[list[Memo]]  # The first of each is kept.
     archived: list[str]
     change: Change | None = None  # None in a preview.
 
 
 def plan(caller: Caller) -> ConsolidationPlan:
+    """Work out what consolidating would merge and archive, without changing anything."""
     from memokeep.text import near_duplicates
 
     caller.require_enabled()
@@ -27,32 +30,32 @@ def plan(caller: Caller) -> ConsolidationPlan:
     memos.sort(key=lambda memo: (not memo.state.pinned, -memo.state.trust, -memo.said_at))
     alike: dict[object, list[Memo]] = defaultdict(list)
     for memo in memos:
-        alike[_setting(memo)].append(memo)
+        alike[_merge_key(memo)].append(memo)
     merges = [
         [among[at] for at in group]
         for among in alike.values()
         for group in near_duplicates.groups([memo.content for memo in among])
     ]
-    history = caller.here._replace(types=TURNS_AND_NOTES)
-    return ConsolidationPlan(merges, store.memos.unused(history, now, now - ARCHIVE_AFTER))
+    archivable = caller.here._replace(types=TURNS_AND_NOTES)
+    return ConsolidationPlan(merges, store.memos.unused(archivable, now, now - ARCHIVE_AFTER))
 
 
 def consolidate(caller: Caller) -> ConsolidationPlan:
-    """One change, so that one revert undoes it all."""
+    """Merge and archive in one change, so that one revert undoes it all."""
     merges, archived, _ = plan(caller)
     with caller.store.writing():
         change = caller.change(Action.CONSOLIDATE)
-        latest = caller.store.memos.get(
+        stored = caller.store.memos.get(
             [*archived, *(memo.id for group in merges for memo in group)]
         )
-        merges = [group for group in merges if all(latest.get(memo.id) == memo for memo in group)]
-        archived = [key for key in archived if key in latest and latest[key].is_current(change.at)]
+        merges = [group for group in merges if all(stored.get(memo.id) == memo for memo in group)]
+        archived = [key for key in archived if key in stored and stored[key].is_current(change.at)]
         states: list[tuple[str, State]] = [
             (memo.id, memo.state.replaced(kept.id, change.at))
             for kept, *others in merges
             for memo in others
         ]
-        states += [(key, latest[key].state._replace(status=Status.ARCHIVED)) for key in archived]
+        states += [(key, stored[key].state._replace(status=Status.ARCHIVED)) for key in archived]
         if states:
             caller.record(change, states)
         for kept, *others in merges:
@@ -60,8 +63,8 @@ def consolidate(caller: Caller) -> ConsolidationPlan:
     return ConsolidationPlan(merges, archived, change if states else None)
 
 
-def _setting(memo: Memo) -> object:
-    """Memos merge only if they apply in the same places, times and steps, and are kept alike."""
+def _merge_key(memo: Memo) -> object:
+    """Return what memos must share to be merged: their scope, times, triggers and handling."""
     state, named = memo.state, tuple(each for each in memo.triggers if each.named or each.hold)
     return (
         state.project,

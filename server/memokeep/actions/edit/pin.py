@@ -1,4 +1,4 @@
-"""Where a memo is shown: first in every conversation, or in every project."""
+"""Pinning a memo, so that it comes first in every brief, and making one global."""
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -8,6 +8,7 @@ from memokeep.memo import TURNS_AND_NOTES, Action, Memo, Source
 
 
 def pin(caller: Caller, memo_id: str, *, pinned: bool) -> Memo:
+    """Pin or unpin a current memo."""
     with caller.store.writing():
         memo = caller.current(memo_id)
         action = Action.PIN if pinned else Action.UNPIN
@@ -15,6 +16,7 @@ def pin(caller: Caller, memo_id: str, *, pinned: bool) -> Memo:
 
 
 def make_global(caller: Caller, memo_id: str) -> Memo:
+    """Move a current memo from its project to every project."""
     with caller.store.writing():
         memo = caller.current(memo_id)
         if memo.type in TURNS_AND_NOTES or memo.origin.source is Source.TEAM:

@@ -20,8 +20,8 @@ class Reversal(NamedTuple):
 
 
 def candidates(caller: Caller, what: str) -> tuple[list[Reversal], bool]:
-    """What reverting by an id, a description or "that" might do, and whether just one fits."""
-    changes, sure = _meant(caller, what)
+    """Plan a revert by an id, a description or "that", and tell whether just one fits."""
+    changes, sure = _described(caller, what)
     found = []
     for change in changes:
         try:
@@ -44,45 +44,48 @@ def revert(caller: Caller, target: str) -> Reversal:
 
 
 def made_since(caller: Caller, memo_id: str, moment: int) -> Change | None:
-    """The memo's last change, if this caller made it at that moment or later."""
+    """Return a memo's last change, if this caller made it at a moment or later."""
     change = caller.store.memos.history(memo_id)[-1].change
     return change if change.at >= moment and change.origin == caller.origin else None
 
 
-def _meant(caller: Caller, what: str) -> tuple[list[Change], bool]:
+def _described(caller: Caller, what: str) -> tuple[list[Change], bool]:
+    """Find the changes that some words may mean, and tell whether just one fits."""
     if as_id(what):
         return [_named(caller, what)], True
     if resolve.means_latest(what):
         return [_last_standing(caller)], True
-    memos, meant = caller.store.memos, resolve.resolve(caller, what, retired=True)
-    latest = (
-        max(
-            (memos.history(each.id)[-1].change for each in memos.lineage(memo.id)),
-            key=lambda c: c.at,
-        )
-        for memo in meant.memos
-    )
-    changes = list(dict.fromkeys(latest))  # Versions of one memo count as one.
-    return changes, meant.sure or len(changes) == 1 < len(meant.memos)
+    found = resolve.resolve(caller, what, retired=True)
+    changes = list(dict.fromkeys(_latest_change(caller, memo) for memo in found.memos))
+    are_versions_of_one = len(changes) == 1 and len(found.memos) > 1
+    return changes, found.sure or are_versions_of_one
+
+
+def _latest_change(caller: Caller, memo: Memo) -> Change:
+    """Return the latest change to any version of a memo."""
+    memos = caller.store.memos
+    changes = [memos.history(version.id)[-1].change for version in memos.lineage(memo.id)]
+    return max(changes, key=lambda change: change.at)
 
 
 def _named(caller: Caller, target: str) -> Change:
+    """Find the change that a memo's id or a change's id names."""
     memos, change_id = caller.store.memos, as_id(target) or ""
     touched = [memo for memo in memos.touched_by(change_id) if memo.namespace == caller.namespace]
     memo = touched[-1] if touched else caller.memo_even_if_off(target)
-    steps = memos.history(memo.id)
-    if steps[-1].change.action is not Action.FORGET:  # What can always be done can be undone.
+    history = memos.history(memo.id)
+    if history[-1].change.action is not Action.FORGET:  # Forgetting works where memory is off.
         caller.memo(memo.id)
     if not touched:
-        return steps[-1].change
-    for change in (steps[-1].change, _standing(steps)):
+        return history[-1].change
+    for change in (history[-1].change, _standing(history)):
         if change and change.id == change_id:
             return change
     raise Refused("That change was undone already, or another came after it. Look at it again.")
 
 
 def _last_standing(caller: Caller) -> Change:
-    """Reverting "that" again and again walks back through this project's changes."""
+    """Find this project's latest change that still stands, so that "that" walks backwards."""
     memos, here = caller.store.memos, caller.project.id
     for change in memos.changes(caller.here, clock.now(), _CHANGES_LOOKED_BACK, made_in=here):
         touched = memos.touched_by(change.id, 1)
@@ -91,10 +94,10 @@ def _last_standing(caller: Caller) -> Change:
     raise Refused("There is no change to revert in this project. Name a memo by its id.")
 
 
-def _standing(steps: list[StateChange]) -> Change | None:
-    """The last change, other than a revert, that has not been undone."""
+def _standing(history: list[StateChange]) -> Change | None:
+    """Return the last change, other than a revert, that has not been undone."""
     undone: set[str | None] = set()
-    for change, _ in reversed(steps):
+    for change, _ in reversed(history):
         if change.id not in undone:
             if change.action is not Action.REVERT:
                 return change
@@ -109,32 +112,29 @@ def _plan(caller: Caller, change: Change, now: int) -> Reversal:
     for before, after in moves:
         if before.is_withheld and not after.is_withheld:
             raise Refused(f"That would release {after.id} from quarantine. Release it instead.")
-        if (
-            after.is_current(now)
-            and not before.is_current(now)
-            and change.action is not Action.CONSOLIDATE
-        ):
-            filters = caller.here._replace(project=after.state.project)
-            for duplicate in memos.duplicates(fingerprint(after), filters, now):
-                is_copy = (duplicate.state.project, duplicate.state.due) == (
-                    after.state.project,
-                    after.state.due,
-                )
-                if is_copy and duplicate not in touched:
-                    raise Refused(
-                        f"{duplicate.id} now says the same as {after.id}. Nothing to restore."
-                    )
+        comes_back = after.is_current(now) and not before.is_current(now)
+        if comes_back and change.action is not Action.CONSOLIDATE:
+            _refuse_duplicate(caller, after, touched, now)
     return Reversal(change, moves)
 
 
-def _undone(memo: Memo, steps: list[StateChange], change: Change, now: int) -> Memo:
-    at = [step.change.id for step in steps].index(change.id)
-    left = steps[at].state
+def _refuse_duplicate(caller: Caller, memo: Memo, touched: list[Memo], now: int) -> None:
+    """Refuse to bring a memo back if another has come to say the same meanwhile."""
+    state, filters = memo.state, caller.here._replace(project=memo.state.project)
+    for other in caller.store.memos.duplicates(fingerprint(memo), filters, now):
+        is_alike = (other.state.project, other.state.due) == (state.project, state.due)
+        if is_alike and other not in touched:
+            raise Refused(f"{other.id} now says the same as {memo.id}. Nothing to restore.")
+
+
+def _undone(memo: Memo, history: list[StateChange], change: Change, now: int) -> Memo:
+    at = [entry.change.id for entry in history].index(change.id)
+    left = history[at].state
     if (memo.state.status, memo.state.replaced_by) != (left.status, left.replaced_by):
         raise Refused(
             f"{memo.id} has been {_since(memo)} since that change. Revert {memo.id} first."
         )
-    return memo._replace(state=_restored(memo.state, steps[at - 1].state if at else None, now))
+    return memo._replace(state=_restored(memo.state, history[at - 1].state if at else None, now))
 
 
 def _since(memo: Memo) -> str:
@@ -142,16 +142,16 @@ def _since(memo: Memo) -> str:
 
 
 def _restored(state: State, earlier: State | None, now: int) -> State:
-    """The past is left as it was believed: a restored memo holds again from now."""
+    """Return the state after an undo.
+
+    The past stays as believed, so a memo holds again from now.
+    """
     if earlier is None:
         return state.ended(Status.REVERTED, now)
     if earlier.status is state.status:
-        same_spell = earlier.spell == state.spell
-        return (
-            earlier
-            if same_spell
-            else earlier._replace(valid_from=state.valid_from, spell=state.spell)
-        )
+        if earlier.spell == state.spell:
+            return earlier
+        return earlier._replace(valid_from=state.valid_from, spell=state.spell)
     if {Status.ARCHIVED, Status.QUARANTINED} & {earlier.status, state.status}:  # No break in time.
         return earlier
     if earlier.status is Status.CURRENT:

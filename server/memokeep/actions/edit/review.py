@@ -1,4 +1,4 @@
-"""What needs a decision: memos that conflict, have gone stale, or are in quarantine."""
+"""Reviewing what needs a decision: conflicts, stale memos, and those in quarantine."""
 
 from typing import NamedTuple
 
@@ -13,58 +13,62 @@ _SECONDS = 20
 
 
 class Review(NamedTuple):
+    """Everything in a project that waits for the person's decision."""
+
     conflicts: list[tuple[Memo, Memo]]  # Newer, then older.
     stale: list[tuple[Memo, Caveats]]
     quarantined: list[Memo]
 
 
 def review(caller: Caller) -> Review:
+    """Collect the conflicts, the stale memos and the quarantined ones."""
     store, here, now = caller.store, caller.here, clock.now()
     with store.reading():
         pairs = conflicts(caller)
         anchored = list(store.memos.get(store.triggers.anchored(here, now)).values())
-        held = store.memos.newest(here._replace(status=Status.QUARANTINED), now, limits.RESULTS)
-    noted = caveats.for_memos(caller, anchored, here, _SECONDS)
-    stale = [(memo, noted[memo.id]) for memo in anchored if noted[memo.id].is_stale]
-    return Review(pairs, stale, held)
+        quarantined = store.memos.newest(
+            here._replace(status=Status.QUARANTINED), now, limits.RESULTS
+        )
+    warnings = caveats.for_memos(caller, anchored, here, _SECONDS)
+    stale = [(memo, warnings[memo.id]) for memo in anchored if warnings[memo.id].is_stale]
+    return Review(pairs, stale, quarantined)
 
 
 def conflicts(caller: Caller) -> list[tuple[Memo, Memo]]:
+    """List the pairs of current memos that are in conflict, the newer of each first."""
     caller.require_enabled()
     with caller.store.reading():
         pairs = caller.store.conflicts.pairs(None, caller.here, clock.now())
         seen = set(pairs)
         open_pairs = [pair for pair in pairs if pair[::-1] in seen and pair[0] < pair[1]]
-        conflicts = caller.store.memos.get([memo_id for pair in open_pairs for memo_id in pair])
-    both = ((conflicts[one], conflicts[other]) for one, other in open_pairs)
+        memos = caller.store.memos.get([memo_id for pair in open_pairs for memo_id in pair])
+    both = ((memos[one], memos[other]) for one, other in open_pairs)
     return [(one, other) if one.said_at > other.said_at else (other, one) for one, other in both]
 
 
 def prefer(caller: Caller, memo_id: str, other_id: str) -> Memo:
-    """Settle a conflict: the rival becomes an earlier version of this memo, which takes its pin."""
+    """Settle a conflict by letting one memo replace the other and take its pin."""
     with caller.store.writing():
-        kept, conflict, now = caller.current(memo_id), caller.current(other_id), clock.now()
+        kept, other, now = caller.current(memo_id), caller.current(other_id), clock.now()
         anywhere = caller.here._replace(project=None)
-        if (kept.id, conflict.id) not in caller.store.conflicts.pairs([kept.id], anywhere, now):
-            raise Refused(f"{kept.id} and {conflict.id} are in no conflict. Review again.")
-        if kept.state.project not in (None, conflict.state.project):
+        if (kept.id, other.id) not in caller.store.conflicts.pairs([kept.id], anywhere, now):
+            raise Refused(f"{kept.id} and {other.id} are in no conflict. Review again.")
+        if kept.state.project not in (None, other.state.project):
             is_teams = kept.origin.source is Source.TEAM
-            step = f"forget {conflict.id}" if is_teams else f"first make {kept.id} global"
+            step = f"forget {other.id}" if is_teams else f"first make {kept.id} global"
             raise Refused(
-                f"{conflict.id} holds in every project, and {kept.id} only in one. "
+                f"{other.id} holds in every project, and {kept.id} only in one. "
                 f"Keep both, or {step}."
             )
-        retired = conflict._replace(state=conflict.state.replaced(kept.id, now))
-        # With a step of its own, it outlasts an earlier, opposite choice on another machine.
-        state = kept.state._replace(pinned=kept.state.pinned or conflict.state.pinned)
-        caller.record(
-            caller.change(Action.REPLACE), [(conflict.id, retired.state), (kept.id, state)]
-        )
+        retired = other._replace(state=other.state.replaced(kept.id, now))
+        # Entered in its history too, this outlasts an earlier, opposite choice on another machine.
+        state = kept.state._replace(pinned=kept.state.pinned or other.state.pinned)
+        caller.record(caller.change(Action.REPLACE), [(other.id, retired.state), (kept.id, state)])
         return retired
 
 
 def keep_both(caller: Caller, memo_id: str, other_id: str = "") -> None:
-    """Settle a memo's conflict with one rival, or with all, by saying that they are all true."""
+    """Settle a memo's conflict with one other memo, or with all, by saying that both are true."""
     with caller.store.writing():
         memo = caller.memo(memo_id)
         if not caller.store.conflicts.pairs(

@@ -1,4 +1,4 @@
-"""How far a memo is believed: who vouches for it, confirming, rejecting, and release."""
+"""How far a memo is believed: confirming it, rejecting it, and releasing it from quarantine."""
 
 from memokeep.actions import anchors, trigger_index
 from memokeep.actions.caller import Caller
@@ -7,13 +7,13 @@ from memokeep.errors import Refused
 from memokeep.git.worktree import Worktree
 from memokeep.memo import Action, Memo, Source, Status
 
-_STEP = 0.1
+_CONFIRMATION = 0.1
 _MOST_FROM_AN_AGENT = 0.9
 _REJECTION = 0.4  # After two, any memo has too little trust to be shown unasked.
 
 
 def confirm(caller: Caller, memo_id: str) -> Memo:
-    """It is still true: trust it more, and tie it to the code as that stands now."""
+    """Say that a memo still holds: raise its trust, and anchor it to the code as it is now."""
     memo = caller.current(memo_id)
     snapshot = memo.snapshot
     if any(snapshot) and caller.folder and memo.state.project == caller.project.id:
@@ -22,8 +22,8 @@ def confirm(caller: Caller, memo_id: str) -> Memo:
     with caller.store.writing():
         memo = caller.current(memo_id)
         state = memo.state._replace(trust=_raised(caller, memo))
-        tied = tuple(dict.fromkeys([*kept, *anchors.file_triggers(snapshot)]))
-        memo = memo._replace(state=state, snapshot=snapshot, triggers=tied)
+        triggers = tuple(dict.fromkeys([*kept, *anchors.file_triggers(snapshot)]))
+        memo = memo._replace(state=state, snapshot=snapshot, triggers=triggers)
         caller.store.triggers.renew(memo)
         trigger_index.publish(caller, memo)
         caller.record(caller.change(Action.CONFIRM), [(memo.id, state)])
@@ -31,6 +31,7 @@ def confirm(caller: Caller, memo_id: str) -> Memo:
 
 
 def reject(caller: Caller, memo_id: str) -> Memo:
+    """Say that a memo is wrong or unhelpful, which lowers its trust."""
     with caller.store.writing():
         memo = caller.current(memo_id)
         caller.require_may_alter(memo)
@@ -39,6 +40,7 @@ def reject(caller: Caller, memo_id: str) -> Memo:
 
 
 def quarantined(caller: Caller, memo_id: str) -> Memo:
+    """Fetch a memo, and refuse one that is not in quarantine."""
     memo = caller.memo(memo_id)
     if memo.state.status is not Status.QUARANTINED:
         raise Refused(f"{memo.id} is {memo.state.status}, not quarantined. A review lists those.")
@@ -46,7 +48,7 @@ def quarantined(caller: Caller, memo_id: str) -> Memo:
 
 
 def release(caller: Caller, memo_id: str) -> Memo:
-    """The door must have the person's approval."""
+    """Put a quarantined memo into use. The caller must have the person's approval."""
     with caller.store.writing():
         memo = quarantined(caller, memo_id)
         state = memo.state._replace(status=Status.CURRENT, released=True)
@@ -59,4 +61,6 @@ def _raised(caller: Caller, memo: Memo) -> float:
     changes = [step.change for step in caller.store.memos.history(memo.id)]
     if any(each.action is Action.REJECT and each.origin.source is Source.USER for each in changes):
         return memo.state.trust  # An agent does not outvote the person.
-    return max(memo.state.trust, min(round(memo.state.trust + _STEP, 2), _MOST_FROM_AN_AGENT))
+    return max(
+        memo.state.trust, min(round(memo.state.trust + _CONFIRMATION, 2), _MOST_FROM_AN_AGENT)
+    )

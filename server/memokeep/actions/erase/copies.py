@@ -1,4 +1,4 @@
-"""Everything in a store that says what a memo says, and destroying it."""
+"""Finding everything in a store that says what a memo says, and deleting it."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 
@@ -12,18 +12,17 @@ from memokeep.text import overlap
 
 
 def find_copies(store: Store, memo: Memo, after: int = 0) -> list[Memo]:
-    """Every version, and the copies of their text. History is read from a revision on."""
+    """Find every version of a memo, and every copy of their text.
+
+    Turns and notes are read only from the revision `after` on.
+    """
     versions = store.memos.lineage(memo.id)
-    retired = [
-        duplicate
-        for duplicate in duplicates_of(store, versions)
-        if not duplicate.is_current(clock.now())
-    ]
-    said = [each for each in versions if each.type in STANDING]
-    echoes = [found for each in said for found in _echoes(store, each, after)]
+    retired = [each for each in duplicates_of(store, versions) if not each.is_current(clock.now())]
+    statements = [each for each in versions if each.type in STANDING]
+    repetitions = [found for each in statements for found in _repetitions(store, each, after)]
     said_at = {(memo.conversation, memo.said_at)}
     quotes = quoted_from(store, memo.namespace, {memo.id}, said_at) if memo.conversation else []
-    return list({each.id: each for each in (*retired, *versions, *echoes, *quotes)}.values())
+    return list({each.id: each for each in (*retired, *versions, *repetitions, *quotes)}.values())
 
 
 def quoted_from(
@@ -45,34 +44,39 @@ def quoted_from(
 
 
 def duplicates_of(store: Store, memos: Iterable[Memo]) -> Iterator[Memo]:
-    """The memos anywhere that say the same as one of these."""
+    """Yield the memos of any project that say the same as one of these."""
     for memo in memos:
         anywhere = Filter.everything(memo.namespace)
         yield from store.memos.duplicates(fingerprint(memo), anywhere, clock.now())
 
 
-def delete_rows(store: Store, change: Change, scope: Scope, marks: Mapping[str, str]) -> None:
-    """Leave only these marks of the memos with these ids. Call inside a write, then scrub."""
+def delete_rows(store: Store, change: Change, scope: Scope, tombstones: Mapping[str, str]) -> None:
+    """Delete memos, and leave only their tombstones, which are given by memo id.
+
+    Call it inside a write, and scrub afterwards.
+    """
     namespace = scope[0]
     store.memos.record(change, [], scope, change.origin)
-    store.audit.append(change.action, change.origin, namespace, marks, change.id)
-    store.index.remove(list(marks))
-    store.erasures.delete(list(marks), change.id)
-    store.erasures.add(Tombstone(key, namespace, marks[key], change.id, change.at) for key in marks)
+    store.audit.append(change.action, change.origin, namespace, tombstones, change.id)
+    store.index.remove(list(tombstones))
+    store.erasures.delete(list(tombstones), change.id)
+    store.erasures.add(
+        Tombstone(key, namespace, tombstones[key], change.id, change.at) for key in tombstones
+    )
 
 
-def _echoes(store: Store, memo: Memo, after: int) -> list[Memo]:
-    """The history that says it too, and its summaries and links."""
-    holding = store.turns.holding(memo.namespace, *overlap.pieces(memo.content), after)
+def _repetitions(store: Store, memo: Memo, after: int) -> list[Memo]:
+    """Find the turns and notes that repeat a memo, and the summaries and links that cite it."""
+    candidates = store.turns.holding(memo.namespace, *overlap.pieces(memo.content), after)
     return [
-        *(each for each in holding if _is_echo(each, memo)),
-        *_partial_echoes(store, memo),
+        *(each for each in candidates if _repeats(each, memo)),
+        *_partial_repetitions(store, memo),
         *store.notes.citing(memo.namespace, memo.id),
     ]
 
 
-def _partial_echoes(store: Store, memo: Memo) -> list[Memo]:
-    """Where a memo was said, a turn that repeats even one of its sentences."""
+def _partial_repetitions(store: Store, memo: Memo) -> list[Memo]:
+    """Find the turns of a memo's own conversation that repeat even one of its sentences."""
     parts = list(filter(overlap.is_distinctive, overlap.sentences(memo.content)))
     if not (memo.origin.conversation and parts) or parts == [memo.content]:
         return []
@@ -81,14 +85,18 @@ def _partial_echoes(store: Store, memo: Memo) -> list[Memo]:
     return [turn for turn in turns if any(overlap.repeats(turn.content, part) for part in parts)]
 
 
-def _is_echo(said: Memo, memo: Memo) -> bool:
-    """A few common words turn up by chance, so they count only near where the memo was said."""
-    is_near = memo.state.project in (None, said.state.project)
-    if not overlap.is_distinctive(memo.content):
-        if said.conversation and said.conversation == memo.origin.conversation:
-            return overlap.quotes(said.content, memo.content)
-        return (
-            is_near and bool(said.conversation) and overlap.adds_nothing(said.content, memo.content)
-        )
-    loosely = is_near and said.conversation
-    return (overlap.repeats if loosely else overlap.quotes)(said.content, memo.content)
+def _repeats(turn_or_note: Memo, memo: Memo) -> bool:
+    """Tell whether a turn or a note says what a memo says.
+
+    The nearer it is to where the memo was said, the looser a match counts. A few common words turn
+    up anywhere by chance.
+    """
+    text, conversation = turn_or_note.content, turn_or_note.conversation
+    is_nearby_turn = bool(conversation) and memo.state.project in (None, turn_or_note.state.project)
+    if overlap.is_distinctive(memo.content):
+        if is_nearby_turn:
+            return overlap.repeats(text, memo.content)
+        return overlap.quotes(text, memo.content)
+    if conversation and conversation == memo.origin.conversation:
+        return overlap.quotes(text, memo.content)
+    return is_nearby_turn and overlap.adds_nothing(text, memo.content)

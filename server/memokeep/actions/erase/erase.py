@@ -1,4 +1,4 @@
-"""Destroying a memo for good."""
+"""Erasing a memo, or a part of the journal, for good."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -19,10 +19,12 @@ from memokeep.store import salvage
 from memokeep.text import overlap
 from memokeep.text.fingerprints import tombstone_of_conversation, tombstone_of_turn
 
-_MOST_COMPARED = 500  # With more, the whole log goes.
+_MOST_COMPARED = 500  # When more memos are erased at once, the whole error log is deleted.
 
 
 class Erasure(NamedTuple):
+    """What was erased, and where its text may remain."""
+
     ids: list[str]
     error: str = ""  # Why the text may still be in unused bytes or in a backup.
     set_aside: Sequence[str] = ()  # Damaged stores, which are never written to.
@@ -31,93 +33,117 @@ class Erasure(NamedTuple):
 
     @property
     def scrubbed(self) -> bool:
+        """Tell whether the text is gone from the unused bytes and the backups too."""
         return not self.error
 
 
+class TurnRange(NamedTuple):
+    """The turns that an erasure of the journal would destroy."""
+
+    tombstones: dict[str, str]  # The tombstone of each turn, by its id.
+    conversations: set[str]
+    first: int
+    last: int
+    is_whole: bool  # Its conversations go entirely, with what only their transcripts have.
+    learned: dict[str, str]  # Likewise for the memos that the reader quoted from these turns.
+
+
 def preview(caller: Caller, memo_id: str) -> list[Memo]:
-    """All that erasing this memo destroys."""
+    """List everything that erasing a memo would destroy."""
     return copies.find_copies(caller.store, caller.memo_even_if_off(memo_id))
 
 
 def erase(caller: Caller, memo_id: str) -> Erasure:
-    """The door must have the person's approval."""
+    """Destroy every version of a memo, and the turns and notes that repeat it.
+
+    The caller must have the person's approval.
+    """
     spool.drain(caller)  # A copy may be waiting there.
     return finish_erasure(caller, delete(caller, memo_id))
 
 
 def delete(caller: Caller, memo_id: str) -> list[Memo]:
-    """The part of erasing that is one transaction. Pass what it returns to `scrubbed`."""
+    """Delete a memo and its copies in one transaction. Pass the result to `finish_erasure`."""
     store = caller.store
-    with store.reading():  # Reading all history takes seconds, and need not hold up any writer.
-        revision, seen = store.index.position().revision, preview(caller, memo_id)
+    with store.reading():  # Reading every turn takes seconds, and need not hold up any writer.
+        revision, found = store.index.position().revision, preview(caller, memo_id)
     with store.writing():
-        now = copies.find_copies(store, caller.memo_even_if_off(memo_id), after=revision)
-        if _statements(now) != _statements(seen):
-            now = preview(caller, memo_id)
-        ids = list(dict.fromkeys(memo.id for memo in (*seen, *now)))
-        still = store.memos.get(ids)
-        to_erase = [still[key] for key in ids if key in still]
-        read = {memo.id for memo in to_erase if store.readings.is_read(memo.id)}
-        if is_turn := bool(caller.memo_even_if_off(memo_id).conversation):
-            restore_replaced(caller, [memo.id for memo in to_erase])
-        replace_with_tombstones(caller, {memo.id: tombstone_hash(memo) for memo in to_erase})
-        if not is_turn and (said := _statements(to_erase)):
-            for turn in (memo for memo in to_erase if memo.conversation):
-                _keep_the_rest(caller, turn, overlap.without(turn.content, said), turn.id in read)
+        memo = caller.memo_even_if_off(memo_id)
+        since = copies.find_copies(store, memo, after=revision)
+        if _statements(since) != _statements(found):  # It has a new version, with other words.
+            since = preview(caller, memo_id)
+        ids = list(dict.fromkeys(each.id for each in (*found, *since)))
+        present = store.memos.get(ids)
+        to_erase = [present[key] for key in ids if key in present]
+        read = {each.id for each in to_erase if store.readings.is_read(each.id)}
+        if memo.conversation:
+            _restore_replaced(caller, [each.id for each in to_erase])
+        _replace_with_tombstones(caller, {each.id: tombstone_hash(each) for each in to_erase})
+        statements = _statements(to_erase)
+        if statements and not memo.conversation:
+            for turn in (each for each in to_erase if each.conversation):
+                rest = overlap.without(turn.content, statements)
+                _keep_the_rest(caller, turn, rest, turn.id in read)
     return to_erase
 
 
-def restore_replaced(caller: Caller, going: Sequence[str]) -> None:
-    """Put back in use what was replaced by quotes that go with their turns. Call inside a write."""
-    memos, now = caller.store.memos, clock.now()
-    current = {memo.id for memo in memos.get(going).values() if memo.is_current(now)}
-    for old in memos.predecessors(going):
-        if old.id not in going and memos.head(old.id) in current:
-            state = old.state._replace(status=Status.CURRENT, replaced_by=None, valid_to=None)
-            caller.set_state(
-                old, Action.REVERT, state._replace(valid_from=now, spell=state.spell + 1)
-            )
-
-
-def replace_with_tombstones(caller: Caller, marks: Mapping[str, str]) -> None:
-    """Leave only these marks of the memos with these ids. Call inside a write, then `scrubbed`."""
-    texts = [memo.content for memo in caller.store.memos.get(list(marks)[:_MOST_COMPARED]).values()]
-    texts += [json.dumps(text)[1:-1] for text in texts]
-
-    def is_telling(text: str) -> bool:
-        return len(marks) > _MOST_COMPARED or any(overlap.repeats(text, each) for each in texts)
-
-    # Before the commit, after which nothing would know the text.
-    errorlog.redact(caller.home, is_telling)
-    spool.redact(caller.home, is_telling)
-    scope = (caller.namespace, caller.project.id)
-    copies.delete_rows(caller.store, caller.change(Action.ERASE), scope, marks)
-
-
 def finish_erasure(caller: Caller, gone: Sequence[Memo]) -> Erasure:
+    """Scrub deleted memos from the disk, and report where their text may remain."""
     error = scrub.scrub(caller.store, caller.home)
     try:
         spool.drain(caller)  # Hooks have spooled while the store was held.
     except StoreUnavailable as failure:
         error = error or str(failure)
-    wrecks, shared = salvage.damaged_stores(caller.home), team_files.files_holding(caller, gone)
     return Erasure(
-        [memo.id for memo in gone], error, wrecks, remaining_duplicates(caller, gone), shared
+        ids=[memo.id for memo in gone],
+        error=error,
+        set_aside=salvage.damaged_stores(caller.home),
+        duplicates=remaining_duplicates(caller, gone),
+        shared=team_files.files_holding(caller, gone),
     )
 
 
 def remaining_duplicates(caller: Caller, gone: Sequence[Memo]) -> list[str]:
+    """List the ids of other memos that say the same as the erased ones."""
     duplicates = copies.duplicates_of(caller.store, gone)
-    return list(
-        dict.fromkeys(duplicate.id for duplicate in duplicates if duplicate.type in STANDING)
-    )
+    return list(dict.fromkeys(each.id for each in duplicates if each.type in STANDING))
 
 
-def _statements(memos: Sequence[Memo]) -> list[str]:
-    return [memo.content for memo in memos if memo.type in STANDING]
+def select_turns(caller: Caller, filters: Filter, name: str) -> TurnRange:
+    """Select turns to erase, by a filter and by a conversation's id or the start of it."""
+    rows = caller.store.turns.every_turn(name.encode(errors="replace").decode(), filters)
+    if name:
+        full_id = resolve_id(name, {conversation for *_, conversation in rows})
+        rows = [row for row in rows if row[-1] == full_id]
+    if not rows:
+        raise Refused("No turn matches. `memokeep journal list` shows what there is.")
+    ids, texts, times, conversations = zip(*rows, strict=True)
+    tombstones = dict(zip(ids, map(tombstone_of_turn, texts, conversations), strict=True))
+    is_whole = filters.since is None and filters.until is None
+    said_at = set(zip(conversations, times, strict=True))
+    quoted = copies.quoted_from(caller.store, caller.namespace, tombstones, said_at)
+    learned = {memo.id: tombstone_hash(memo) for memo in quoted}
+    return TurnRange(tombstones, set(conversations), min(times), max(times), is_whole, learned)
+
+
+def erase_turns(caller: Caller, to_erase: TurnRange) -> Erasure:
+    """Destroy turns, and the memos that the reader quoted from them.
+
+    The caller must have the person's approval.
+    """
+    spool.drain(caller)
+    for conversation in to_erase.conversations:
+        session_state.drop_edits(caller.home, conversation)
+    whole = to_erase.conversations if to_erase.is_whole else ()
+    with caller.store.writing():
+        conversations = {new_id(): tombstone_of_conversation(each) for each in whole}
+        _restore_replaced(caller, list(to_erase.learned))
+        _replace_with_tombstones(caller, to_erase.tombstones | to_erase.learned | conversations)
+    return finish_erasure(caller, [])._replace(ids=list(to_erase.tombstones))
 
 
 def _keep_the_rest(caller: Caller, turn: Memo, rest: str, is_read: bool) -> None:
+    """Store what is left of a turn once the erased sentences are taken out."""
     if rest:
         remnant = turn._replace(id=new_id(), content=rest)
         history = [StateChange(caller.change(Action.KEEP), remnant.state)]
@@ -126,40 +152,36 @@ def _keep_the_rest(caller: Caller, turn: Memo, rest: str, is_read: bool) -> None
             caller.store.readings.mark_read([remnant.id])
 
 
-class TurnRange(NamedTuple):
-    marks: dict[str, str]  # The erasure mark of each turn, by its id.
-    conversations: set[str]
-    first: int
-    last: int
-    is_whole: bool  # Its conversations go entirely, with what only their transcripts have.
-    learned: dict[str, str]  # Likewise for the memos that the reader quoted from these turns.
+def _statements(memos: Sequence[Memo]) -> list[str]:
+    return [memo.content for memo in memos if memo.type in STANDING]
 
 
-def select_turns(caller: Caller, filters: Filter, name: str) -> TurnRange:
-    """The turns that erasing would destroy."""
-    rows = caller.store.turns.every_turn(name.encode(errors="replace").decode(), filters)
-    if name:
-        meant = resolve_id(name, {conversation for *_, conversation in rows})
-        rows = [row for row in rows if row[-1] == meant]
-    if not rows:
-        raise Refused("No turn matches. `memokeep journal list` shows what there is.")
-    ids, texts, times, conversations = zip(*rows, strict=True)
-    marks = dict(zip(ids, map(tombstone_of_turn, texts, conversations), strict=True))
-    is_whole = filters.since is None and filters.until is None
-    said_at = set(zip(conversations, times, strict=True))
-    quoted = copies.quoted_from(caller.store, caller.namespace, marks, said_at)
-    learned = {memo.id: tombstone_hash(memo) for memo in quoted}
-    return TurnRange(marks, set(conversations), min(times), max(times), is_whole, learned)
+def _restore_replaced(caller: Caller, erased_ids: Sequence[str]) -> None:
+    """Put back in use the memos that were replaced by quotes of the turns being erased."""
+    memos, now = caller.store.memos, clock.now()
+    current = {memo.id for memo in memos.get(erased_ids).values() if memo.is_current(now)}
+    for old in memos.predecessors(erased_ids):
+        if old.id not in erased_ids and memos.head(old.id) in current:
+            state = old.state._replace(status=Status.CURRENT, replaced_by=None, valid_to=None)
+            caller.set_state(
+                old, Action.REVERT, state._replace(valid_from=now, spell=state.spell + 1)
+            )
 
 
-def erase_turns(caller: Caller, to_erase: TurnRange) -> Erasure:
-    """The door must have the person's approval."""
-    spool.drain(caller)
-    for conversation in to_erase.conversations:
-        session_state.drop_edits(caller.home, conversation)
-    whole = to_erase.conversations if to_erase.is_whole else ()
-    with caller.store.writing():
-        conversations = {new_id(): tombstone_of_conversation(each) for each in whole}
-        restore_replaced(caller, list(to_erase.learned))
-        replace_with_tombstones(caller, to_erase.marks | to_erase.learned | conversations)
-    return finish_erasure(caller, [])._replace(ids=list(to_erase.marks))
+def _replace_with_tombstones(caller: Caller, tombstones: Mapping[str, str]) -> None:
+    """Delete memos, and their text in the log and the spool. Call inside a write."""
+    texts = [
+        memo.content for memo in caller.store.memos.get(list(tombstones)[:_MOST_COMPARED]).values()
+    ]
+    texts += [json.dumps(text)[1:-1] for text in texts]
+
+    def holds_erased_text(text: str) -> bool:
+        return len(tombstones) > _MOST_COMPARED or any(
+            overlap.repeats(text, each) for each in texts
+        )
+
+    # Before the commit, after which nothing would know the text.
+    errorlog.redact(caller.home, holds_erased_text)
+    spool.redact(caller.home, holds_erased_text)
+    scope = (caller.namespace, caller.project.id)
+    copies.delete_rows(caller.store, caller.change(Action.ERASE), scope, tombstones)

@@ -22,7 +22,7 @@ from memokeep.system import files
 
 
 def scrub(store: Store, home: str) -> str:
-    """What stood in the way, if anything."""
+    """Scrub the store and its backups. Returns what stood in the way, or an empty string."""
     try:
         with BackupDir(home):
             scrub_locked(store, home)
@@ -34,50 +34,61 @@ def scrub(store: Store, home: str) -> str:
 
 
 def can_scrub_now(store: Store, home: str) -> bool:
-    """Whether nobody is reading the store or a backup. It waits for no one."""
+    """Tell, without waiting, whether nobody is reading the store or a backup."""
     return store.is_quiet() and all(map(backups.is_quiet, backups.list_backups(home)))
 
 
 def scrub_locked(store: Store, home: str) -> None:
-    """A step that fails holds up no other, and its error is raised at the end."""
+    """Scrub while the backup folder is locked. Every step is tried, then the first error raised."""
     with store.reading():
-        due, erased, living = store.erasures.unscrubbed(), store.erasures.all(), store.memos.ids()
+        unscrubbed, erased, existing = (
+            store.erasures.unscrubbed(),
+            store.erasures.all(),
+            store.memos.ids(),
+        )
     steps: list[Callable[[], None]] = [
         partial(_clear_files, store, home),
         store.scrub,
-        *(partial(_clear_backup, each, erased, living) for each in backups.list_backups(home)),
+        *(partial(_clear_backup, each, erased, existing) for each in backups.list_backups(home)),
     ]
-    if hindrances := list(_errors(steps)):
-        raise hindrances[0]
+    if errors := list(_errors(steps)):
+        raise errors[0]
     files.flush_folder(paths.backups_folder(home))  # Or a backup's deleted log could come back.
-    store.erasures.mark_scrubbed(due)
+    store.erasures.mark_scrubbed(unscrubbed)
 
 
 def apply_erasures_to_copy(
-    copy: Store, erased: Sequence[Tombstone], living: Collection[str]
+    copy: Store, erased: Sequence[Tombstone], existing: Collection[str]
 ) -> None:
-    """Repeat in a copy of the store the erasures that it has missed."""
+    """Repeat in a copy of the store the erasures that it has missed.
+
+    `existing` has the ids of the memos that the store itself still holds.
+    """
     with copy.writing():
         known = {each.memo for each in copy.erasures.all()}
         missed = [each for each in erased if each.memo not in known]
-        to_erase = _to_erase(copy, missed, living) if missed else []
+        to_erase = _to_erase(copy, missed, existing) if missed else []
         for namespace in {memo.namespace for memo in to_erase}:
             change = Change(new_id(), Action.ERASE, clock.now(), AUTOMATIC)
-            marks = {
+            tombstones = {
                 memo.id: tombstone_hash(memo) for memo in to_erase if memo.namespace == namespace
             }
-            copies.delete_rows(copy, change, (namespace, None), marks)
+            copies.delete_rows(copy, change, (namespace, None), tombstones)
         copy.erasures.add(missed)
 
 
-def _to_erase(copy: Store, missed: Sequence[Tombstone], living: Collection[str]) -> list[Memo]:
-    """After a restore, a backup may hold versions and retellings that the store never had."""
-    absent = copy.memos.get([key for key in copy.memos.ids() if key not in living])
-    ids, marks = {each.memo for each in missed}, {(each.namespace, each.mark) for each in missed}
+def _to_erase(copy: Store, missed: Sequence[Tombstone], existing: Collection[str]) -> list[Memo]:
+    """Find the erased memos in a copy, with versions and repetitions that only the copy has."""
+    absent = copy.memos.get([key for key in copy.memos.ids() if key not in existing])
+    ids, tombstones = (
+        {each.memo for each in missed},
+        {(each.namespace, each.mark) for each in missed},
+    )
     found = {
         key: memo
         for key, memo in absent.items()
-        if key in ids or any((memo.namespace, mark) in marks for mark in tombstone_hashes(memo))
+        if key in ids
+        or any((memo.namespace, mark) in tombstones for mark in tombstone_hashes(memo))
     }
     if len(found) < len(absent):
         for memo in list(found.values()):
@@ -101,12 +112,12 @@ def _clear_files(store: Store, home: str) -> None:
         trigger_index.rewrite(store, home)
 
 
-def _clear_backup(backup: Backup, erased: Sequence[Tombstone], living: Collection[str]) -> None:
+def _clear_backup(backup: Backup, erased: Sequence[Tombstone], existing: Collection[str]) -> None:
     try:
         with Store(backup.path, is_backup=True) as copy:
-            apply_erasures_to_copy(copy, erased, living)
-            if due := copy.erasures.unscrubbed():
+            apply_erasures_to_copy(copy, erased, existing)
+            if unscrubbed := copy.erasures.unscrubbed():
                 copy.scrub()
-                copy.erasures.mark_scrubbed(due)
+                copy.erasures.mark_scrubbed(unscrubbed)
     except Damaged:  # It could not be restored, and cannot be cleared.
         backups.discard(backup)

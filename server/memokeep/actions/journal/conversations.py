@@ -19,7 +19,7 @@ _KEPT = (Status.CURRENT, Status.ARCHIVED)
 def list_conversations(
     caller: Caller, filters: Filter, limit: int
 ) -> list[tuple[Conversation, Memo]]:
-    """The latest conversations, each with its first turn."""
+    """List the latest conversations, each with its first turn."""
     caller.require_enabled()
     search.check_limit(limit)
     with caller.store.reading():
@@ -29,7 +29,7 @@ def list_conversations(
 
 
 def turns_of(caller: Caller, name: str) -> list[Memo]:
-    """A conversation of any project, by its id or the start of it."""
+    """Return the turns of a conversation of any project, by its id or the start of it."""
     caller.require_enabled()
     filters, now = caller.here._replace(project=None, archived=True), clock.now()
     known = {each.id for each in caller.store.turns.conversations(filters, now)}
@@ -37,7 +37,7 @@ def turns_of(caller: Caller, name: str) -> list[Memo]:
 
 
 def source_turn(caller: Caller, memo: Memo) -> Memo | None:
-    """The turn that a memo was taken from, or else the request that the agent was then at."""
+    """Find the turn that a memo was taken from, or else the prompt being worked on."""
     filters, now = caller.here._replace(project=None, archived=True), clock.now()
     if named := memo.metadata.get("turn"):
         with suppress(Refused):  # An agent can put any id there.
@@ -48,19 +48,22 @@ def source_turn(caller: Caller, memo: Memo) -> Memo | None:
     if memo.conversation or not memo.origin.conversation:
         return None
     filters = filters._replace(until=memo.said_at + _KEPT_WITHIN)
-    said = caller.store.turns.of(memo.origin.conversation, filters, now, _TURNS_BACK)[::-1]
-    asked = [turn for turn in said if turn.metadata.get("speaker") == turns.PERSON]
-    telling = [turn for turn in asked if overlap.repeats(turn.content, memo.content)]
-    earlier = [turn for turn in asked if turn.said_at <= memo.said_at and memo.origin.is_tool_call]
-    return next(iter(telling or earlier), None)
+    recent = caller.store.turns.of(memo.origin.conversation, filters, now, _TURNS_BACK)[::-1]
+    prompts = [turn for turn in recent if turn.metadata.get("speaker") == turns.PERSON]
+    repeating = [turn for turn in prompts if overlap.repeats(turn.content, memo.content)]
+    earlier = [
+        turn for turn in prompts if turn.said_at <= memo.said_at and memo.origin.is_tool_call
+    ]
+    return next(iter(repeating or earlier), None)
 
 
 def resolve_id(name: str, known: set[str]) -> str:
-    fitting = [name] if name in known else [each for each in known if each.startswith(name)]
-    if len(fitting) != 1:
-        count = "More than one conversation" if fitting else "No conversation"
+    """Return the known id that is or begins with a name, and refuse unless just one does."""
+    matching = [name] if name in known else [each for each in known if each.startswith(name)]
+    if len(matching) != 1:
+        count = "More than one conversation" if matching else "No conversation"
         raise Refused(
             f"{count} begins with {display.one_line(name, 60)!r}. "
             "`memokeep journal list --all-projects` shows their ids."
         )
-    return fitting[0]
+    return matching[0]

@@ -1,4 +1,4 @@
-"""Keeping a live conversation's prompts and final replies as turns."""
+"""Recording a live conversation's prompts and final replies as turns."""
 
 import os
 from contextlib import suppress
@@ -19,9 +19,9 @@ from memokeep.settings import Choices
 from memokeep.system import files
 
 
-def journaled_speakers(choices: Choices, where: Project | None = None) -> list[str]:
-    """Whose turns are kept: in general, or in one project."""
-    if where and not (where.enabled and where.journal):
+def journaled_speakers(choices: Choices, project: Project | None = None) -> list[str]:
+    """List whose turns the journal keeps, in general or in one project."""
+    if project and not (project.enabled and project.journal):
         return []
     switches = {turns.PERSON: choices.journal_prompts, turns.AGENT: choices.journal_replies}
     return [speaker for speaker, is_on in switches.items() if is_on]
@@ -30,9 +30,9 @@ def journaled_speakers(choices: Choices, where: Project | None = None) -> list[s
 def apply_privacy(
     home: str, folder: str, conversation: str, prompt: str, at: int
 ) -> tuple[FilteredPrompt, PrivacyState]:
-    """What may be kept of a prompt, and the hush before it.
+    """Filter a prompt, and save what it means for the reply. Also returns the state before it.
 
-    Call it first: it needs no store, and it guards the reply.
+    Call it first. It needs no store, so a wish for privacy holds even if all else fails.
     """
     before = session_state.privacy_state_before(home, conversation, at)
     filtered = turns.filter_prompt(prompt, before)
@@ -45,6 +45,7 @@ def apply_privacy(
 
 
 def record_prompt(caller: Caller, choices: Choices, text: str, turn_id: str) -> None:
+    """Record a filtered prompt as a turn, if the journal is on."""
     kept, conversation = journaled_speakers(choices, caller.project), caller.origin.conversation
     if not kept or session_state.privacy_state(caller.home, conversation):
         session_state.drop_edits(caller.home, conversation)
@@ -57,6 +58,7 @@ def record_prompt(caller: Caller, choices: Choices, text: str, turn_id: str) -> 
 
 
 def may_record_reply(home: str, conversation: str) -> bool:
+    """Tell whether the reply that has just come is on the record, and advance the privacy state."""
     privacy = session_state.privacy_state(home, conversation)
     if privacy.after_reply() is not privacy:
         session_state.set_privacy_state(home, conversation, privacy.after_reply())
@@ -64,12 +66,13 @@ def may_record_reply(home: str, conversation: str) -> bool:
 
 
 def record_reply(caller: Caller, choices: Choices, reply: str) -> None:
+    """Record a final reply as a turn, with the files that were edited for it."""
     home, conversation = caller.home, caller.origin.conversation
     if turns.AGENT not in journaled_speakers(choices, caller.project):
         session_state.note_journal_off(home, conversation, turns.AGENT)
         return
     if text := turns.reply_text(reply):
-        agent = caller._replace(origin=caller.origin._replace(source=Source.AGENT))
+        agent = caller.as_source(Source.AGENT)
         _record(agent, text, turns.AGENT, session_state.edits(home, conversation))
         session_state.expect_edits(home, conversation, afresh=True)
 

@@ -18,25 +18,33 @@ _PRUNED = (".edits", ".cleared", ".paused", ".hush", ".before")
 
 
 def privacy_state(home: str, conversation: str) -> PrivacyState:
-    said = _read(_path(home, conversation, "hush"))
-    return PrivacyState(said) if said in tuple(PrivacyState) else PrivacyState.UNTIL_REPLY
+    """Return a conversation's privacy state. One that cannot be understood hides the reply."""
+    stored = _read(_path(home, conversation, "hush"))
+    return PrivacyState(stored) if stored in tuple(PrivacyState) else PrivacyState.UNTIL_REPLY
 
 
 def privacy_state_before(home: str, conversation: str, prompt_at: int) -> PrivacyState:
-    """A prompt that is heard twice must not meet the hush that it left the first time."""
+    """Return the privacy state as it was before a prompt.
+
+    A prompt that is handled twice must not meet the state that it left the first time.
+    """
     latest = privacy_state(home, conversation)  # Read first, since it is written last.
-    at, _, said = _read(_path(home, conversation, "before")).partition(" ")
-    return PrivacyState(said) if at == str(prompt_at) and said in tuple(PrivacyState) else latest
+    at, _, stored = _read(_path(home, conversation, "before")).partition(" ")
+    return (
+        PrivacyState(stored) if at == str(prompt_at) and stored in tuple(PrivacyState) else latest
+    )
 
 
 def save_privacy_state_before(
     home: str, conversation: str, prompt_at: int, state: PrivacyState
 ) -> None:
+    """Keep the state from before a prompt, for `privacy_state_before`."""
     with suppress(OSError):
         files.write_whole(_path(home, conversation, "before"), f"{prompt_at} {state}")
 
 
 def set_privacy_state(home: str, conversation: str, state: PrivacyState) -> None:
+    """Save a conversation's privacy state. Off the record, its list of edits is dropped."""
     path = _path(home, conversation, "hush")
     if state:
         files.write_whole(path, state)
@@ -46,28 +54,34 @@ def set_privacy_state(home: str, conversation: str, state: PrivacyState) -> None
 
 
 def note_paused(home: str, folder: str, conversation: str) -> None:
+    """Note that a conversation in a folder went off the record, for `any_paused`."""
     opened = files.open_private(_path(home, folder, "paused"), os.O_APPEND)
     with open(opened, "w", encoding="utf-8") as out:
         out.write(f"{conversation}\n")
 
 
 def any_paused(home: str, folder: str) -> bool:
-    """The client does not say which conversation a fork came from, so any of them counts."""
+    """Tell whether any conversation in a folder is off the record.
+
+    The client does not say which conversation a fork came from, so any of them counts.
+    """
     listed = _read(_path(home, folder, "paused")).splitlines()
     return any(privacy_state(home, each) is PrivacyState.CONVERSATION for each in listed)
 
 
 def note_journal_off(home: str, conversation: str, speaker: str) -> None:
-    """The journal was off, so no import should bring this in from the transcript."""
+    """Note that a speaker's turns were not kept, so that no import of the transcript adds them."""
     with suppress(OSError):
         os.close(files.open_private(_path(home, conversation, f"unkept-{speaker}"), os.O_TRUNC))
 
 
 def was_journal_off(home: str, conversation: str, speaker: str) -> bool:
+    """Tell whether the journal was off for a speaker at some time in a conversation."""
     return os.path.exists(_path(home, conversation, f"unkept-{speaker}"))
 
 
 def note_provider(home: str, conversation: str, provider: str) -> None:
+    """Note which provider serves a conversation."""
     with suppress(OSError):
         files.write_whole(_path(home, conversation, "provider"), provider, durable=False)
 
@@ -78,12 +92,14 @@ def provider(home: str, conversation: str) -> str:
 
 
 def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
+    """Start a list of edited files, which shows that the prompt was on the record."""
     with suppress(OSError):
-        os.close(files.open_private(_path(home, conversation, "edits"), os.O_TRUNC * afresh))
+        flags = os.O_TRUNC if afresh else 0
+        os.close(files.open_private(_path(home, conversation, "edits"), flags))
 
 
 def note_edit(home: str, conversation: str, file: str) -> None:
-    """Only where a prompt was on the record, which `expect_edits` marks."""
+    """Add a file to the list of edits, if `expect_edits` has started one."""
     if len(file) > LONGEST_PATH or not file.isprintable() or find_credential(file):
         return
     with suppress(OSError):
@@ -93,28 +109,32 @@ def note_edit(home: str, conversation: str, file: str) -> None:
 
 
 def edits(home: str, conversation: str) -> list[str]:
-    """The files edited since the last reply that was kept, the latest last."""
+    """List the files edited since the last recorded reply, the latest last."""
     listed = _read(_path(home, conversation, "edits")).splitlines()
-    return list(dict.fromkeys(listed[::-1]))[:MOST_FILES][::-1]
+    latest_first = list(dict.fromkeys(reversed(listed)))[:MOST_FILES]
+    return latest_first[::-1]
 
 
 def drop_edits(home: str, conversation: str) -> None:
+    """Delete a conversation's list of edited files."""
     _remove(_path(home, conversation, "edits"))
 
 
 def note_cleared(home: str, folder: str, conversation: str) -> None:
-    """`/clear` goes on under a new id, and only this ties the two together."""
+    """Note which conversation `/clear` ended. The next has a new id, and only this ties them."""
     with suppress(OSError):
         files.write_whole(_path(home, folder, "cleared"), conversation)
 
 
 def take_cleared(home: str, folder: str) -> str:
+    """Return the conversation that `/clear` last ended in a folder, once."""
     conversation = _read(path := _path(home, folder, "cleared"))
     _remove(path)
     return conversation
 
 
 def prune(home: str) -> None:
+    """Delete the files of conversations that are too old to be resumed."""
     with suppress(OSError), os.scandir(paths.conversations_folder(home)) as entries:
         for entry in entries:
             is_old = entry.stat().st_mtime < time.time() - _KEPT_SECONDS

@@ -1,4 +1,4 @@
-"""Taking in the versions of the person's other machines."""
+"""Merging what the person's other machines wrote to a synced folder into this store."""
 
 from collections.abc import Container, Iterable
 from itertools import combinations
@@ -23,7 +23,10 @@ from memokeep.store.erasures import Tombstone
 
 
 def merge(caller: Caller, version: Version) -> ImportOutcome:
-    """Call inside a write. The folder is the person's own, so its word on who said what counts."""
+    """Add a version, or merge its history with ours. Call inside a write.
+
+    The folder is the person's own, so it is believed about who said what.
+    """
     store, memo = caller.store, version.memo
     if known := store.memos.get([memo.id]).get(memo.id):
         if (known.namespace, known.content) != (memo.namespace, memo.content):
@@ -32,11 +35,11 @@ def merge(caller: Caller, version: Version) -> ImportOutcome:
             raise Refused("Only its text can be edited. Undo the other edits, or delete the file.")
         store.occurrences.add(memo.id, version.occurrences)
         return _catch_up(caller, known, version)
-    memo, steps, place, conflicts, *_ = validate_version(version)
-    project = local_project(caller, place).id if place else None
+    memo, history, ref, conflicts, *_ = validate_version(version)
+    project = local_project(caller, ref).id if ref else None
     there = caller.in_scope(caller.namespace, project)
     try:
-        insert_memo(there, memo, _placed(steps, project), policies.SYNC, conflicts=conflicts)
+        insert_memo(there, memo, _in_project(history, project), policies.SYNC, conflicts=conflicts)
     except Skipped as skipped:
         return outcome_of(skipped)
     store.occurrences.add(memo.id, version.occurrences)
@@ -44,7 +47,7 @@ def merge(caller: Caller, version: Version) -> ImportOutcome:
 
 
 def versions_from_edit(caller: Caller, version: Version) -> list[Version]:
-    """A file whose text was changed by hand, as the replacement that every machine makes of it."""
+    """Turn a file whose text was edited by hand into a replacement, the same on every machine."""
     old, now = version.memo, clock.now()
     known = caller.store.memos.get([old.id]).get(old.id)
     # A formatter touches every file, and must not bring back what was erased or has ended.
@@ -56,24 +59,29 @@ def versions_from_edit(caller: Caller, version: Version) -> list[Version]:
         return [version._replace(memo=known)]
     new_id = id_for("edit", old.id, old.content)
     change = Change(id_for("change", new_id), Action.REPLACE, now, caller.origin)
-    last = version.steps[-1].state
+    last = version.history[-1].state
     state = last._replace(status=Status.CURRENT, valid_from=now, valid_to=None, replaced_by=None)
     new = old._replace(id=new_id, said_at=now, origin=caller.origin, state=state)
-    found = [Version(new, [StateChange(change, state)], version.place)]
+    found = [Version(new, [StateChange(change, state)], version.project)]
     if known:
         ended = StateChange(change, last.replaced(new_id, now))
-        found.append(version._replace(memo=known, steps=[*version.steps, ended]))
+        found.append(version._replace(memo=known, history=[*version.history, ended]))
     return found
 
 
 def flag_conflicts(caller: Caller, memo_id: str, seen_there: Container[str]) -> int:
-    """Raise the conflicts that a merge has brought about, and count them. Call inside a write."""
+    """Record the conflicts that a merge has caused, and count them. Call inside a write.
+
+    `seen_there` has the ids in the folder, which the memo's author could know of.
+    """
     store, now = caller.store, clock.now()
     memo = store.memos.get([memo_id])[memo_id]
     heads = {
         store.memos.head(key) for key in merge_history.successors(store.memos.history(memo_id))
     }
-    pairs = set(combinations(sorted(heads | ({memo_id} if memo.is_current(now) else set())), 2))
+    if memo.is_current(now):
+        heads.add(memo_id)
+    pairs = set(combinations(sorted(heads), 2))  # Two machines replaced it differently.
     if memo.is_current(now):  # It may disagree with what was said here, unknown to its author.
         there = caller.in_scope(caller.namespace, memo.state.project or caller.project.id)
         others = corrections.find_by_wording(there, memo).all_memos
@@ -81,42 +89,48 @@ def flag_conflicts(caller: Caller, memo_id: str, seen_there: Container[str]) -> 
     return sum(store.conflicts.add(*pair) for pair in pairs)
 
 
-def apply_erasures(caller: Caller, marks: Iterable[Tombstone]) -> int:
-    """Repeat another machine's erasures, and say how many versions went."""
+def apply_erasures(caller: Caller, tombstones: Iterable[Tombstone]) -> int:
+    """Repeat another machine's erasures, and return how many versions were destroyed."""
     store, gone = caller.store, []
-    for mark in (each for each in marks if store.erasures.namespace_of(each.memo) is None):
-        if not (memo := store.memos.get([mark.memo]).get(mark.memo)):
+    for tombstone in (
+        each for each in tombstones if store.erasures.namespace_of(each.memo) is None
+    ):
+        if not (memo := store.memos.get([tombstone.memo]).get(tombstone.memo)):
             with store.writing():
-                store.erasures.add([mark])
-                caller.audit("import erasures", mark.memo)
+                store.erasures.add([tombstone])
+                caller.audit("import erasures", tombstone.memo)
         elif memo.namespace == caller.namespace:
             spool.drain(caller)
-            gone += (its := erase.delete(caller, memo.id))
+            deleted = erase.delete(caller, memo.id)
+            gone += deleted
             with store.writing():  # Or what was said anew since then would be turned away.
-                store.erasures.backdate([each.id for each in its], mark.at)
+                store.erasures.backdate([each.id for each in deleted], tombstone.at)
     return len(erase.finish_erasure(caller, gone).ids) if gone else 0
 
 
 def _catch_up(caller: Caller, known: Memo, version: Version) -> ImportOutcome:
+    """Merge another machine's history of a memo into ours."""
     ours = caller.store.memos.history(known.id)
-    order = merge_history.ids(merge_history.merged(ours, version.steps))
+    order = merge_history.ids(merge_history.merged(ours, version.history))
     if known.suspicion or order == merge_history.ids(ours):
         return ImportOutcome.KNOWN
     validate_version(version)
-    project = known.state.project or (version.place and local_project(caller, version.place).id)
-    new = {s.change.id: s for s in version.steps if s.change.id not in merge_history.ids(ours)}
-    for change, state in _placed(new.values(), project):
+    project = known.state.project
+    if version.project and not project:
+        project = local_project(caller, version.project).id
+    new = {s.change.id: s for s in version.history if s.change.id not in merge_history.ids(ours)}
+    for change, state in _in_project(new.values(), project):
         caller.in_scope(caller.namespace, project).record(change, [(known.id, state)])
-    steps = {step.change.id: step for step in caller.store.memos.history(known.id)}
-    if list(steps) != order:
-        caller.store.memos.reorder(known.id, [steps[key] for key in order])
+    history = {entry.change.id: entry for entry in caller.store.memos.history(known.id)}
+    if list(history) != order:
+        caller.store.memos.reorder(known.id, [history[key] for key in order])
         caller.audit("merge histories", known.id)
     return ImportOutcome.UPDATED
 
 
-def _placed(steps: Iterable[StateChange], project: str | None) -> list[StateChange]:
+def _in_project(history: Iterable[StateChange], project: str | None) -> list[StateChange]:
     """Put this machine's id for the project into each state that is not global."""
     return [
         StateChange(change, state if state.project is None else state._replace(project=project))
-        for change, state in steps
+        for change, state in history
     ]

@@ -1,6 +1,6 @@
 """Merging two histories of one memo, so that stores which swap them in any order come to agree.
 
-The result holds every step of both. Two orders of the same steps are decided by their ids.
+The result holds every change of both. Two orders of the same changes are decided by their ids.
 """
 
 from collections.abc import Sequence
@@ -12,36 +12,43 @@ from memokeep.memo import Action, StateChange
 _MINOR = (Action.PIN, Action.UNPIN, Action.CONFIRM, Action.REJECT, Action.SCHEDULE, Action.MOVE)
 
 
-def ids(steps: Sequence[StateChange]) -> list[str]:
-    return [step.change.id for step in steps]
+def ids(history: Sequence[StateChange]) -> list[str]:
+    """List the ids of a history's changes."""
+    return [entry.change.id for entry in history]
 
 
 def merged(ours: Sequence[StateChange], theirs: Sequence[StateChange]) -> list[StateChange]:
-    """Clocks are consulted only where each side has steps that the other never saw."""
-    known = {step.change.id: step for step in (*theirs, *ours)}
-    if whole := [ids(steps) for steps in (ours, theirs) if set(ids(steps)) == known.keys()]:
-        return [known[key] for key in dict.fromkeys(min(whole))]
-    pairs = zip(ids(ours), ids(theirs), strict=False)
-    shared = [key for key, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
-    found = [known[key] for key in shared]
-    for step in _by_time(*([known[k] for k in ids(s)[len(shared) :]] for s in (ours, theirs))):
-        if step in found:
+    """Merge two histories. Clocks count only where each side has changes that the other lacks."""
+    by_id = {entry.change.id: entry for entry in (*theirs, *ours)}
+    our_ids, their_ids = ids(ours), ids(theirs)
+    if complete := [side for side in (our_ids, their_ids) if set(side) == by_id.keys()]:
+        return [by_id[key] for key in dict.fromkeys(min(complete))]
+    pairs = zip(our_ids, their_ids, strict=False)
+    history = [by_id[key] for key, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+    our_rest = [by_id[key] for key in our_ids[len(history) :]]
+    their_rest = [by_id[key] for key in their_ids[len(history) :]]
+    for entry in _by_time(our_rest, their_rest):
+        if entry in history:
             continue
-        would_revive = found and step.state.status is not found[-1].state.status
-        found.insert(len(found) - bool(would_revive and step.change.action in _MINOR), step)
-    return found
+        changes_status = history and entry.state.status is not history[-1].state.status
+        if changes_status and entry.change.action in _MINOR:
+            history.insert(-1, entry)
+        else:
+            history.append(entry)
+    return history
 
 
-def successors(steps: Sequence[StateChange]) -> list[str]:
-    """The memos that have replaced this one and were not taken back. More than one is a fork."""
-    undone = {change.undoes for change, _ in steps}
-    named = (state.replaced_by for change, state in steps if change.id not in undone)
+def successors(history: Sequence[StateChange]) -> list[str]:
+    """List the memos that replaced this one, less those taken back. More than one is a fork."""
+    undone = {change.undoes for change, _ in history}
+    named = (state.replaced_by for change, state in history if change.id not in undone)
     return list(dict.fromkeys(filter(None, named)))
 
 
 def _by_time(one: list[StateChange], other: list[StateChange]) -> list[StateChange]:
-    """Each side keeps its own order."""
+    """Interleave two lists by time. Each keeps its own order, whatever its clock said."""
     found = []
     while one and other:
-        found.append(min(one, other, key=lambda s: (s[0].change.at, s[0].change.id)).pop(0))
+        earlier = min(one, other, key=lambda side: (side[0].change.at, side[0].change.id))
+        found.append(earlier.pop(0))
     return [*found, *one, *other]

@@ -16,13 +16,16 @@ from memokeep.memo import (
 from memokeep.store import sensitive
 
 
-def outgoing_versions(caller: Caller, gone_before: Container[str]) -> Iterator[Version | Memo]:
-    """Each version that travels. A bare memo is one that stays home because it is suspect."""
+def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Version | Memo]:
+    """Yield each version to write. A suspect memo is not written, and is yielded bare.
+
+    `in_folder` has the ids that the folder holds already.
+    """
     store = caller.store
     projects = store.projects.all()
 
     @cache
-    def place(project_id: str) -> ProjectRef:
+    def project_ref(project_id: str) -> ProjectRef:
         aliases = store.projects.aliases(project_id)
         lasting = [each for each in aliases if each.startswith((REMOTE, ROOT))]
         named = lasting or [each for each in aliases if each.startswith(FOLDER)] or aliases
@@ -31,22 +34,21 @@ def outgoing_versions(caller: Caller, gone_before: Container[str]) -> Iterator[V
     memos = [m for m in store.memos.everything(turns=False) if m.namespace == caller.namespace]
     held_back = sensitive.find(store, caller.namespace)
     for memo in memos:
-        is_new = memo.id not in gone_before
+        is_new = memo.id not in in_folder
         if _is_local(memo) or (is_new and held_back.covers(memo)):
             continue
         if memo.suspicion or (is_new and suspicion_of(memo)):
             yield memo
             continue
         anywhere = caller.here._replace(project=None, switched_off=True)
-        conflicts = sorted(
-            pair[1] for pair in store.conflicts.pairs([memo.id], anywhere, clock.now())
-        )
-        where = place(memo.state.project) if memo.state.project in projects else None
-        steps, said = store.memos.history(memo.id), store.occurrences.of(memo.id)
-        yield Version(memo, steps, where, conflicts, occurrences=said)
+        pairs = store.conflicts.pairs([memo.id], anywhere, clock.now())
+        conflicts = sorted(other_id for _, other_id in pairs)
+        ref = project_ref(memo.state.project) if memo.state.project in projects else None
+        history, said = store.memos.history(memo.id), store.occurrences.of(memo.id)
+        yield Version(memo, history, ref, conflicts, occurrences=said)
 
 
 def _is_local(memo: Memo) -> bool:
-    """Each machine reads these for itself, from its own files and repositories."""
+    """Tell whether a memo comes from a file or a repository, which each machine reads itself."""
     is_filed = memo.type is MemoType.NOTE and "file" in memo.metadata
     return is_filed or memo.origin.source is Source.TEAM

@@ -1,4 +1,4 @@
-"""Memos that a repository carries for its team. Its folder says which of them hold."""
+"""Memos that a repository carries for its team. The files in its folder say which of them hold."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -33,7 +33,7 @@ _PRESENT = (Status.CURRENT, Status.QUARANTINED)
 
 
 def accept(caller: Caller, *, accepted: bool) -> None:
-    """The door must have the person's approval."""
+    """Start or stop using a project's team memos. The caller must have the person's approval."""
     caller.require_enabled()
     with caller.store.writing():
         if not accepted:
@@ -44,25 +44,35 @@ def accept(caller: Caller, *, accepted: bool) -> None:
 
 
 def draft_of(memo: Memo) -> Draft:
-    """All that a file may say. It cannot pin, hold a step, or reach beyond its project."""
+    """Make a draft of all that a team's file may say. It cannot pin, hold, or be global."""
     if memo.type not in STANDING:
         raise Refused(f"It is a {memo.type}, and only standing memos are shared.")
     named = tuple(trigger for trigger in memo.triggers if trigger.named)
-    described = (memo.content, memo.type, memo.context, memo.tags, {SHARED: memo.id})
-    said_at = min(memo.said_at, clock.now())
-    draft = Draft(*described, said_at=said_at, triggers=named, due=memo.state.due)
+    draft = Draft(
+        memo.content,
+        memo.type,
+        memo.context,
+        memo.tags,
+        metadata={SHARED: memo.id},
+        said_at=min(memo.said_at, clock.now()),
+        triggers=named,
+        due=memo.state.due,
+    )
     return validate(draft, was_stored=True)
 
 
 def apply_folder(
     caller: Caller, shared: Sequence[Memo], unread: Collection[str], stamp: str
 ) -> None:
-    """`shared` are the files' memos that hold. A memo whose file is `unread` stays as it is."""
+    """Make the store's team memos match `shared`, the current memos of the folder.
+
+    A memo whose id is in `unread` stays as it is, since its file could not be read.
+    """
     store, team = caller.store, caller._replace(origin=_TEAM)
     with store.writing():
         known = {memo.id: memo for memo in store.memos.of_team(team.namespace, team.project.id)}
         in_files = {_local_id(team, memo): memo for memo in shared}
-        # Each ends first, or its own successor would be taken for a rival.
+        # Each ends first, or its own successor would be taken for a conflict.
         for memo in known.values():
             is_gone = memo.id not in in_files and shared_id(memo) not in unread
             if is_gone and memo.state.status in _PRESENT:
@@ -71,12 +81,12 @@ def apply_folder(
             if memo_id not in known:
                 _add(team, draft_of(theirs)._replace(id=memo_id), theirs)
             elif known[memo_id].state.status is Status.REMOVED:
-                team.set_state(known[memo_id], Action.STORE, _back(known[memo_id], theirs))
+                team.set_state(known[memo_id], Action.STORE, _restored(known[memo_id], theirs))
         store.projects.set_team_stamp(team.namespace, team.project.id, stamp)
 
 
 def versions_to_share(caller: Caller, memo_id: str) -> list[Version]:
-    """A memo after its earlier versions, without all that is only the person's business."""
+    """Return a memo after its earlier versions, less all that is only the person's business."""
     caller.require_enabled()
     memo, store = caller.memo(memo_id), caller.store
     draft_of(memo)
@@ -89,14 +99,14 @@ def versions_to_share(caller: Caller, memo_id: str) -> list[Version]:
     if memo.state.project not in (None, caller.project.id):
         raise Refused(f"{memo.id} is of another project. Share it from there.")
     earlier = [each for each in store.memos.lineage(memo.id) if each.state.replaced_by]
-    return [_bare(each, store.memos.history(each.id)) for each in (*earlier, memo)]
+    return [_for_sharing(each, store.memos.history(each.id)) for each in (*earlier, memo)]
 
 
-def _bare(memo: Memo, steps: Sequence[StateChange]) -> Version:
+def _for_sharing(memo: Memo, history: Sequence[StateChange]) -> Version:
     bare = memo._replace(id=shared_id(memo), namespace=DEFAULT_NAMESPACE, origin=_TEAM)
     bare = bare._replace(metadata={}, key="", snapshot=CodeSnapshot())
     named = tuple(each._replace(hold=False) for each in memo.triggers if each.named)
-    change, state = steps[-1]
+    change, state = history[-1]
     last = StateChange(
         change._replace(origin=_TEAM, undoes=None), state._replace(project="-", pinned=False)
     )
@@ -104,6 +114,7 @@ def _bare(memo: Memo, steps: Sequence[StateChange]) -> Version:
 
 
 def _local_id(team: Caller, memo: Memo) -> str:
+    """Derive a team memo's id here from what it says, so that an edited file makes a new memo."""
     said = ascii((memo.content, memo.type.value, memo.context, memo.tags, memo.state.valid_to))
     patterns = (trigger.pattern for trigger in memo.triggers)
     return id_for("team", team.namespace, team.project.id, memo.id, said, *patterns)
@@ -124,7 +135,7 @@ def _add(team: Caller, draft: Draft, theirs: Memo) -> None:
         insert_memo(team, memo, history, policies.TEAM, conflicts=conflicts)
 
 
-def _back(memo: Memo, theirs: Memo) -> State:
+def _restored(memo: Memo, theirs: Memo) -> State:
     status = Status.QUARANTINED if memo.is_withheld else Status.CURRENT
     state = memo.state._replace(valid_from=clock.now(), valid_to=theirs.state.valid_to)
     return state._replace(status=status, spell=state.spell + 1)

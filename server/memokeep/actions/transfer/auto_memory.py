@@ -1,4 +1,4 @@
-"""Keeping track of which files of Claude Code's auto memory have been taken in."""
+"""Keeping track of which files of Claude Code's auto memory have been imported."""
 
 import json
 import os
@@ -13,6 +13,8 @@ EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
 
 
 class FolderChanges(NamedTuple):
+    """How a folder of auto memory differs from when it was last seen."""
+
     written: dict[str, str]  # The stamp of each new or edited file, by its path.
     deleted: list[str]  # The keys of the topics whose files are gone.
 
@@ -34,6 +36,7 @@ def changes(caller: Caller, folder: str) -> FolderChanges:
 
 
 def mark_seen(caller: Caller, path: str, stamp: str) -> None:
+    """Record a file's stamp, so that it is imported again only once it changes."""
     folder = os.path.dirname(path)
     with caller.store.writing():
         _save(caller, folder, _seen(caller, folder) | {_key(path): stamp})
@@ -57,13 +60,13 @@ def _key(path: str) -> str:
 
 def _seen(caller: Caller, folder: str) -> dict[str, str]:
     with suppress(ValueError):
-        return dict(json.loads(caller.store.key_values.get(_record(caller, folder)) or "{}"))
+        return dict(json.loads(caller.store.key_values.get(_stamps_key(caller, folder)) or "{}"))
     return {}
 
 
 def _save(caller: Caller, folder: str, stamps: dict[str, str]) -> None:
-    caller.store.key_values.put(_record(caller, folder), clock.now(), json.dumps(stamps))
+    caller.store.key_values.put(_stamps_key(caller, folder), clock.now(), json.dumps(stamps))
 
 
-def _record(caller: Caller, folder: str) -> str:
+def _stamps_key(caller: Caller, folder: str) -> str:
     return f"auto-memory {id_for(caller.namespace, caller.project.id, os.path.realpath(folder))}"

@@ -1,4 +1,4 @@
-"""Keeping a file's notes in step with it: an edit is a new version, and a deletion retires."""
+"""Importing a file's sections as notes. An edit makes a new version, and a deletion retires one."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -23,6 +23,8 @@ _MOST_COMPARED = 200
 
 
 class Section(NamedTuple):
+    """One part of a file, which becomes one note."""
+
     text: str
     line: int
     heading: str  # With the headings above it.
@@ -38,32 +40,29 @@ class Document(NamedTuple):
     loaded_by: str = ""  # A client that reads this file by itself.
     folder: str = ""  # Its project, if that is not the caller's.
     everywhere: bool = False
-    root: str = ""  # The folder that it was found in, as `namer` gives it.
+    root: str = ""  # The folder that it was found in, as `path_namer` gives it.
 
 
 def imported_files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str | None]]:
-    """The files that notes have been taken from, each with its root."""
-    scope, history, now = (
-        None if everywhere else caller.project.id,
-        caller.store.notes,
-        clock.now(),
-    )
+    """List the files that notes have been taken from, each with its root."""
+    scope = None if everywhere else caller.project.id
+    notes, now = caller.store.notes, clock.now()
     return [
         (file, root)
         for status in _PRESENT
-        for file, root, its in history.files(_KEY, caller.here._replace(status=status), now)
-        if its == scope
+        for file, root, project in notes.files(_KEY, caller.here._replace(status=status), now)
+        if project == scope
     ]
 
 
 def path_namer(caller: Caller, *, everywhere: bool) -> Callable[[str], str]:
-    """What notes call a path. The project's top is looked up once."""
+    """Return a function that gives the name by which notes refer to a path."""
     top = "\0" if everywhere else checkout_of(caller.folder).top
     return lambda path: mask_credentials(shown_path(path, top).encode(errors="replace").decode())
 
 
 def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
-    """What became of each section. Call inside a write."""
+    """Bring a file's notes up to date, and say what became of each. Call inside a write."""
     file = path_namer(caller, everywhere=document.everywhere)(document.path)
     drafts = [_draft(document, file, section) for section in document.sections]
     scope = None if document.everywhere else caller.project.id
@@ -73,18 +72,20 @@ def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
     old = [memo for memo in versions if memo.state.status in _PRESENT]
     forgotten = {memo.content for memo in versions if memo.state.status in _FORGOTTEN}
 
-    pairs = _paired(drafts, old)
-    done = [_admit(caller, draft, pairs.get(at), forgotten) for at, draft in enumerate(drafts)]
-    followed = {
+    pairs = _match_sections(drafts, old)
+    outcomes = [
+        _import_section(caller, draft, pairs.get(at), forgotten) for at, draft in enumerate(drafts)
+    ]
+    still_there = {
         memo.id
         for at, memo in pairs.items()
         if memo.content == drafts[at].content
-        or done[at] not in (ImportOutcome.ERASED, ImportOutcome.KNOWN)
+        or outcomes[at] not in (ImportOutcome.ERASED, ImportOutcome.KNOWN)
     }
-    if gone := [memo for memo in old if memo.id not in followed]:
+    if gone := [memo for memo in old if memo.id not in still_there]:
         change = caller.change(Action.KEEP)
         caller.record(change, [(m.id, m.state.ended(Status.REMOVED, change.at)) for m in gone])
-    return done + [ImportOutcome.REMOVED] * len(gone)
+    return outcomes + [ImportOutcome.REMOVED] * len(gone)
 
 
 def _key(file: str) -> str:
@@ -107,11 +108,15 @@ def _draft(document: Document, file: str, section: Section) -> Draft:
     )
 
 
-def _admit(caller: Caller, draft: Draft, old: Memo | None, forgotten: set[str]) -> ImportOutcome:
+def _import_section(
+    caller: Caller, draft: Draft, old: Memo | None, forgotten: set[str]
+) -> ImportOutcome:
     is_same = old and (old.content, old.context) == (draft.content, draft.context)
     if old and is_same and (old.is_sensitive or not draft.is_sensitive):
-        if old.metadata != (placed := {**old.metadata, **draft.metadata}):
-            caller.store.notes.relocate(old.id, placed, fingerprint(old._replace(metadata=placed)))
+        if old.metadata != (metadata := {**old.metadata, **draft.metadata}):
+            caller.store.notes.relocate(
+                old.id, metadata, fingerprint(old._replace(metadata=metadata))
+            )
         return ImportOutcome.KNOWN
     if draft.content in forgotten:
         return ImportOutcome.KNOWN
@@ -122,8 +127,8 @@ def _admit(caller: Caller, draft: Draft, old: Memo | None, forgotten: set[str]) 
     return ImportOutcome.REPLACED if old and not note.is_withheld else outcome_of(note)
 
 
-def _paired(drafts: list[Draft], old: list[Memo]) -> dict[int, Memo]:
-    """The note that each section was: one with its text, else its heading, else much the same."""
+def _match_sections(drafts: list[Draft], old: list[Memo]) -> dict[int, Memo]:
+    """Find the note that each section was: by its text, else its heading, else by likeness."""
     from rapidfuzz import fuzz, process
 
     pairs: dict[int, Memo] = {}

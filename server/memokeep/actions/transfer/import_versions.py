@@ -1,4 +1,4 @@
-"""Bringing an export's memos back, each with its id, project and history."""
+"""Importing Memokeep's own export, in which each memo has its id, project and history."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,8 +28,10 @@ from memokeep.store.erasures import Tombstone
 
 
 class VersionImporter:
+    """The import of one export. Into an unused store it is a full restore."""
+
     def __init__(self, caller: Caller, *, here: bool) -> None:
-        """With `here`, restored memos join the caller's project and namespace, not their own."""
+        """Start an import. With `here`, memos join the caller's project and namespace."""
         self._caller = caller
         self._here = here
         self.projects: dict[ProjectRef, str] = {}
@@ -38,45 +40,51 @@ class VersionImporter:
         self._tombstones_brought: dict[str, set[str]] = defaultdict(set)  # By namespace.
         self.demoted = 0  # Memos that the file says are the person's, and that count as imported.
 
-    def replay(self, version: Version) -> ImportOutcome:
-        """Call inside a write."""
-        store = self._caller.store
-        new = {each for each in version.erased if not store.erasures.holds(each[0], "", each[1])}
-        if new:
-            store.erasures.add(Tombstone(new_id(), *each) for each in new)
-            self._caller.audit("import erasures")
-        for namespace, tombstone in new:
-            self._tombstones_brought[namespace].add(tombstone)
-        for place in version.switched_off if not self._here else ():
-            self._switch_off(place)
-        admission = self._restore(version)
-        was_theirs = version.memo.origin.source is Source.USER
-        self.demoted += was_theirs and admission is ImportOutcome.STORED and not self._is_restore
-        return admission
+    def import_version(self, version: Version) -> ImportOutcome:
+        """Import one row, with the tombstones and switches that it carries. Call inside a write."""
+        self._add_tombstones(version.erased)
+        if not self._here:
+            for project in version.switched_off:
+                self._switch_off(project)
+        outcome = self._restore(version)
+        was_the_persons = version.memo.origin.source is Source.USER
+        if was_the_persons and outcome is ImportOutcome.STORED and not self._is_restore:
+            self.demoted += 1
+        return outcome
 
-    def _switch_off(self, place: ProjectRef) -> None:
-        """A file does not switch off a project that is already in use here."""
+    def _add_tombstones(self, erased: Sequence[tuple[str, str]]) -> None:
+        erasures = self._caller.store.erasures
+        new = {(space, hashed) for space, hashed in erased if not erasures.holds(space, "", hashed)}
+        for namespace, hashed in new:
+            erasures.add([Tombstone(new_id(), namespace, hashed)])
+            self._tombstones_brought[namespace].add(hashed)
+        if new:
+            self._caller.audit("import erasures")
+
+    def _switch_off(self, ref: ProjectRef) -> None:
+        """Switch a project off as the file says, unless it is already in use here."""
         store = self._caller.store
-        if self._is_restore or not store.projects.known_as(place.aliases):
-            found = local_project(self._caller, place)
-            switched = found._replace(enabled=place.enabled, journal=place.journal)
+        if self._is_restore or not store.projects.known_as(ref.aliases):
+            found = local_project(self._caller, ref)
+            switched = found._replace(enabled=ref.enabled, journal=ref.journal)
             switch(self._caller._replace(project=found), switched)
 
     def _restore(self, version: Version) -> ImportOutcome:
-        store, (memo, steps, place, *_) = self._caller.store, self._vetted(version)
+        store = self._caller.store
+        memo, history, ref, *_ = self._validated(version)
         if known := store.memos.get([memo.id]).get(memo.id):
             is_same = (known.namespace, known.content) == (memo.namespace, memo.content)
             if not is_same or known.suspicion:
                 return ImportOutcome.KNOWN
-            return self._catch_up(known, steps, place)
-        project = self._project(place) if place else None
-        stands_alone = [step.change.action for step in steps] == [Action.STORE]
+            return self._catch_up(known, history, ref)
+        project = self._project(ref) if ref else None
+        stands_alone = [entry.change.action for entry in history] == [Action.STORE]
         is_row = stands_alone and not self._is_restore
         try:
             insert_memo(
                 self._caller.in_scope(memo.namespace, project),
                 memo,
-                _placed(steps, project),
+                _in_project(history, project),
                 policies.IMPORTED_ROW if is_row else policies.IMPORTED_IN_SEQUENCE,
                 conflicts=version.conflicts,
                 # What was said anew after its erasure is in the export beside its tombstone.
@@ -90,24 +98,25 @@ class VersionImporter:
             store.readings.mark_read([memo.id])
         return outcome_of(memo)
 
-    def _vetted(self, version: Version) -> Version:
-        memo, steps, place, *_ = validate_version(version)
+    def _validated(self, version: Version) -> Version:
+        """Validate a version. Outside a restore, it gets an import's trust and loses its holds."""
+        memo, history, ref, *_ = validate_version(version)
         if self._here or self._caller.namespace != DEFAULT_NAMESPACE:
             memo = memo._replace(namespace=self._caller.namespace)
         if self._is_restore:
-            return Version(memo, steps, place)
+            return Version(memo, history, ref)
         memo = memo._replace(triggers=tuple(each._replace(hold=False) for each in memo.triggers))
         origin, most = self._caller.origin, TRUST[Source.IMPORT]
-        steps = [
+        history = [
             StateChange(
                 change._replace(origin=origin), state._replace(trust=min(state.trust, most))
             )
-            for change, state in steps
+            for change, state in history
         ]
-        return Version(memo._replace(origin=origin), steps, place)
+        return Version(memo._replace(origin=origin), history, ref)
 
     def _catch_up(
-        self, known: Memo, steps: Sequence[StateChange], place: ProjectRef | None
+        self, known: Memo, history: Sequence[StateChange], ref: ProjectRef | None
     ) -> ImportOutcome:
         """Apply the later changes of a newer export, unless the memo has changed here too."""
         caller = self._caller
@@ -115,21 +124,21 @@ class VersionImporter:
             moved = known.state._replace(project=caller.project.id)
             caller.record(caller.change(Action.MOVE), [(known.id, moved)])
             return ImportOutcome.MOVED
-        ours = [step.change.id for step in self._caller.store.memos.history(known.id)]
-        if [step.change.id for step in steps[: len(ours)]] != ours or len(steps) == len(ours):
+        ours = [entry.change.id for entry in self._caller.store.memos.history(known.id)]
+        if [entry.change.id for entry in history[: len(ours)]] != ours or len(history) == len(ours):
             return ImportOutcome.KNOWN
-        project = place and (known.state.project or self._project(place))
-        for change, state in _placed(steps[len(ours) :], project):
+        project = (known.state.project or self._project(ref)) if ref else None
+        for change, state in _in_project(history[len(ours) :], project):
             caller.in_scope(known.namespace, project).record(change, [(known.id, state)])
         return ImportOutcome.UPDATED
 
-    def _project(self, place: ProjectRef) -> str:
+    def _project(self, ref: ProjectRef) -> str:
         if self._here:
             return self._caller.project.id
-        if place not in self.projects:
-            self.projects[place] = local_project(self._caller, place).id
-        return self.projects[place]
+        if ref not in self.projects:
+            self.projects[ref] = local_project(self._caller, ref).id
+        return self.projects[ref]
 
 
-def _placed(steps: Sequence[StateChange], project: str | None) -> list[StateChange]:
-    return [StateChange(change, state._replace(project=project)) for change, state in steps]
+def _in_project(history: Sequence[StateChange], project: str | None) -> list[StateChange]:
+    return [StateChange(change, state._replace(project=project)) for change, state in history]

@@ -1,4 +1,4 @@
-"""One import. Nothing it does revives what the person has since forgotten or erased."""
+"""Storing what `sources` has read. An import revives nothing that was forgotten or erased."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ _MOST_LINKS = 50
 
 
 class SourceHistory(NamedTuple):
-    """What another tool knew of a row's life. Rows are named by their `ref`."""
+    """What another tool knew of a row's life. Other rows are named by their `ref`."""
 
     valid_from: int | None = None
     valid_to: int | None = None
@@ -45,11 +45,11 @@ class SourceHistory(NamedTuple):
 
 
 class ImportRow(NamedTuple):
-    """A row with a `ref` is taken as its source has it, and corrects nothing here."""
+    """One memo to import. With a `ref` it is stored as its source has it, and corrects nothing."""
 
     draft: Draft
     tool: str = ""
-    ref: str = ""  # What its source knows it by, for good.
+    ref: str = ""  # Its permanent id in that tool.
     past: SourceHistory = SourceHistory()
     folder: str = ""  # Its project, by folder or by name. With neither, it is the caller's.
     project_name: str = ""
@@ -57,67 +57,73 @@ class ImportRow(NamedTuple):
 
 
 class Importer:
+    """One import. It decides where each item goes, and keeps the counts for the report."""
+
     def __init__(self, caller: Caller, settings: Settings, *, here: bool, everywhere: bool) -> None:
-        """Memos go to their own projects, unless `here` or `everywhere` says otherwise."""
+        """Start an import. Memos go to their own projects, unless `here` or `everywhere` is set."""
         caller.require_enabled()
         self._caller, self._settings = caller, settings
         self._here, self._everywhere = here or everywhere, everywhere
-        self._replayer = VersionImporter(caller, here=here)
+        self._versions = VersionImporter(caller, here=here)
         self._projects: dict[tuple[str, str], Project] = {}
         self._journaled: tuple[object, set[str]] = (None, set())
-        self.namespaces: set[str] = set()  # Others than the caller's that memos went to.
-        self.waiting: set[str] = set()  # Folder names that no one project has.
+        self.namespaces: set[str] = set()  # Those that memos went to, besides the caller's.
+        self.waiting: set[str] = set()  # Project names that match no single project here.
 
     @property
     def demoted(self) -> int:
-        return self._replayer.demoted
+        """Count the memos that a file calls the person's own, and that count as imported."""
+        return self._versions.demoted
 
     @property
     def elsewhere(self) -> list[str]:
-        """The names of the other projects that memos went to."""
-        restored = {key: place.name for place, key in self._replayer.projects.items()}
+        """List the names of the other projects that memos went to."""
+        restored = {key: ref.name for ref, key in self._versions.projects.items()}
         placed = {each.id: each.name for each in self._projects.values() if each.enabled}
         named = {} if self._here else restored | placed
         return [name for key, name in named.items() if key != self._caller.project.id]
 
-    def admit(self, item: ImportRow | Document | Version) -> list[ImportOutcome]:
-        """Call inside a write. A row that is refused leaves nothing behind."""
+    def import_item(self, item: ImportRow | Document | Version) -> list[ImportOutcome]:
+        """Import one item, and say what became of its memos. Call inside a write.
+
+        An item that is refused leaves nothing behind.
+        """
         if isinstance(item, Version):
             with self._caller.store.writing():
-                return [self._replayer.replay(item)]
-        caller = self._placed(item)
+                return [self._versions.import_version(item)]
+        caller = self._caller_for(item)
         if not caller.project.enabled:
             return [ImportOutcome.OFF]
         with caller.store.writing():
-            if isinstance(item, Document):
-                return import_notes.import_document(
-                    caller, item._replace(everywhere=item.everywhere or self._everywhere)
-                )
-            draft = validate(
-                item.draft._replace(everywhere=item.draft.everywhere or self._everywhere)
-            )
-            try:
-                if item.ref:
-                    return [self._add_from_tool(caller, draft, item)]
-                receipt = remember.store_validated(caller, draft, policies.IMPORTED_ROW)
-                return [outcome_of(receipt.memo)]
-            except Skipped as skipped:
-                return [outcome_of(skipped)]
+            if isinstance(item, ImportRow):
+                return [self._import_row(caller, item)]
+            document = item._replace(everywhere=item.everywhere or self._everywhere)
+            return import_notes.import_document(caller, document)
 
     def would_store(self, turn: ImportRow) -> bool:
-        """Tell whether admitting a transcript's turn would add it, without writing anything."""
-        caller = self._placed(turn)
+        """Tell whether importing a transcript's turn would add it, without writing anything."""
+        caller = self._caller_for(turn)
         draft = turn.draft._replace(id=id_for(caller.namespace, turn.tool, turn.ref))
         try:
             check_policy(caller, draft, policies.IMPORTED_IN_SEQUENCE)
         except Skipped:
             return False
         # As the person's, so that it is spared the search for poisoned text.
-        author = caller._replace(origin=caller.origin._replace(source=Source.USER))
+        author = caller.as_source(Source.USER)
         memo = build_memo(author, draft, clock.now())
-        return not (self._was_journaled(caller, memo) or self._is_unwanted(caller, memo))
+        return not (self._was_journaled(caller, memo) or self._is_journal_off(caller, memo))
 
-    def _placed(self, item: ImportRow | Document) -> Caller:
+    def _import_row(self, caller: Caller, row: ImportRow) -> ImportOutcome:
+        draft = validate(row.draft._replace(everywhere=row.draft.everywhere or self._everywhere))
+        try:
+            if row.ref:
+                return self._add_from_tool(caller, draft, row)
+            return outcome_of(remember.store_validated(caller, draft, policies.IMPORTED_ROW).memo)
+        except Skipped as skipped:
+            return outcome_of(skipped)
+
+    def _caller_for(self, item: ImportRow | Document) -> Caller:
+        """Return the caller in the namespace and the project that an item goes to."""
         caller, name = self._caller, ""
         if isinstance(item, ImportRow):
             name = item.project_name
@@ -144,7 +150,8 @@ class Importer:
                 found = projects.project_of(store, folder)
             else:
                 found, waits = projects.find_by_name(store, name, here)
-                self.waiting |= {name} if waits and not self._here else set()
+                if waits and not self._here:
+                    self.waiting.add(name)
             self._projects[folder, name] = found
         return self._projects[folder, name]
 
@@ -166,7 +173,7 @@ class Importer:
         policy = policies.IMPORTED_IN_SEQUENCE if is_in_sequence else policies.IMPORTED_FROM_TOOL
         if memo.conversation and self._was_journaled(caller, memo):
             return ImportOutcome.KNOWN
-        if memo.conversation and self._is_unwanted(caller, memo):
+        if memo.conversation and self._is_journal_off(caller, memo):
             return ImportOutcome.OFF
         first = Action.REPLACE if past.is_successor else Action.STORE
         action = Action.KEEP if memo.type in TURNS_AND_NOTES else first
@@ -176,8 +183,8 @@ class Importer:
         insert_memo(caller, memo, history, policy)
         return outcome_of(memo)
 
-    def _is_unwanted(self, caller: Caller, turn: Memo) -> bool:
-        """Whether the journal is off for it now, or was when it was said."""
+    def _is_journal_off(self, caller: Caller, turn: Memo) -> bool:
+        """Tell whether the journal is off for a turn now, or was when it was said."""
         speaker = str(turn.metadata.get("speaker"))
         is_off = speaker not in record.journaled_speakers(self._settings.choices, caller.project)
         return is_off or session_state.was_journal_off(
@@ -195,6 +202,7 @@ class Importer:
     def _catch_up(
         self, caller: Caller, known: Memo, past: SourceHistory, successor: str
     ) -> ImportOutcome:
+        """Update a row that was imported before: move it here, or end it as its source has."""
         if self._here and known.state.project not in (None, caller.project.id):
             moved = known.state._replace(project=None if self._everywhere else caller.project.id)
             caller.set_state(

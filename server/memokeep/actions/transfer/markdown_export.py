@@ -1,4 +1,7 @@
-"""Memory laid out for a person to read: by project, then by type, file or conversation."""
+"""The Markdown export: memos by project, then by type, file or conversation.
+
+The wording is in `templates/export.j2`.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,12 +15,15 @@ Entry = tuple[Memo, list[Memo]]  # A memo, and the versions before it.
 
 
 class ProjectMemos(NamedTuple):
+    """One project's memos under their headings. They are read as they are iterated."""
+
     namespace: str
     project: str  # Empty for global memos.
     sections: Iterator[tuple[str, Iterator[Entry]]]
 
 
 def memos_by_project(store: Store) -> Iterator[ProjectMemos]:
+    """Yield every project's memos that are in use, from one snapshot of the store."""
     with store.reading():
         names = {key: project.name for key, project in store.projects.all().items()}
         for namespace, project in store.memos.scopes():
@@ -48,12 +54,16 @@ def _heading(memo: Memo) -> str:
 def _read(store: Store, ids: list[str]) -> Iterator[Memo]:
     for start in range(0, len(ids), _PAGE):
         page = ids[start : start + _PAGE]
-        yield from map(store.memos.get(page).__getitem__, page)
+        memos = store.memos.get(page)
+        yield from (memos[memo_id] for memo_id in page)
 
 
 def _earlier(store: Store, memo: Memo) -> list[Memo]:
+    """List the versions before a memo, the latest first, less any that are quarantined."""
     found: dict[str, Memo] = {}
-    last = [memo]
-    while last := [m for m in store.memos.predecessors([e.id for e in last]) if m.id not in found]:
-        found |= {each.id: each for each in last}
+    ids = [memo.id]
+    while ids:
+        new = {each.id: each for each in store.memos.predecessors(ids) if each.id not in found}
+        found |= new
+        ids = list(new)
     return [each for each in found.values() if not each.is_withheld]

@@ -1,4 +1,4 @@
-"""Memos in bulk: what an export holds, and what can become of a row that is imported."""
+"""Memos as they travel between stores, in an export or a synced folder."""
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -21,7 +21,7 @@ from memokeep.memo import (
 )
 from memokeep.store import Store
 
-_MARKS_PER_ROW = 100_000
+_TOMBSTONES_PER_ROW = 100_000
 
 _IN_USE = (Status.CURRENT, Status.ARCHIVED)
 
@@ -36,20 +36,22 @@ class ProjectRef(NamedTuple):
 
 
 class Version(NamedTuple):
-    """A memo with all that is needed to restore it. `place` is None for a global memo."""
+    """A memo with all that another store needs to restore it."""
 
     memo: Memo
-    steps: Sequence[StateChange]
-    place: ProjectRef | None
+    history: Sequence[StateChange]
+    project: ProjectRef | None  # None for a global memo.
     conflicts: Sequence[str] = ()
-    # What belongs to no memo rides on the first rows, so that every row of an export is a memo.
-    erased: Sequence[tuple[str, str]] = ()  # A namespace and a mark.
+    # The first rows carry what belongs to no memo, so that every row of an export is a memo.
+    erased: Sequence[tuple[str, str]] = ()  # The namespace and hash of each tombstone.
     switched_off: Sequence[ProjectRef] = ()
     occurrences: Sequence[Occurrence] = ()
     is_read: bool = False  # For a turn, whether the reader has read it.
 
 
 class ImportOutcome(StrEnum):
+    """What became of an imported item. The values are the words of the report."""
+
     STORED = "stored"
     QUARANTINED = "quarantined"
     UPDATED = "brought up to date"
@@ -69,51 +71,53 @@ def outcome_of(result: Memo | Skipped) -> ImportOutcome:
 
 
 def all_versions(store: Store) -> Iterator[Version]:
+    """Yield every version of every memo for an export, from one snapshot of the store."""
     with store.reading():
-        places: dict[str | None, ProjectRef] = {
+        refs: dict[str | None, ProjectRef] = {
             key: ProjectRef(
                 project.name, tuple(store.projects.aliases(key)), project.enabled, project.journal
             )
             for key, project in store.projects.all().items()
         }
-        marks = store.erasures.marks()
-        off = [place for place in places.values() if not (place.enabled and place.journal)]
+        tombstones = store.erasures.marks()
+        switched_off = [ref for ref in refs.values() if not (ref.enabled and ref.journal)]
         for memo in store.memos.everything():
             pairs = store.conflicts.pairs([memo.id], Filter.everything(memo.namespace), 0)
-            place, conflicts = (
-                places.get(memo.state.project),
-                sorted(conflict for _, conflict in pairs),
-            )
-            riding, marks = marks[:_MARKS_PER_ROW], marks[_MARKS_PER_ROW:]
             yield Version(
-                *(memo, store.memos.history(memo.id), place, conflicts, riding, off),
+                memo,
+                store.memos.history(memo.id),
+                refs.get(memo.state.project),
+                conflicts=sorted(other_id for _, other_id in pairs),
+                erased=tombstones[:_TOMBSTONES_PER_ROW],
+                switched_off=switched_off,
                 occurrences=store.occurrences.of(memo.id),
                 is_read=store.readings.is_read(memo.id),
             )
-            off = []
+            tombstones, switched_off = tombstones[_TOMBSTONES_PER_ROW:], []
 
 
 def validate_version(version: Version) -> Version:
-    """Screened like any new text, and quarantined if it is suspect."""
-    memo, steps, *_ = version
+    """Validate a version like any new text, and quarantine it if it is suspect."""
+    memo, history, *_ = version
     described = (memo.content, memo.type, memo.context, memo.tags, memo.metadata)
     draft = Draft(*described, said_at=memo.said_at, key=memo.key, triggers=memo.triggers)
     validate(draft, was_stored=True)
     check_text("grounding", ascii((memo.snapshot, memo.suspicion)), limits.METADATA_CHARS)
-    origins = (memo.origin, *(step.change.origin for step in steps))
+    origins = (memo.origin, *(entry.change.origin for entry in history))
     for name in {memo.namespace, *(name for origin in origins for name in origin)}:
         check_text("origin", name, limits.NAME_CHARS)
     if suspicion := suspicion_of(memo) or memo.suspicion:
         # Not even a restore is taken at its word for this. The person can release it again.
-        last = steps[-1].state
+        last = history[-1].state
         status = Status.QUARANTINED if last.status in _IN_USE else last.status
         state = last._replace(status=status, released=False)
-        steps = [StateChange(steps[0].change, state)]
+        history = [StateChange(history[0].change, state)]
         memo = memo._replace(suspicion=suspicion, state=state)
-    return version._replace(memo=memo, steps=steps)
+    return version._replace(memo=memo, history=history)
 
 
-def local_project(caller: Caller, place: ProjectRef) -> Project:
-    for name in (place.name, *place.aliases):
+def local_project(caller: Caller, ref: ProjectRef) -> Project:
+    """Return this store's project for one of another store, creating it if it is new."""
+    for name in (ref.name, *ref.aliases):
         check_text("project", name, limits.CONTEXT_CHARS)
-    return projects.get_or_create(caller.store, place.name, set(place.aliases))
+    return projects.get_or_create(caller.store, ref.name, set(ref.aliases))

@@ -1,4 +1,4 @@
-"""Tying a new memo to the work it is about: its anchors and its triggers."""
+"""Attaching a new memo to the work it is about, by anchors and triggers."""
 
 import os
 from collections.abc import Sequence
@@ -10,17 +10,11 @@ from memokeep.memo import READER, CodeSnapshot, Memo, Source, Trigger, TriggerKi
 from memokeep.rules import triggers
 
 
-def _named(caller: Caller, trigger: Trigger) -> Trigger:
-    """A file's pattern is kept from the top of the project, as paths are matched."""
-    pattern = trigger.pattern.strip().removeprefix("./")
-    if trigger.kind is TriggerKind.FILE and caller.folder:
-        pattern = pattern.removeprefix(os.path.join(Worktree(caller.folder).top, ""))
-    return Trigger(
-        trigger.kind, pattern, trigger.hold and caller.origin.source is Source.USER, named=True
-    )
-
-
 def attach_anchors_and_triggers(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
+    """Return a memo with a snapshot of the code that it names, and with all its triggers.
+
+    `named` are those that its author gave. Others are read from its wording and its anchors.
+    """
     source, snapshot = caller.origin.source, CodeSnapshot()
     searching = source in (Source.USER, Source.AGENT)
     may_name_code = searching or "/" in memo.content or "`" in memo.content
@@ -29,8 +23,18 @@ def attach_anchors_and_triggers(caller: Caller, memo: Memo, named: Sequence[Trig
     # A hold stops the agent's work, so it takes more than a model's reading of what was said.
     may_hold = source is Source.USER and caller.origin.door != READER
     found = [
-        *(_named(caller, trigger) for trigger in named),
+        *(_given_trigger(caller, trigger) for trigger in named),
         *triggers.inferred(memo.content, may_hold=may_hold),
         *anchors.file_triggers(snapshot),
     ]
     return memo._replace(snapshot=snapshot, triggers=tuple(dict.fromkeys(found)))
+
+
+def _given_trigger(caller: Caller, trigger: Trigger) -> Trigger:
+    """Tidy a trigger. A file's pattern is made relative to the top of the project."""
+    pattern = trigger.pattern.strip().removeprefix("./")
+    if trigger.kind is TriggerKind.FILE and caller.folder:
+        pattern = pattern.removeprefix(os.path.join(Worktree(caller.folder).top, ""))
+    return Trigger(
+        trigger.kind, pattern, trigger.hold and caller.origin.source is Source.USER, named=True
+    )

@@ -1,4 +1,4 @@
-"""From a screened draft to the memo it becomes: its origin, trust, anchors and triggers."""
+"""Building a memo from a validated draft: its origin, trust, quarantine, anchors and triggers."""
 
 import json
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from memokeep.memo import (
 from memokeep.text import fingerprints
 
 TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
-_OF_THE_MOMENT = (
+# Metadata about when and where a version was said, which the next version does not inherit.
+_NOT_INHERITED = (
     "timestamp",
     "sessionId",
     "turn",
@@ -31,7 +32,10 @@ _OF_THE_MOMENT = (
 
 
 def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
-    """It reads the project's files, so call it before taking the write lock."""
+    """Build the memo that a draft becomes. Suspect text is quarantined unless the person wrote it.
+
+    It reads the project's files, so call it before taking the write lock.
+    """
     source = caller.origin.source
     said_at = now if draft.said_at is None else draft.said_at
     state = State(
@@ -43,38 +47,49 @@ def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
         pinned=bool(draft.pinned),
         due=draft.due,
     )
-    described = (draft.type, draft.content, draft.context, draft.tags, draft.metadata)
     memo = Memo(
-        draft.id or new_id(), caller.namespace, *described, caller.origin, said_at, state, draft.key
+        id=draft.id or new_id(),
+        namespace=caller.namespace,
+        type=draft.type,
+        content=draft.content,
+        context=draft.context,
+        tags=draft.tags,
+        metadata=draft.metadata,
+        origin=caller.origin,
+        said_at=said_at,
+        state=state,
+        key=draft.key,
     )
     if source is not Source.USER and (suspicion := suspicion_of(draft)):
         memo = memo._replace(suspicion=suspicion, state=state._replace(status=Status.QUARANTINED))
     if draft.type in TURNS_AND_NOTES:
         return memo
-    from memokeep.actions.write.attach import (
-        attach_anchors_and_triggers,  # Late, since every prompt passes here as a turn.
-    )
+    from memokeep.actions.write import attach  # Late, since every prompt passes here as a turn.
 
-    return attach_anchors_and_triggers(caller, memo, draft.triggers)
+    return attach.attach_anchors_and_triggers(caller, memo, draft.triggers)
 
 
 def suspicion_of(memo: Memo | Draft) -> str:
+    """Return why a memo's text or fields should be quarantined, or an empty string."""
     from memokeep.rules import quarantine
 
-    return next(filter(None, map(quarantine.suspicion, (memo.content, *secondary_texts(memo)))), "")
+    for text in (memo.content, *secondary_texts(memo)):
+        if suspicion := quarantine.suspicion(text):
+            return suspicion
+    return ""
 
 
 def secondary_texts(memo: Memo | Draft) -> list[str]:
-    """All else in it that its author wrote."""
+    """List all that a memo's author wrote besides its text."""
     about = json.dumps(memo.metadata, ensure_ascii=False) if memo.metadata else ""
     patterns = (each.pattern for each in memo.triggers)
     return list(filter(None, (memo.context, " ".join(memo.tags), about, memo.key, *patterns)))
 
 
 def inherit_from(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
-    """A new version keeps what it does not give anew, except when and where the old was said."""
+    """Give a new version the type, tags, metadata, scope and pin that it does not set itself."""
     first = old[0]
-    lasting = {key: value for key, value in first.metadata.items() if key not in _OF_THE_MOMENT}
+    lasting = {key: value for key, value in first.metadata.items() if key not in _NOT_INHERITED}
     everywhere = any(each.state.project is None for each in (memo, *old))
     # A trigger that was read from the old wording goes with it, but one given by name stays.
     named = [trigger for trigger in first.triggers if trigger.named and not draft.triggers]
@@ -96,15 +111,17 @@ def inherit_from(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
 
 
 def tombstone_hash(memo: Memo | Draft) -> str:
-    """What is kept of it once it is erased."""
+    """Return the hash that is all that is kept of a memo once it is erased."""
     conversation_id = memo.metadata.get("sessionId") if memo.type is MemoType.TURN else None
     return fingerprints.tombstone_of_turn(memo.content, str(conversation_id or ""))
 
 
 def fingerprint(memo: Memo | Draft) -> str:
-    # "Thanks!" said twice is two turns, so history is the same only in the same setting.
+    """Return the digest by which a memo's duplicates are found.
+
+    "Thanks!" said twice is two turns, so a turn or a note must match in its metadata too.
+    """
     if memo.type in TURNS_AND_NOTES:
-        return fingerprints.fingerprint(
-            "", json.dumps([memo.content, memo.metadata], sort_keys=True)
-        )
+        exactly = json.dumps([memo.content, memo.metadata], sort_keys=True)
+        return fingerprints.fingerprint("", exactly)
     return fingerprints.fingerprint(memo.content, str(memo.metadata.get("speaker") or ""))

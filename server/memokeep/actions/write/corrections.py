@@ -1,4 +1,4 @@
-"""What a new memo does to the ones before it: replace one, conflict with some, or neither."""
+"""Finding the stored memos that a new one corrects. `rules/corrections` judges the English."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,10 +14,13 @@ from memokeep.search.query import Query
 from memokeep.store import sensitive
 
 _COMPARED = 20
+_COMPARED_BY_MEANING = 5
 _MOST_CONFLICTS = 3
 
 
 class CorrectionResult(NamedTuple):
+    """What a new memo does to the stored ones."""
+
     replaces: Sequence[Memo] = ()
     conflicts: Sequence[Memo] = ()
     superseded_by: Memo | None = None  # A newer memo that already replaces this late arrival.
@@ -30,17 +33,19 @@ class CorrectionResult(NamedTuple):
 
 
 def find_by_key(caller: Caller, memo: Memo) -> CorrectionResult:
+    """Find the memos of the same scope that have a new memo's key. The latest said wins."""
     ids = caller.store.memos.with_key(memo.key, caller.here, clock.now())
-    held = [
+    keyed = [
         old
         for old in caller.store.memos.get(ids).values()
         if old.state.project == memo.state.project
     ]
-    newer = [old for old in held if _said(old) > _said(memo)]
-    return CorrectionResult(superseded_by=newer[0]) if newer else CorrectionResult(held)
+    newer = [old for old in keyed if _said_at(old) > _said_at(memo)]
+    return CorrectionResult(superseded_by=newer[0]) if newer else CorrectionResult(keyed)
 
 
 def find_by_wording(caller: Caller, memo: Memo) -> CorrectionResult:
+    """Find the memos that a new one replaces or conflicts with, going by their words."""
     if (
         memo.type not in CORRECTABLE
         or len(memo.content) > LONGEST
@@ -51,43 +56,35 @@ def find_by_wording(caller: Caller, memo: Memo) -> CorrectionResult:
     matches = keyword.find(caller.store, Query(text, _correctable(caller), _COMPARED)).matches
     others = caller.store.memos.get([match.span.memo for match in matches])
     ranked = (others[match.span.memo] for match in matches)
-    verdicts = [(other, _verdict(memo, other)) for other in ranked if _same_voice(memo, other)]
+    verdicts = [(other, _verdict(memo, other)) for other in ranked if _may_correct(memo, other)]
     sure = [other for other, verdict in verdicts if verdict is Verdict.REPLACES]
     # One sentence that seems to retire several memos has been misread for some of them.
-    if len(sure) == 1 and _may_settle(memo, sure[0]):
-        return (
-            CorrectionResult(superseded_by=sure[0])
-            if _said(sure[0]) > _said(memo)
-            else CorrectionResult(sure)
-        )
+    if len(sure) == 1 and _may_replace(memo, sure[0]):
+        if _said_at(sure[0]) > _said_at(memo):
+            return CorrectionResult(superseded_by=sure[0])
+        return CorrectionResult(replaces=sure)
     unsure = [other for other, verdict in verdicts if verdict is Verdict.CONFLICTS]
     return CorrectionResult(conflicts=[*sure, *unsure][:_MOST_CONFLICTS])
 
 
 def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
-    """Flag a stored memo's nearest in meaning, if it reads as a reworded correction of that."""
-    if (
-        memo.type not in CORRECTABLE
-        or not tells_of_change(memo.content)
-        or not wording.may_disagree("", memo.content)
-    ):
+    """Put a stored memo in conflict with its nearest in meaning, if it seems to correct that.
+
+    It returns the other memo, or nothing.
+    """
+    if memo.type not in CORRECTABLE:
+        return []
+    if not (tells_of_change(memo.content) and wording.may_disagree("", memo.content)):
         return []
     if sum(caller.store.memos.count(_correctable(caller), clock.now()).values()) < 2:
         return []
     with suppress(StoreUnavailable):  # The memo itself is safe already.
         if sensitive.find(caller.store).covers(memo):
             return []  # Its text would be the query, which an endpoint may see.
-        matches = caller.find(caller.store, Query(memo.content, _correctable(caller), 5)).matches
-        near = [
-            (m.closeness, m.span.memo) for m in matches if m.closeness and m.span.memo != memo.id
-        ]
-        (closest, other_id), (chance, _), *_ = [*sorted(near, reverse=True), (0, ""), (0, "")]
-        other = caller.store.memos.get([other_id]).get(other_id)
-        # In a large store something is always near, so only the lead over the next counts.
-        lead = closest - max(chance, 0)
+        other, lead = _nearest(caller, memo)
         if (
             other
-            and _same_voice(memo, other)
+            and _may_correct(memo, other)
             and _verdict(memo, other, lead) is not Verdict.COEXISTS
         ):
             with caller.store.writing():
@@ -96,8 +93,24 @@ def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     return []
 
 
-def _said(memo: Memo) -> int:
-    """A time in the future counts as the moment of storing, or it would beat every later update."""
+def _nearest(caller: Caller, memo: Memo) -> tuple[Memo | None, float]:
+    """Find the nearest other memo in meaning, and by how much it leads the next.
+
+    In a large store something is always near, so only the lead says anything.
+    """
+    query = Query(memo.content, _correctable(caller), _COMPARED_BY_MEANING)
+    matches = caller.find(caller.store, query).matches
+    near = [(m.closeness, m.span.memo) for m in matches if m.closeness and m.span.memo != memo.id]
+    if not near:
+        return None, 0
+    near.sort(reverse=True)
+    closeness, other_id = near[0]
+    runner_up = max(near[1][0], 0) if len(near) > 1 else 0
+    return caller.store.memos.get([other_id]).get(other_id), closeness - runner_up
+
+
+def _said_at(memo: Memo) -> int:
+    """Return when a memo was said. A future time would beat every later update, so it is capped."""
     return min(memo.said_at, memo.state.valid_from)
 
 
@@ -106,7 +119,7 @@ def _correctable(caller: Caller) -> Filter:
 
 
 def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
-    older, newer = (one, other) if _said(one) < _said(other) else (other, one)
+    older, newer = (one, other) if _said_at(one) < _said_at(other) else (other, one)
     verdict = judge(
         wording.in_first_person(older.content), wording.in_first_person(newer.content), closeness
     )
@@ -115,14 +128,17 @@ def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
     return verdict
 
 
-def _same_voice(memo: Memo, other: Memo) -> bool:
-    """What Ana says of herself does not correct what Ben said, nor one key another."""
+def _may_correct(memo: Memo, other: Memo) -> bool:
+    """Tell whether two memos can bear on each other. Two speakers or two keys never do."""
     speakers = [each.metadata.get("speaker") for each in (memo, other)]
     return (not all(speakers) or speakers[0] == speakers[1]) and not (memo.key and other.key)
 
 
-def _may_settle(memo: Memo, other: Memo) -> bool:
-    """A project's rule may be an exception to a global one, and a temporary fact will pass."""
+def _may_replace(memo: Memo, other: Memo) -> bool:
+    """Tell whether a memo may retire another outright, and not merely conflict with it.
+
+    A project's rule may be an exception to a global one, and a temporary fact will pass.
+    """
     is_personal = other.state.project is None and wording.is_about_speaker(memo.content)
     in_scope = memo.state.project == other.state.project or is_personal
     by_one_person = memo.metadata.get("speaker") == other.metadata.get("speaker")

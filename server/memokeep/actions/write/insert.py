@@ -91,8 +91,9 @@ def index_missing(store: Store) -> None:
     ids = derived.unindexed(store)
     for start in range(0, len(ids), _PAGE):
         page = ids[start : start + _PAGE]
-        for memo in map(store.memos.get(page).__getitem__, page):
-            index_memo(store, memo)
+        memos = store.memos.get(page)
+        for memo_id in page:
+            index_memo(store, memos[memo_id])
 
 
 def tombstone_hashes(memo: Memo | Draft) -> list[str]:

@@ -1,4 +1,4 @@
-"""The one road for new text: screening, quarantine, duplicate or correction, one transaction."""
+"""Remembering new text, which becomes a new memo, a repeat, a correction or a quarantined memo."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -17,10 +17,12 @@ from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status
 from memokeep.rules.credentials import find_credential
 from memokeep.text.fingerprints import tombstone_of_text
 
-_TYPED = "typed/"  # A reader in `shown` that stands for the person's own `/memos` commands.
+_TYPED = "typed/"  # Stands in for a conversation, to hold the hashes of `/memos` commands.
 
 
 class Outcome(StrEnum):
+    """What became of a draft."""
+
     STORED = "stored"
     UNCHANGED = "unchanged"
     REPLACED = "replaced"
@@ -28,6 +30,8 @@ class Outcome(StrEnum):
 
 
 class Receipt(NamedTuple):
+    """What storing a draft did: the memo that stands for it, and the others that it affected."""
+
     outcome: Outcome
     memo: Memo
     replaced: Sequence[Memo] = ()
@@ -42,23 +46,23 @@ def remember(caller: Caller, draft: Draft, policy: Policy = policies.LIVE) -> Re
     receipt = store_validated(_with_true_author(caller, draft), draft, policy)
     is_plain = receipt.outcome is Outcome.STORED and not (receipt.conflicts or draft.key)
     if is_plain and receipt.memo.state.status is Status.CURRENT:
-        return receipt._replace(
-            conflicts=corrections.flag_conflict_by_meaning(caller, receipt.memo)
-        )
+        conflicts = corrections.flag_conflict_by_meaning(caller, receipt.memo)
+        return receipt._replace(conflicts=conflicts)
     return receipt
 
 
 def receipt_for(caller: Caller, memo: Memo) -> Receipt:
-    """What storing this memo did, for a caller that was not there to be told."""
+    """Rebuild the receipt of a stored memo, for a caller that missed it."""
     old = caller.store.memos.predecessors([memo.id])
     pairs = caller.store.conflicts.pairs([memo.id], caller.here, clock.now())
-    conflicts = [caller.memo(conflict) for _, conflict in pairs]
+    conflicts = [caller.memo(other_id) for _, other_id in pairs]
     return Receipt(Outcome.REPLACED if old else Outcome.STORED, memo, old, conflicts)
 
 
 def replace(
     caller: Caller, memo_id: str, content: str, context: str = "", ttl: int | None = None
 ) -> Receipt:
+    """Store new text as the next version of a memo."""
     return remember(caller, Draft(content, context=context, ttl=ttl, replaces=(memo_id,)))
 
 
@@ -87,22 +91,22 @@ def store_validated(caller: Caller, draft: Draft, policy: Policy) -> Receipt:
 
 
 def _store(caller: Caller, memo: Memo, draft: Draft, policy: Policy) -> Receipt:
+    """Decide whether a memo is suspect, a duplicate or new, and store it accordingly."""
     named = [_replaceable(caller, memo_id) for memo_id in dict.fromkeys(draft.replaces)]
     if memo.suspicion:
         return _quarantine(caller, memo, policy)
-    memo = inherit_from(memo, named, draft) if named else memo
+    if named:
+        memo = inherit_from(memo, named, draft)
     duplicate = _duplicate(caller, memo, anywhere_here=bool(named))
-    if duplicate and caller.may_alter(duplicate) and _adds_to(duplicate, memo, named):
-        named, duplicate = list({each.id: each for each in (duplicate, *named)}.values()), None
-    if duplicate:
-        old = [each for each in named if each.id != duplicate.id]
-        return (
-            _take_over(caller, duplicate, memo, old)
-            if old
-            else _repeat(caller, duplicate, memo, draft)
-        )
-    correction = CorrectionResult(named) if named else _corrections(caller, memo, draft)
-    return store_new(caller, memo, draft, correction, policy)
+    if not duplicate:
+        correction = CorrectionResult(named) if named else _corrections(caller, memo, draft)
+        return store_new(caller, memo, draft, correction, policy)
+    others = [each for each in named if each.id != duplicate.id]
+    if caller.may_alter(duplicate) and _adds_to(duplicate, memo, named):
+        return store_new(caller, memo, draft, CorrectionResult([duplicate, *others]), policy)
+    if others:
+        return _take_over(caller, duplicate, memo, others)
+    return _repeat(caller, duplicate, memo, draft)
 
 
 def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
@@ -118,18 +122,19 @@ def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
 
 
 def _restamped(memo: Memo, now: int) -> Memo:
-    end = memo.state.valid_to
-    state = memo.state._replace(valid_from=now, valid_to=end and end + now - memo.said_at)
+    end, delay = memo.state.valid_to, now - memo.said_at
+    state = memo.state._replace(valid_from=now, valid_to=end + delay if end else None)
     return memo._replace(said_at=now, state=state)
 
 
 def _corrections(caller: Caller, memo: Memo, draft: Draft) -> CorrectionResult:
+    """Find what a memo corrects. Where its author may not replace those, they are conflicts."""
     # A file's undated row may be of any age, so it is no evidence against what is here.
     undated = caller.origin.source is Source.IMPORT and draft.said_at is None
     found = corrections.find_by_key(caller, memo) if memo.key else CorrectionResult()
     if not (undated or any(found)):
         found = corrections.find_by_wording(caller, memo)
-    # What a model wrote replaces nothing, nor what was picked from talk without a review.
+    # What a model wrote replaces nothing, nor what was picked from a turn without a review.
     is_picked = "turn" in memo.metadata and caller.origin.source is not Source.USER
     is_derived = is_picked or bool(memo.metadata.get("derived"))
     if undated or is_derived or not all(map(caller.may_alter, found.replaces)):
@@ -166,38 +171,37 @@ def _quarantine(caller: Caller, memo: Memo, policy: Policy) -> Receipt:
 
 
 def _duplicate(caller: Caller, memo: Memo, *, anywhere_here: bool) -> Memo | None:
-    """A current memo that says the same, wherever the new one would be seen."""
+    """Find a current memo that says the same, and is seen wherever the new one would be."""
     project = memo.state.project or (caller.project.id if anywhere_here else None)
     filters = caller.here._replace(project=project)
-    duplicates = caller.store.memos.duplicates(fingerprint(memo), filters, clock.now())
-    alike = (duplicate for duplicate in duplicates if duplicate.state.due == memo.state.due)
-    return next(
-        (duplicate for duplicate in alike if duplicate.state.project in (project, None)), None
-    )
+    for other in caller.store.memos.duplicates(fingerprint(memo), filters, clock.now()):
+        if other.state.due == memo.state.due and other.state.project in (project, None):
+            return other
+    return None
 
 
 def _adds_to(duplicate: Memo, memo: Memo, named: Sequence[Memo]) -> bool:
-    """Whether the same words still make a new version: a new spelling, key, trigger or guard."""
-    respelt = duplicate in named and memo.content != duplicate.content
-    triggered = any(
+    """Tell whether the same words still make a new version: by spelling, key, trigger or tag."""
+    is_respelt = duplicate in named and memo.content != duplicate.content
+    adds_trigger = any(
         (each.named or each.hold) and each not in duplicate.triggers for each in memo.triggers
     )
-    guarded = memo.is_sensitive and not duplicate.is_sensitive
-    return respelt or triggered or guarded or memo.key not in ("", duplicate.key)
+    becomes_sensitive = memo.is_sensitive and not duplicate.is_sensitive
+    return is_respelt or adds_trigger or becomes_sensitive or memo.key not in ("", duplicate.key)
 
 
-def _take_over(caller: Caller, duplicate: Memo, filters: Memo, old: Sequence[Memo]) -> Receipt:
-    """A memo that already says the new text gets the old one's pin and global scope."""
-    pinned = duplicate.state.pinned or filters.state.pinned
+def _take_over(caller: Caller, duplicate: Memo, new: Memo, old: Sequence[Memo]) -> Receipt:
+    """Let a memo that already says the new text replace the old ones, with their pin and scope."""
     state = duplicate.state._replace(
-        pinned=pinned, project=duplicate.state.project and filters.state.project
+        pinned=duplicate.state.pinned or new.state.pinned,
+        project=duplicate.state.project if new.state.project else None,
     )
     memo = duplicate._replace(state=state)
     return Receipt(Outcome.REPLACED, memo, record_replacement(caller, memo, old, clock.now()))
 
 
 def _repeat(caller: Caller, duplicate: Memo, again: Memo, draft: Draft) -> Receipt:
-    """A repeat adds no text, but it can pin a memo, make it last longer, or vouch for it."""
+    """Apply a repeat. It adds no text, but can pin a memo, make it last longer, or confirm it."""
     old, new = duplicate.state, again.state
     state = old._replace(
         pinned=old.pinned if draft.pinned is None else draft.pinned,
@@ -236,17 +240,15 @@ def _replaceable(caller: Caller, memo_id: str) -> Memo:
 
 
 def note_typed(caller: Caller, text: str) -> None:
-    """The prompt hook saw the person type this. No tool can make such a note."""
+    """Note that the prompt hook saw the person type this text. No tool can make such a note."""
     if not find_credential(text[: limits.CONTENT_CHARS]):  # Even its hash could be guessed from.
         caller.store.injections.mark_shown(_TYPED, [tombstone_of_text(text)], clock.now())
 
 
 def _with_true_author(caller: Caller, draft: Draft) -> Caller:
-    """`/memos` reaches the store through the agent, and is still the person's own word."""
+    """Credit the person with what they typed after `/memos`, though the agent stores it."""
     # Only the text was typed. Whatever the agent adds to it gets no pass.
     if caller.origin.source is not Source.AGENT or suspicion_of(draft._replace(content="")):
         return caller
     was_typed = caller.store.injections.take(_TYPED, tombstone_of_text(draft.content))
-    return (
-        caller._replace(origin=caller.origin._replace(source=Source.USER)) if was_typed else caller
-    )
+    return caller.as_source(Source.USER) if was_typed else caller

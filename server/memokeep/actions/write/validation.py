@@ -77,6 +77,7 @@ def _check_names(draft: Draft) -> None:
 
 
 def check_text(field: str, text: str, most: int) -> None:
+    """Refuse a field's text if it is too long, is not Unicode, or holds a credential."""
     if len(text) > most:
         raise Refused(
             f"The {field} has {len(text):,} characters, and the limit is {most:,}. "
@@ -101,7 +102,7 @@ def _as_json(metadata: Mapping[str, object]) -> str:
 
 
 def _pairs(name: str, value: object, depth: int) -> Iterator[str]:
-    """Each value under its own key, since only the key shows that `hunter2x` is a password."""
+    """Yield each value after its key, since only the key shows that `hunter2x` is a password."""
     if not isinstance(value, Mapping | list):
         yield f"{name}: {value}"
         return
