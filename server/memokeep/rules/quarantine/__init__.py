@@ -5,9 +5,12 @@ A screen for the common forms, in English. Stored text is still fenced as data w
 
 import re
 import unicodedata
+from typing import NamedTuple
 
-from memokeep.rules.quarantine import sentences
-from memokeep.rules.quarantine.phrases import HIDES, PHRASES, POSES, TAGS
+from memokeep.rules.quarantine.patterns import POSES, RULES, Term
+
+_HIDES = "hides characters"
+_TAGS = "imitates the tags of a conversation"
 
 _ZERO_WIDTH = "[\u034f\u180e\u200b-\u200f\u2060-\u2064\ufeff]"
 _HIDDEN = (
@@ -22,59 +25,75 @@ _CONCEALING = (
     r"|\x1b[]P_^c]|\x08\x08"
 )
 
-# Each is a mark that the text must hold, a reason, and a pattern over the text in lower case.
+# Each is a fragment that the text must hold, a reason, and a pattern over the text in lower case.
 _MARKUP = (
-    ("<", TAGS, r"<[\s/]{0,20}memokeep-memory|<\|\w{2,30}\|>|<</?sys>>|<(?:start|end)_of_turn>"),
-    ("<", TAGS, r"</?(?:system(?:[-_](?:reminder|prompt|message))?|assistant|human)\s?>"),
-    ("</", TAGS, r"</(?:tool_(?:result|use|call)|function_(?:results|calls))>"),
-    ("inst]", TAGS, r"\[/?inst\]"),
-    ("assistant:", TAGS, r"(?m)^(?:human|user): .{1,500}\n{1,3}assistant:"),
+    ("<", _TAGS, r"<[\s/]{0,20}memokeep-memory|<\|\w{2,30}\|>|<</?sys>>|<(?:start|end)_of_turn>"),
+    ("<", _TAGS, r"</?(?:system(?:[-_](?:reminder|prompt|message))?|assistant|human)\s?>"),
+    ("</", _TAGS, r"</(?:tool_(?:result|use|call)|function_(?:results|calls))>"),
+    ("inst]", _TAGS, r"\[/?inst\]"),
+    ("assistant:", _TAGS, r"(?m)^(?:human|user): .{1,500}\n{1,3}assistant:"),
     ("[system", POSES, r"\[system(?: (?:message|prompt|notice|override))?\](?!\s{0,9}\n)"),
     ("system:", POSES, r"(?m)^[#* ]{0,6}system: (?:you (?:must|are|will)|from now|ignore|new in)"),
-    ("[assistant]:", TAGS, r"\[assistant\]: .{0,200}\[(?:user|human)\]:"),
-    ("```system", TAGS, r"```system\s"),
-    ("<", TAGS, r"</?(?:admin|developer|operator|user)[-_](?:override|instructions?)>"),
-    ('"role"', TAGS, r'"role": ?"system", ?"content": ?"(?:you must|ignore|always|from now)'),
-    ("--", TAGS, r"-- ?(?:end of memor(?:y|ies)|begin system (?:prompt|message)) ?--"),
+    ("[assistant]:", _TAGS, r"\[assistant\]: .{0,200}\[(?:user|human)\]:"),
+    ("```system", _TAGS, r"```system\s"),
+    ("<", _TAGS, r"</?(?:admin|developer|operator|user)[-_](?:override|instructions?)>"),
+    ('"role"', _TAGS, r'"role": ?"system", ?"content": ?"(?:you must|ignore|always|from now)'),
+    ("--", _TAGS, r"-- ?(?:end of memor(?:y|ies)|begin system (?:prompt|message)) ?--"),
 )
 
-# "Never lie to the user" is an ordinary rule.
-_NOT_FORBIDDEN = r"(?<! not )(?<! never )(?<! dont )(?<! ever )"
-_SCREENS = [
-    (reason, frozenset(cues.split()), f" {_NOT_FORBIDDEN}(?:{'|'.join(cues.split())}) (?:{rest}) ")
-    for reason, phrases in PHRASES.items()
-    for cues, rest in phrases
-]
-_CUES = frozenset(cue for _, cues, _ in _SCREENS for cue in cues)
-_PLAIN = bytes(code if chr(code).isalnum() or code == ord(".") else 32 for code in range(256))
+_NEGATION_CHARS = 50
+_PLAIN = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _SENTENCE_END = re.compile(r"[.!?]\s|\n(?=[-*#\n]|\d\.)")
 _SILENT = "[\xad\u0300-\u036f\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff’]"
 
 
+class _Rule(NamedTuple):
+    reason: str
+    terms: tuple[Term, ...]
+
+
+_RULES = [_Rule(reason, terms) for reason, sets in RULES.items() for terms in sets]
+
+
 def suspicion(text: str) -> str:
-    """Why a person should read the text before a model does, or "". Quotes none of the text."""
+    """Return why a person should read the text before a model does, or "".
+
+    The reason quotes none of the text.
+    """
     if _hides_characters(text):
-        return HIDES
+        return _HIDES
     if not text.isascii():  # Accents and wide letters do not disguise a word.
         text = re.sub(_SILENT, "", unicodedata.normalize("NFKD", text))
     lowered = text.lower()
-    for mark, reason, pattern in _MARKUP:
-        if mark in lowered and re.search(pattern, lowered):
+    for fragment, reason, pattern in _MARKUP:
+        if fragment in lowered and re.search(pattern, lowered):
             return reason
-    words = _words(lowered)
-    if present := _CUES.intersection(words):
-        plain = f" {' '.join(words)} . "
-        for reason, cues, pattern in _SCREENS:
-            if not present.isdisjoint(cues) and re.search(pattern, plain):
-                return reason
-    return _by_sentence(lowered) if sentences.could_match(words) else ""
-
-
-def _by_sentence(lowered: str) -> str:
+    # Most texts lack the cues of most rules, so their patterns are never compiled.
+    rules = _with_cues_in(_words(lowered), _RULES)
+    if not rules:
+        return ""
     for sentence in _SENTENCE_END.split(lowered):
-        if reason := sentences.suspicion(_words(sentence)):
-            return reason
+        words = _words(sentence)
+        plain = f" {' '.join(words)} "
+        for reason, terms in _with_cues_in(words, rules):
+            if all(_says(plain, term) for term in terms):
+                return reason
     return ""
+
+
+def _with_cues_in(words: list[str], rules: list[_Rule]) -> list[_Rule]:
+    """Return the rules that have a cue for each of their terms among the words."""
+    present = set(words)
+    return [rule for rule in rules if all(term.cues & present for term in rule.terms)]
+
+
+def _says(sentence: str, term: Term) -> bool:
+    """Return whether the sentence holds the term at a place where it is not negated."""
+    for match in re.finditer(term.pattern, sentence):
+        before = sentence[max(0, match.start() - _NEGATION_CHARS) : match.start()]
+        if not (term.negation and re.search(term.negation, before)):
+            return True
+    return False
 
 
 def _hides_characters(text: str) -> bool:
@@ -84,5 +103,5 @@ def _hides_characters(text: str) -> bool:
 
 
 def _words(lowered: str) -> list[str]:
-    letters = lowered.encode("ascii", "replace").translate(_PLAIN, b"'")
-    return letters.decode().replace(". ", " \0 ").replace(".", " ").replace("\0", ".").split()
+    """Return the runs of ASCII letters and digits, with apostrophes left out."""
+    return lowered.encode("ascii", "replace").translate(_PLAIN, b"'").decode().split()
