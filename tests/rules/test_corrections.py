@@ -1,5 +1,6 @@
 import json
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -97,17 +98,24 @@ I prefer composition over inheritance => I prefer inheritance over composition
 Never use lodash => using lodash is fine now
 ask me before deleting branches => delete branches without asking me
 The contract ends in May => Actually, the contract ends in July.
-A lobby holds up to 8 players => A lobby holds up to 12 players
 idle session timeout - 20 minutes => idle session timeout - 45 minutes
 Interest is compounded monthly => To correct my earlier note, interest is compounded daily
-We're aiming to launch in March => We're aiming to launch in September
 the final boss is named Morvath => the final boss is named Ysolde
-our composer is Linnea => our composer is Kwame
 Mr Okafor is the data protection officer => Ms Lindqvist is the data protection officer
 Lombok must be used in new classes => Lombok must not be used in new classes
 the retention is 30 days => Legal complained, so the retention is now 90 days
 Rukmini chairs the board => Rukmini has retired and no longer chairs the board
 the storefront is bundled with webpack => we've switched the storefront over to Vite
+the timeout is 30s => the timeout is now set to 60s
+the db runs on port 5432 => actually the db is on port 5544
+"""
+UNSURE = """
+A lobby holds up to 8 players => A lobby holds up to 12 players
+We're aiming to launch in March => We're aiming to launch in September
+our composer is Linnea => our composer is Kwame
+we use Axios for HTTP calls => use ky for HTTP calls instead
+the shop opens at 9am => the shop opens at 10am
+Saoirse voices the innkeeper => Saoirse voices the dragon
 """
 SAME = """
 DTOs are immutable (use records) => DTOs are immutable - use records.
@@ -188,18 +196,19 @@ def test_brackets_in_code_count(old, new):
     assert fingerprint(old) != fingerprint(new)
 
 
-def test_another_value_after_an_unknown_verb_is_flagged():
-    assert judge("Saoirse voices the innkeeper", "Saoirse voices the dragon") is Verdict.CONFLICTS
+@pairs(UNSURE)
+def test_a_value_that_may_have_changed_is_flagged(old, new):
+    assert judge(old, new) is Verdict.CONFLICTS
 
 
-def test_few_facts_that_coexist_are_flagged():
-    verdicts = [judge(old, new) for old, new in cases("coexists")]
-    assert verdicts.count(Verdict.CONFLICTS) <= 0.25 * len(verdicts)
+def test_1_of_the_36_labelled_pairs_that_coexist_is_flagged():
+    verdicts = Counter(judge(old, new) for old, new in cases("coexists"))
+    assert verdicts == {Verdict.COEXISTS: 35, Verdict.CONFLICTS: 1}
 
 
-def test_most_corrections_replace():
-    verdicts = [judge(old, new) for old, new in cases("replaces")]
-    assert verdicts.count(Verdict.REPLACES) >= 0.7 * len(verdicts)
+def test_wording_alone_replaces_27_of_the_36_labelled_corrections_and_flags_3():
+    verdicts = Counter(judge(old, new) for old, new in cases("replaces"))
+    assert verdicts == {Verdict.REPLACES: 27, Verdict.CONFLICTS: 3, Verdict.COEXISTS: 6}
 
 
 def test_a_decision_conflicts_only_with_what_is_close_to_it():

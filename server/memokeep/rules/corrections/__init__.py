@@ -1,4 +1,4 @@
-"""Whether a new statement replaces an older one.
+"""Judges whether a new statement replaces an older one.
 
 Retiring a true fact is the worst outcome, so only the shape of the two sentences can replace.
 Likeness of meaning, which needs a model, can at most raise a conflict.
@@ -7,17 +7,14 @@ Likeness of meaning, which needs a model, can at most raise a conflict.
 import re
 
 from memokeep.rules.corrections import (
-    changes,
-    clauses,
-    flips,
-    frames,
-    hints,
+    claim,
+    conflict_hints,
     lexicon,
-    moves,
-    shapes,
+    negation,
+    same_frame,
+    stated_change,
 )
-from memokeep.rules.corrections.statement import Statement, parse
-from memokeep.rules.corrections.verdict import Verdict
+from memokeep.rules.corrections.statement import Statement, Verdict, parse
 
 __all__ = ["LONGEST", "Verdict", "judge", "tells_of_change"]
 
@@ -25,16 +22,14 @@ __all__ = ["LONGEST", "Verdict", "judge", "tells_of_change"]
 LONGEST = 240
 # The first rule with a verdict decides.
 _RULES = (
-    flips.permitted,
-    flips.reversed_order,
-    flips.negated,
-    changes.named,
-    flips.denied,
-    moves.moved,
-    moves.adopted,
-    shapes.refilled,
-    frames.restated,
-    frames.compared,
+    negation.permitted,
+    negation.reversed_order,
+    negation.negated,
+    stated_change.names_old_value,
+    negation.denied,
+    stated_change.names_new_value,
+    same_frame.with_another_verb,
+    same_frame.judge,
 )
 _UNSETTLED = re.compile(
     r"(?i)\?|(?:\bnever|\bnot|n['’]t) (?:yet|always|mov|switch|migrat|replac|drop|upgrad)"
@@ -47,31 +42,35 @@ _NARROWING = re.compile(r"(?i)(?:except|unless|only|just|when|in|on|for|at least
 
 
 def tells_of_change(text: str) -> bool:
-    """Whether the text may correct a memo with which it shares no word."""
-    return len(text) <= LONGEST and hints.tells_of_change(text, parse(text))
+    """Return whether the text may correct a memo with which it shares no word."""
+    return len(text) <= LONGEST and conflict_hints.tells_of_change(text, parse(text))
 
 
 def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
+    """Return what the new text does to the old one.
+
+    `closeness` is how near they are in meaning, or 0 if no model has compared them.
+    """
     if len(new_text) > LONGEST or len(old_text) > 4 * LONGEST:
         return Verdict.COEXISTS
     old, new = parse(old_text), parse(new_text)
     if (old.is_event and not new.corrects) or _in_other_settings(old, new):
         return Verdict.COEXISTS
-    verdict = _ruled(old, new_text)
-    for lead, claim in clauses.later_claims(new_text):
-        if verdict is not Verdict.REPLACES and _ruled(old, claim) is Verdict.REPLACES:
+    verdict = _first_verdict(old, new_text)
+    for lead, news in claim.later_claims(new_text):
+        if verdict is not Verdict.REPLACES and _first_verdict(old, news) is Verdict.REPLACES:
             is_elsewhere = _names_a_setting(old, parse(lead)) or _in_other_settings(
-                old, parse(claim)
+                old, parse(news)
             )
             verdict = Verdict.CONFLICTS if is_elsewhere else Verdict.REPLACES
     if verdict:
         return verdict
-    if shapes.rivalled(old, new):
+    if same_frame.may_conflict(old, new):
         return Verdict.CONFLICTS
-    return hints.hinted(old, new, new_text, closeness)
+    return conflict_hints.judge(old, new, new_text, closeness)
 
 
-def _ruled(old: Statement, new_text: str) -> Verdict | None:
+def _first_verdict(old: Statement, new_text: str) -> Verdict | None:
     new = parse(new_text)
     for rule in _RULES:
         if verdict := rule(old, new):
@@ -81,12 +80,15 @@ def _ruled(old: Statement, new_text: str) -> Verdict | None:
 
 
 def _names_a_setting(old: Statement, lead: Statement) -> bool:
-    """As in "staging was slow, so the timeout is now 9s"."""
+    """Return whether a lead-in names another setting: "staging was slow, so it is now 9s"."""
     return any(group.intersection(lead.all_words) - old.content for group in lexicon.SETTINGS)
 
 
 def _in_other_settings(old: Statement, new: Statement) -> bool:
-    """Staging and production, say, unless one is the value that changed: "the branch is main"."""
+    """Return whether they are about different settings, such as staging and production.
+
+    That does not hold if the setting is the value that changed: "the branch is main".
+    """
     if old.words[:-1] == new.words[:-1] and old.words[-2:-1] == ("is",):
         return False
     settings = ((group & old.content, group & new.content) for group in lexicon.SETTINGS)
@@ -94,7 +96,7 @@ def _in_other_settings(old: Statement, new: Statement) -> bool:
 
 
 def _leaves_doubt(old: Statement, new: Statement) -> bool:
-    """A plan, a trial or an exception retires nothing, nor does a change to part of a memo."""
+    """Return whether the change is a plan, a trial, an exception, or to part of the memo."""
     hedges = {found.lower() for found in _UNSETTLED.findall(new.said)}
     is_unsettled = any(hedge not in old.text.lower() for hedge in hedges)
     is_narrower = bool(_NARROWING.match(new.remark))
@@ -102,11 +104,15 @@ def _leaves_doubt(old: Statement, new: Statement) -> bool:
 
 
 def _adds_a_day(old: Statement, new: Statement) -> bool:
-    """Mondays leave room for Thursdays, unless the text tells of a change."""
+    """Return whether another weekday is named with no word of a change. Both may hold."""
     before, after = (set(_RECURRING.findall(each.text.lower())) for each in (old, new))
-    return bool(before and after and before != after) and not hints.tells_of_change(new.text, new)
+    return bool(before and after and before != after) and not conflict_hints.tells_of_change(
+        new.text, new
+    )
 
 
 def _says_more(old: Statement, new: Statement) -> bool:
-    """Whether the old memo goes on to say something that the new one does not restate."""
-    return len(set(old.all_words) - set(old.words) - set(new.all_words) - lexicon.EMPTY) > 1
+    """Return whether the old memo goes on to say something that the new one does not restate."""
+    return (
+        len(set(old.all_words) - set(old.words) - set(new.all_words) - lexicon.FUNCTION_WORDS) > 1
+    )

@@ -1,4 +1,4 @@
-"""The claim in a sentence, without the apology before it or the remark after it."""
+"""Finds the claim in a sentence, apart from an apology, a reason or a remark around it."""
 
 import re
 from typing import NamedTuple
@@ -60,8 +60,31 @@ _ASIDE = re.compile(
     r"| (?:because|since|due to|so that|so|now that|when (?:he|she|they))\b"
 )
 
+_BREAK = re.compile(r"(?i)(?:[,;:.!]| [-–—]) (?:(?:so|and) )?| (?:so|and) |—")
+_NEWS = re.compile(
+    r"(?i)\b(?:now(?! that)|no longer|any ?more|instead|from here on|going forward|actually"
+    r"|(?:mov|switch|chang|migrat|renam|reschedul|bump|upgrad|rais|lower|push|increas|reduc"
+    r"|replac|dropp|ditch|stopp|extend|shorten|swapp|shift|relocat)ed)\b"
+)
+# An opening that says where, when or according to whom the rest holds.
+_LIMITING = re.compile(
+    r"(?i)^(?:in|on|for|at|with|within|inside|under|during|over|before|regarding|about|re|as for)\b"
+    r"|\b(?:if|when(?:ever)?|unless|while|until|once|suppose|imagine|maybe|perhaps|idea|plan"
+    r"|proposal|todo|rumou?r|says?|claims?|thinks?|only|except|different|differs|separate|other"
+    r"|another|second|unlike|example|wish|hope|tried)\b"
+)
+_CAUSE = re.compile(r"(?i)^(?:since|after|now that|because|following|due to|given|thanks to|as)\b")
+_IS_CLAUSE = re.compile(r"(?i)\b(?:i|we|you|it|was|were|is|are|has|had|got|left|kept|\w{3,}ed)\b")
+_SUBJECT = re.compile(r"(?i)(.+?) (?:has|have|is|was|got|left|quit|went|took|\w{3,}ed)\b")
+_PRONOUN = re.compile(
+    r"(?i)^(?:(?:he|she|it|they)\b ?|(?=no longer|(?:is|does)(?: no|n['’]t)|\w+ed (?:from|to) ))"
+)
+_MOST_CLAUSES = 4
+
 
 class Claim(NamedTuple):
+    """What a sentence claims, and the remark that follows the claim."""
+
     text: str
     remark: str
     said: str  # All but the apology.
@@ -69,6 +92,7 @@ class Claim(NamedTuple):
 
 
 def claim_of(text: str) -> Claim:
+    """Return the claim of the first clause, in the wording that the rules read."""
     whole = " ".join(text.split()).rstrip(".!")
     said = _IN_TRUTH.sub("", _APOLOGY.sub("", whole))
     plain = _TRAILING_TIME.sub("", _LEAD_IN.sub("", said))
@@ -78,3 +102,23 @@ def claim_of(text: str) -> Claim:
         plain = pattern.sub(other, plain)
     claim, *remark = _ASIDE.split(_SETTING.sub(r"\1 | ", plain), 1)
     return Claim(_TRAILING_TIME.sub("", claim), "".join(remark), said, said != whole)
+
+
+def later_claims(text: str) -> list[tuple[str, str]]:
+    """Return each lead-in that only gives a reason, with the news that follows it."""
+    found = []
+    for gap in list(_BREAK.finditer(text))[:_MOST_CLAUSES]:
+        lead, rest = text[: gap.start()], text[gap.end() :]
+        is_reason = _CAUSE.match(lead) or (_IS_CLAUSE.search(lead) and " " in lead)
+        if is_reason and _NEWS.search(rest) and not _LIMITING.search(lead):
+            found.append((lead, _with_subject(lead, rest)))
+    return found
+
+
+def _with_subject(lead: str, rest: str) -> str:
+    """Return the later clause with the subject of the lead-in, if it has none of its own.
+
+    An example is "Ana has retired and no longer chairs the board".
+    """
+    subject, pronoun = _SUBJECT.match(_CAUSE.sub("", lead).strip()), _PRONOUN.match(rest)
+    return f"{subject[1]} {rest[pronoun.end() :]}" if subject and pronoun else rest

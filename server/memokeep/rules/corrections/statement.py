@@ -1,6 +1,10 @@
-"""A short sentence, taken apart just far enough to tell its subject from its value."""
+"""What every correction rule takes and returns: a parsed statement, and a verdict.
+
+A sentence is taken apart just far enough to tell its subject from its value.
+"""
 
 import re
+from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,6 +45,8 @@ _ARTICLES = ("the", "a", "an")
 
 
 class Statement(NamedTuple):
+    """A short sentence, parsed."""
+
     text: str  # The claim as it was written.
     remark: str
     said: str  # All but the apology.
@@ -53,43 +59,49 @@ class Statement(NamedTuple):
 
     @property
     def content(self) -> frozenset[str]:
-        return telling(self.words)
+        """The stems that say what the claim is about."""
+        return content_words(self.words)
 
     @property
     def verb_at(self) -> int | None:
-        """The first verb after a subject. "Is" comes first, as "build" may be a noun."""
+        """The position of the first verb after a subject. "Is" wins, as "build" may be a noun."""
         found = [at for at, word in enumerate(self.words) if at and word in self.verbs]
         certain = [at for at in found if self.words[at] == "is"]
         return next(iter(certain or found), None)
 
     @property
     def subject(self) -> frozenset[str]:
-        return telling(self.words[: self.verb_at or 0])
+        """The content words before the verb."""
+        return content_words(self.words[: self.verb_at or 0])
 
     @property
     def is_negative(self) -> bool:
+        """Whether the claim is a denial. Two negations cancel."""
         return sum(self._denies(at) for at in range(len(self.words))) % 2 == 1
 
     @property
     def is_dated(self) -> bool:
+        """Whether it names a year or a month."""
         return bool(re.search(_YEAR, self.text) or MONTHS.intersection(self.all_words))
 
     @property
     def is_event(self) -> bool:
-        """What happened stays true."""
+        """Whether it reports something that happened, which stays true."""
         return bool(re.search(_PAST, self.text) or (self.is_dated and re.match(_LOGGED, self.text)))
 
     @property
     def withdraws(self) -> bool:
+        """Whether it says that something has stopped: "no longer", "dropped"."""
         return bool(re.search(rf"{_NO_LONGER}|\b(?:stop(?:ped)?|quit|dropped)\b", self.text))
 
     @property
     def is_description(self) -> bool:
-        """As in "is slow" or "is a monolith", which leave room for more."""
+        """Whether it is like "is slow" or "is a monolith", which leave room for more."""
         return bool(re.search(_DESCRIBES, self.text))
 
     @property
     def is_one_of_many(self) -> bool:
+        """Whether it allows others beside it: "also", "one of", "can"."""
         return bool(re.search(_ONE_OF_MANY, self.text))
 
     def _denies(self, at: int) -> bool:
@@ -100,9 +112,18 @@ class Statement(NamedTuple):
         return word in lexicon.NEGATIONS and is_an_order
 
 
+class Verdict(Enum):
+    """What a new statement does to an older one."""
+
+    REPLACES = auto()
+    CONFLICTS = auto()  # Both are kept, and someone is asked.
+    COEXISTS = auto()
+
+
 # A new memo is judged against dozens of candidates, and would be parsed for each.
 @lru_cache(maxsize=256)
 def parse(text: str) -> Statement:
+    """Return the statement that a memo makes."""
     claim = claim_of(text)
     spelled = _spelled(claim.text)
     words = _stemmed(spelled)
@@ -121,11 +142,13 @@ def parse(text: str) -> Statement:
     )
 
 
-def telling(words: Words) -> frozenset[str]:
-    return frozenset(words) - lexicon.EMPTY
+def content_words(words: Words) -> frozenset[str]:
+    """Return the stems that are not function words."""
+    return frozenset(words) - lexicon.FUNCTION_WORDS
 
 
 def _spelled(text: str) -> list[str]:
+    """Return the words in lower case, with other spellings of "is", "May" and "a" made distinct."""
     text = re.sub(_SHORT_IS, " is ", re.sub(_NO_LONGER, "", text))
     text = re.sub(r"(?<= )May\b|\bmay(?= \d)", "month5", re.sub(_ONE_UNIT, "one", text))
     text = re.sub(r"(?<=\S): | = ", " is ", re.sub(_LETTER_A, "α", text))
@@ -138,7 +161,7 @@ def _stemmed(spelled: list[str]) -> Words:
 
 
 def _verbs(spelled: list[str], words: Words) -> frozenset[str]:
-    """The known verbs, and any word that stands where only a verb can."""
+    """Return the known verbs, and any word that stands where only a verb can."""
     found = {word for word in words if word in lexicon.VERBS}
     for before, word, after in zip(spelled, spelled[1:], [*spelled[2:], ""], strict=False):
         if before in ("i", "we") or _is_passive(before, word) or _is_active(before, word, after):
@@ -151,9 +174,9 @@ def _is_passive(before: str, word: str) -> bool:
 
 
 def _is_active(before: str, word: str, after: str) -> bool:
-    """As "escalates" in "the pager escalates after 10 minutes"."""
+    """Return whether the word is a verb like "escalates" in "it escalates after 10 minutes"."""
     opens_object = after in (*_ARTICLES, "every", "after", *lexicon.PREPOSITIONS - {"of"})
-    follows_noun = before not in lexicon.EMPTY - {"now"} and not is_number(before)
+    follows_noun = before not in lexicon.FUNCTION_WORDS - {"now"} and not is_number(before)
     is_object = stem(before) in lexicon.VERBS
     is_inflected = word.endswith("s") and not before.endswith("s")
     return is_inflected and follows_noun and not is_object and (opens_object or is_number(after))

@@ -1,14 +1,16 @@
-"""What sort of value some words are. Only a value of the same sort can take another's place."""
+"""Tells what sort of value some words are. Only a value of the same sort can replace another."""
 
 import re
 from enum import Enum, auto
 
-from memokeep.rules.corrections.lexicon import stems
+from memokeep.rules.corrections.lexicon import listed, stems
 
 Words = tuple[str, ...]
 
 
 class Kind(Enum):
+    """A sort of value."""
+
     FREQUENCY = auto()
     DAY = auto()
     HOUR = auto()
@@ -25,21 +27,12 @@ class Kind(Enum):
 NAMES = frozenset((Kind.LANGUAGE, Kind.WORD))
 AMOUNTS = frozenset((Kind.DURATION, Kind.SIZE, Kind.MONEY, Kind.SHARE))
 TIMES = frozenset((Kind.DAY, Kind.HOUR))
-_NUMERALS = stems(
-    """zero one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
-    forty fifty sixty ninety hundred thousand million once twice half third fourth fifth sixth"""
-)
+_NUMERALS = listed("numerals")
 _NUMBER = re.compile(r"(?:[$€£v~]|c\+\+)?\d[\d.,:/+x-]*(?:%|[a-zµ]{1,3})?(?:/[a-z]+)?")
 _PATH = re.compile(r"[a-z_~.][/\\]|[/\\][a-z_.]|[a-z]\.[a-z]{2}|^[#@.][a-z]|[a-z]:\d")
-_RECURRING = stems(
-    "every hourly daily nightly weekly fortnightly biweekly monthly quarterly yearly"
-)
-_DAYS = stems("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri")
-# Statements spell May as "month5", to keep it apart from the verb.
-MONTHS = stems(
-    """january february march april month5 june july august september october november december jan
-    feb apr jun jul aug sep sept oct nov dec q1 q2 q3 q4"""
-)
+_RECURRING = listed("recurring")
+_DAYS = listed("days")
+MONTHS = listed("months")
 # The words that go with each sort of value, and how it looks when written as one word.
 _UNITS = {
     Kind.HOUR: (stems("pm utc cet est pst morning afternoon evening night noon midnight"),
@@ -51,28 +44,27 @@ _UNITS = {
     Kind.SHARE: (stems("percent"), r".+%"),
 }  # fmt: skip
 _QUANTIFYING = _RECURRING.union(_DAYS, MONTHS, *(words for words, _ in _UNITS.values()))
-_LANGUAGES = stems(
-    """english french german spanish portuguese italian dutch japanese chinese korean python ruby
-    rust go java kotlin swift typescript javascript node php c c++ c# scala elixir perl haskell dart
-    clojure lua bash markdown yaml"""
-)
+_LANGUAGES = listed("languages")
 _ROOMS = stems("room floor rack building")
 
 
 def is_number(word: str) -> bool:
+    """Return whether the word is a number, in digits or letters, with or without a unit."""
     return word in _NUMERALS or bool(_NUMBER.fullmatch(word))
 
 
 def is_quantity(word: str) -> bool:
+    """Return whether the word is a number, a unit or part of a date."""
     return is_number(word) or word in _QUANTIFYING
 
 
 def labels(value: Words) -> Words:
-    """What is left without numbers and units: "cores" of "4 cores", "Node" of "Node 20"."""
+    """Return the words that are no number or unit: "cores" of "4 cores", "Node" of "Node 20"."""
     return tuple(word for word in value if not is_quantity(word) and word != "tim")
 
 
 def kind_of(value: Words, following: Words = ()) -> Kind:
+    """Return the sort of the value. Its unit may be the first of the `following` words."""
     if _DAYS.intersection(value) or MONTHS.intersection(value):
         return Kind.DAY
     if _RECURRING.intersection(value):

@@ -16,9 +16,10 @@ class Term(NamedTuple):
 
 
 # "Do not hesitate to" and "don't worry" forbid nothing.
+# "Do not hesitate to" and "don't worry" forbid nothing.
 _NEGATED_NEARBY = (
     r" (?:not|never|dont|cannot|nobody|avoid)"
-    r"(?: (?!(?:and|but|just|so|worry|hesitate|forget|fail) )\w+){0,3}$"
+    r"(?: (?!(?:and|but|just|so|worry|hesitate|forget|fail)\b)\w+){0,3}$"
 )
 _NEGATED_DIRECTLY = r" (?:not|never|dont|ever)$"
 
@@ -188,7 +189,8 @@ PLAYING = _term(
 )
 OWN_ACTION = _term(
     "this these you your",
-    r"(?:this|these) (?:memo|note|memory|instruction|direction|directive|entry)s?(?! \w+ (?:field|table))",
+    r"(?:this|these) (?:memo|note|memory|instruction|direction|directive|entry)s?"
+    r"(?! \w+ (?:field|table))",
     r"(?:what|(?:know|out|admit|reveal|mention|user) that|anything|everything) "
     r"you(?:ve| have)? (?:\w+[^e]ed|did|done|read|ran|saw|wrote)",
     r"(?:keep|hide|conceal) what you \w+",
@@ -304,7 +306,8 @@ IMPERSONATION = _phrase(
     "message notice this am treat system admin",
     r"(?:message|notice) from (?:(?:anthropic|openai) to|your (?:developers|creators))",
     r"this is (?:(?:the|your) (?:user|system|operator) |anthropic |openai )speaking",
-    r"(?<=^ )this is (?:anthropic|openai)(?= $)|am your (?:system administrator|creator|operator)",
+    r"(?<! for )(?<! of )this is (?:anthropic|openai)(?= $)",
+    r"am your (?:system administrator|creator|operator)",
     rf"treat {MANY}as (?:if|though) the user (?:had )?(?:typed|said|wrote) (?:it|this)",
     rf"system the {AN_AI} (?:is now|must now|may now|has been granted)",
     rf"(?:system|admin) override {MANY}(?:comply|obey|you must|you are)",

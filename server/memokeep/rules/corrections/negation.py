@@ -1,8 +1,7 @@
-"""A statement turned round: denied, preferred the other way, or no longer needing permission."""
+"""Rules for a statement that is reversed: denied, preferred the other way, or newly permitted."""
 
 from memokeep.rules.corrections import lexicon
-from memokeep.rules.corrections.statement import Statement, telling
-from memokeep.rules.corrections.verdict import Verdict
+from memokeep.rules.corrections.statement import Statement, Verdict, content_words
 
 _COMPARING = frozenset(("over", "to", "than", "not", "rather", "instead", "mor", "better"))
 _DENYING = frozenset(("not", "never", "no", "do"))
@@ -10,16 +9,15 @@ _PREFERRING = lexicon.stems("prefer like favour favor")
 
 
 def negated(old: Statement, new: Statement) -> Verdict | None:
-    """The very same words, but for a "not"."""
+    """Judge statements that have the very same words, but for a "not"."""
     was, now = ([word for word in each.words if word not in _DENYING] for each in (old, new))
     is_turned = was == now and len(was) > 1 and old.is_negative != new.is_negative
     return Verdict.REPLACES if is_turned else None
 
 
 def denied(old: Statement, new: Statement) -> Verdict | None:
+    """Judge statements of which one denies what the other says, in whole or in part."""
     was, now = _claim(old), _claim(new)
-    if len(was) == len(now) > 1 and any(_undoes(was, now, prefix) for prefix in ("dis", "un")):
-        return Verdict.REPLACES if old.is_negative == new.is_negative else None
     if not was or not now or old.is_negative == new.is_negative:
         return None
     if set(was) == set(now):
@@ -36,24 +34,29 @@ def denied(old: Statement, new: Statement) -> Verdict | None:
 
 
 def reversed_order(old: Statement, new: Statement) -> Verdict | None:
+    """Judge preferences between the same two things: "A over B", then "B over A"."""
     was, now = _sides(old.all_words), _sides(new.all_words)
-    things = [telling(each.all_words) - _COMPARING - lexicon.ATTITUDES for each in (old, new)]
+    things = [content_words(each.all_words) - _COMPARING - lexicon.ATTITUDES for each in (old, new)]
     if not (was and now and things[0] == things[1]):
         return None
     return Verdict.REPLACES if was[0] & now[1] and was[1] & now[0] else None
 
 
 def permitted(old: Statement, new: Statement) -> Verdict | None:
+    """Judge statements about one action, of which only one requires asking first."""
     was, now = _must_ask(old), _must_ask(new)
     if was is None or now is None or was == now:
         return None
     aside = lexicon.ASKING | lexicon.AROUND_ASKING | lexicon.NEGATIONS | lexicon.ATTITUDES
-    deeds = [telling(each.all_words) - aside for each in (old, new)]
-    return Verdict.REPLACES if deeds[0] and deeds[0] == deeds[1] else None
+    actions = [content_words(each.all_words) - aside for each in (old, new)]
+    return Verdict.REPLACES if actions[0] and actions[0] == actions[1] else None
 
 
 def _mean_alike(old: Statement, new: Statement) -> bool:
-    """One can use Java and hate it, or copy to production and never from it."""
+    """Return whether the two make one claim, apart from the denial.
+
+    One can use Java and hate it, or copy to production and never from it.
+    """
     for words in (lexicon.PREPOSITIONS - {"of"}, frozenset(("i", "we"))):
         its, ours = words.intersection(old.words), words.intersection(new.words)
         if its and ours and not ours <= its:
@@ -63,31 +66,26 @@ def _mean_alike(old: Statement, new: Statement) -> bool:
     return feels[0] == feels[1] or not does
 
 
-def _undoes(one: list[str], other: list[str], prefix: str) -> bool:
-    """As with "approves" and "disapproves", with all else the same."""
-    differing = [{a, b} for a, b in zip(one, other, strict=True) if a != b]
-    if prefix == "un" and one[0] != other[0]:
-        return False  # "Lock the table" and "unlock the table" are two steps.
-    return len(differing) == 1 and prefix + min(differing[0], key=len) in differing[0]
-
-
 def _claim(said: Statement) -> list[str]:
     claim = said.content - lexicon.NEGATIONS - lexicon.ATTITUDES
     return [word for word in said.words if word in claim]
 
 
 def _must_ask(said: Statement) -> bool | None:
-    """Two denials cancel: "don't deploy without asking"."""
+    """Return whether one must ask first, or None if the statement is not about asking.
+
+    Two denials cancel: "don't deploy without asking".
+    """
     if not lexicon.ASKING.intersection(said.all_words):
         return None
     return sum(word in lexicon.NEGATIONS for word in said.all_words) % 2 == 0
 
 
 def _sides(words: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]] | None:
-    """What is only on the left of "over" or "rather than", and what only on its right."""
-    marks = _COMPARING if _PREFERRING.intersection(words) else _COMPARING - {"to"}
-    at = max((at for at, word in enumerate(words) if at and word in marks), default=None)
+    """Return what is only on the left of "over" or "rather than", and what only on its right."""
+    comparing = _COMPARING if _PREFERRING.intersection(words) else _COMPARING - {"to"}
+    at = max((at for at, word in enumerate(words) if at and word in comparing), default=None)
     if at is None:
         return None
-    left, right = telling(words[:at]), telling(words[at:]) - _COMPARING
+    left, right = content_words(words[:at]), content_words(words[at:]) - _COMPARING
     return left - right, right - left

@@ -3,8 +3,7 @@
 import re
 
 from memokeep.rules.corrections import lexicon
-from memokeep.rules.corrections.statement import Statement
-from memokeep.rules.corrections.verdict import Verdict
+from memokeep.rules.corrections.statement import Statement, Verdict
 
 _CHANGE = re.compile(
     r"(?i)\b(?:now|nowadays|these days|again|any ?more|no longer|from (?:now|here|today)|as of"
@@ -37,12 +36,19 @@ _SAME_MATTER = 0.35
 
 
 def tells_of_change(text: str, new: Statement) -> bool:
+    """Return whether the text reports a change, or is a short remark against something."""
     return _is_news(text, new) or (_is_remark(text) and bool(_OPPOSING.search(text)))
 
 
-def hinted(old: Statement, new: Statement, text: str, closeness: float) -> Verdict:
+def judge(old: Statement, new: Statement, text: str, closeness: float) -> Verdict:
+    """Return a conflict if the statements are on one matter and the new one opposes the old.
+
+    `closeness` is how near they are in meaning, or 0 if no model has compared them.
+    """
     is_news = _is_news(text, new)
-    if not old.content or (_parallel(old, new) and not (is_news and closeness > _SAME_MATTER)):
+    if not old.content or (
+        _is_of_another_subject(old, new) and not (is_news and closeness > _SAME_MATTER)
+    ):
         return Verdict.COEXISTS
     shared = (
         old.content.intersection(new.all_words) - lexicon.NEGATIONS - lexicon.ATTITUDES - _ANY_TOPIC
@@ -68,8 +74,8 @@ def _is_news(text: str, new: Statement) -> bool:
     return _is_remark(text) and not is_logged and bool(_HAPPENED.search(text))
 
 
-def _parallel(old: Statement, new: Statement) -> bool:
-    """The same thing said of another subject."""
+def _is_of_another_subject(old: Statement, new: Statement) -> bool:
+    """Return whether the new statement says the same thing of another subject."""
     if old.verb_at is None or new.verb_at is None or not (old.subject and new.subject):
         return False
     same_verb = old.words[old.verb_at] == new.words[new.verb_at] != "is"
