@@ -133,5 +133,5 @@ def test_a_definition_is_found_whole_and_alone(source):
 def test_running_out_of_time_is_not_taken_for_gone(coder, code):
     memo = remember(coder, Draft("All calls use fetch_with_retry")).memo
     (code / "src/net.py").rename(code / "src/http.py")
-    assert caveats.for_memos(coder, [memo], coder.here, seconds=0)[memo.id].findings == ()
+    assert caveats.for_memos(coder, [memo], coder.here, seconds=0)[memo.id].anchor_checks == ()
     assert [each.pattern for each in trust.confirm(coder, memo.id).triggers] == ["src/http.py"]

@@ -1,6 +1,6 @@
-"""What a new conversation is told, chosen to fit a token budget."""
+"""Building the brief: the memos that a new conversation is given, within a token budget."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memokeep import clock
@@ -11,43 +11,58 @@ from memokeep.actions.inject.client_files import ClientFiles, Line
 from memokeep.actions.inject.handoff import Handoff, build_handoff
 from memokeep.actions.read import caveats
 from memokeep.actions.read.caveats import Caveats
-from memokeep.memo import CLAUDE_CODE, READER, STANDING, Memo, MemoType, Source
+from memokeep.memo import CLAUDE_CODE, READER, STANDING, Filter, Memo, MemoType, Source
 from memokeep.templates import notices
 from memokeep.text import display, memo_line, words
 
-PINNED, SAID, NOTES = "pinned", "said", "notes"
-_SECTIONS = (PINNED, MemoType.REMINDER, SAID, NOTES, *brief_ranking.TYPE_ORDER[1:])
+# The names of sections. `brief.j2` has a heading for each, and for each type of memo.
+_PINNED, _SAID, _NOTES = "pinned", "said", "notes"
+_SECTIONS = (_PINNED, MemoType.REMINDER, _SAID, _NOTES, *brief_ranking.TYPE_ORDER)
 _PROFILE_TOKENS = 2500
 _FRAME_TOKENS = 190  # The fence, its caption, the headings and the count of what was left out.
 _MEMO_TOKENS = 90
 _PINNED_TOKENS = 200
 _USUAL_LINE_TOKENS = 16
 _HANDOFF_HEADING_TOKENS = 40
-_PINNED_SHARE = 0.7  # So that a wall of pins cannot push out all the rest.
+_PINNED_SHARE = 0.7  # So that many pinned memos cannot push out all the rest.
 _QUOTED_LINE_CHARS = 120
 _STEM_CHARS = 4
 
 
 class Brief(NamedTuple):
+    """The formatted memos of a brief, and where work stopped."""
+
     project: str
-    sections: dict[str, list[str]]
+    sections: dict[str, list[str]]  # The lines, by the name of their section.
     memos: list[Memo]  # One for each line, in their order.
     left_out: dict[MemoType, int]
     handoff: Handoff | None
     in_view: Sequence[str] = ()  # The ids of the memos that it says in full.
 
 
+class _Candidates(NamedTuple):
+    """The memos that compete for a place in a brief."""
+
+    ranked: list[Ranked]  # Best first.
+    contradicted: dict[str, Line]  # By a memo's id, the line of a client's file that it overrules.
+    counts: dict[MemoType, int]  # Of all memos, candidates or not, that the client has not loaded.
+
+
 class _Entry(NamedTuple):
+    """A memo with its formatted line."""
+
     ranked: Ranked
     line: str
 
 
 def for_new_conversation(
-    caller: Caller, budget: int, carried_on: str, loaded: ClientFiles | None = None
+    caller: Caller, budget: int, previous_conversation: str, client_files: ClientFiles | None = None
 ) -> Brief | None:
-    """Build what a conversation that begins now is told, if there is anything to tell."""
-    found = build_brief(caller, budget, carried_on, loaded) if budget else None
-    return found if found and (found.sections or found.left_out or found.handoff) else None
+    """Build the brief for a conversation that begins now. Return None if it would be empty."""
+    if not budget:
+        return None
+    brief = build_brief(caller, budget, previous_conversation, client_files)
+    return brief if brief.sections or brief.left_out or brief.handoff else None
 
 
 def profile(caller: Caller) -> Brief:
@@ -58,104 +73,214 @@ def profile(caller: Caller) -> Brief:
 def build_brief(
     caller: Caller,
     budget: int,
-    carried_on: str = "",
-    loaded: ClientFiles | None = None,
+    previous_conversation: str = "",
+    client_files: ClientFiles | None = None,
     *,
     is_detailed: bool = False,
 ) -> Brief:
-    """Choose and word the memos that fit a budget, less those that the client has loaded.
+    """Choose and format the memos that fit a budget, less those that the client has loaded.
 
-    With no relative date in it, it is byte-stable while memory and code are unchanged.
+    It ends with the handoff from `previous_conversation`. With no relative date in it, it is
+    byte-stable while memory and code are unchanged.
     """
     caller.require_enabled()
-    if stopped := build_handoff(caller, carried_on):
-        cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(stopped.lines))
-        stopped, budget = (stopped, budget - cost) if cost <= budget // 2 else (None, budget)
-    standing = caller.here._replace(types=STANDING, injectable=True)
-    most = budget // _USUAL_LINE_TOKENS
-    with caller.store.reading():
-        counts = caller.store.memos.count(standing, clock.now())
-        found = brief_ranking.candidates(caller, standing, most, counts.keys())
-        known = [memo for memo in found if loaded and _is_loaded(loaded, memo)]
-        fresh = [memo for memo in found if memo not in known]
-        order = brief_ranking.rank(caller, fresh, most)
-        overruling = loaded.contradicted(caller, [each.memo for each in order]) if loaded else {}
-    order.sort(key=lambda each: each.memo.id not in overruling)
-
-    def fitting(some: Sequence[Ranked], noted: Mapping[str, Caveats]) -> list[_Entry]:
-        return _chosen(some, lambda each: _line(each, noted, overruling, is_detailed), budget)
-
-    # Only what fits is checked against the code, and it must then fit again with its labels.
-    noted = caveats.for_memos(caller, [entry.ranked.memo for entry in fitting(order, {})], standing)
-    taken = fitting([each for each in order if each.memo.id in noted], noted)
-
-    grouped = {
-        name: [entry for entry in taken if _section(entry.ranked, is_detailed) == name]
-        for name in _SECTIONS
-    }
-    told = [(entry, memo) for entry in taken for memo in (entry.ranked.memo, *entry.ranked.folded)]
-    for memo in (*known, *(memo for _, memo in told)):
-        counts[memo.type] -= 1
+    handoff, budget = _fit_handoff(caller, previous_conversation, budget)
+    filters = caller.here._replace(types=STANDING, injectable=True)
+    candidates = _find_candidates(caller, filters, budget // _USUAL_LINE_TOKENS, client_files)
+    entries = _choose_entries(caller, candidates, filters, budget, is_detailed)
+    sections = _group_by_section(entries, is_detailed)
     return Brief(
-        caller.project.name,
-        {name: [entry.line for entry in entries] for name, entries in grouped.items() if entries},
-        [entry.ranked.memo for entries in grouped.values() for entry in entries],
-        {kind: count for kind, count in counts.items() if count},
-        stopped,
-        [memo.id for entry, memo in told if _text(entry.ranked.memo) == entry.ranked.memo.content],
+        project=caller.project.name,
+        sections={name: [entry.line for entry in group] for name, group in sections.items()},
+        memos=[entry.ranked.memo for group in sections.values() for entry in group],
+        left_out=_count_left_out(candidates.counts, entries),
+        handoff=handoff,
+        in_view=_ids_shown_in_full(entries),
     )
 
 
-def _is_loaded(loaded: ClientFiles, memo: Memo) -> bool:
-    return memo.type is not MemoType.REMINDER and bool(loaded.line_with(memo))
+def _fit_handoff(caller: Caller, conversation_id: str, budget: int) -> tuple[Handoff | None, int]:
+    """Return the handoff, if it takes at most half the budget, and the budget that remains."""
+    if handoff := build_handoff(caller, conversation_id):
+        cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(handoff.lines))
+        if cost <= budget // 2:
+            return handoff, budget - cost
+    return None, budget
+
+
+def _find_candidates(
+    caller: Caller, filters: Filter, max_lines: int, client_files: ClientFiles | None
+) -> _Candidates:
+    """Rank the memos that the client lacks. Those that contradict its files go first."""
+    with caller.store.reading():
+        counts = caller.store.memos.count(filters, clock.now())
+        memos = []
+        for memo in brief_ranking.candidates(caller, filters, max_lines, counts.keys()):
+            if client_files and _is_loaded(client_files, memo):
+                counts[memo.type] -= 1
+            else:
+                memos.append(memo)
+        ranked = brief_ranking.rank(caller, memos, max_lines)
+        contradicted = {}
+        if client_files:
+            contradicted = client_files.contradicted(caller, [each.memo for each in ranked])
+    ranked.sort(key=lambda each: each.memo.id not in contradicted)
+    return _Candidates(ranked, contradicted, counts)
+
+
+def _is_loaded(client_files: ClientFiles, memo: Memo) -> bool:
+    return memo.type is not MemoType.REMINDER and bool(client_files.line_with(memo))
+
+
+def _choose_entries(
+    caller: Caller, candidates: _Candidates, filters: Filter, budget: int, is_detailed: bool
+) -> list[_Entry]:
+    """Format the candidates and keep those that fit.
+
+    Only what fits is checked against the code, and it must then fit again with its warnings.
+    """
+
+    def entry(ranked: Ranked, its_caveats: Caveats) -> _Entry:
+        contradicted = candidates.contradicted.get(ranked.memo.id)
+        warnings = _warnings(ranked.memo, its_caveats, contradicted)
+        format_line = _detailed_line if is_detailed else _short_line
+        return _Entry(ranked, format_line(ranked, warnings))
+
+    unchecked = _fit_budget([entry(each, Caveats()) for each in candidates.ranked], budget)
+    caveats_by_id = caveats.for_memos(caller, [each.ranked.memo for each in unchecked], filters)
+    checked = [
+        entry(each, caveats_by_id[each.memo.id])
+        for each in candidates.ranked
+        if each.memo.id in caveats_by_id
+    ]
+    return _fit_budget(checked, budget)
+
+
+def _fit_budget(entries: Sequence[_Entry], budget: int) -> list[_Entry]:
+    """Keep pinned entries up to their share, then the others, then more pinned ones if they fit."""
+    pinned = [entry for entry in entries if entry.ranked.memo.state.pinned]
+    unpinned = [entry for entry in entries if not entry.ranked.memo.state.pinned]
+    remaining = budget - _FRAME_TOKENS
+    first_pinned = _take_within(pinned, int(remaining * _PINNED_SHARE))
+    remaining -= sum(map(_cost, first_pinned))
+    others = _take_within(unpinned, remaining)
+    remaining -= sum(map(_cost, others))
+    more_pinned = _take_within([entry for entry in pinned if entry not in first_pinned], remaining)
+    return [*first_pinned, *more_pinned, *others]
+
+
+def _take_within(entries: Sequence[_Entry], budget: int) -> list[_Entry]:
+    """Take entries in order, skipping each that no longer fits."""
+    taken = []
+    for entry in entries:
+        if (cost := _cost(entry)) <= budget:
+            taken.append(entry)
+            budget -= cost
+    return taken
+
+
+def _cost(entry: _Entry) -> int:
+    return display.tokens(f"{entry.line}\n")
+
+
+def _group_by_section(entries: Sequence[_Entry], is_detailed: bool) -> dict[str, list[_Entry]]:
+    """Group entries in the order of the sections, and leave out the empty ones."""
+    groups: dict[str, list[_Entry]] = {name: [] for name in _SECTIONS}
+    for entry in entries:
+        groups[_section(entry.ranked, is_detailed)].append(entry)
+    return {name: group for name, group in groups.items() if group}
 
 
 def _section(ranked: Ranked, is_detailed: bool) -> str:
     memo = ranked.memo
     if memo.state.pinned:
-        return PINNED
+        return _PINNED
     if is_detailed or memo.type is MemoType.REMINDER:
         return memo.type
-    return SAID if ranked.times else NOTES
+    return _SAID if ranked.times else _NOTES
 
 
-def _text(memo: Memo) -> str:
+def _count_left_out(
+    counts: Mapping[MemoType, int], entries: Sequence[_Entry]
+) -> dict[MemoType, int]:
+    """Count, by type, the memos that no line stands for."""
+    left_out = dict(counts)
+    for entry in entries:
+        for memo in entry.ranked.all_memos:
+            left_out[memo.type] -= 1
+    return {memo_type: count for memo_type, count in left_out.items() if count}
+
+
+def _ids_shown_in_full(entries: Sequence[_Entry]) -> list[str]:
+    ids = []
+    for entry in entries:
+        if _clipped_text(entry.ranked.memo) == entry.ranked.memo.content:
+            ids += [memo.id for memo in entry.ranked.all_memos]
+    return ids
+
+
+def _clipped_text(memo: Memo) -> str:
     return memo_line.clipped(memo, _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS)
 
 
-def _line(
-    ranked: Ranked, noted: Mapping[str, Caveats], overruling: Mapping[str, Line], is_detailed: bool
-) -> str:
-    """Word one memo. It gets its id and date only where the agent may have to act on it."""
-    memo, text = ranked.memo, _text(ranked.memo)
-    found = noted.get(memo.id, Caveats())
-    warnings = found._replace(conflicts=found.conflicts[:1]).labels(
-        memo
-    )  # A review lists them all.
-    if older := overruling.get(memo.id):
-        quoted = display.one_line(older.text, _QUOTED_LINE_CHARS)
-        warnings.append(notices.CONTRADICTS.format(file=older.file, line=quoted))
-    counted = [f"said {ranked.times} times"] * (ranked.times > 1)
-    if is_detailed:
-        labels = [*counted, *memo_line.timing(memo), *memo_line.provenance(memo), *warnings]
-        return memo_line.line(memo, labels, text)
-    # An agent that quoted a prompt only passed the words on, and most memos come by one client.
-    is_quote = ranked.times and memo.origin.source is not Source.USER
-    author = (
-        [] if is_quote else [e for e in memo_line.provenance(memo) if e != f"via {CLAUDE_CODE}"]
-    )
-    if is_quote and memo.origin.door == READER:
-        author = [notices.ACCEPTED_PROPOSAL]
-    topic = _topic(memo) if ranked.times else []
-    labels = [*counted, *topic, *memo_line.timing(memo), *author, *warnings]
+def _warnings(memo: Memo, its_caveats: Caveats, contradicted: Line | None) -> list[str]:
+    """Return a memo's warning labels. They name one conflict only, as a review lists them all."""
+    warnings = its_caveats._replace(conflicts=its_caveats.conflicts[:1]).labels(memo)
+    if contradicted:
+        quoted = display.one_line(contradicted.text, _QUOTED_LINE_CHARS)
+        warnings.append(notices.CONTRADICTS.format(file=contradicted.file, line=quoted))
+    return warnings
+
+
+def _detailed_line(ranked: Ranked, warnings: Sequence[str]) -> str:
+    """Format a memo with its id, its date and all its labels."""
+    memo = ranked.memo
+    labels = [
+        *_count_label(ranked),
+        *memo_line.timing(memo),
+        *memo_line.provenance(memo),
+        *warnings,
+    ]
+    return memo_line.line(memo, labels, _clipped_text(memo))
+
+
+def _short_line(ranked: Ranked, warnings: Sequence[str]) -> str:
+    """Format a memo as a bullet. It gets its id and date only where the agent may act on it."""
+    memo, text = ranked.memo, _clipped_text(ranked.memo)
+    labels = [
+        *_count_label(ranked),
+        *_subject_label(ranked),
+        *memo_line.timing(memo),
+        *_author_labels(ranked),
+        *warnings,
+    ]
     if warnings or memo.type is MemoType.REMINDER or text != memo.content:
         return f"- {memo_line.line(memo, labels, text)}"
-    text = "\n".join(row for row in text.split("\n") if row.strip())
-    return display.inert(f"- {text}" + f" ({'; '.join(labels)})" * bool(labels))
+    line = "- " + "\n".join(row for row in text.split("\n") if row.strip())
+    if labels:
+        line += f" ({'; '.join(labels)})"
+    return display.inert(line)
 
 
-def _topic(memo: Memo) -> list[str]:
-    """Label a quote with the subject that a model gave it, unless it names that itself."""
+def _count_label(ranked: Ranked) -> list[str]:
+    return [f"said {ranked.times} times"] if ranked.times > 1 else []
+
+
+def _author_labels(ranked: Ranked) -> list[str]:
+    """Say where a memo came from, where that is worth its tokens."""
+    memo = ranked.memo
+    if ranked.times and memo.origin.source is not Source.USER:
+        # An agent that quoted a prompt only passed the words on.
+        return [notices.ACCEPTED_PROPOSAL] if memo.origin.door == READER else []
+    # Most memos come by one client.
+    return [label for label in memo_line.provenance(memo) if label != f"via {CLAUDE_CODE}"]
+
+
+def _subject_label(ranked: Ranked) -> list[str]:
+    """Label a quote with the subject that a model gave it, unless the quote names that itself."""
+    memo = ranked.memo
+    if not ranked.times:
+        return []
     if memo.origin.door == READER:
         subject = str(memo.metadata.get("subject", ""))
     else:
@@ -163,28 +288,4 @@ def _topic(memo: Memo) -> list[str]:
     terms, quote = words.query_terms(subject), memo.content.lower()
     missing = [term for term in terms if term[:_STEM_CHARS] not in quote]
     is_needed = len(subject) <= memo_line.TOPIC_CHARS and 2 * len(missing) > len(terms)
-    return [f"about: {subject}"] * is_needed
-
-
-def _chosen(order: Sequence[Ranked], line: Callable[[Ranked], str], budget: int) -> list[_Entry]:
-    entries = [_Entry(each, line(each)) for each in order]
-    pins = [entry for entry in entries if entry.ranked.memo.state.pinned]
-    left = budget - _FRAME_TOKENS
-    first = _fitting(pins, int(left * _PINNED_SHARE))
-    left -= _cost(first)
-    rest = _fitting([entry for entry in entries if not entry.ranked.memo.state.pinned], left)
-    spare = _fitting([entry for entry in pins if entry not in first], left - _cost(rest))
-    return [*first, *spare, *rest]
-
-
-def _fitting(entries: Sequence[_Entry], budget: int) -> list[_Entry]:
-    taken = []
-    for entry in entries:
-        if (cost := _cost([entry])) <= budget:
-            taken.append(entry)
-            budget -= cost
-    return taken
-
-
-def _cost(entries: Sequence[_Entry]) -> int:
-    return sum(display.tokens(f"{entry.line}\n") for entry in entries)
+    return [f"about: {subject}"] if is_needed else []

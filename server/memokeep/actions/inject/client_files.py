@@ -1,4 +1,7 @@
-"""What a client loads by itself, so that no memo says it again or contradicts it in silence."""
+"""Reading the files that a client loads by itself, such as CLAUDE.md.
+
+A memo that repeats one of their lines is not injected, and one that contradicts a line says so.
+"""
 
 import os
 import re
@@ -24,11 +27,11 @@ _INSTRUCTION_FILES = {
     "gemini": ("GEMINI.md",),
     "pi": ("AGENTS.md",),
 }
-_INDEX_LINES, _INDEX_CHARS = 200, 25_000  # Claude Code loads no more of its index.
-_INSTRUCTION_CHARS = 32_000  # Nor Codex of a file.
-_POINTER = r"\[([^\]]{0,200})\]\(([^)]{1,200}\.md)\)\W*(.*)"
+_INDEX_LINES, _INDEX_CHARS = 200, 25_000  # Claude Code loads no more of its auto memory's index.
+_INSTRUCTION_CHARS = 32_000  # Codex loads no more of an instruction file.
+_INDEX_ENTRY = r"\[([^\]]{0,200})\]\(([^)]{1,200}\.md)\)\W*(.*)"  # [Title](file.md): description
 _VERSIONS_LOOKED_BACK = 5
-_MOST_JUDGED = 200  # Each pair takes about a millisecond, and a conversation is waiting.
+_MAX_PAIRS_JUDGED = 200  # Each pair takes about a millisecond, and a conversation is waiting.
 
 
 class Line(NamedTuple):
@@ -47,7 +50,9 @@ class ClientFiles:
     def __init__(
         self, client: str, folder: str, environ: Mapping[str, str], transcript: str = ""
     ) -> None:
-        self._client, self._folder, self._environ = client, folder, environ
+        self._client = client
+        self._folder = folder
+        self._environ = environ
         self._transcript = transcript
 
     def line_with(self, memo: Memo) -> Line | None:
@@ -55,58 +60,90 @@ class ClientFiles:
         if not self._lines:
             return None
         topic = memo.key if memo.origin.source is Source.IMPORT else ""
-        said = restatement.wording(memo.content)
-        return next(
-            (
-                line
-                for line in self._lines
-                if (topic and line.topic == topic) or restatement.covers(line.wording, said)
-            ),
-            None,
-        )
+        wording = restatement.wording(memo.content)
+        for line in self._lines:
+            if (topic and line.topic == topic) or restatement.covers(line.wording, wording):
+                return line
+        return None
 
     def contradicted(self, caller: Caller, memos: Sequence[Memo]) -> dict[str, Line]:
         """Find, by a memo's id, an older loaded line that the memo contradicts."""
         if not self._lines:
             return {}
-        found = {
-            memo.id: line for memo, line in islice(self._alike(memos), _MOST_JUDGED)
-            if _contradicts(memo, line)
-        }  # fmt: skip
-        for memo_id, older in _overruled(caller, memos):
-            if line := self.line_with(older):
-                found[memo_id] = line
-        return found
+        lines = {}
+        for memo, line in islice(self._similar_older_lines(memos), _MAX_PAIRS_JUDGED):
+            if _contradicts(memo, line):
+                lines[memo.id] = line
+        for memo_id, older in (*_older_conflicts(caller, memos), *_earlier_versions(caller, memos)):
+            if outdated := self.line_with(older):
+                lines[memo_id] = outdated
+        return lines
 
-    def _alike(self, memos: Sequence[Memo]) -> Iterator[tuple[Memo, Line]]:
+    def _similar_older_lines(self, memos: Sequence[Memo]) -> Iterator[tuple[Memo, Line]]:
+        """Pair each memo with the older lines that share half the words of the shorter."""
         for memo in memos:
             words = restatement.wording(memo.content).distinct
             for line in self._lines:
                 shared = len(words & line.wording.distinct)
-                is_alike = 2 * shared >= min(len(words), len(line.wording.distinct)) > 0
-                if is_alike and memo.said_at > line.written_at:
+                shorter = min(len(words), len(line.wording.distinct))
+                if shorter and 2 * shared >= shorter and memo.said_at > line.written_at:
                     yield memo, line
 
     @cached_property
     def _lines(self) -> list[Line]:
         if self._client not in _INSTRUCTION_FILES:
             return []
+        read = cache(lambda path: _read(path, _INSTRUCTION_CHARS))
+        paths = self._instruction_paths()
+        lines: list[Line] = []
+        if self._client == CLAUDE_CODE:
+            paths += [included for path in paths for included in _included(path, read(path))]
+            memory = claude_setup.auto_memory(self._environ, self._folder, self._transcript)
+            if memory.is_loaded:
+                lines += _index_lines(memory.folder)
+        for path in dict.fromkeys(paths):
+            lines += _sentences(path, read(path), _written_at(path))
+        return lines
+
+    def _instruction_paths(self) -> list[str]:
+        """List where the client looks for instructions. Claude Code looks in all folders above."""
         is_claude = self._client == CLAUDE_CODE
         folders = [self._folder, checkout_of(self._folder).top]
         while is_claude and (parent := os.path.dirname(folders[-1])) != folders[-1]:
             folders.append(parent)
         names = _INSTRUCTION_FILES[self._client]
         paths = [os.path.join(folder, name) for folder in folders for name in names]
-        found: list[Line] = []
-        read = cache(lambda path: _read(path, _INSTRUCTION_CHARS))
         if is_claude:
             paths.append(os.path.join(claude_setup.config_folder(self._environ), "CLAUDE.md"))
-            paths += [included for path in paths for included in _included(path, read(path))]
-            memory = claude_setup.auto_memory(self._environ, self._folder, self._transcript)
-            found += _index_lines(memory.folder) if memory.is_loaded else ()
-        for path in dict.fromkeys(paths):
-            found += _sentences(path, read(path), _written_at(path))
-        return found
+        return paths
+
+
+def _older_conflicts(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Memo]]:
+    """Pair each memo's id with the older memos that it is in conflict with."""
+    by_id = {memo.id: memo for memo in memos}
+    pairs = caller.store.conflicts.pairs(list(by_id), caller.here, clock.now())
+    others = caller.store.memos.get([other_id for _, other_id in pairs])
+    for memo_id, other_id in pairs:
+        if others[other_id].said_at < by_id[memo_id].said_at:
+            yield memo_id, others[other_id]
+
+
+def _earlier_versions(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Memo]]:
+    """Pair each memo's id with its earlier versions, going back one version at a time."""
+    latest_id_of = {memo.id: memo.id for memo in memos}
+    for _ in range(_VERSIONS_LOOKED_BACK):
+        if not latest_id_of:
+            return
+        earlier = caller.store.memos.predecessors(list(latest_id_of))
+        latest_id_of = {memo.id: latest_id_of[memo.state.replaced_by or ""] for memo in earlier}
+        for memo in earlier:
+            yield latest_id_of[memo.id], memo
+
+
+def _contradicts(memo: Memo, line: Line) -> bool:
+    from memokeep.rules.corrections import Verdict, judge
+
+    return judge(line.text, memo.content) in (Verdict.REPLACES, Verdict.CONFLICTS)
 
 
 def _included(path: str, text: str) -> Iterator[str]:
@@ -116,53 +153,37 @@ def _included(path: str, text: str) -> Iterator[str]:
             yield os.path.join(os.path.dirname(path), line[1:])
 
 
-def _overruled(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Memo]]:
-    """Pair each memo's id with its earlier versions, and with older memos in conflict."""
-    store, by_id = caller.store, {memo.id: memo for memo in memos}
-    pairs = store.conflicts.pairs(list(by_id), caller.here, clock.now())
-    conflicts = store.memos.get([conflict for _, conflict in pairs])
-    yield from (
-        (one, conflicts[r]) for one, r in pairs if conflicts[r].said_at < by_id[one].said_at
-    )
-    heads = {memo_id: memo_id for memo_id in by_id}
-    for _ in range(_VERSIONS_LOOKED_BACK):
-        earlier = store.memos.predecessors(list(heads)) if heads else []
-        heads = {memo.id: heads[memo.state.replaced_by or ""] for memo in earlier}
-        yield from ((heads[memo.id], memo) for memo in earlier)
-
-
-def _contradicts(memo: Memo, line: Line) -> bool:
-    from memokeep.rules.corrections import Verdict, judge
-
-    return judge(line.text, memo.content) in (Verdict.REPLACES, Verdict.CONFLICTS)
-
-
 def _index_lines(folder: str) -> Iterator[Line]:
+    """Read the index of Claude Code's auto memory, most of whose lines point to a topic's file."""
     index = os.path.join(folder, claude_setup.INDEX)
-    for text in _read(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
-        if pointer := re.search(_POINTER, text):
-            title, name, hint = pointer.groups()
+    for row in _read(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
+        if entry := re.search(_INDEX_ENTRY, row):
+            title, file_name, description = entry.groups()
+            text = description or title
             # The index is rewritten for each new topic, so only the topic's file dates its line.
-            at, said = _written_at(os.path.join(folder, name)), hint or title
-            key = claude_setup.topic_key(os.path.basename(name))
-            yield Line(claude_setup.INDEX, said, restatement.wording(said), at, key)
+            written_at = _written_at(os.path.join(folder, file_name))
+            topic = claude_setup.topic_key(os.path.basename(file_name))
+            yield Line(claude_setup.INDEX, text, restatement.wording(text), written_at, topic)
         else:
-            yield from _sentences(index, text, _written_at(index))
+            yield from _sentences(index, row, _written_at(index))
 
 
 def _sentences(path: str, text: str, written_at: int) -> Iterator[Line]:
+    """Yield each sentence of a Markdown text, and also each row as a whole."""
+    file_name = os.path.basename(path)
     for row in text.splitlines():
-        whole = row.replace("**", "").strip().lstrip("-*># ")
-        for said in dict.fromkeys([*re.split(r"(?<=[.!?]) +", whole), whole]):
-            if said:
-                yield Line(os.path.basename(path), said, restatement.wording(said), written_at)
+        plain = row.replace("**", "").strip().lstrip("-*># ")
+        for sentence in dict.fromkeys([*re.split(r"(?<=[.!?]) +", plain), plain]):
+            if sentence:
+                yield Line(file_name, sentence, restatement.wording(sentence), written_at)
 
 
-def _read(path: str, most: int) -> str:
+def _read(path: str, max_chars: int) -> str:
+    """Return the start of a file, or "" if it cannot be read."""
     with suppress(OSError, UnicodeError):
         if os.path.isfile(path):
             with open(path, "rb") as stream, files.as_text(stream) as text:
-                return text.read(most).encode(errors="replace").decode()
+                return text.read(max_chars).encode(errors="replace").decode()
     return ""
 
 

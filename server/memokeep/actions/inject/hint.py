@@ -1,4 +1,4 @@
-"""Pointing the agent at a prompt that may hold something lasting. The agent judges and stores."""
+"""Hinting to the agent that a prompt may hold something lasting. The agent judges and stores."""
 
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from memokeep.search.query import Query
 from memokeep.templates import notices
 from memokeep.text import display, restatement, words
 
-_FEWEST_TERMS = 4  # People give shorter orders, such as "commit and push", every day.
-_TERMS_SOUGHT = 6
+_MIN_TERMS = 4  # People give shorter orders, such as "commit and push", every day.
+_TERMS_SEARCHED = 6
 _TURNS_COMPARED = 8
 _REJECTED_COMPARED = 50
 _QUERY_CHARS = 600
@@ -20,69 +20,79 @@ _MEMO_CHARS = 160
 
 
 class Hint(NamedTuple):
+    """What the agent is told beside the advice to consider storing a prompt."""
+
     said_before: int | None  # When the person said much the same in another conversation.
     related: Memo | None  # A memo that the prompt may repeat or change.
 
 
 def find_hint(caller: Caller | None, typed: str, *, is_request: bool) -> Hint | None:
-    """Decide whether a prompt gets a hint. There is no caller while nothing has been stored.
+    """Return a hint if a prompt looks lasting, or looks somewhat so and was said before.
 
-    `is_request` is for a request to remember whose words the rules were unsure of.
+    There is no caller while nothing has been stored. `is_request` is for a request to remember
+    whose words the rules were unsure of.
     """
-    scored = lasting.sentences(typed)
-    score = lasting.combined(scored)
+    sentences = lasting.sentences(typed)
+    score = lasting.combined(sentences)
     is_likely = is_request or score >= lasting.HINT_BAR
-    if not (caller and scored and (is_likely or score >= lasting.REPEAT_BAR)):
+    if not (caller and sentences):
         return Hint(None, None) if is_likely else None
-    sentence = scored[0].text[:_QUERY_CHARS].encode(errors="replace").decode()
-    said_before = _said_before(caller, sentence)
-    if not (is_likely or said_before) or (not is_request and _was_rejected(caller, sentence)):
+    if not is_likely and score < lasting.REPEAT_BAR:
         return None
-    return Hint(said_before, _related(caller, sentence))
+    sentence = sentences[0].text[:_QUERY_CHARS].encode(errors="replace").decode()
+    said_before = _last_said_at(caller, sentence)
+    if not (is_likely or said_before):
+        return None
+    if not is_request and _was_rejected(caller, sentence):
+        return None
+    return Hint(said_before, _related_memo(caller, sentence))
 
 
-def format_hint(found: Hint, wording: notices.HintWording) -> str:
-    """Word a hint as one line, in the names that a client has for the tools."""
+def format_hint(hint: Hint, wording: notices.HintWording) -> str:
+    """Format a hint as one line, with the names that a client has for the tools."""
     parts = [wording.store]
-    if found.said_before:
-        parts.append(notices.SAID_BEFORE.format(day=clock.day(found.said_before)))
-    if memo := found.related:
+    if hint.said_before:
+        parts.append(notices.SAID_BEFORE.format(day=clock.day(hint.said_before)))
+    if memo := hint.related:
         text = display.one_line(memo.content, _MEMO_CHARS).replace('"', "'")
         parts.append(wording.related.format(id=memo.id, text=display.inert(text)))
     return " ".join(parts)
 
 
-def _said_before(caller: Caller, sentence: str) -> int | None:
+def _last_said_at(caller: Caller, sentence: str) -> int | None:
+    """Return when the person last said much the same in another conversation, if ever."""
     terms = words.query_terms(sentence)
-    if len(terms) < _FEWEST_TERMS:
+    if len(terms) < _MIN_TERMS:
         return None
     # Longer words are rarer, and a search for rare words stays quick in a large journal.
-    sought = sorted(terms, key=len)[-_TERMS_SOUGHT:]
-    prompts = caller.here._replace(types=(MemoType.TURN,))
-    matches = caller.store.index.best_matches(sought, prompts, clock.now(), _TURNS_COMPARED)
-    close = [match.span.memo for match in matches if len(match.matched) >= len(sought) - 1]
-    if not close:
+    longest = sorted(terms, key=len)[-_TERMS_SEARCHED:]
+    filters = caller.here._replace(types=(MemoType.TURN,))
+    matches = caller.store.index.best_matches(longest, filters, clock.now(), _TURNS_COMPARED)
+    close_ids = [match.span.memo for match in matches if len(match.matched) >= len(longest) - 1]
+    if not close_ids:
         return None
     from memokeep.text import overlap  # Late, since most prompts end above.
 
-    earlier = [
+    times = [
         turn.said_at
-        for turn in caller.store.memos.get(close).values()
+        for turn in caller.store.memos.get(close_ids).values()
         if turn.metadata.get("speaker") == turns.PERSON
         and turn.conversation != caller.origin.conversation
         and overlap.repeats(turn.content, sentence)
     ]
-    return max(earlier, default=None)
+    return max(times, default=None)
 
 
 def _was_rejected(caller: Caller, sentence: str) -> bool:
     """Tell whether the sentence restates a memo that the person forgot or reverted."""
     rejected = caller.store.memos.forgotten(caller.here, clock.now(), _REJECTED_COMPARED)
-    said = restatement.wording(sentence)
-    return any(restatement.overlaps(said, restatement.wording(m.content)) for m in rejected)
+    wording = restatement.wording(sentence)
+    return any(
+        restatement.overlaps(wording, restatement.wording(memo.content)) for memo in rejected
+    )
 
 
-def _related(caller: Caller, sentence: str) -> Memo | None:
+def _related_memo(caller: Caller, sentence: str) -> Memo | None:
     filters = caller.here._replace(types=CORRECTABLE, injectable=True)
     matches = caller.find(caller.store, Query(sentence, filters, 1)).matches
     ids = [match.span.memo for match in matches if relevance.worth_hinting(match)]

@@ -1,4 +1,4 @@
-"""What a prompt is offered unasked: usually nothing, and never a memo twice."""
+"""Choosing the memos to inject beside a prompt: usually none, and never the same one twice."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -13,47 +13,49 @@ from memokeep.text import excerpts
 if TYPE_CHECKING:
     from memokeep.actions.inject.client_files import ClientFiles
 
-_OFFERED_TOKENS = 200
+_MEMO_TOKENS = 200
 
 
 def offer(
     caller: Caller,
     typed: str,
-    besides: Sequence[str] = (),
-    loaded: "Callable[[], ClientFiles] | None" = None,
+    excluded_ids: Sequence[str] = (),
+    get_client_files: "Callable[[], ClientFiles] | None" = None,
 ) -> dict[str, str]:
-    """Word, by id, the few memos that bear on a prompt and that its conversation does not have."""
+    """Return, by id, the lines of the few relevant memos that a prompt's conversation lacks.
+
+    `get_client_files` is called only if there is a match, since most prompts have none.
+    """
     text = excerpts.gist(typed)
     if not text:
         return {}
-    query = Query(
-        text, caller.here._replace(types=CORRECTABLE, injectable=True), relevance.CONSULTED
-    )
-    # The bar comes before the check for repeats, so that asking again does not dredge deeper.
-    matches = relevance.worth_offering(caller.find(caller.store, query).matches)
+    filters = caller.here._replace(types=CORRECTABLE, injectable=True)
+    ranking = caller.find(caller.store, Query(text, filters, relevance.CONSULTED))
+    # Relevance is judged before repeats are dropped, so that asking again finds no weaker memos.
+    matches = relevance.worth_offering(ranking.matches)
     if not matches:
         return {}
     from memokeep.actions.read import search  # Late, since most prompts end above.
     from memokeep.actions.read.context_pack import format_hit
 
-    shown = {*besides, *caller.store.injections.shown(caller.origin.conversation)}
-    fresh = search.build_hits(
-        caller, [match for match in matches if match.span.memo not in shown], query.filters
-    )
-    known = loaded() if loaded else None
-    fresh = [
-        hit
-        for hit in fresh
-        if hit.memo.id not in shown and not (known and known.line_with(hit.memo))
-    ][: relevance.OFFERED]
+    shown = {*excluded_ids, *caller.store.injections.shown(caller.origin.conversation)}
+    unshown = [match for match in matches if match.span.memo not in shown]
+    # A hit brings the memos that it conflicts with, and those may have been shown too.
+    hits = [hit for hit in search.build_hits(caller, unshown, filters) if hit.memo.id not in shown]
+    if get_client_files:
+        client_files = get_client_files()
+        hits = [hit for hit in hits if not client_files.line_with(hit.memo)]
     return {
-        hit.memo.id: format_hit(hit._replace(replaced=()), _OFFERED_TOKENS, text) for hit in fresh
+        hit.memo.id: format_hit(hit._replace(replaced=()), _MEMO_TOKENS, text)
+        for hit in hits[: relevance.OFFERED]
     }
 
 
 def mark_shown(caller: Caller, stored: Sequence[str], offered: Sequence[str]) -> None:
-    if (stored or offered) and caller.origin.conversation:
-        conversation_id, now = caller.origin.conversation, clock.now()
+    """Record that the conversation has seen the memos that a prompt stored or was offered."""
+    conversation_id = caller.origin.conversation
+    if conversation_id and (stored or offered):
+        now = clock.now()
         with caller.store.writing(durable=False):
             caller.store.injections.mark_shown(conversation_id, [*stored, *offered], now)
             caller.note_injected(offered, "prompt")

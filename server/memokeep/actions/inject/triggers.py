@@ -1,3 +1,5 @@
+"""Finding the memos whose triggers match a tool call, such as a command or an edit to a file."""
+
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -6,44 +8,62 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import caveats
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import STANDING, Memo, TriggerKind
+from memokeep.memo import STANDING, Filter, Memo, TriggerKind
 from memokeep.rules.triggers import matches
 from memokeep.text import memo_line
 
-_SHOWN = 3
+_MAX_SHOWN = 3
 _MEMO_TOKENS = 200
 
 
 class TriggerHits(NamedTuple):
+    """The memos that one tool call has triggered."""
+
     lines: list[str]
     holding: list[Memo]  # For these the person wants to approve the command.
 
 
-def match_tool_call(caller: Caller, step: Mapping[TriggerKind, str], reader: str) -> TriggerHits:
-    """Each memo is shown to one reader once. A hold applies every time."""
-    store, filters = caller.store, caller.here._replace(types=STANDING, injectable=True)
-    fired = {
-        memo_id: any(trigger.hold for trigger in hit)
-        for memo_id, triggers in store.triggers.by_memo(filters, clock.now()).items()
-        if (hit := [t for t in triggers if t.kind in step and matches(t, t.kind, step[t.kind])])
-    }
-    shown = store.injections.shown(reader) if fired else set()
-    held = [memo_id for memo_id, holds in fired.items() if holds]
-    fresh = [memo_id for memo_id in dict.fromkeys([*held, *fired]) if memo_id not in shown][:_SHOWN]
-    memos = store.memos.get([*held, *fresh])
-    telling = [memos[memo_id] for memo_id in fresh if memo_id in memos]
-    noted = caveats.for_memos(caller, telling, filters)
+def match_tool_call(
+    caller: Caller, tool_call: Mapping[TriggerKind, str], recipient: str
+) -> TriggerHits:
+    """Return the memos that a tool call triggers, and record them as shown to `recipient`.
+
+    Each memo is shown to one recipient once. A hold applies every time.
+    """
+    store = caller.store
+    filters = caller.here._replace(types=STANDING, injectable=True)
+    triggered_ids, hold_ids = _triggered(caller, tool_call, filters)
+    shown = store.injections.shown(recipient) if triggered_ids else set()
+    holds_first = dict.fromkeys([*hold_ids, *triggered_ids])
+    new_ids = [memo_id for memo_id in holds_first if memo_id not in shown][:_MAX_SHOWN]
+
+    memos = store.memos.get([*hold_ids, *new_ids])
+    new_memos = [memos[memo_id] for memo_id in new_ids if memo_id in memos]
+    caveats_by_id = caveats.for_memos(caller, new_memos, filters)
     with suppress(StoreUnavailable):  # Better shown twice than not at all.
-        store.injections.mark_shown(reader, fresh, clock.now())
-    caller.note_injected(fresh, " or ".join(step))
-    return TriggerHits(
-        [
-            memo_line.line(
-                m,
-                [*memo_line.provenance(m), *noted[m.id].labels(m)],
-                memo_line.clipped(m, _MEMO_TOKENS),
-            )
-            for m in telling
-        ],
-        [memos[memo_id] for memo_id in held if memo_id in memos],
-    )
+        store.injections.mark_shown(recipient, new_ids, clock.now())
+    caller.note_injected(new_ids, " or ".join(tool_call))
+
+    lines = []
+    for memo in new_memos:
+        labels = [*memo_line.provenance(memo), *caveats_by_id[memo.id].labels(memo)]
+        lines.append(memo_line.line(memo, labels, memo_line.clipped(memo, _MEMO_TOKENS)))
+    return TriggerHits(lines, [memos[memo_id] for memo_id in hold_ids if memo_id in memos])
+
+
+def _triggered(
+    caller: Caller, tool_call: Mapping[TriggerKind, str], filters: Filter
+) -> tuple[list[str], list[str]]:
+    """Return the ids of the memos with a matching trigger, and of those where it is a hold."""
+    triggered_ids, hold_ids = [], []
+    for memo_id, triggers in caller.store.triggers.by_memo(filters, clock.now()).items():
+        matching = [
+            trigger
+            for trigger in triggers
+            if trigger.kind in tool_call and matches(trigger, trigger.kind, tool_call[trigger.kind])
+        ]
+        if matching:
+            triggered_ids.append(memo_id)
+        if any(trigger.hold for trigger in matching):
+            hold_ids.append(memo_id)
+    return triggered_ids, hold_ids

@@ -19,25 +19,28 @@ class Event(NamedTuple):
 
 
 class History(NamedTuple):
+    """All versions of one memo, and the changes made to them, oldest first."""
+
     versions: list[Memo]
     events: list[Event]
-    others: list[Memo]  # What else the description might have meant.
+    others: list[Memo]  # Other memos that the description might refer to.
 
 
 def history(caller: Caller, what: str) -> History:
+    """Return the history of the memo that an id or a description most likely refers to."""
     caller.require_enabled()
-    first, *rest = resolve.resolve(caller, what, retired=True).memos
+    likeliest, *others = resolve.resolve(caller, what, retired=True).memos
     memos = caller.store.memos
     with caller.store.reading():
-        versions = memos.lineage(first.id)
-        changes = {step.change for memo in versions for step in memos.history(memo.id)}
+        versions = memos.lineage(likeliest.id)
+        changes = {entry.change for version in versions for entry in memos.history(version.id)}
         events = [_event(caller, change) for change in sorted(changes, key=lambda each: each.at)]
-    ids = {memo.id for memo in versions}
-    return History(versions, events, [memo for memo in rest if memo.id not in ids])
+    version_ids = {version.id for version in versions}
+    return History(versions, events, [memo for memo in others if memo.id not in version_ids])
 
 
 def timeline(caller: Caller, filters: Filter, limit: int, skip: int = 0) -> list[Event]:
-    """The latest changes, newest first."""
+    """Return the latest changes, newest first."""
     caller.require_enabled()
     search.check_limit(limit)
     with caller.store.reading():
@@ -46,17 +49,14 @@ def timeline(caller: Caller, filters: Filter, limit: int, skip: int = 0) -> list
 
 
 def injections(caller: Caller, memo: Memo) -> list[Injection]:
+    """Return the times that a memo was put before an agent unasked."""
     return caller.store.injections.of(memo.id)
 
 
 def _event(caller: Caller, change: Change) -> Event:
-    memos = caller.store.memos
-    return Event(
-        change,
-        [
-            memo._replace(state=step.state)
-            for memo in memos.touched_by(change.id, _MEMOS_PER_EVENT)
-            for step in memos.history(memo.id)
-            if step.change.id == change.id
-        ],
-    )
+    memos = []
+    for memo in caller.store.memos.touched_by(change.id, _MEMOS_PER_EVENT):
+        for entry in caller.store.memos.history(memo.id):
+            if entry.change.id == change.id:
+                memos.append(memo._replace(state=entry.state))
+    return Event(change, memos)

@@ -1,6 +1,10 @@
-"""Memos before history. Turns and notes are many, and they tell of things as they once were."""
+"""Ordering search matches so that turns and notes do not crowd out memos.
+
+Turns and notes far outnumber memos, and they describe things as they once were.
+"""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -11,96 +15,127 @@ from memokeep.search import relevance
 from memokeep.search.query import Match, Query
 from memokeep.text import overlap, words
 
-_OPENING_CHARS = 60
-_LATELY = 50
+_SMALL_TALK_CHARS = 60  # A turn up to this long, with no content words, is small talk.
+_FORGOTTEN_CHECKED = 50
+
+
+class _RelatedMemos(NamedTuple):
+    """The memos, other than turns and notes, that are relevant to a query."""
+
+    matches: list[Match]  # Best first, of current and outdated memos alike.
+    current: dict[str, Memo]
+    outdated: list[Memo]
 
 
 def order_matches(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
-    """Up to half the places are held for relevant memos, and a close one goes first."""
-    found = caller.store.memos.get([match.span.memo for match in matches])
-    if not any(memo.type in TURNS_AND_NOTES for memo in found.values()):
-        return matches
-    filters = query.filters
-    anything = filters._replace(types=STANDING, tags=(), since=None, until=None, source=None)
-    wider = query._replace(
-        filters=anything._replace(retired=True), limit=2 * query.limit, thorough=False
-    )
-    near = caller.find(caller.store, wider).matches
-    near = [match for match in near if relevance.worth_packing(match)]
-    memos = caller.store.memos.get([match.span.memo for match in near])
-    now, is_past = clock.now(), filters.as_of is not None or filters.known_at is not None
-    in_use = {key: memo for key, memo in memos.items() if is_past or memo.is_current(now)}
-    outdated = [memo for key, memo in memos.items() if key not in in_use and not memo.is_withheld]
-    outdated += [] if is_past else recently_forgotten(caller)
+    """Reorder matches that include turns or notes, and drop those that add nothing.
 
-    asked_for = caller.store.memos.visible_among(list(in_use), filters, now)
-    admitted = [match for match in near if match.span.memo in asked_for]
-    held = admitted[: (query.limit + 1) // 2]
-    shown = [in_use[match.span.memo] for match in held]
-    kept = [
-        match
-        for match in matches
-        if (memo := found.get(match.span.memo))
-        and not _is_echo(memo, match, shown, outdated, in_use)
-        and not _is_redundant(caller, memo, now)
-    ]
-    ranked = {match.span.memo: match for match in (*held, *_informative(kept, found))}
-    if not held:
-        return list(ranked.values())
-    sure = {match.span.memo for match in held}
-    first = {match.span.memo for match in held if relevance.worth_leading(match)}
-    others = [key for key in ranked if key not in sure][: query.limit - len(sure)]
-    order = sorted([*sure, *others], key=lambda key: (key not in first, -ranked[key].score, key))
-    return [ranked[key] for key in order]
+    Up to half the places are reserved for relevant memos, and a close one goes first.
+    """
+    memos = caller.store.memos.get([match.span.memo for match in matches])
+    if not any(memo.type in TURNS_AND_NOTES for memo in memos.values()):
+        return matches
+    now = clock.now()
+    related = _find_related(caller, query, now)
+    reserved = _reserved_matches(caller, query, related, now)
+    reserved_memos = [related.current[match.span.memo] for match in reserved]
+
+    useful = []
+    for match in matches:
+        memo = memos.get(match.span.memo)  # It may have been erased since it was ranked.
+        if not memo or _repeats_a_memo(memo, match, reserved_memos, related):
+            continue
+        if not _is_redundant(caller, memo, now):
+            useful.append(match)
+    return _merge(reserved, _without_noise(useful, memos), query.limit)
 
 
 def recently_forgotten(caller: Caller) -> list[Memo]:
-    """The memos that the person has lately taken back, whose words no turn should show."""
-    return caller.store.memos.forgotten(caller.here, clock.now(), _LATELY)
+    """Return the memos that the person has lately forgotten, whose words no turn should show."""
+    return caller.store.memos.forgotten(caller.here, clock.now(), _FORGOTTEN_CHECKED)
 
 
-def _informative(matches: list[Match], found: Mapping[str, Memo]) -> list[Match]:
-    """Less a turn that is said again word for word, small talk, and unrelated conversations."""
-    listed = [(match, found[match.span.memo]) for match in matches]
-    fitting = {memo.conversation for match, memo in listed if relevance.stands_alone(match)}
+def _find_related(caller: Caller, query: Query, now: int) -> _RelatedMemos:
+    """Search again among memos alone, retired ones too, of any tag, date or source."""
+    wider_filters = query.filters._replace(
+        types=STANDING, tags=(), since=None, until=None, source=None, retired=True
+    )
+    wider_query = query._replace(filters=wider_filters, limit=2 * query.limit, thorough=False)
+    ranking = caller.find(caller.store, wider_query)
+    matches = [match for match in ranking.matches if relevance.worth_packing(match)]
+    memos = caller.store.memos.get([match.span.memo for match in matches])
+
+    is_about_the_past = query.filters.as_of is not None or query.filters.known_at is not None
+    if is_about_the_past:
+        return _RelatedMemos(matches, memos, [])
+    current = {memo.id: memo for memo in memos.values() if memo.is_current(now)}
+    outdated = [memo for memo in memos.values() if memo.id not in current and not memo.is_withheld]
+    return _RelatedMemos(matches, current, outdated + recently_forgotten(caller))
+
+
+def _reserved_matches(
+    caller: Caller, query: Query, related: _RelatedMemos, now: int
+) -> list[Match]:
+    """Return the best related memos that pass the query's own filters, for half the places."""
+    visible = caller.store.memos.visible_among(list(related.current), query.filters, now)
+    matches = [match for match in related.matches if match.span.memo in visible]
+    return matches[: (query.limit + 1) // 2]
+
+
+def _merge(reserved: list[Match], others: list[Match], limit: int) -> list[Match]:
+    """Fill the places that are not reserved, and sort by score, with close memos first."""
+    by_id = {match.span.memo: match for match in (*reserved, *others)}
+    if not reserved:
+        return list(by_id.values())
+    reserved_ids = {match.span.memo for match in reserved}
+    leading_ids = {match.span.memo for match in reserved if relevance.worth_leading(match)}
+    other_ids = [memo_id for memo_id in by_id if memo_id not in reserved_ids]
+    ids = [*reserved_ids, *other_ids[: limit - len(reserved_ids)]]
+    ids.sort(key=lambda memo_id: (memo_id not in leading_ids, -by_id[memo_id].score, memo_id))
+    return [by_id[memo_id] for memo_id in ids]
+
+
+def _without_noise(matches: list[Match], memos: Mapping[str, Memo]) -> list[Match]:
+    """Drop turns that are exact repeats, small talk, or from unrelated conversations."""
+    relevant_conversations = {
+        memos[match.span.memo].conversation for match in matches if relevance.stands_alone(match)
+    }
     distinct: dict[object, Match] = {}
-    for match, memo in listed:
+    for match in matches:
+        memo = memos[match.span.memo]
         if not memo.conversation:
             distinct[memo.id] = match
-        elif match.shared or (memo.conversation in fitting and _may_belong(memo, match)):
+        elif match.shared or (
+            memo.conversation in relevant_conversations and _may_answer(memo, match)
+        ):
             distinct.setdefault((memo.content, str(memo.metadata.get("speaker"))), match)
     return list(distinct.values())
 
 
-def _may_belong(turn: Memo, match: Match) -> bool:
-    says_something = len(turn.content) > _OPENING_CHARS or words.query_terms(turn.content)
-    return bool(says_something) and relevance.may_answer(match)
+def _may_answer(turn: Memo, match: Match) -> bool:
+    """Tell whether a turn that shares no word with the query may still be part of the answer."""
+    is_small_talk = len(turn.content) <= _SMALL_TALK_CHARS and not words.query_terms(turn.content)
+    return not is_small_talk and relevance.may_answer(match)
 
 
-def _is_echo(
-    turn: Memo, match: Match, shown: list[Memo], outdated: list[Memo], in_use: Mapping[str, Memo]
-) -> bool:
-    """Whether a turn only repeats a memo that is shown, or would bring back one out of use."""
+def _repeats_a_memo(turn: Memo, match: Match, shown: list[Memo], related: _RelatedMemos) -> bool:
+    """Tell whether a turn only repeats a memo that is shown, or brings back an outdated one."""
     if turn.type is not MemoType.TURN:
         return False
     if any(overlap.adds_nothing(turn.content, memo.content) for memo in shown):
         return True
     passage = turn.content[match.span.start : match.span.stop]
-    return any(overlap.repeats(passage, memo.content) for memo in outdated) and not any(
-        overlap.repeats(passage, memo.content) for memo in in_use.values()
-    )
+    if not any(overlap.repeats(passage, memo.content) for memo in related.outdated):
+        return False
+    return not any(overlap.repeats(passage, memo.content) for memo in related.current.values())
 
 
 def _is_redundant(caller: Caller, memo: Memo, now: int) -> bool:
-    """A summary of memos that have since changed, or the very prompt that is being answered."""
+    """Tell whether this is a summary of memos that have changed, or the prompt being answered."""
     if memo.type is MemoType.NOTE:
         return summaries.is_stale(caller, memo, now)
-    conversation_id = memo.conversation
-    if (
-        conversation_id != caller.origin.conversation
-        or memo.metadata.get("speaker") != turns.PERSON
-    ):
+    if not memo.conversation or memo.conversation != caller.origin.conversation:
         return False
-    return bool(conversation_id) and memo in caller.store.turns.of(
-        conversation_id, caller.here, now, 1
-    )
+    if memo.metadata.get("speaker") != turns.PERSON:
+        return False
+    return memo in caller.store.turns.of(memo.conversation, caller.here, now, 1)

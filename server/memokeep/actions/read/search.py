@@ -1,6 +1,6 @@
-"""The one road for reads: a filter, a ranking, then the stored text of what ranked."""
+"""Searching and fetching memos: build a filter, rank, then load the memos that ranked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,37 +19,45 @@ from memokeep.text.passages import passages
 
 # Anything longer comes back as the passage that matched, so ten results fit in one reply.
 WHOLE_CHARS = 4000
-_ABOUT_ANYTHING = frozenset(
+# Words that name no subject, as in "what happened in March".
+_GENERIC_TERMS = frozenset(
     ("say", "said", "tell", "told", "happen", "happened", "memo", "memos", "anything", "everything")
 )
 
 
 class Hit(NamedTuple):
+    """One search result, with all that is shown beside it."""
+
     memo: Memo
     match: Match
-    replaced: Sequence[Memo]
-    project: str  # The name of the memo's project, if it is another than the caller's.
+    replaced: Sequence[Memo]  # The memos that this one replaced.
+    project: str  # The name of the memo's project, if that is not the caller's.
     caveats: Caveats
     around: Sequence[Memo] = ()  # For a turn, on request: itself among its neighbours.
 
     @property
     def is_passage(self) -> bool:
+        """Tell whether the memo is so long that only the matching passage is shown."""
         return len(self.memo.content) > WHOLE_CHARS
 
     @property
     def is_close(self) -> bool:
+        """Tell whether the match is good enough for a context pack."""
         return relevance.worth_packing(self.match)
 
     @property
     def text(self) -> str:
+        """Return the text to show: the whole memo, or the passage that matched."""
         span = self.match.span
         return self.memo.content[span.start : span.stop] if self.is_passage else self.memo.content
 
 
 class Results(NamedTuple):
+    """The hits of one search, best first."""
+
     hits: list[Hit]
-    by_meaning: bool
-    notice: str
+    by_meaning: bool  # False if the search had to fall back on keywords alone.
+    notice: str  # What the search had to do without, if anything.
 
 
 def build_filter(
@@ -61,158 +69,200 @@ def build_filter(
     tags: Sequence[str] = (),
     times: Mapping[str, str | None] = {},
 ) -> Filter:
-    """A filter from a door's arguments. `times` has `as_of`, `known_at`, `since` or `until`."""
+    """Build a filter from the arguments of a command, tool or route.
+
+    `times` maps `as_of`, `known_at`, `since` and `until` to times as a person types them. A time
+    that names a period stands for its start in `since`, and for its end in the others.
+    """
     now = clock.now()
-    named = {name: dates.typed_period(text, now) for name, text in times.items() if text}
-    moments = {name: when.first if name == "since" else when.last for name, when in named.items()}
-    if moments.keys() >= {"since", "until"} and moments["since"] > moments["until"]:
+    moments = {}
+    for name, text in times.items():
+        if text:
+            period = dates.typed_period(text, now)
+            moments[name] = period.first if name == "since" else period.last
+    since, until = moments.get("since"), moments.get("until")
+    if since is not None and until is not None and since > until:
         raise Refused("The period ends before it begins. Swap `since` and `until`.")
-    project = None if all_projects else caller.here.project
-    as_of, known_at, since, until = map(moments.get, ("as_of", "known_at", "since", "until"))
     return Filter(
         caller.namespace,
-        project,
-        tuple(types),
-        tuple(tags),
-        as_of,
-        known_at,
-        since,
-        until,
+        project=None if all_projects else caller.here.project,
+        types=tuple(types),
+        tags=tuple(tags),
+        as_of=moments.get("as_of"),
+        known_at=moments.get("known_at"),
+        since=since,
+        until=until,
         archived=archived,
     )
 
 
 def search(caller: Caller, query: Query) -> Results:
+    """Return the best hits for a query. One that names only a time lists what was said then."""
     caller.require_enabled()
     if not query.text.strip():
         raise Refused("The query is empty. Say what to look for.")
     if len(query.text) > limits.QUERY_CHARS:
         raise Refused(f"A query takes at most {limits.QUERY_CHARS:,} characters. Shorten it.")
     check_limit(query.limit)
-    text = query.text.encode(errors="replace").decode()
-    if (period := _only_a_time(text)) and (dated := _said_in(caller, query, period)):
-        return Results(
-            build_hits(caller, dated, query.filters)[: query.limit], by_meaning=True, notice=""
-        )
-    query = query._replace(text=text)
+    query = query._replace(text=query.text.encode(errors="replace").decode())
+    if dated := _match_by_date(caller, query):
+        hits = build_hits(caller, dated, query.filters)[: query.limit]
+        return Results(hits, by_meaning=True, notice="")
+
     ranking = caller.find(caller.store, query)
-    listed = [match for match in ranking.matches if relevance.worth_listing(match)]
-    arranged = ordering.order_matches(caller, query, listed)
-    if len(arranged) < len(listed) == query.limit:  # Some were passed over, and there may be more.
-        more = caller.find(caller.store, query._replace(limit=3 * query.limit)).matches
-        arranged = ordering.order_matches(
-            caller, query, list(filter(relevance.worth_listing, more))
-        )
-    found = build_hits(caller, arranged[: query.limit], query.filters)[: query.limit]
-    _note_use(caller, found)
-    return Results(found, ranking.by_meaning, ranking.notice)
-
-
-def with_neighbours(caller: Caller, results: Results, count: int) -> Results:
-    found = [hit._replace(around=neighbours_of(caller, hit.memo, count)) for hit in results.hits]
-    return results._replace(hits=found)
-
-
-def neighbours_of(caller: Caller, memo: Memo, count: int) -> list[Memo]:
-    """A turn among its neighbours, or nothing."""
-    if not 0 <= count <= limits.NEIGHBOURS:
-        raise Refused(f"Ask for 0 to {limits.NEIGHBOURS} neighbours.")
-    if not (count and memo.conversation):
-        return []
-    filters = caller.here._replace(project=None, archived=True)
-    hidden = [each.content for each in ordering.recently_forgotten(caller)]
-    return [
-        turn
-        for turn in caller.store.turns.around(memo, filters, clock.now(), count)
-        if turn is memo or not any(overlap.repeats(turn.content, text) for text in hidden)
-    ]
-
-
-def _only_a_time(text: str) -> Period | None:
-    """The period of a query like "what happened in March", which gives nothing else to match."""
-    period, rest = dates.split_period(text, clock.now())
-    return period if period and _ABOUT_ANYTHING.issuperset(words.query_terms(rest)) else None
-
-
-def _said_in(caller: Caller, query: Query, period: Period) -> list[Match]:
-    if query.filters.since or query.filters.until:
-        return []
-    filters = query.filters._replace(since=period.first, until=period.last)
-    memos, now = caller.store.memos, clock.now()
-    said = memos.newest(filters._replace(types=filters.types or STANDING), now, query.limit)
-    said += [memo for memo in memos.newest(filters, now, query.limit) if memo not in said]
-    return list(map(_by_date, said))
-
-
-def as_hits(caller: Caller, memos: Sequence[Memo], filters: Filter) -> list[Hit]:
-    """Just these memos, in this order, each with what a search would say of it."""
-    found = {hit.memo.id: hit for hit in build_hits(caller, list(map(_by_date, memos)), filters)}
-    return [found[memo.id] for memo in memos if memo.id in found]
-
-
-def _by_date(memo: Memo) -> Match:
-    return Match(_opening(memo), 1.0, None, 1.0, 1, {"date": 1.0})
-
-
-def build_hits(caller: Caller, matches: Sequence[Match], filters: Filter) -> list[Hit]:
-    """A memo that is in a conflict brings its rivals, and they stand together, newer first."""
-    memos, ranked = caller.store.memos, {match.span.memo: match for match in matches}
-    stored = memos.get(list(ranked))  # One may have been erased since it was ranked.
-    noted = for_memos(caller, list(stored.values()), filters)
-    listed: dict[str, tuple[Memo, Match]] = {}
-    for match in (match for match in matches if match.span.memo in stored):
-        together = [stored[match.span.memo], *noted[match.span.memo].conflicts]
-        for memo in sorted(together, key=lambda each: -each.said_at):
-            its = ranked.get(memo.id) or match._replace(
-                span=_opening(memo), reasons={"its rival": match.score}
-            )
-            listed.setdefault(memo.id, (memo, its))
-    if brought := [memo for memo, _ in listed.values() if memo.id not in noted]:
-        noted |= for_memos(caller, brought, filters)
-
-    # A note's old text is what its author took out of the file.
-    older = memos.predecessors([key for key, (memo, _) in listed.items() if memo.type in STANDING])
-    others = {memo.state.project for memo, _ in listed.values()} - {None, caller.project.id}
-    projects = caller.store.projects.all() if others else {}
-    names: dict[str | None, str] = {key: projects[key].name for key in projects if key in others}
-    return [
-        Hit(
-            memo,
-            match,
-            [old for old in older if old.state.replaced_by == memo.id and not old.is_withheld],
-            names.get(memo.state.project, ""),
-            noted[memo.id],
-        )
-        for memo, match in listed.values()
-    ]
-
-
-def _opening(memo: Memo) -> Span:
-    return Span(memo.id, *passages(memo.content)[0])
-
-
-def _note_use(caller: Caller, found: Sequence[Hit]) -> None:
-    """History that searches still return is not archived."""
-    now = clock.now()
-    if history := [hit.memo.id for hit in found if hit.memo.type in TURNS_AND_NOTES]:
-        with suppress(StoreUnavailable):
-            caller.store.memos.mark_used(history, now, since=now - clock.DAY)
+    matches = _worth_listing(ranking.matches)
+    ordered = ordering.order_matches(caller, query, matches)
+    if len(matches) == query.limit and len(ordered) < len(matches):
+        # Ordering dropped some, and there may be more to take their places.
+        deeper = caller.find(caller.store, query._replace(limit=3 * query.limit))
+        ordered = ordering.order_matches(caller, query, _worth_listing(deeper.matches))
+    hits = build_hits(caller, ordered[: query.limit], query.filters)[: query.limit]
+    _mark_used(caller, hits)
+    return Results(hits, ranking.by_meaning, ranking.notice)
 
 
 def retrieve(caller: Caller, memo_id: str) -> tuple[Memo, list[Memo], Caveats]:
-    """Any version by its id, with what it replaced and what speaks against it."""
+    """Return any version by its id, with the memos that it replaced and its caveats."""
     caller.require_enabled()
     memo = caller.memo(memo_id)
-    noted = for_memos(caller, [memo], caller.here)[memo.id]
-    return memo, caller.store.memos.predecessors([memo.id]), noted
+    caveats = for_memos(caller, [memo], caller.here)[memo.id]
+    return memo, caller.store.memos.predecessors([memo.id]), caveats
 
 
 def newest(caller: Caller, filters: Filter, limit: int, skip: int = 0) -> list[Memo]:
+    """Return one page of the memos that pass a filter, newest first."""
     caller.require_enabled()
     check_limit(limit)
     return caller.store.memos.newest(filters, clock.now(), limit, skip)
 
 
 def check_limit(limit: int) -> None:
+    """Raise Refused unless this many results may be asked for."""
     if not 1 <= limit <= limits.RESULTS:
         raise Refused(f"A limit of {limit} is out of range. Choose one from 1 to {limits.RESULTS}.")
+
+
+def with_neighbours(caller: Caller, results: Results, count: int) -> Results:
+    """Give each turn among the results up to `count` turns on each side of it."""
+    hits = [hit._replace(around=neighbours_of(caller, hit.memo, count)) for hit in results.hits]
+    return results._replace(hits=hits)
+
+
+def neighbours_of(caller: Caller, memo: Memo, count: int) -> list[Memo]:
+    """Return a turn with up to `count` turns on each side, less any that repeat a forgotten memo.
+
+    The list is empty if `count` is 0 or the memo is not part of a conversation.
+    """
+    if not 0 <= count <= limits.NEIGHBOURS:
+        raise Refused(f"Ask for 0 to {limits.NEIGHBOURS} neighbours.")
+    if not (count and memo.conversation):
+        return []
+    filters = caller.here._replace(project=None, archived=True)
+    forgotten = [each.content for each in ordering.recently_forgotten(caller)]
+    return [
+        turn
+        for turn in caller.store.turns.around(memo, filters, clock.now(), count)
+        if turn is memo or not any(overlap.repeats(turn.content, text) for text in forgotten)
+    ]
+
+
+def as_hits(caller: Caller, memos: Sequence[Memo], filters: Filter) -> list[Hit]:
+    """Return just these memos as hits, in this order, each with what a search would say of it."""
+    matches = [_date_match(memo) for memo in memos]
+    hits = {hit.memo.id: hit for hit in build_hits(caller, matches, filters)}
+    return [hits[memo.id] for memo in memos if memo.id in hits]
+
+
+def build_hits(caller: Caller, matches: Sequence[Match], filters: Filter) -> list[Hit]:
+    """Load the memos that matched, with their caveats and the memos that they replaced.
+
+    A memo that is in a conflict brings the other side with it. They stand together, newer first.
+    """
+    # One may have been erased since it was ranked.
+    memos = caller.store.memos.get(list(dict.fromkeys(match.span.memo for match in matches)))
+    caveats = for_memos(caller, list(memos.values()), filters)
+    entries = _with_conflicts(matches, memos, caveats)
+    listed = [memo for memo, _ in entries]
+    if added := [memo for memo in listed if memo.id not in caveats]:
+        caveats |= for_memos(caller, added, filters)
+
+    # A note's old text is not shown: it is what its author took out of the file.
+    older = caller.store.memos.predecessors([memo.id for memo in listed if memo.type in STANDING])
+    project_names = _other_project_names(caller, listed)
+    hits = []
+    for memo, match in entries:
+        replaced = [
+            old for old in older if old.state.replaced_by == memo.id and not old.is_withheld
+        ]
+        project = project_names.get(memo.state.project, "")
+        hits.append(Hit(memo, match, replaced, project, caveats[memo.id]))
+    return hits
+
+
+def _with_conflicts(
+    matches: Sequence[Match], memos: Mapping[str, Memo], caveats: Mapping[str, Caveats]
+) -> list[tuple[Memo, Match]]:
+    """Pair each memo with its match, and put the memos that it conflicts with beside it."""
+    own_matches = {match.span.memo: match for match in matches}
+    entries: dict[str, tuple[Memo, Match]] = {}
+    for match in matches:
+        if match.span.memo not in memos:
+            continue
+        group = [memos[match.span.memo], *caveats[match.span.memo].conflicts]
+        for memo in sorted(group, key=lambda each: -each.said_at):
+            if memo.id in own_matches:
+                entries.setdefault(memo.id, (memo, own_matches[memo.id]))
+            else:
+                borrowed = match._replace(
+                    span=_first_passage(memo), reasons={"its rival": match.score}
+                )
+                entries.setdefault(memo.id, (memo, borrowed))
+    return list(entries.values())
+
+
+def _other_project_names(caller: Caller, memos: Iterable[Memo]) -> dict[str | None, str]:
+    """Return, by id, the names of these memos' projects, other than the caller's."""
+    ids = {memo.state.project for memo in memos} - {None, caller.project.id}
+    if not ids:
+        return {}
+    return {key: project.name for key, project in caller.store.projects.all().items() if key in ids}
+
+
+def _worth_listing(matches: Sequence[Match]) -> list[Match]:
+    return [match for match in matches if relevance.worth_listing(match)]
+
+
+def _match_by_date(caller: Caller, query: Query) -> list[Match]:
+    """Return what was said in the period, if a query names one and nothing else. Memos go first."""
+    period = _bare_period(query.text)
+    if not period or query.filters.since or query.filters.until:
+        return []
+    filters = query.filters._replace(since=period.first, until=period.last)
+    store, now = caller.store, clock.now()
+    memos = store.memos.newest(filters._replace(types=filters.types or STANDING), now, query.limit)
+    memos += [memo for memo in store.memos.newest(filters, now, query.limit) if memo not in memos]
+    return [_date_match(memo) for memo in memos]
+
+
+def _bare_period(text: str) -> Period | None:
+    """Return the period of a query like "what happened in March", with nothing else to match."""
+    period, rest = dates.split_period(text, clock.now())
+    return period if period and _GENERIC_TERMS.issuperset(words.query_terms(rest)) else None
+
+
+def _date_match(memo: Memo) -> Match:
+    """Make a perfect match for a memo that was chosen by its date and not by a ranking."""
+    span = _first_passage(memo)
+    return Match(span, score=1.0, closeness=None, coverage=1.0, shared=1, reasons={"date": 1.0})
+
+
+def _first_passage(memo: Memo) -> Span:
+    return Span(memo.id, *passages(memo.content)[0])
+
+
+def _mark_used(caller: Caller, hits: Sequence[Hit]) -> None:
+    """Record that these turns and notes were returned, which keeps them from being archived."""
+    now = clock.now()
+    if ids := [hit.memo.id for hit in hits if hit.memo.type in TURNS_AND_NOTES]:
+        with suppress(StoreUnavailable):
+            caller.store.memos.mark_used(ids, now, since=now - clock.DAY)

@@ -1,30 +1,34 @@
-"""Finding the summaries that a model wrote. One holds only while all its memos do."""
+"""Finding the summaries that a model wrote, and telling whether they are out of date."""
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import Memo, id_for
 
-PROFILE = "profile"
+PROFILE = "profile"  # The topic of the summary that describes the person.
 
 
 def current_profile(caller: Caller) -> Memo | None:
-    found = current(caller, PROFILE)
-    return found if found and not is_stale(caller, found, clock.now()) else None
+    """Return the summary of the person, unless there is none or it is stale."""
+    summary = current(caller, PROFILE)
+    return summary if summary and not is_stale(caller, summary, clock.now()) else None
 
 
 def current(caller: Caller, topic: str) -> Memo | None:
+    """Return the latest summary of a topic, even if it is stale or archived."""
     filters = caller.here._replace(archived=True)
     ids = caller.store.memos.with_key(key_of(topic), filters, clock.now())
     return caller.store.memos.get(ids).get(ids[0]) if ids else None
 
 
 def key_of(topic: str) -> str:
+    """Return the key under which a topic's summary is stored."""
     return f"summary:{id_for(topic.lower())}"
 
 
 def is_stale(caller: Caller, summary: Memo, now: int) -> bool:
-    cited = summary.metadata.get("sources")
-    if not (summary.metadata.get("derived") and isinstance(cited, list)):
+    """Tell whether a note is a summary that cites a memo which is no longer current."""
+    source_ids = summary.metadata.get("sources")
+    if not (summary.metadata.get("derived") and isinstance(source_ids, list)):
         return False
-    sources = caller.store.memos.get(list(map(str, cited)))
+    sources = caller.store.memos.get([str(source_id) for source_id in source_ids])
     return not all(memo.is_current(now) for memo in sources.values())

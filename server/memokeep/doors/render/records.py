@@ -75,11 +75,12 @@ def caveats(found: Caveats) -> Record:
     """Return what speaks against a memo: changed code, another branch, and conflicts."""
     anchors = [
         {"path": path, "symbol": anchor.symbol or None, "status": status, "was": anchor.path}
-        for anchor, status, path in found.findings
+        for anchor, status, path in found.anchor_checks
     ]
     return {
         "stale": found.is_stale,
-        "stale_reason": "; ".join(each.reason for each in found.findings if each.is_stale) or None,
+        "stale_reason": "; ".join(each.reason for each in found.anchor_checks if each.is_stale)
+        or None,
         "anchors": anchors,
         "other_branch": found.branch or None,
         "conflicts": [conflict.id for conflict in found.conflicts],
