@@ -13,8 +13,9 @@ import pytest
 import memokeep
 from memokeep import clock
 from memokeep.memo import MemoType
-from memokeep.rules.capture import Request, capture
+from memokeep.rules.capture import capture
 from memokeep.rules.capture.expiry import end_of
+from memokeep.rules.capture.extract import Request
 
 
 def cases(name: str) -> list[dict[str, Any]]:

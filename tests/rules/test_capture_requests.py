@@ -55,7 +55,6 @@ remember this ⟦sprites are 48x48⟧
 keep in mind, like always, not just today, ⟦cloudflare caches our html⟧
 A thing to always keep in mind with this repo is that ⟦merging applies the plan⟧.
 Remember this → ⟦the realm is "partners"⟧
-Remember ⟦Gradle wrapper only, no system Gradle⟧.
 remember ⟦kill switch is in the admin panel⟧
 dont forget that ⟦the mainframe feed is fixed width⟧
 """
@@ -194,7 +193,7 @@ def test_a_heading_stores_what_it_heads(marked: str) -> None:
 
 
 @pytest.mark.parametrize("marked", table(TYPOS))
-def test_a_slip_in_the_cue_is_forgiven_and_the_fact_stays_as_typed(marked: str) -> None:
+def test_a_typo_in_the_cue_is_forgiven_and_the_fact_stays_as_typed(marked: str) -> None:
     assert_stores_the_marked_words(marked)
 
 

@@ -1,1 +1,1 @@
-"""Pure functions on text. They know nothing of the store, the clock or the settings."""
+"""Judgements about text, as pure functions that know nothing of the store or the settings."""

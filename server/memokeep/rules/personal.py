@@ -1,4 +1,7 @@
-"""What a person plainly says about themselves, in a few fixed forms. The reader finds the rest."""
+"""Finds what a person plainly says about themselves, in a few fixed forms.
+
+The reader finds the rest.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +14,8 @@ from memokeep.text.words import FIRST_PERSON
 
 
 class Said(NamedTuple):
+    """Something that the person said about themselves."""
+
     text: str
     type: MemoType = MemoType.FACT
     key: str = ""  # For what a person has only one of, so that the next replaces it.
@@ -61,9 +66,10 @@ def statements(typed: str) -> list[Said]:
 def _clauses(text: str) -> Iterator[str]:
     for sentence in prose.sentences(text):
         written = re.sub(_NEWS, "", text[sentence.start : sentence.end]).rstrip(".!")
-        yield from (
-            re.split(_NEXT_CLAUSE, written) if re.match(FIRST_PERSON, written) else [written]
-        )
+        if re.match(FIRST_PERSON, written):
+            yield from re.split(_NEXT_CLAUSE, written)
+        else:
+            yield written
 
 
 def shaped(clause: str) -> Said | None:
@@ -74,5 +80,7 @@ def shaped(clause: str) -> Said | None:
         if found := re.fullmatch(shape, clause):
             name = found["name"] if key == "home" else ""
             is_no_place = name and (tools.tool(name) or re.match(_NO_PLACE, name))
-            return None if is_no_place else Said(clause, key=key and f"person/{key}")
+            if is_no_place:
+                return None
+            return Said(clause, key=f"person/{key}" if key else "")
     return None

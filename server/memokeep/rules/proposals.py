@@ -4,24 +4,26 @@ from typing import NamedTuple
 
 from memokeep.memo import MemoType
 from memokeep.rules import lasting, prose
-from memokeep.rules.capture import capture, labels
+from memokeep.rules.capture import capture, classify
 from memokeep.rules.credentials.values import MASK
 from memokeep.rules.english import speech_acts
 from memokeep.rules.prompt import typed_text
 
 
 class Statement(NamedTuple):
+    """A possible memo, in the words of the prompt."""
+
     text: str  # A slice of the prompt.
     type: MemoType
 
 
 def statements(prompt: str) -> list[Statement]:
-    """List what a prompt plainly asks to have remembered, then what the detector is surest of."""
+    """Return what a prompt plainly asks to have remembered, then what the detector is surest of."""
     request = capture(prompt)
     asked = [Statement(request.text, request.type)] if request and request.is_plain else []
     typed = typed_text(prompt)
     likely = (
-        Statement(typed[each.start : each.end], labels.type_of(each.words))
+        Statement(typed[each.start : each.end], classify.type_of(each.words))
         for each in prose.sentences(typed)
         if lasting.score(each.words) >= lasting.PROPOSAL_BAR and not _is_for_now(each.words)
     )

@@ -42,7 +42,7 @@ _UNFINISHED = re.compile(r"(?:,|\b(?:the|an?|and|or|but|because|unless|except|to
 
 
 def sentences(text: str) -> Iterator[Sentence]:
-    """Each one comes without its bullet and its opening filler."""
+    """Yield the writer's own whole sentences, each without its bullet and its opening filler."""
     found = split(text)
     if not found:
         return
@@ -76,6 +76,6 @@ def _bare(sentence: Sentence) -> Sentence:
 
 
 def _leaves_alone(sentence: Sentence, following: Sentence) -> bool:
-    """Whether the next sentence neither withdraws this one nor is the rest of its wrapped line."""
+    """Return whether the next sentence neither withdraws this one nor finishes its line."""
     is_wrapped = following.gap is Gap.LINE and _UNFINISHED.search(sentence.words)
     return not (is_wrapped or _TAKES_BACK.match(speech_acts.after_openers(following.words)))

@@ -1,4 +1,4 @@
-"""Finding a quote in a turn, and telling the typed parts of a turn from the pasted ones."""
+"""Finds a quote in a turn, and tells the typed parts of a turn from the pasted ones."""
 
 import re
 
@@ -38,11 +38,12 @@ def find_typed(text: str, quote: str) -> str | None:
 
 def is_typed(text: str, quote: str) -> bool:
     """Tell whether the person typed the quote, and did not negate it."""
-    return (find_typed(text, quote) or "").split() == quote.split() != []
+    typed = find_typed(text, quote)
+    return typed is not None and typed.split() == quote.split()
 
 
 def without_pastes(text: str, longer_than: int = _SHORT_PASTE) -> str:
-    """Put a mark in place of each block of code or output of more than so many characters."""
+    """Put `PASTED` in place of each block of code or output of more than so many characters."""
     kept, position = [], 0
     for start, end in pasted_ranges(text):
         if end - start > longer_than:
@@ -68,8 +69,8 @@ def _matches(text: str, quote: str) -> list[re.Match[str]]:
     words = quote.split()
     if not words or len(quote) > LONGEST_QUOTE or not all(word in text for word in words):
         return []
-    opens = r"(?<!\w)" * _is_spaced_letter(words[0][0])
-    closes = r"(?!\w|['’]t\b)" * _is_spaced_letter(words[-1][-1])
+    opens = r"(?<!\w)" if _is_spaced_letter(words[0][0]) else ""
+    closes = r"(?!\w|['’]t\b)" if _is_spaced_letter(words[-1][-1]) else ""
     pattern = opens + r"\s+".join(map(re.escape, words)) + closes
     return list(re.finditer(pattern, text))
 

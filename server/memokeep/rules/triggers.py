@@ -1,4 +1,4 @@
-"""Infers the commands and errors that a memo is about, and matches tool calls against triggers."""
+"""Infers the commands and errors that a memo is about, and matches the agent's steps to them."""
 
 import io
 import re
@@ -8,18 +8,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from memokeep.memo import Trigger, TriggerKind
+from memokeep.rules import word_lists
 
-# These do very different things by their next word, so `git push` is not `git status`.
-_SUITES = frozenset(
-    """git gh npm pnpm yarn bun npx pip uv poetry conda cargo go docker podman kubectl helm
-    terraform tofu pulumi aws gcloud az fly heroku brew apt gem bundle rails rake mix dotnet gradle
-    mvn make just composer alembic systemctl dbt prisma flutter swift vercel""".split()  # noqa: SIM905
-)
-_PROGRAMS = _SUITES | frozenset(
-    """pytest tox nox jest vitest rspec eslint prettier ruff black mypy tsc cmake ninja bazel psql
-    mysql redis-cli sqlite3 rsync ssh scp curl rm sed ansible-playbook docker-compose webpack vite
-    playwright cypress python python3 node deno ruby php bash sh xcodebuild""".split()  # noqa: SIM905
-)
+_WORDS = word_lists.load(__file__, "triggers.txt")
+
+_SUITES = _WORDS["suites"]
+_PROGRAMS = _SUITES | _WORDS["programs"]
 _RUNNERS = frozenset(("python", "python3", "node", "deno", "ruby", "php", "bash", "sh"))
 _WRAPPERS = (
     r"""(?:\w+=(?:"[^"]*"|'[^']*'|\S)*+|if|while|then|do|else|!|timeout \d+\w?|python[\d.]* -m"""
@@ -32,10 +26,7 @@ _IN_PROSE = (
     r"(?i)\b(?:(?:run|runs|running|rerun|invoke|execute|plain) |(?:before|after|never|don'?t) "
     rf"(?!(?:go|just|make|fly|bundle|swift|mix|black)\b))(?=([\w./-]+(?: {_NAME})?))"
 )
-_NO_SUBCOMMAND = frozenset(
-    """only with without in on from as at before after first and or but unless when if is for to
-    again here locally instead because so it the a sure any changes commands twice""".split()  # noqa: SIM905
-)
+_NO_SUBCOMMAND = _WORDS["not subcommands"]
 _ERROR_NAME = (
     r"\b(?:[A-Z]\w+(?:Error|Exception)|E(?:CONN|ADDR|ACC|NO|PERM|TIMED|MFILE|PIPE)[A-Z]*)\b"
 )
@@ -68,9 +59,9 @@ _FIELDS = {
 
 
 def inferred(text: str, *, may_hold: bool) -> list[Trigger]:
-    """Return the triggers for the commands and errors that a memo's text mentions.
+    """Return the triggers that a memo's wording implies.
 
-    `may_hold` says that these are the person's own words, which alone can hold a command.
+    `may_hold` says that these are the person's own words, which alone can hold a step.
     """
     text = text[:_MAX_MEMO_CHARS]
     errors = _quoted_errors(text)

@@ -3,13 +3,17 @@
 A false capture is worse than a miss, because the agent can still save what these rules pass over.
 """
 
+from typing import TYPE_CHECKING
+
 from memokeep.rules.capture import typos
-from memokeep.rules.capture.request import Request
 from memokeep.rules.prompt import typed_text
 
-__all__ = ["Request", "capture", "is_too_long"]
+if TYPE_CHECKING:
+    from memokeep.rules.capture.extract import Request
 
-# A cue in `wording.py` counts only with one of these or a typo, so most prompts compile no regex.
+__all__ = ["capture", "is_too_long"]
+
+# A cue in `patterns.py` counts only with one of these or a typo, so most prompts compile no regex.
 _CUE_FRAGMENTS = (
     *("reme", "remb", "remm", "rmem"),
     *("memo", "forget", "mind", "note", "noting", "future", "forward", "record"),
@@ -23,8 +27,8 @@ _CUE_FRAGMENTS = (
 _TYPED_ENDS = 500
 
 
-def capture(prompt: str) -> Request | None:
-    """What the prompt asks to have remembered, or None if it asks for no such thing."""
+def capture(prompt: str) -> "Request | None":
+    """Return what the prompt asks to have remembered, or None if it asks for no such thing."""
     text = typed_text(prompt)
     lowered = text.lower()
     ends = text if len(text) < 2 * _TYPED_ENDS else f"{text[:_TYPED_ENDS]} {text[-_TYPED_ENDS:]}"
@@ -36,6 +40,6 @@ def capture(prompt: str) -> Request | None:
 
 
 def is_too_long(prompt: str) -> bool:
-    """For a prompt that gave no capture: whether it would have, had its first line been shorter."""
+    """Return whether a prompt that gave no request would have, had its first line been shorter."""
     line = typed_text(prompt).partition("\n")[0]
     return len(line) > 2 * _TYPED_ENDS and bool(capture(line[:_TYPED_ENDS].rpartition(" ")[0]))

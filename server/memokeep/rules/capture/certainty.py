@@ -6,9 +6,10 @@ fails one is handed to the agent as a hint.
 
 from collections.abc import Sequence
 
-from memokeep.rules.capture import neighbours, reach
+from memokeep.rules import word_lists
+from memokeep.rules.capture import span
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.wording import RULES, Force
+from memokeep.rules.capture.patterns import RULES, Force
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.sentences import Form, Sentence
 
@@ -21,29 +22,24 @@ _SUBJECTS = frozenset(("they", "we", "you", "i", "he", "she"))
 _DETERMINERS = frozenset(("the", "our", "my", "their", "all", "each", "every", "a", "an"))
 # The product's user, a choice that the agent offered, or something said earlier.
 _OF_THE_TALK = (" the user ", " first option ", " second option ", " last option ", " i asked you ")
-# "This repo" means the same in a later conversation, and "this file" does not.
-_LASTING_NOUNS = (
-    *("repo", "project", "codebase", "app", "service", "machine", "laptop", "team", "monorepo"),
-    *("package", "library", "server", "box", "company", "client", "api", "site", "cluster"),
-    *("org", "workspace", "setup", "computer", "week", "month"),
-)
+_LASTING_NOUNS = word_lists.load(__file__)["lasting nouns"]
 
 
 def is_plain(cue: Cue, fact: Sequence[Sentence], prompt: Sequence[Sentence], back: bool) -> bool:
-    """Tell whether the fact is surely the words meant. With `back`, it stands before its cue."""
+    """Return whether the fact is surely the words meant. With `back`, it stands before its cue."""
     earlier = [each for each in prompt if each.form is Form.PROSE and each.end <= fact[0].start]
     is_buried = sum(len(each.words) for each in earlier) > _LONGEST_PREAMBLE
     return not (
         (is_buried and cue.force is not Force.SAVE)
         or _needs_context(fact[0].words)
-        or (not back and reach.may_turn_to_task(fact[0].words))
+        or (not back and span.may_turn_to_task(fact[0].words))
         or _may_run_on(cue, fact, back, is_opening=not earlier)
         or (not back and not cue.link and _may_be_a_phrase(cue, fact[0].words))
     )
 
 
 def _needs_context(sentence: str) -> bool:
-    """Tell whether the first clause points at something that only this conversation can see."""
+    """Return whether the first clause points at something that only this conversation can see."""
     if sentence.endswith(":"):
         return False  # What it points at follows.
     words = sentence.replace(";", ",").partition(", ")[0].split() or [""]
@@ -52,24 +48,23 @@ def _needs_context(sentence: str) -> bool:
     is_loose = any(not any(name in phrase for name in _LASTING_NOUNS) for phrase in phrases)
     clause = f" {' '.join(words).rstrip('.!')} "
     is_all_pronouns = " it " in clause and clause.endswith((" that ", " way "))
-    return (
-        is_loose or is_all_pronouns or words[0] in _PRONOUNS or any(map(clause.count, _OF_THE_TALK))
-    )
+    is_of_the_talk = any(phrase in clause for phrase in _OF_THE_TALK)
+    return is_loose or is_all_pronouns or is_of_the_talk or words[0] in _PRONOUNS
 
 
 def _may_run_on(cue: Cue, fact: Sequence[Sentence], back: bool, *, is_opening: bool) -> bool:
-    """Tell whether later sentences were taken along though nothing announced them."""
+    """Return whether later sentences were taken along though nothing announced them."""
     first, *rest = fact
     is_announced = cue.link == ":" or first.words.endswith(":") or first.form is not Form.PROSE
     if is_announced or not any(each.form is Form.PROSE for each in rest):
         return False
     if back:
         return cue.force in RULES  # "From now on" closes one sentence, and says nothing of more.
-    return not is_opening and not all(neighbours.is_condition(e.words, first.words) for e in rest)
+    return not is_opening and not all(span.is_condition(e.words, first.words) for e in rest)
 
 
 def _may_be_a_phrase(cue: Cue, sentence: str) -> bool:
-    """With no "that" or colon between them, what follows a cue may be more of its sentence."""
+    """Return whether words that no "that" or colon introduces may be the object of the cue."""
     if cue.force in RULES or sentence.endswith(":"):
         return False
     if cue.points:

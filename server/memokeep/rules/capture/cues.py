@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memokeep.rules.capture.wording import (
+from memokeep.rules.capture.patterns import (
     ADVICE,
     ASK,
     CUES,
@@ -24,6 +24,8 @@ from memokeep.rules.english.phrases import AUXILIARY, COPY, FROM_NOW_ON, THANKS,
 
 
 class Cue(NamedTuple):
+    """Words that ask for something to be remembered, with their span in the sentence."""
+
     force: Force
     start: int
     end: int
@@ -94,7 +96,7 @@ _HAS_SUBJECT = re.compile(
 
 
 def find(words: str) -> Iterator[Cue]:
-    """Every cue that opens the sentence or one of its clauses, from the left."""
+    """Yield every cue that opens the sentence or one of its clauses, from the left."""
     starts = {0, *(found.end() for found in _CLAUSE_BREAK.finditer(words))}
     lead_in = _UNKNOWN_LEAD_IN.match(words) or _ONE_WORD_LEAD_IN.match(words)
     if lead_in and not (_HAS_SUBJECT.search(lead_in[1]) or speech_acts.is_order(lead_in[1])):
@@ -105,7 +107,7 @@ def find(words: str) -> Iterator[Cue]:
 
 
 def find_closing(words: str) -> Cue | None:
-    """A cue with no pause before it, as in "use tabs from now on"."""
+    """Return a cue with no pause before it, as in "use tabs from now on"."""
     match = _CLOSING_CUE.search(words)
     if not match or (not match["rule"] and _GOVERNS_VERB.search(words, 0, match.start())):
         return None
@@ -114,34 +116,16 @@ def find_closing(words: str) -> Cue | None:
 
 
 def is_gloss(words: str) -> bool:
-    """Says what a thing is for, and is worthless without the thing."""
+    """Return whether the words say what a thing is for, and are worthless without the thing."""
     return bool(re.match(OPEN_GLOSS, words))
 
 
 def _cue(match: re.Match[str]) -> Cue:
     number = next(number for number in range(len(CUES)) if match[f"cue{number}"])
-    core, link, end = match[f"cue{number}"], match["link"].strip(), match.end()
-    points = bool(_POINTER.search(core))
-    if (
-        points
-        and link in ("", ",")
-        and not core.endswith("that")
-        and _GLOSS.match(match.string, end)
-    ):
-        link = ":"
-    rest = match.string[end : end + 4]
-    runs_on = not link and rest[:1] not in ("", ".", "!", "?", ")") and rest != "and "
-    pronoun = _TRAILING_PRONOUN.search(core)
-    if pronoun and (runs_on or link == "to") and match.end(f"cue{number}") == match.start("link"):
-        end = match.start(f"cue{number}") + pronoun.start() + 1
-        link, points = "", False
-        if pronoun[0].startswith(" that"):
-            link, end = "that", end + len("that ")
-        elif unpunctuated := _THIS_THEN_CLAUSE.match(match.string, end):
-            end = unpunctuated.end()
-    explains = link.startswith("is ")
+    link, end, points = _read_link(match, f"cue{number}")
+    explains = link.startswith("is ")  # "One thing to remember is that"
     link = link.removeprefix("is ")
-    has_verb = not _NO_VERB.match(core) or re.search(OWN_WORD, match[0])
+    has_verb = not _NO_VERB.match(match[f"cue{number}"]) or re.search(OWN_WORD, match[0])
     if link.endswith("that") and link != "that" and (link[0] != "," or not has_verb):
         # In "for future reference, that error is harmless", the word belongs to the fact.
         link, end = link[0], match.end("link") - len("that")
@@ -154,3 +138,26 @@ def _cue(match: re.Match[str]) -> Cue:
     if force in RULES and re.search(FROM_NOW_ON, words):
         force = Force.RULE
     return Cue(force, match.start(), end, words, link, points, bool(_ASKS.search(words)))
+
+
+def _read_link(match: re.Match[str], group: str) -> tuple[str, int, bool]:
+    """Return a cue's link, where the cue ends, and whether it points at the fact with a pronoun.
+
+    The pattern takes "this" and "that" as the cue's object. Where the sentence runs on after one,
+    it opens the fact instead.
+    """
+    core, link, end = match[group], match["link"].strip(), match.end()
+    points = bool(_POINTER.search(core))
+    may_be_glossed = points and link in ("", ",") and not core.endswith("that")
+    if may_be_glossed and _GLOSS.match(match.string, end):
+        link = ":"
+    rest = match.string[end : end + 4]
+    runs_on = not link and rest[:1] not in ("", ".", "!", "?", ")") and rest != "and "
+    pronoun = _TRAILING_PRONOUN.search(core)
+    if not (pronoun and (runs_on or link == "to") and match.end(group) == match.start("link")):
+        return link, end, points
+    end = match.start(group) + pronoun.start() + 1
+    if pronoun[0].startswith(" that"):
+        return "that", end + len("that "), False
+    unpunctuated = _THIS_THEN_CLAUSE.match(match.string, end)
+    return "", unpunctuated.end() if unpunctuated else end, False

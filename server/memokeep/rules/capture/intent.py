@@ -5,7 +5,7 @@ import re
 from memokeep import clock
 from memokeep.rules.capture import expiry
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.wording import RULES, Force
+from memokeep.rules.capture.patterns import RULES, Force
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import AUXILIARY, COPY, FOR_LATER, THIS_PROJECT, any_of
 
@@ -38,14 +38,12 @@ _INTERFACE = re.compile(
     + any_of("checkbox, toggle, button, option, feature, link, label, banner, hook, tooltip")
     + r" (?:is|isn'?t|does\w*|should|needs|goes|on|in)\b"
 )
-# Only capitals tell these two from "remember kill switch is off" and "remember email only, no
-# password", so they read the sentence as typed.
+# Only capitals tell this from "remember kill switch is off", so it reads the sentence as typed.
 _WIDGET_LABEL = re.compile(
     r"\b(?:Remember|Forget) (?:[A-Z][\w-]*+ ){1,3}(?i:"
     + any_of("switch, check ?box, toggle, button, slider, drop-?down, dialog, modal, pop-?up, icon")
     + ")"
 )
-_NAMED_CHOICE = re.compile(r"[Rr]emember [A-Z]\S*+ (?:\S++ ){0,2}only, no ")
 # The cue is itself the wording on a screen: "Don't forget your keys is the heading on that page".
 _NAMES_COPY = re.compile(
     r"[^,;]{0,60}? (?:is|was|as) (?:the|an?|our) (?:\w++ )?"
@@ -107,7 +105,10 @@ _PAUSES = (":", ",", ";", "-", "—", "–", ".", "…", "→", "⇒")
 
 
 def is_lasting(cue: Cue, fact: str, *, typed: str, backwards: bool, after_task: bool) -> bool:
-    """`fact` is the first sentence of what would be stored, and `typed` is the cue's sentence."""
+    """Return whether the cue and its fact are meant to outlast the conversation.
+
+    `fact` is the first sentence of what would be stored, and `typed` is the cue's sentence.
+    """
     if speech_acts.is_for_this_task(fact) or speech_acts.is_for_this_task(cue.words):
         return False
     if speech_acts.is_question(fact.rstrip("?") if cue.asks else fact):
@@ -134,7 +135,7 @@ def is_lasting(cue: Cue, fact: str, *, typed: str, backwards: bool, after_task: 
 
 
 def is_overruled(cue: Cue, before: str, after: str) -> bool:
-    """Whether the words around a cue take it back, or make it part of a task."""
+    """Return whether the words around a cue take it back, or make it part of a task."""
     if _WITHDRAWN.search(before + cue.words + after):
         return True
     if _REALLY_ASKS.match(cue.words + after):
@@ -148,7 +149,7 @@ def is_overruled(cue: Cue, before: str, after: str) -> bool:
 
 
 def _is_general(cue: Cue, fact: str, *, after_task: bool) -> bool:
-    """Whether a fact with no word on how long it holds is more than a caveat to the task."""
+    """Return whether a fact with no word on how long it holds is more than a caveat to a task."""
     beside_task = after_task or "before you" in cue.words
     if cue.force is Force.CAUTION or (beside_task and "in mind" in cue.words):
         is_caveat = beside_task or speech_acts.is_order(fact) or _WE_OUGHT.search(cue.words)
@@ -157,13 +158,13 @@ def _is_general(cue: Cue, fact: str, *, after_task: bool) -> bool:
 
 
 def _is_fleeting(fact: str) -> bool:
-    """Whether it is news of the moment. One that says when it ends is kept until then."""
+    """Return whether it is news of the moment. One that says when it ends is kept until then."""
     is_of_the_moment = speech_acts.is_passing(fact) or speech_acts.is_news(fact)
     return is_of_the_moment and not expiry.end_of(fact, clock.now())
 
 
 def _is_fact(cue: Cue, fact: str, typed: str) -> bool:
-    """Whether what follows the cue is a claim, and not the object of the verb."""
+    """Return whether what follows the cue is a claim, and not the object of the verb."""
     if cue.link.startswith(_PAUSES) or cue.link == "to" or cue.points:
         return not (
             cue.link == "," and _REMINISCES.match(fact) and not speech_acts.is_conditional(fact)
@@ -188,7 +189,6 @@ def _is_fact(cue: Cue, fact: str, typed: str) -> bool:
         return bool(_THIS_SUBJECT.match(fact))
     return (
         speech_acts.is_statement(fact)
-        or bool(_NAMED_CHOICE.search(typed))
         or (
             speech_acts.is_habit(fact)
             and (speech_acts.is_order(fact) or fact.startswith("not to "))
@@ -198,6 +198,7 @@ def _is_fact(cue: Cue, fact: str, typed: str) -> bool:
 
 
 def _is_rule(cue: Cue, fact: str) -> bool:
+    """Return whether what follows a cue like "from now on" is a rule, and not a plan."""
     if _OWN_PLANS.match(fact) or _FEATURE.match(fact):
         return False
     if cue.force is Force.HINT:

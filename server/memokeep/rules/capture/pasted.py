@@ -52,7 +52,7 @@ _SOFT_FRAMES = re.compile(
 
 
 def own_sentences(sentences: list[Sentence]) -> set[int]:
-    """The positions of the sentences in which a cue would be the person's own."""
+    """Return the positions of the sentences in which a cue would be the person's own."""
     own: set[int] = set()
     last_paragraph = max(n for n, each in enumerate(sentences) if each.gap is Gap.PARAGRAPH)
     showing = after_output = False
@@ -77,15 +77,16 @@ def own_sentences(sentences: list[Sentence]) -> set[int]:
 
 
 def frames_cue(before: str, cue: cues.Cue) -> bool:
-    """Whether the start of a sentence makes its cue reported speech or a feature."""
+    """Return whether the start of a sentence makes its cue reported speech or a feature."""
     if before.endswith(":"):
         return True
     is_direct = cue.points or _ADDRESSES_AGENT.search(cue.words)
-    return bool((_SOFT_FRAMES if is_direct else _FRAMES_CLAUSE).search(before))
+    pattern = _SOFT_FRAMES if is_direct else _FRAMES_CLAUSE
+    return bool(pattern.search(before))
 
 
 def _above_in_paste(sentences: list[Sentence], number: int) -> set[int]:
-    """The prose that runs straight into a line of output, short of its paragraph's first line."""
+    """Return the prose that runs into a line of output, short of its paragraph's first line."""
     lines: set[int] = set()
     line: set[int] = set()
     while sentences[number].gap is not Gap.PARAGRAPH and sentences[number - 1].form is Form.PROSE:
@@ -98,6 +99,7 @@ def _above_in_paste(sentences: list[Sentence], number: int) -> set[int]:
 
 
 def _introduces(sentence: Sentence) -> bool:
+    """Return whether the sentence announces text that is not the person's own."""
     words = sentence.words
     lead, colon, rest = speech_acts.after_openers(words).partition(": ")
     if _INTRODUCES.search(words) or _INTRODUCES.search(lead):
@@ -108,6 +110,7 @@ def _introduces(sentence: Sentence) -> bool:
 
 
 def _resumes(sentence: Sentence, after_output: bool) -> bool:
+    """Return whether the person speaks again here, after text that they were showing."""
     if sentence.gap is not Gap.PARAGRAPH and not after_output:
         return False
     if _ASIDE.match(sentence.words):

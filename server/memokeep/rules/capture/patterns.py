@@ -31,7 +31,7 @@ class Force(Enum):
 
 RULES = (Force.RULE, Force.WISH, Force.HINT)
 
-# People slip more than once in this word, which is beyond what `typos.py` mends.
+# People make more than one typo in this word, which is beyond what `typos.py` fixes.
 REMEMBER = r"\b(?:r(?:eme|emb|emm|mem)[embr]{2,6}|remem[vnd]?er)\b"
 IT = r"(?:(?:all (?:of )?)?(?:this|that|these|those)|it|the following|the above)"
 _THING = any_of("""

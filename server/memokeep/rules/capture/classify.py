@@ -4,7 +4,7 @@ import re
 
 from memokeep.memo import MemoType
 from memokeep.rules.capture.cues import Cue
-from memokeep.rules.capture.wording import RULES
+from memokeep.rules.capture.patterns import RULES
 from memokeep.rules.english.phrases import EVERY_PROJECT, any_of
 
 # The first that matches wins.
@@ -47,6 +47,7 @@ _EXCEPTION = re.compile(
 
 
 def memo_type(cue: Cue, fact: str) -> MemoType:
+    """Return the type of memo that the fact, or else its cue, suggests."""
     for kind, source in _TYPES:
         if re.search(source, fact) or (
             kind is not MemoType.PREFERENCE and re.search(source, cue.words)
@@ -57,11 +58,12 @@ def memo_type(cue: Cue, fact: str) -> MemoType:
 
 
 def type_of(sentence: str) -> MemoType:
-    """Read the type of a sentence that no cue introduces."""
+    """Return the type of a sentence that no cue introduces."""
     return next((kind for kind, source in _TYPES if re.search(source, sentence)), MemoType.FACT)
 
 
 def is_everywhere(cue: Cue, fact: str) -> bool:
+    """Return whether the request says that it holds in every project, with no exception."""
     in_cue = _GLOBAL_CUE.search(cue.words) or _EVERY_PROJECT.search(cue.words)
     has_exception = _EXCEPTION.search(f"{cue.words} {fact}")
     return bool(in_cue or _EVERY_PROJECT.search(fact)) and not has_exception
