@@ -10,15 +10,28 @@ from memokeep.memo import Origin, Source
 from memokeep.search import keyword
 from memokeep.search.engine import Engine
 from memokeep.settings import load_settings
-from support import forking
+from support import forking, requirements
 from support.person import ROOT, Person, bare_environment
 from support.postgres import Cluster, Unavailable
 
+# A test that uses one of these starts Memokeep, or needs the model, PostgreSQL or a browser.
+_SLOW_FIXTURES = {"cache", "newcomer", "postgres", "browser"}
 _OFFLINE = {"HF_HUB_OFFLINE": "1"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-fork", action="store_true", help="start every process from nothing")
+    parser.addoption("--quick", action="store_true", help="leave out the tests that are `slow`")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` looks at the marks.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 def _person(base, cache):
@@ -42,7 +55,8 @@ def pytest_generate_tests(metafunc):
     """Every test of the actions runs on both stores, unless it is about SQLite's own file."""
     marker = metafunc.definition.get_closest_marker
     if marker("both_stores") or ("caller" in metafunc.fixturenames and not marker("sqlite_only")):
-        metafunc.parametrize("store_kind", ["sqlite", "postgres"], indirect=True)
+        kinds = ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)]
+        metafunc.parametrize("store_kind", kinds, indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -60,7 +74,11 @@ def cache(tmp_path_factory):
     """Kept between runs, because making it needs the network."""
     folder = ROOT / ".pytest_cache" / "memokeep"
     first = _person(tmp_path_factory.mktemp("warmup"), folder)
-    first.with_env(MEMOKEEP_DB="").run("warmup")
+    warmup = first.with_env(MEMOKEEP_DB="").attempt("warmup")
+    if warmup.returncode:  # It is Memokeep's fault only if the network is there.
+        requirements.package_index()
+        requirements.model_hub()
+        pytest.fail(warmup.stderr)
     # No server is there, but trying installs the driver, which a hook would not wait for.
     first.with_env(MEMOKEEP_DB=f"postgresql:///none?host={first.folder}").refused("list")
     return folder

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from support import requirements
 from support.drive_claude import converse
-from support.drive_clients import program, turn
+from support.drive_clients import turn
 from support.machine import clean_copy, run
 
 PORT = "staging uses port 6543"
@@ -16,14 +17,16 @@ CLIENTS = ["codex", "gemini", "copilot", "pi"]
 
 
 def installed(person, client):
-    program(client)
+    requirements.client(client)
     person.run("install", client)
     return person
 
 
 def claude_says(person, prompt):
     home = Path(person.env["HOME"])
-    done = converse(Path(program("claude")), prompt, home=home, cwd=person.folder, env=person.env)
+    done = converse(
+        Path(requirements.client("claude")), prompt, home=home, cwd=person.folder, env=person.env
+    )
     assert done.returncode == 0, done.stderr
     return done
 
@@ -68,7 +71,7 @@ def test_the_plugin_as_claude_code_installed_it_is_left_alone_and_can_be_taken_o
         ["marketplace", "add", clean_copy(tmp_path / "copy")],
         ["install", "memokeep@memokeep"],
     ):
-        run(program("claude"), "plugin", *step, cwd=person.folder, env=env)
+        run(requirements.client("claude"), "plugin", *step, cwd=person.folder, env=env)
     assert person.json("install", "claude-code")["changes"] == []
     person.run("uninstall", "claude-code")
     claude_says(person, f"remember that {PORT}")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support import requirements
 from support.drive_claude import converse, isolated_env, stand_in_api
 from support.machine import clean_copy, run
 from support.person import Person, eventually
@@ -26,9 +27,10 @@ WAIT_FOR_THE_SERVER = {
     "timeout": 60,
 }
 
-pytestmark = pytest.mark.skipif(
-    not CLAUDE, reason="needs `claude` on the PATH: npm install -g @anthropic-ai/claude-code"
-)
+
+@pytest.fixture(scope="module", autouse=True)
+def _real_claude():
+    requirements.client("claude")
 
 
 @dataclass(frozen=True)

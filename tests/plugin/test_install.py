@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 from memokeep import claude_setup
+from support import requirements
 from support.hub import broken_hub
 from support.machine import PYTHON, UV, clean_copy, programs, run
 from support.person import Person, eventually
@@ -55,6 +56,8 @@ def searched(agent, query):
 
 
 def test_with_python_alone_it_serves_while_the_model_hub_hangs(visitor):
+    requirements.package_index()
+    requirements.bundled_pip()
     with broken_hub(hangs=True) as hub:
         person = in_hostile_repo(visitor, python3=PYTHON).with_env(**hub.as_hub)
         before = set(person.folder.rglob("*"))
@@ -99,6 +102,8 @@ def test_the_handshake_and_nothing_else_is_answered_before_set_up(
 
 
 def test_with_uv_it_gets_to_search_by_meaning_by_itself(visitor):
+    requirements.package_index()
+    requirements.model_hub()
     # With pip unable to install anything, success is uv's.
     person = in_hostile_repo(visitor, python3=PYTHON, uv=UV).with_env(PIP_REQUIRE_HASHES=1)
     before = set(person.folder.rglob("*"))
@@ -113,6 +118,7 @@ def test_with_uv_it_gets_to_search_by_meaning_by_itself(visitor):
 
 
 def test_a_failed_set_up_says_why_and_loses_nothing(visitor, cache, tmp_path):
+    requirements.bundled_pip()
     path = programs(tmp_path / "bin", python3=PYTHON)
     offline = visitor.with_env(PATH=path, PIP_NO_INDEX=1)
     assert "Set-up failed" in offline.refused("warmup")
@@ -151,6 +157,7 @@ class PackageUser(Person):
 
 
 def test_a_wheel_and_a_git_url_each_install_a_working_command(person, tmp_path):
+    requirements.package_index()
     source = clean_copy(tmp_path / "source")
 
     def do(*command):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support import requirements
 from support.hub import broken_hub
 from support.person import eventually
 from support.processes import all_end, descendants, serving, workers
@@ -136,6 +137,7 @@ def test_with_a_good_cache_nothing_listens_on_a_port_or_calls_out(person):
 
 
 def test_a_damaged_model_means_keyword_search_until_it_can_be_repaired(without_model, cache):
+    requirements.model_hub()
     models = Path(without_model.env["MEMOKEEP_CACHE"], "models")
 
     def damage():

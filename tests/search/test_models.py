@@ -14,6 +14,7 @@ import pytest
 
 from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
+from support import requirements
 from support.person import ROOT, eventually
 
 PNPM = "We chose pnpm because npm kept breaking the lockfile"
@@ -60,6 +61,7 @@ def endpoint(engine):
 def reranker(cache):
     folder = cache / "reranker"
     if not folder.exists():
+        requirements.model_hub()
         partial = cache / f"reranker-{os.getpid()}"
         partial.mkdir()
         script = ROOT / "tests/support/bert_to_onnx.py"

@@ -28,7 +28,10 @@ AWKWARD = {
 }
 
 
-@pytest.fixture(params=["caller", "caller_with_model"], ids=["by keyword", "with the model"])
+@pytest.fixture(
+    params=["caller", pytest.param("caller_with_model", marks=pytest.mark.slow)],
+    ids=["by keyword", "with the model"],
+)
 def either(request):
     return request.getfixturevalue(request.param)
 

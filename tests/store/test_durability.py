@@ -1,12 +1,11 @@
 """Nothing acknowledged is lost, however many write and whoever is killed."""
 
 import re
-import shutil
-import subprocess
 import sys
 
 import pytest
 
+from support import requirements
 from support.machine import run
 from support.person import ROOT
 
@@ -21,9 +20,7 @@ def test_sixteen_writers_are_killed_at_random_and_every_promise_holds(person):
 @pytest.mark.parametrize("scene", ["first_memo", "capture_under_a_lock", "erasing", "recovering"])
 @pytest.mark.no_fork
 def test_a_power_cut_or_a_failed_write_leaves_it_done_or_undone(person, scene):
-    trial = ["strace", "-qq", "-e", "trace=none", "true"]
-    if not shutil.which("strace") or subprocess.run(trial, check=False).returncode:
-        pytest.skip("this needs Linux's strace, and the right to trace a child")
+    requirements.strace()
     command = (sys.executable, ROOT / "bench/faults.py", "--only", scene, "--sample=5")
     assert re.search(r"\| All( \| [1-5]){2} \| 0 \|", run(*command, cwd=ROOT, env=person.env))
 

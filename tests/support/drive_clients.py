@@ -1,7 +1,6 @@
 """Run one real headless turn of another client against a scripted loopback model."""
 
 import json
-import shutil
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -9,8 +8,9 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
 import yaml
+
+from support import requirements
 
 
 @dataclass(frozen=True)
@@ -160,17 +160,13 @@ _CLIENTS = {
 }
 
 
-def program(client):
-    return shutil.which(client) or pytest.skip(f"{client} is not on the PATH. .ci/run installs it.")
-
-
 def turn(client, person, prompt, reply="OK.", call=None, options=(), env=None):
     """`call` is a tool's name and its arguments. The client is told nothing about Memokeep."""
     home = Path(person.env["HOME"])
     with _stand_in(reply, call) as (url, requests):
         usual, variables = _CLIENTS[client](url, home)
         done = subprocess.run(
-            [program(client), *options, *usual, prompt],
+            [requirements.client(client), *options, *usual, prompt],
             cwd=person.folder,
             env={name: person.env[name] for name in _INHERITED} | variables | (env or {}),
             stdin=subprocess.DEVNULL,

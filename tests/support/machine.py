@@ -9,6 +9,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from support import requirements
 from support.person import ROOT, bare_environment
 
 PYTHON = os.path.realpath(sys.executable)
@@ -32,6 +33,7 @@ def run(*command, cwd, env):
 
 def clean_copy(folder):
     """The files as they are now, less those git ignores: the client would copy `.venv` too."""
+    requirements.program("git")
     with tempfile.TemporaryDirectory() as empty:
         env = bare_environment(empty)
         run("git", "init", "--bare", cwd=empty, env=env)
@@ -46,7 +48,7 @@ def clean_copy(folder):
 def programs(folder, **more):
     """A folder to be the whole PATH: the shell's basics, git, and the programs named."""
     folder.mkdir()
-    basics = {name: shutil.which(name) for name in _BASICS.split()}
+    basics = {name: requirements.program(name) for name in _BASICS.split()}
     for name, program in (basics | more).items():
         Path(folder, name).symlink_to(program)
     return folder

@@ -19,11 +19,12 @@ _NETWORK = re.compile(
     r"|(HTTPS?|NO)_PROXY",
     re.IGNORECASE,
 )
+# Read once, since loading a model in this process sets such variables too.
+_INHERITED = {name: value for name, value in os.environ.items() if _NETWORK.fullmatch(name)}
 
 
 def bare_environment(home):
-    inherited = {name: value for name, value in os.environ.items() if _NETWORK.fullmatch(name)}
-    return {**inherited, "HOME": str(home), "TMPDIR": str(home)}
+    return {**_INHERITED, "HOME": str(home), "TMPDIR": str(home)}
 
 
 def eventually(condition, seconds=60):

@@ -3,12 +3,15 @@
 import subprocess
 from contextlib import contextmanager
 
+from support import requirements
 from support.person import eventually
 
 
 def _parents():
     """Each living process's parent. A zombie has ended, and only waits to be reaped."""
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], encoding="utf-8")
+    listing = subprocess.check_output(
+        [requirements.program("ps"), "-A", "-o", "pid=,ppid=,stat="], encoding="utf-8"
+    )
     rows = map(str.split, listing.splitlines())
     return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
 

@@ -3,15 +3,20 @@
 import json
 import os
 import shutil
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 from support.llm import KEY, stand_in
+from support.machine import programs
 
 
 def without_claude(person):
     """Someone whose prompts go to the configured model, whatever this machine has installed."""
     folders = person.env["PATH"].split(os.pathsep)
     kept = [folder for folder in folders if not shutil.which("claude", path=folder)]
+    if not shutil.which("sh", path=os.pathsep.join(kept)):  # They share a folder with `claude`.
+        kept.append(str(programs(Path(tempfile.mkdtemp(dir=person.env["TMPDIR"]), "bin"))))
     return person.with_env(PATH=os.pathsep.join(kept), MEMOKEEP_LLM_KEY=KEY)
 
 

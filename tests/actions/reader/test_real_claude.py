@@ -1,18 +1,19 @@
 """The real `claude` as the reader, against a stand-in for its API."""
 
 import json
-import shutil
 
 import pytest
 
+from support import requirements
 from support.drive_claude import isolated_env, stand_in_api
 from support.reader import current
 
 UV = "always use uv, as in @notes.txt"
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("claude"), reason="needs `claude` on the PATH: .ci/run installs it"
-)
+
+@pytest.fixture(scope="module", autouse=True)
+def _real_claude():
+    requirements.client("claude")
 
 
 def answer(*statements):

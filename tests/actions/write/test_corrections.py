@@ -31,7 +31,7 @@ def test_changing_the_staging_port_leaves_prod_alone(person):
     assert person.json("show", old)["current"]
 
 
-def test_the_cases_hold_through_the_whole_road(caller_with_model):
+def test_the_labelled_corrections_give_the_documented_figures(caller_with_model):
     outcomes = {"replaces": [], "coexists": [], "same": []}
     for number, case in enumerate(cases("corrections.jsonl")):
         caller = caller_with_model._replace(namespace=str(number))
@@ -39,11 +39,13 @@ def test_the_cases_hold_through_the_whole_road(caller_with_model):
         receipt = say(caller, case["new"])
         outcomes[case["relation"]].append("flagged" if receipt.conflicts else receipt.outcome)
     replaces, coexists, same = outcomes.values()
-    assert set(same) == {"unchanged"}
+    # These are the figures in docs/benchmarks.md.
+    assert (len(replaces), len(coexists)) == (36, 36)
+    assert same == ["unchanged"] * 8
     assert "replaced" not in coexists
-    assert coexists.count("flagged") <= 0.25 * len(coexists)
-    assert replaces.count("replaced") >= 0.7 * len(replaces)
-    assert replaces.count("stored") <= 0.05 * len(replaces)
+    assert coexists.count("flagged") <= 1
+    assert replaces.count("replaced") >= 27
+    assert replaces.count("replaced") + replaces.count("flagged") >= 35
 
 
 def test_a_project_of_true_facts_loses_none_and_is_seldom_flagged(caller_with_model):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support.drive_clients import program, turn
+from support import requirements
+from support.drive_clients import turn
 from support.person import ROOT, eventually
 from support.reader import picks, reader, without_claude
 from support.secrets import token
@@ -40,7 +41,7 @@ class Talk:
 
 @contextmanager
 def hosting(person):
-    python = Path(program("hermes")).resolve().with_name("python")
+    python = requirements.hermes_python()
     env = person.env | {"HERMES_HOME": str(Path(person.env["HOME"], ".hermes"))}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     command = [python, "-P", ROOT / "tests/support/hermes_host.py"]
@@ -50,7 +51,7 @@ def hosting(person):
 
 @pytest.fixture
 def user(person):
-    program("hermes")
+    requirements.client("hermes")
     person.run("install", "hermes")
     return person
 

@@ -2,7 +2,7 @@ import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from support.http_server import running
 
@@ -16,7 +16,11 @@ def browser():
         pytest.skip("Chromium is not on the PATH. .ci/run installs it.")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        try:
+            launched = playwright.chromium.launch(executable_path=program)
+        except Error as error:
+            pytest.skip(f"{program} cannot be driven: {error.message.splitlines()[0]}")
+        yield launched
 
 
 @pytest.fixture
