@@ -106,6 +106,7 @@ Lombok must be used in new classes => Lombok must not be used in new classes
 the retention is 30 days => Legal complained, so the retention is now 90 days
 Rukmini chairs the board => Rukmini has retired and no longer chairs the board
 the storefront is bundled with webpack => we've switched the storefront over to Vite
+the app is called Falcon => actually the app is called Osprey
 the timeout is 30s => the timeout is now set to 60s
 the db runs on port 5432 => actually the db is on port 5544
 """
@@ -114,6 +115,7 @@ A lobby holds up to 8 players => A lobby holds up to 12 players
 We're aiming to launch in March => We're aiming to launch in September
 our composer is Linnea => our composer is Kwame
 we use Axios for HTTP calls => use ky for HTTP calls instead
+refunds above 200 EUR need approval => refunds above 500 EUR need approval
 the shop opens at 9am => the shop opens at 10am
 Saoirse voices the innkeeper => Saoirse voices the dragon
 """

@@ -101,6 +101,8 @@ def may_add(old: Statement, new: Statement, frame: Frame) -> bool:
         return True
     if frame.kind not in values.NAMES:
         return adds_up(frame)
+    if frame.complement == ("cal",) and frame.new[0] in new.names:
+        return False  # A thing is called by one name.
     is_bare_use = content_words(frame.before + frame.after) == {"use"}
     follows_is = ("is", frame.new[0]) in pairwise(new.words)
     is_remark = follows_is and (old.is_description or new.is_description)

@@ -85,9 +85,9 @@ def _other_subject(old: Statement, new: Statement, frame: Frame) -> Verdict | No
     if len(frame.old) > 2 or len(frame.new) > 2 or not frame.after or new.withdraws:
         return None
     if frame.before or not _names_a_post(old, frame.after):
-        # With no verb known on either side, the stretch may be a value after all.
+        # With no verb known on either side, the difference may be a value after all.
         is_unsure = frame.before and not frame.verbs.intersection(frame.after)
-        if new.corrects:
+        if new.corrects or frame.kind in values.AMOUNTS:  # "Refunds above 200 EUR need approval"
             return Verdict.CONFLICTS
         return None if is_unsure else Verdict.COEXISTS
     # "Priya is the tech lead": there is one, so the subject is the value.
