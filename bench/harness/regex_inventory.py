@@ -24,21 +24,21 @@ FLAGS_AT |= dict.fromkeys(("search", "match", "fullmatch", "findall", "finditer"
 # Calls that loop over a table, of which a run may reach only some rows: each pattern argument,
 # and an expression in its module for all that it can be.
 TABLES = {
-    ("rules/capture/labels.py", "source"): "[row[1] for row in _TYPES]",
+    ("rules/capture/classify.py", "source"): "[row[1] for row in _TYPES]",
     ("rules/corrections/values.py", "shape"): "[row[1] for row in _UNITS.values()]",
     ("rules/credentials/__init__.py", "form.pattern"): "[form.pattern for form in _FORMATS]",
     ("rules/cues.py", "pattern"): "[*_HELD.values(), *_ASKED.values()]",
     ("rules/dates.py", "pattern"): "[*_CALENDAR, _RELATIVE]",
     ("rules/mentions.py", "pattern.replace('NAME', re.escape(symbol))"): "[_DECLARES, _ASSIGNS]",
     ("rules/off_record/__init__.py", "source"): (
-        "[*phrases.PAUSES.values(), *phrases.HINTS.values(),"
-        " *phrases.AMBIGUOUS.values(), *phrases.IDIOMS.values()]"
+        "[*patterns.PAUSES.values(), *patterns.HINTS.values(),"
+        " *patterns.AMBIGUOUS.values(), *patterns.IDIOMS.values()]"
     ),
-    ("rules/quarantine/__init__.py", "pattern"): "[row[2] for row in (*_MARKUP, *_SCREENS)]",
+    ("rules/quarantine/__init__.py", "pattern"): "[row[2] for row in _MARKUP]",
     (
-        "rules/quarantine/sentences.py",
-        "kind.pattern",
-    ): "[k.pattern for _, ks in _RULES for k in ks]",
+        "rules/quarantine/__init__.py",
+        "term.pattern",
+    ): "[t.pattern for r in _RULES for t in r.terms]",
     ("rules/quotes.py", "pattern"): r"[r'(?<!\w)a\s+a\s+b(?!\w)']",  # As made from any quote.
     ("store/postgres/dialect.py", "pattern"): "[row[0] for row in _REWRITES]",
 }
