@@ -1,4 +1,8 @@
+import logging
 import socket
+import threading
+import time
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -6,6 +10,7 @@ import pytest
 from memokeep.errors import ModelUnavailable
 from memokeep.llm import Llm, client
 from memokeep.llm.client import _SERVICE
+from memokeep.system import http
 from support.hub import broken_hub
 from support.llm import KEY, Failure, Raw, Stopped, stand_in
 from support.secrets import token
@@ -155,6 +160,56 @@ def test_a_local_model_is_not_reached_through_a_proxy(monkeypatch):
         monkeypatch.setenv("http_proxy", proxy.url)
         monkeypatch.setenv("no_proxy", "")
         assert ask("ollama", server.url) == OK
+
+
+def test_any_other_address_is_reached_through_the_proxy(monkeypatch):
+    monkeypatch.setattr(http, "LOOPBACK", ())  # So that this test's own server counts as remote.
+    with stand_in("ollama", []) as proxy, stand_in("ollama", [OK]) as server:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        assert ask("ollama", server.url) == OK
+    with answering([b"HTTP/1.0 401 No\r\n\r\n"]) as proxy, stand_in("ollama", []) as server:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        assert http.post(_SERVICE, server.url, {}, {}).status == 401
+
+
+@contextmanager
+def answering(pieces):
+    """Yield the address of a server that sends these bytes to one caller, a piece at a time."""
+
+    def serve():
+        with suppress(OSError), listener.accept()[0] as connection:
+            connection.recv(65_536)
+            for piece in pieces:
+                time.sleep(0.05)
+                connection.sendall(piece)
+            connection.shutdown(socket.SHUT_WR)
+            while connection.recv(65_536):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(10)
+        thread = threading.Thread(target=serve)
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.join()
+
+
+def test_a_reply_that_trickles_is_given_up_in_time():
+    pieces = [b"HTTP/1.0 200 OK\r\n\r\n", *[b" "] * 100]
+    with answering(pieces) as url, pytest.raises(ModelUnavailable, match="did not answer within"):
+        http.post(replace(_SERVICE, seconds=0.5), url, {}, {})
+
+
+def test_what_is_not_http_is_not_quoted_and_no_address_is_logged(caplog):
+    caplog.set_level(logging.INFO)
+    with answering([b"hush\r\n\r\n"]) as url, pytest.raises(ModelUnavailable) as caught:
+        http.post(_SERVICE, f"{url}/hush?key=hush", {"Authorization": "hush"}, {})
+    with answering([b"HTTP/1.0 200 OK\r\n\r\n"]) as url:
+        assert http.post(_SERVICE, f"{url}/hush", {}, {}).status == 200
+    assert "not HTTP" in str(caught.value)
+    assert "hush" not in str(caught.value) + caplog.text
 
 
 def test_a_stopped_server_and_a_silent_one_are_told_apart(monkeypatch):

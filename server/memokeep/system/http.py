@@ -1,28 +1,33 @@
-"""One POST, bounded in time and size, that never follows a redirect."""
+"""Sends one POST, bounded in time and size, that never follows a redirect."""
 
 import json
 import time
+from contextlib import closing
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from http.client import HTTPException, HTTPResponse
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
-from urllib.request import (
-    HTTPHandler,
-    HTTPSHandler,
-    OpenerDirector,
-    ProxyHandler,
-    Request,
-    UnknownHandler,
-)
 
 from memokeep.errors import ModelUnavailable
 
+if TYPE_CHECKING:
+    import ssl
+
+    import httpx2
+
 LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_HEADERS = {
+    "Content-Type": "application/json",
+    "User-Agent": "memokeep",  # Some gateways turn away a library's own user agent.
+    "Accept-Encoding": "identity",  # A compressed reply could unpack to any size.
+}
 
 
 @dataclass(frozen=True)
 class Service:
+    """A kind of server, and the bounds on one request to it."""
+
     kind: str  # Its settings are KIND_url and KIND_model.
     seconds: float
     most_bytes: int
@@ -30,51 +35,89 @@ class Service:
 
 @dataclass(frozen=True)
 class Response:
+    """A server's reply, whatever its status."""
+
     status: int
     body: bytes = field(repr=False)
     retry_after: float | None
 
 
 def origin(url: str) -> str:
-    """What a message may show of an address. A gateway's path or query can hold a key."""
+    """Return what a message may show of an address. A gateway's path or query can hold a key."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}"
 
 
 def post(service: Service, url: str, headers: dict[str, str], body: dict[str, Any]) -> Response:
-    # Some gateways turn away urllib's own user agent.
-    headers = headers | {"Content-Type": "application/json", "User-Agent": "memokeep"}
-    request = Request(url, json.dumps(body).encode(), headers)
-    deadline = time.monotonic() + service.seconds
+    """Send `body` as JSON and return the reply.
+
+    Raises ModelUnavailable if no reply comes within the service's bounds. Its message quotes
+    neither the request nor the reply.
+    """
     try:
-        with _opener(url).open(request, timeout=service.seconds) as response:
-            wait = _seconds(response.headers.get("Retry-After", ""))
-            return Response(response.status, _read(service, response, deadline, url), wait)
-    except TimeoutError:
+        import httpx2  # Late, since a hook can run before it is installed.
+    except ImportError:
+        raise ModelUnavailable("set-up has not finished. Run `memokeep warmup`.") from None
+    try:
+        return _exchange(service, url, headers | _HEADERS, json.dumps(body).encode())
+    except (httpx2.TimeoutException, TimeoutError):
         cause = f"did not answer within {service.seconds:g} seconds"
         step = f"Try again, or choose a faster model with `memokeep config {service.kind}_model`."
-    except (OSError, HTTPException, ValueError) as error:
-        # The text of the other errors can quote the address, or what the server sent.
-        reason = getattr(error, "reason", error)
-        cause = f"cannot be reached ({reason if isinstance(reason, OSError) else 'not HTTP'})"
+    except (httpx2.TransportError, httpx2.InvalidURL, OSError, ValueError) as error:
+        # The text of the other errors can quote the address, a header, or what the server sent.
+        if isinstance(error, httpx2.NetworkError | OSError):
+            reason = str(error) or "the connection was lost"
+        else:
+            reason = "the proxy refused" if isinstance(error, httpx2.ProxyError) else "not HTTP"
+        cause = f"cannot be reached ({reason})"
         step = f"Check that it is running and that `memokeep config {service.kind}_url` is right."
     raise ModelUnavailable(f"{origin(url)} {cause}. {step}")
 
 
-def _opener(url: str) -> OpenerDirector:
-    """It has no handler for redirects, so the key and the text go to this address alone."""
-    opener = OpenerDirector()
-    opener.add_handler(HTTPHandler())
-    opener.add_handler(HTTPSHandler())
-    opener.add_handler(UnknownHandler())
-    if urlsplit(url).hostname not in LOOPBACK:  # Text for a local model stays on the machine.
-        opener.add_handler(ProxyHandler())
-    return opener
+def _exchange(service: Service, url: str, headers: dict[str, str], content: bytes) -> Response:
+    """Send the request by a bare transport.
+
+    Unlike a client, it cannot follow a redirect, so the key and the text go to this address alone.
+    Nor does it log the address.
+    """
+    import httpx2
+
+    deadline = time.monotonic() + service.seconds
+    extensions = {"timeout": httpx2.Timeout(service.seconds).as_dict()}
+    request = httpx2.Request("POST", url, headers=headers, content=content, extensions=extensions)
+    with (
+        httpx2.HTTPTransport(verify=_certificates(), proxy=_proxy(url)) as transport,
+        closing(transport.handle_request(request)) as response,
+    ):
+        retry_after = _seconds(response.headers.get("Retry-After", ""))
+        return Response(response.status_code, _read(service, response, deadline, url), retry_after)
 
 
-def _read(service: Service, response: HTTPResponse, deadline: float, url: str) -> bytes:
+@cache  # Loading them takes tens of milliseconds.
+def _certificates() -> "ssl.SSLContext":
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+def _proxy(url: str) -> str | None:
+    """Return the HTTP proxy that the environment names for an address, if any."""
+    from urllib.request import getproxies, proxy_bypass
+
+    parts = urlsplit(url)
+    if parts.hostname in LOOPBACK:  # Text for a local model stays on the machine.
+        return None
+    proxy = getproxies().get(parts.scheme)
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    if proxy.startswith("socks"):
+        raise OSError("a SOCKS proxy is set, and only an HTTP proxy can be used")
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _read(service: Service, response: "httpx2.Response", deadline: float, url: str) -> bytes:
     body = bytearray()
-    while piece := response.read1(65_536):
+    for piece in response.iter_raw():
         body += piece
         if len(body) > service.most_bytes:
             step = f"Check `memokeep config {service.kind}_url`, and the model's name."
@@ -85,7 +128,7 @@ def _read(service: Service, response: HTTPResponse, deadline: float, url: str) -
 
 
 def _seconds(retry_after: str) -> float | None:
-    """The header is a number of seconds or a date."""
+    """Return the wait that a Retry-After header asks for, in seconds or as a date."""
     try:
         return max(0.0, float(retry_after))
     except ValueError:
