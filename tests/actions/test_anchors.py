@@ -1,15 +1,19 @@
 """A memo about the code is checked against the code."""
 
+import sys
+
 import pytest
 
+from memokeep.actions import anchors
 from memokeep.actions.edit import review, trust
 from memokeep.actions.inject.brief import build_brief
 from memokeep.actions.projects import project_of
 from memokeep.actions.read import caveats, search
 from memokeep.actions.write.remember import remember
-from memokeep.memo import Draft
+from memokeep.git.worktree import Worktree
+from memokeep.memo import Anchor, CodeSnapshot, Draft
 from memokeep.search.query import Query
-from memokeep.text import code_symbols
+from memokeep.text import code_digests, syntax_trees
 from support.git import git
 
 FETCH = "def fetch_with_retry(url):\n    return get(url, tries=3)\n"
@@ -112,22 +116,108 @@ def test_the_command_line_and_the_hooks_show_staleness(without_model, code):
         assert "stale (fetch_with_retry is gone" in heard.agent
 
 
+# In each, a 1 is part of the definition and a 7 is not.
+DEFINITIONS = [
+    ("java", "class A {\n  public int the_name(int a)\n  {\n    return 1;\n  }\n  int b = 7;\n}"),
+    ("c", "int the_name(char *s,\n    int n)\n{\n  return 1;\n}\nint b = 7;"),
+    ("rs", "fn the_name<T>(t: T)\nwhere\n    T: Copy,\n{\n    1\n}\nconst B: u8 = 7;"),
+    ("py", "@retry(times=1)\ndef the_name():\n    pass\nb = 7"),
+    ("py", 'def the_name():\n# why\n    return """\nSELECT 1\n"""\nb = 7'),
+    ("h", "#define the_name 1\n#define b 7"),
+    ("js", "export const the_name = () => {\n  return 1\n}\nconst b = 7"),
+]
+ONLY_WHEN_PARSED = [
+    ("c", "int *the_name(void) {\n#ifdef A\n  a(); /* 7 */\n#endif\n  return f(1);\n}\nint b = 7;"),
+    ("c", "int the_name(int a[7]);\nstatic int the_name[] = {1};"),
+    ("cpp", "template <int N = 1>\nconst T &A::the_name() { return t; } int b = 7;"),
+    ("py", "def the_name():\n    a = '''\ntext\n'''  # 7\n    return 1\nb = 7"),
+    ("py", "the_name = [\n1]\ndef f():\n    the_name = 7"),
+    ("ts", "class A {\n  @Get(1)\n  async the_name(a: T): Promise<void> {}\n  b = 7\n}"),
+    ("tsx", "const b = 7, the_name = () => <p>1</p>"),
+    ("js", "/* function the_name() { 7 } */\nfunction the_name() { return 1 }"),
+    ("go", "package a\nfunc (s *S) the_name() string {\n\treturn `\n1`\n}\nvar b = 7"),
+    ("go", "package a\nconst (\n\tthe_name = 1\n\tb = 7\n)"),
+    ("rs", "#[repr(align(1))]\n/// 7\npub struct the_name { a: u8 }\nconst B: u8 = 7;"),
+    ("java", "class A { static int the_name = 1; void f() { int the_name = 7; } }"),
+    ("rb", "class A\n  def self.the_name\n    1\n  end # 7\n  def b; 7; end\nend"),
+    ("rb", "the_name = <<~SQL\nSELECT 1\nSQL\nb = 7"),
+    ("cs", "class A { [Retry(1)] public int the_name() => 0; int b = 7; }"),
+    ("cs", "class A { const int the_name = 1; int b = 7; }"),
+]
+
+
 @pytest.mark.parametrize(
-    "source",
-    [
-        "class A {\n  public int the_name(int a)\n  {\n    return 1;\n  }\n  int b = 7;\n}",
-        "int the_name(char *s,\n    int n)\n{\n  return 1;\n}\nint b = 7;",
-        "fn the_name<T>(t: T)\nwhere\n    T: Copy,\n{\n    1\n}\nconst B: u8 = 7;",
-        "@retry(times=1)\ndef the_name():\n    pass\nb = 7",
-        'def the_name():\n# why\n    return """\nSELECT 1\n"""\nb = 7',
-        "#define the_name 1\n#define b 7",
-        "export const the_name = () => {\n  return 1\n}\nconst b = 7",
-    ],
+    ("extension", "source"),
+    [*DEFINITIONS, *ONLY_WHEN_PARSED, *(("other", source) for _, source in DEFINITIONS)],
 )
-def test_a_definition_is_found_whole_and_alone(source):
-    was = code_symbols.definition(source, "the_name")
-    assert was == code_symbols.definition(source.replace("7", "8"), "the_name")
-    assert was != code_symbols.definition(source.replace("1", "2"), "the_name")
+def test_a_definition_is_found_whole_and_alone(extension, source):
+    path = f"a.{extension}"
+    stored = code_digests.of_definition(path, source, "the_name")
+    assert stored.startswith("ts1:") is (extension != "other")
+    assert code_digests.recompute(stored, path, source.replace("7", "8"), "the_name") == stored
+    changed = code_digests.recompute(stored, path, source.replace("1", "2"), "the_name")
+    assert changed not in (stored, None)
+
+
+def test_indentation_counts_in_python_only_where_it_changes_the_meaning(coder, code):
+    loop = "def fetch_with_retry(urls):\n    for url in urls:\n        get('a')\n    return 1\n"
+    write(code / "src/net.py", loop)
+    remember(coder, Draft("All calls use fetch_with_retry"))
+    write(code / "src/net.py", loop.replace("    ", "\t").replace("'a'", '\n"a",\n'))
+    assert labels(coder) == ""
+    write(code / "src/net.py", loop.replace("    return", "        return"))
+    assert labels(coder) == "stale (fetch_with_retry in src/net.py has changed)"
+
+
+def statuses(code, digest):
+    snapshot = CodeSnapshot("", "", (Anchor("src/net.py", "fetch_with_retry", digest),))
+    return [found.status for found in anchors.check(Worktree(str(code)), snapshot)]
+
+
+def test_an_anchor_from_a_release_without_the_parser_still_holds(code):
+    released = "9f454ae278e0"  # What those releases stored for FETCH.
+    assert statuses(code, released) == ["unchanged"]
+    write(code / "src/net.py", NET.replace("tries=3", "tries=9"))
+    assert statuses(code, released) == ["changed"]
+    write(code / "src/net.py", "")
+    write(code / "src/http.py", NET)
+    assert statuses(code, released) == ["moved"]
+
+
+def test_a_parsed_digest_stays_as_it_is_stored(code):
+    assert statuses(code, "ts1:4eabbe27e924") == ["unchanged"]
+
+
+def test_an_anchor_from_a_later_release_is_not_checked(code):
+    assert statuses(code, "ts2:9f454ae278e0") == []
+
+
+@pytest.mark.parametrize("text", ["def fetch_with_retry(\n", NET + "#" * 1_000_000], ids=len)
+def test_a_file_that_is_half_edited_or_too_large_is_not_checked(code, text):
+    stored = code_digests.of_definition("net.py", NET, "fetch_with_retry")
+    write(code / "src/net.py", text)
+    assert statuses(code, stored) == []
+
+
+def test_parsing_that_takes_too_long_gives_way_to_reading_lines(monkeypatch):
+    monkeypatch.setattr(syntax_trees, "_MAX_SECONDS", 0)
+    source = f"{FETCH}# not parsed before"
+    assert code_digests.of_definition("net.py", source, "fetch_with_retry") == "9f454ae278e0"
+
+
+def test_without_the_parser_lines_are_read_and_a_parsed_anchor_is_left_alone(
+    coder, code, monkeypatch
+):
+    parsed = remember(coder, Draft("All calls use fetch_with_retry")).memo
+    monkeypatch.setitem(sys.modules, "tree_sitter", None)  # Importing it then fails.
+    write(code / "src/net.py", f"# edited while the parser is missing\n{NET}")
+    (plain,) = anchors.take_snapshot(Worktree(str(code)), parsed.content, searching=True).anchors
+    assert plain.digest == "9f454ae278e0"
+    assert labels(coder) == ""
+
+    (code / "src/net.py").rename(code / "src/http.py")
+    assert labels(coder) == ""
+    assert trust.confirm(coder, parsed.id).snapshot.anchors == parsed.snapshot.anchors
 
 
 def test_running_out_of_time_is_not_taken_for_gone(coder, code):
