@@ -34,6 +34,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
+def pytest_fixture_setup(fixturedef, request):
+    """Keep `--quick` quick, where a test asks for such a fixture only while it runs."""
+    if request.config.getoption("quick") and fixturedef.argname in _SLOW_FIXTURES:
+        pytest.fail(f"This test uses `{fixturedef.argname}`, so mark it `slow`.")
+
+
 def _person(base, cache):
     env = bare_environment(base) | {
         "MEMOKEEP_HOME": str(base / "home"),

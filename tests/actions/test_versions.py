@@ -15,7 +15,7 @@ def store(caller, text, **fields):
     return remember(caller, Draft(text, **fields)).memo.id
 
 
-def true(caller, **when):
+def valid_contents(caller, **when):
     return sorted(memo.content for memo in search.newest(caller, caller.here._replace(**when), 50))
 
 
@@ -49,10 +49,10 @@ def test_replacing_with_what_is_already_stored_makes_no_copy(caller):
     old = store(caller, "port 5433", pinned=True, everywhere=True)
     new = store(caller, "port 6543")
     assert replace(caller, old, "port 6543").memo.id == new
-    assert true(caller) == ["port 6543"]
+    assert valid_contents(caller) == ["port 6543"]
     assert (caller.memo(new).state.pinned, caller.memo(new).state.project) == (True, None)
     revert.revert(caller, new)
-    assert true(caller) == ["port 5433", "port 6543"]
+    assert valid_contents(caller) == ["port 5433", "port 6543"]
 
 
 def test_every_past_moment_can_be_read_even_after_a_revert(caller):
@@ -65,15 +65,21 @@ def test_every_past_moment_can_be_read_even_after_a_revert(caller):
     moments.append(clock.now())
     forget.forget(caller, old)
     moments.append(clock.now())
-    assert [true(caller, as_of=at) for at in moments] == [[], ["5433"], ["6543"], ["5433"], []]
+    assert [valid_contents(caller, as_of=at) for at in moments] == [
+        [],
+        ["5433"],
+        ["6543"],
+        ["5433"],
+        [],
+    ]
 
 
 def test_when_it_was_true_differs_from_when_it_was_known(caller):
     before = clock.now()
     store(caller, "lived in Lisbon", metadata={"timestamp": "2020-01-01"})
     year_later = clock.now() - 365 * clock.DAY
-    assert true(caller, as_of=year_later) == ["lived in Lisbon"]
-    assert true(caller, as_of=year_later, known_at=before) == []
+    assert valid_contents(caller, as_of=year_later) == ["lived in Lisbon"]
+    assert valid_contents(caller, as_of=year_later, known_at=before) == []
 
 
 def test_reverting_that_walks_back_through_the_changes(caller):
@@ -97,9 +103,9 @@ def test_a_revert_can_itself_be_reverted(caller, named):
     old = store(caller, "a")
     ids = (old, replace(caller, old, "b").memo.id)
     revert.revert(caller, ids[named])
-    assert true(caller) == ["a"]
+    assert valid_contents(caller) == ["a"]
     revert.revert(caller, ids[named])
-    assert true(caller) == ["b"]
+    assert valid_contents(caller) == ["b"]
 
 
 def test_confirming_a_preview_twice_undoes_one_change(caller):
@@ -108,7 +114,7 @@ def test_confirming_a_preview_twice_undoes_one_change(caller):
     revert.revert(caller, plan.undone.id)
     with pytest.raises(Refused, match="undone already"):
         revert.revert(caller, plan.undone.id)
-    assert true(caller) == ["a"]
+    assert valid_contents(caller) == ["a"]
 
 
 def test_forget_that_we_use_pnpm_is_a_description(caller):
@@ -126,7 +132,7 @@ def test_repeating_a_temporary_memo_without_a_limit_keeps_it(caller):
 def test_a_replacement_may_change_only_the_spelling_and_keeps_the_speaker(caller):
     old = store(caller, "Set LOG to DEBUG", metadata={"speaker": "Ana", "sessionId": 1})
     assert replace(caller, old, "Set LOG to debug").memo.metadata == {"speaker": "Ana"}
-    assert true(caller) == ["Set LOG to debug"]
+    assert valid_contents(caller) == ["Set LOG to debug"]
 
 
 def test_erase_takes_retired_copies_but_not_a_memo_that_stands_by_itself(caller):
@@ -135,7 +141,7 @@ def test_erase_takes_retired_copies_but_not_a_memo_that_stands_by_itself(caller)
     store(caller, "b", everywhere=True)
     replace(caller, memo, "b")
     assert set(erase(caller, memo).ids) == {copy, memo}
-    assert true(caller) == ["b"]
+    assert valid_contents(caller) == ["b"]
 
 
 def test_a_revert_never_leaves_two_versions_current(caller):
@@ -156,7 +162,7 @@ def test_a_description_of_any_version_reverts_the_latest_change(caller):
     replace(caller, old, "staging port is 6543")
     (plan,), sure = revert.candidates(caller, "what I said about the port")
     revert.revert(caller, plan.undone.id)
-    assert (sure, true(caller)) == (True, ["staging port is 5433"])
+    assert (sure, valid_contents(caller)) == (True, ["staging port is 5433"])
 
 
 @pytest.mark.parametrize("what", ["that", "", "the last thing", "what I just said", "last memo"])

@@ -92,8 +92,8 @@ def test_cursor_is_briefed_and_captured_but_no_memo_is_counted_as_shown(person, 
 
 
 def test_cursor_running_the_plugins_hooks_as_well_stores_nothing_twice(person):
-    heard = person.hook("UserPromptSubmit", prompt=f"remember that {PORT}", cursor_version="3")
-    assert heard.raw == {}
+    output = person.hook("UserPromptSubmit", prompt=f"remember that {PORT}", cursor_version="3")
+    assert output.raw == {}
 
 
 def test_no_approval_is_promised_where_steps_are_not_held(person):

@@ -26,7 +26,7 @@ def typist(request, person):
 
 
 def test_a_fact_said_today_is_in_the_next_brief(typist):
-    heard = typist.types(f"remember that {PORT}. Now run the tests")
+    output = typist.types(f"remember that {PORT}. Now run the tests")
 
     (memo,) = typist.memos()
     assert memo["content"].rstrip(".") == PORT
@@ -36,10 +36,10 @@ def test_a_fact_said_today_is_in_the_next_brief(typist):
         "client": "claude-code",
         "conversation": "one",
     }
-    assert PORT in heard.person
-    assert f"/revert {memo['id']}" in heard.person
-    assert "\n" not in heard.person
-    assert "Do not store it again" in heard.agent
+    assert PORT in output.person
+    assert f"/revert {memo['id']}" in output.person
+    assert "\n" not in output.person
+    assert "Do not store it again" in output.agent
     assert PORT in typist.starts(session="two").agent
     assert PORT in typist.hook("SubagentStart", agent_id="a").agent
 
@@ -107,9 +107,9 @@ def test_at_most_three_memos_are_offered_and_never_raw_history(person):
 
 def test_a_credential_is_refused_and_the_person_told_why(typist):
     secret = token()
-    heard = typist.types(f"remember that the deploy token is {secret}")
-    assert "GitHub token" in heard.person
-    assert secret not in json.dumps(heard.raw)
+    output = typist.types(f"remember that the deploy token is {secret}")
+    assert "GitHub token" in output.person
+    assert secret not in json.dumps(output.raw)
     assert secret.encode() not in typist.stored_bytes()
 
 

@@ -178,7 +178,7 @@ def test_a_pack_fits_its_budget_cites_ids_and_admits_to_knowing_nothing(agent):
     assert "Nothing in memory is relevant" in agent.call("context_pack", query="bake sourdough")
 
 
-def test_projects_and_namespaces_are_walled_off(person, agent):
+def test_projects_and_namespaces_are_isolated(person, agent):
     other = person.at(person.folder.parent / "other")
     other.add("their port is 1111")
     with other.agent() as theirs:

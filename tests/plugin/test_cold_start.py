@@ -43,7 +43,7 @@ def test_every_hook_command_does_its_job(without_model, monkeypatch):
     assert (decision("store"), decision("erase")) == ("allow", "ask")
     assert PORT in person.hook("SubagentStart", agent_id="a").agent
     person.hook("PostToolUse", **edit)
-    person.hears("The session cookie had no path.")
+    person.gets_reply("The session cookie had no path.")
     assert person.hook("SessionEnd", reason="other").raw == {}
     brief = person.starts(session="two").agent
     assert all(part in brief for part in (PORT, "login.py", "The session cookie had no path."))

@@ -1,4 +1,4 @@
-"""From nothing to a working Memokeep by each road, and what the hooks do where there is none."""
+"""From nothing to a working Memokeep by each method, and what the hooks do where there is none."""
 
 import json
 import os
@@ -167,22 +167,22 @@ def test_a_wheel_and_a_git_url_each_install_a_working_command(person, tmp_path):
     do("git", "add", ".")
     do("git", "-c", "user.name=Zoë", "-c", "user.email=zoe@example.com", "commit", "-m", "Copy")
     do(UV, "build", "--wheel", "--python", PYTHON)
-    roads = {"wheel": next(source.glob("dist/*.whl")), "git": f"git+{source.as_uri()}"}
-    for road, package in roads.items():
-        do(UV, "venv", "--no-project", "--python", PYTHON, tmp_path / road)
-        do(UV, "pip", "install", "--python", tmp_path / road, package)
+    packages = {"wheel": next(source.glob("dist/*.whl")), "git": f"git+{source.as_uri()}"}
+    for kind, package in packages.items():
+        do(UV, "venv", "--no-project", "--python", PYTHON, tmp_path / kind)
+        do(UV, "pip", "install", "--python", tmp_path / kind, package)
     shutil.rmtree(source)
 
-    for road in roads:
-        user = PackageUser(person.folder, person.env, tmp_path / road)
-        user = user.with_env(MEMOKEEP_HOME=tmp_path / f"{road}-home")
+    for kind in packages:
+        user = PackageUser(person.folder, person.env, tmp_path / kind)
+        user = user.with_env(MEMOKEEP_HOME=tmp_path / f"{kind}-home")
         user.add(MONEY)
         assert MONEY in user.run("search", MONEY_QUESTION)
         with user.agent() as agent:
             assert agent.finds(MONEY_QUESTION) == [MONEY]
 
 
-def test_any_script_survives_every_door_under_a_narrow_encoding(without_model):
+def test_any_script_survives_every_interface_under_a_narrow_encoding(without_model):
     person = without_model.with_env(PYTHONIOENCODING="cp1252", LC_ALL="C")
     by_hook, by_cli, by_mcp = (f"the {trip} trip is {FAR_AWAY}" for trip in ("May", "June", "July"))
     payload = {"session_id": "one", "prompt": f"remember that {by_hook}"}

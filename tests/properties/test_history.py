@@ -146,7 +146,7 @@ class Memory(RuleBasedStateMachine):
             for each in versions.all_versions(self.caller.store)
         )
         self.exports.append("\n".join(lines))
-        if self.known:  # Erasure marks travel on an export's memos.
+        if self.known:  # Tombstones travel on an export's memos.
             self.caller = self.new_store()
             self.load(self.exports[-1])
 
@@ -158,8 +158,8 @@ class Memory(RuleBasedStateMachine):
     def load(self, export):
         caller = self.caller._replace(origin=Origin(Source.IMPORT, "test"))
         rows = detect_format.read_stream(io.BufferedReader(io.BytesIO(export.encode())))
-        intake = Importer(caller, self.settings, here=False, everywhere=False)
-        assert batch_import.run(caller, intake, rows, int).faults == []
+        importer = Importer(caller, self.settings, here=False, everywhere=False)
+        assert batch_import.run(caller, importer, rows, int).faults == []
 
     @invariant()
     def every_read_agrees(self):

@@ -32,7 +32,7 @@ AT = "2026-01-01T00:00:00Z"
 MISSING = ...
 
 
-class Bench:
+class ImportHarness:
     """Imports into empty stores, a new one each time."""
 
     def __init__(self, folder):
@@ -46,8 +46,11 @@ class Bench:
             closing(Session(keyword.find)) as session,
             dry_run(session.caller(self._settings, str(self.folder), origin)) as caller,
         ):
-            intake = Importer(caller, self._settings, here=False, everywhere=False)
-            yield caller, batch_import.run(caller, intake, detect_format.read_file(str(path)), bool)
+            importer = Importer(caller, self._settings, here=False, everywhere=False)
+            yield (
+                caller,
+                batch_import.run(caller, importer, detect_format.read_file(str(path)), bool),
+            )
 
     def load(self, data, name="rows.jsonl"):
         """The memos and the refused rows, once the store has shown that it is sound."""
@@ -63,10 +66,10 @@ class Bench:
             assert clock.minute(memo.said_at) and clock.minute(memo.state.valid_from)
         lines = [json_export.export_line(version, now) for version in versions]
         (path := self.folder / "export.jsonl").write_text("\n".join(lines), encoding="utf-8")
-        with self._importing(path) as (heir, again):
+        with self._importing(path) as (second, again):
             assert not again.faults
-            restored = [version.memo for version in all_versions(heir.store)]
-        assert list(map(_essence, restored)) == list(map(_essence, memos))
+            restored = [version.memo for version in all_versions(second.store)]
+        assert list(map(_exported_fields, restored)) == list(map(_exported_fields, memos))
         return memos, report
 
     def load_rows(self, rows):
@@ -84,7 +87,7 @@ class Bench:
             return self.load(db.serialize(), "store.db")
 
 
-def _essence(memo):
+def _exported_fields(memo):
     return memo.id, memo.type, memo.content, memo.context, memo.tags, memo.metadata, memo.said_at
 
 
@@ -97,8 +100,8 @@ def _cell(value):
 
 
 @pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
+def harness(tmp_path):
+    return ImportHarness(tmp_path)
 
 
 def _places(value, path=()):
@@ -119,7 +122,7 @@ def edits(row, *, others=strategies.json_values):
             near = (
                 strategies.stamps | strategies.times
                 if old == AT
-                else strategies.marred(st.just(old))
+                else strategies.corrupted(st.just(old))
             )
             near = strategies.prose if old == MIDDLE else near
         return st.tuples(st.just(path), st.one_of(near, near, noise, others, st.just(MISSING)))
@@ -174,9 +177,9 @@ PLAIN = {
 @seeded(30)
 @given(edits(PLAIN))
 @example([(("metadata", "timestamp"), "after lunch")])
-def test_a_plain_row_is_stored_verbatim_or_refused(bench, changes):
+def test_a_plain_row_is_stored_verbatim_or_refused(harness, changes):
     row = edited(PLAIN, changes)
-    loaded = bench.load_rows([{"content": FIRST}, row, {"content": LAST}])
+    loaded = harness.load_rows([{"content": FIRST}, row, {"content": LAST}])
     stored, refused = between_good_rows(loaded)
     assert stored == ([] if refused else [row["content"]])
 
@@ -214,9 +217,9 @@ WHOLE = exported("3bbbbbbbbb", MIDDLE) | {
 @given(edits(WHOLE))
 @example([(("said_at",), "0001-01-01T00:00+23:59")])
 @example([(("suspicion",), "\ud800")])
-def test_a_row_with_history_is_restored_verbatim_or_refused(bench, changes):
+def test_a_row_with_history_is_restored_verbatim_or_refused(harness, changes):
     row = edited(WHOLE, changes)
-    loaded = bench.load_rows([exported("2aaaaaaaaa", FIRST), row, exported("4ccccccccc", LAST)])
+    loaded = harness.load_rows([exported("2aaaaaaaaa", FIRST), row, exported("4ccccccccc", LAST)])
     stored, refused = between_good_rows(loaded)
     assert stored == ([] if refused else [row["content"]])
 
@@ -237,10 +240,10 @@ EXCHANGE = [
 
 @seeded(30)
 @given(edits(EXCHANGE))
-def test_a_transcript_keeps_only_what_was_said_and_outlives_a_bad_record(bench, changes):
+def test_a_transcript_keeps_only_what_was_said_and_outlives_a_bad_record(harness, changes):
     records = edited(EXCHANGE, changes)
     after = [said("back on the record", "one"), said(LAST, "one")]
-    memos, report = bench.load_rows([said(FIRST, "one"), *records, *after])
+    memos, report = harness.load_rows([said(FIRST, "one"), *records, *after])
     assert {FIRST, LAST} <= {memo.content for memo in memos}
     assert all(2 <= fault.number <= 4 for fault in report.faults)
     given_text = " ".join(text for _, text in _places(records) if isinstance(text, str))
@@ -259,7 +262,7 @@ _HEADER = strategies.any_of(
     "name: port\ntype: project|tags: [ops, a]|description: a: b|tags: {a: b}"
 )
 _ESCAPES = strategies.any_of(r'tags: ["\ud800"]|tags: "\0"|tags: "\UFFFFFFFF"|? [a]: b|a: &a [*a]')
-_front_matter = st.lists(strategies.marred(_HEADER | _ESCAPES), min_size=1, max_size=2).map(
+_front_matter = st.lists(strategies.corrupted(_HEADER | _ESCAPES), min_size=1, max_size=2).map(
     lambda lines: "\n".join(["---", *lines, "---", ""])
 )
 
@@ -268,10 +271,10 @@ _front_matter = st.lists(strategies.marred(_HEADER | _ESCAPES), min_size=1, max_
 @given(st.just("") | _front_matter, strategies.prose, strategies.prose)
 @example('---\ntags: "\\UFFFFFFFF"\n---\n', "Port", MIDDLE)
 @example('---\ntags: "\\U00110000"\n---\n', "Port", MIDDLE)
-def test_markdown_is_kept_as_written_or_the_file_is_refused(bench, header, heading, body):
+def test_markdown_is_kept_as_written_or_the_file_is_refused(harness, header, heading, body):
     text = f"{header}# Attic\n{FIRST}\n\n## {heading}\n{body}\n"
     try:
-        memos, report = bench.load(text.encode(errors="surrogatepass"), "notes.md")
+        memos, report = harness.load(text.encode(errors="surrogatepass"), "notes.md")
     except Refused:
         assert "\0" in text
         return
@@ -293,10 +296,10 @@ MEM0 = {
 
 @seeded(25)
 @given(edits(MEM0), st.sampled_from([None, 2]))
-def test_a_mem0_memory_is_stored_verbatim_or_refused(bench, changes, indent):
+def test_a_mem0_memory_is_stored_verbatim_or_refused(harness, changes, indent):
     row = edited(MEM0, changes)
     whole = {"results": [{"memory": FIRST}, row, {"memory": LAST}]}
-    stored, refused = between_good_rows(bench.load(json.dumps(whole, indent=indent).encode()))
+    stored, refused = between_good_rows(harness.load(json.dumps(whole, indent=indent).encode()))
     assert stored == ([] if refused else [row["memory"]])
 
 
@@ -306,10 +309,10 @@ RELATION = {"type": "relation", "from": "wombat", "to": "Postgres", "relationTyp
 
 @seeded(25)
 @given(st.one_of(st.tuples(st.just(row), edits(row)) for row in (ENTITY, RELATION)))
-def test_an_entity_or_a_relation_is_stored_verbatim_or_refused(bench, case):
+def test_an_entity_or_a_relation_is_stored_verbatim_or_refused(harness, case):
     row = edited(*case)
     first, last = (ENTITY | {"name": t.split()[0], "observations": [t]} for t in (FIRST, LAST))
-    stored, refused = between_good_rows(bench.load_rows([first, row, last]))
+    stored, refused = between_good_rows(harness.load_rows([first, row, last]))
     assert stored or refused
     if row.get("type") == "relation" and stored:
         assert stored == [f"{row['from']} {row['relationType']} {row['to']}"]
@@ -334,11 +337,11 @@ MEMOS = {"node": NODE, "edge": EDGE | {"metadata": {"superseded": True}}}
 
 @seeded(30)
 @given(edits(MEMOS).filter(lambda changes: all(len(path) > 1 for path, _ in changes)))
-def test_a_memos_node_is_stored_verbatim_or_refused(bench, changes):
+def test_a_memos_node_is_stored_verbatim_or_refused(harness, changes):
     node, edge = edited(MEMOS, changes).values()
     nodes = [{"id": "first", "content": FIRST}, node, {"id": "last", "content": LAST}]
     edges = [EDGE | {"source_id": "first"}, edge]
-    stored, refused = between_good_rows(bench.load_tables({"nodes": nodes, "edges": edges}))
+    stored, refused = between_good_rows(harness.load_tables({"nodes": nodes, "edges": edges}))
     assert stored or refused
     if isinstance(node.get("content"), str):
         assert stored in ([], [node["content"]])
@@ -354,14 +357,14 @@ CLAUDE_MEM = {
 
 @seeded(30)
 @given(st.one_of(st.tuples(st.just(t), edits(row | _DATED)) for t, row in CLAUDE_MEM.items()))
-def test_a_claude_mem_row_keeps_its_words_or_is_refused_or_counted_as_skipped(bench, case):
+def test_a_claude_mem_row_keeps_its_words_or_is_refused_or_counted_as_skipped(harness, case):
     table, changes = case
     row = edited(CLAUDE_MEM[table] | _DATED, changes)
     tables = {"observations": [{"title": FIRST}], "session_summaries": [{"notes": "None"}]}
     tables |= {"user_prompts": [{"prompt_text": "Hello"}]}
     tables[table].append(row)
     tables["observations"].append({"title": LAST})
-    memos, report = bench.load_tables(tables)
+    memos, report = harness.load_tables(tables)
     stored, refused = between_good_rows((memos, report))
     own = [text for text in stored if text not in ("Notes: None", "Hello")]
     assert len(own) + refused + report.skipped.total() == 1
@@ -382,15 +385,15 @@ _bytes = st.lists(_shards | st.binary(max_size=8), max_size=6).map(b"".join)
 
 @seeded(30)
 @given(_bytes, strategies.any_of("data|data.json|data.jsonl|data.md"))
-def test_any_bytes_leave_a_sound_store_or_are_refused(bench, data, name):
+def test_any_bytes_leave_a_sound_store_or_are_refused(harness, data, name):
     with suppress(Refused):
-        bench.load(data, name)
+        harness.load(data, name)
 
 
 @seeded(25)
 @given(_bytes)
-def test_any_bytes_between_good_lines_lose_neither(bench, data):
+def test_any_bytes_between_good_lines_lose_neither(harness, data):
     first, last = (json.dumps({"content": text}).encode() for text in (FIRST, LAST))
-    memos, report = bench.load(b"\n".join([first, data, last]))
+    memos, report = harness.load(b"\n".join([first, data, last]))
     assert {FIRST, LAST} <= {memo.content for memo in memos}
     assert all(fault.number > 1 for fault in report.faults)

@@ -50,23 +50,23 @@ def _far_zones(request):
 
 
 @pytest.fixture
-def stocked(caller):
+def caller_with_memos(caller):
     for text in KNOWN:
         remember(caller, Draft(text, tags=("ops",)))
     links.link(caller, "billing", "depends_on", "Postgres")
     return caller
 
 
-class _Undo(Exception):
+class _RollBack(Exception):
     pass
 
 
 @contextmanager
-def undone(caller):
+def rolled_back(caller):
     """So that no example sees what another stored."""
-    with suppress(_Undo), caller.store.writing():
+    with suppress(_RollBack), caller.store.writing():
         yield
-        raise _Undo
+        raise _RollBack
 
 
 def assert_printable(*moments):
@@ -175,7 +175,7 @@ def test_a_printed_time_is_read_back_exactly(when):
 @seeded(60)
 @given(st.just("") | strategies.times, st.just("") | strategies.times)
 def test_a_validity_begins_before_it_ends_or_is_refused(caller, start, end):
-    with undone(caller), suppress(Refused):
+    with rolled_back(caller), suppress(Refused):
         memo = remember(caller, Draft(KNOWN[0])).memo
         state = schedule.set_validity(caller, memo.id, start, end).state
         assert state.valid_to is None or state.valid_from < state.valid_to
@@ -188,34 +188,34 @@ def test_a_validity_begins_before_it_ends_or_is_refused(caller, start, end):
     st.lists(st.just("ops") | noise, max_size=1),
     st.dictionaries(strategies.any_of("as_of|known_at|since|until"), strategies.times, max_size=1),
 )
-def test_any_search_gives_stored_memos_or_is_refused(stocked, text, tags, times):
+def test_any_search_gives_stored_memos_or_is_refused(caller_with_memos, text, tags, times):
     with suppress(Refused):
-        wanted = search.build_filter(stocked, tags=tags, times=times)
-        hits = search.search(stocked, Query(text, wanted, 2)).hits
+        wanted = search.build_filter(caller_with_memos, tags=tags, times=times)
+        hits = search.search(caller_with_memos, Query(text, wanted, 2)).hits
         assert len(hits) <= 2
-        assert all(hit.memo == stocked.memo(hit.memo.id) for hit in hits)
+        assert all(hit.memo == caller_with_memos.memo(hit.memo.id) for hit in hits)
         assert all(set(map(str.lower, tags)) <= set(hit.memo.tags) for hit in hits)
 
 
 @seeded(60)
 @given(strategies.queries)
-def test_any_description_means_some_memo_or_is_refused(stocked, text):
+def test_any_description_means_some_memo_or_is_refused(caller_with_memos, text):
     with suppress(Refused):
-        memos, sure = resolve.resolve(stocked, text)
+        memos, sure = resolve.resolve(caller_with_memos, text)
         assert len(memos) == 1 if sure else memos
 
 
 @seeded(60)
 @given(strategies.queries)
-def test_a_walk_from_anywhere_keeps_to_its_limit_or_is_refused(stocked, start):
+def test_a_walk_from_anywhere_keeps_to_its_limit_or_is_refused(caller_with_memos, start):
     with suppress(Refused):
-        assert 1 <= len(graph.walk(stocked, start, 2, 3).reached) <= 3
+        assert 1 <= len(graph.walk(caller_with_memos, start, 2, 3).reached) <= 3
 
 
 @seeded(40)
 @given(strategies.queries, noise, strategies.queries)
 def test_any_link_is_stated_or_is_refused(caller, source, relation, target):
-    with undone(caller), suppress(Refused):
+    with rolled_back(caller), suppress(Refused):
         memo = links.link(caller, source, relation, target).memo
         [link] = links.stated(caller)
         assert memo.content == f"{link.source} {link.relation} {link.target}"
@@ -225,10 +225,10 @@ def test_any_link_is_stated_or_is_refused(caller, source, relation, target):
 @seeded(40)
 @given(noise.filter(bool))
 @example("\udcff")
-def test_any_namespace_sees_only_its_own_or_is_refused(stocked, name):
-    with undone(stocked), suppress(Refused):
+def test_any_namespace_sees_only_its_own_or_is_refused(caller_with_memos, name):
+    with rolled_back(caller_with_memos), suppress(Refused):
         environ = os.environ | {"MEMOKEEP_NAMESPACE": name}
-        other = stocked._replace(namespace=load_settings(environ).namespace)
+        other = caller_with_memos._replace(namespace=load_settings(environ).namespace)
         query = Query("staging port", other.here, 5)
         assert not search.search(other, query).hits
         memo = remember(other, Draft(KNOWN[0])).memo
@@ -238,7 +238,7 @@ def test_any_namespace_sees_only_its_own_or_is_refused(stocked, name):
 @seeded(100)
 @given(strategies.prose | noise, st.lists(noise, max_size=1), st.integers(0, 20))
 def test_a_memo_is_kept_verbatim_and_found_by_its_own_word_and_tag(caller, text, tags, place):
-    with undone(caller):
+    with rolled_back(caller):
         try:
             memo = remember(caller, Draft(text, tags=tuple(tags))).memo
         except Refused:
@@ -249,18 +249,18 @@ def test_a_memo_is_kept_verbatim_and_found_by_its_own_word_and_tag(caller, text,
             assert [hit.memo.id for hit in search.search(caller, query).hits] == [memo.id]
 
 
-_paths = strategies.marred(strategies.any_of("src/schema.py|notes.md"))
+_paths = strategies.corrupted(strategies.any_of("src/schema.py|notes.md"))
 _payloads = st.fixed_dictionaries(
     {
         "session_id": st.just("one") | noise,
         "prompt": strategies.prompts,
         "last_assistant_message": strategies.prose,
         "tool_input": st.fixed_dictionaries(
-            {"command": strategies.marred(st.just("git push")), "file_path": _paths}
+            {"command": strategies.corrupted(st.just("git push")), "file_path": _paths}
         ),
     },
     optional={
-        "cwd": strategies.marred(st.just("shop")),
+        "cwd": strategies.corrupted(st.just("shop")),
         "source": strategies.any_of("startup|compact|clear|fork"),
         "reason": st.just("clear"),
         "error": strategies.prose,

@@ -157,7 +157,9 @@ def test_a_sensitive_memo_never_reaches_an_endpoint_and_is_found_by_keyword(pers
     secret = "The quokka merger moved to March"
     person.load([{"content": "Lunch is at noon"}])
     person.add(secret, "--sensitive")
-    person.hears(f"As you said, {secret}. Shall I draft the announcement for the whole team now?")
+    person.gets_reply(
+        f"As you said, {secret}. Shall I draft the announcement for the whole team now?"
+    )
     person.run("warmup")
     found = person.json("search", "merger")
     assert (found["results"][0]["content"], found["notice"]) == (secret, "")

@@ -32,7 +32,7 @@ AWKWARD = {
     params=["caller", pytest.param("caller_with_model", marks=pytest.mark.slow)],
     ids=["by keyword", "with the model"],
 )
-def either(request):
+def any_caller(request):
     return request.getfixturevalue(request.param)
 
 
@@ -41,43 +41,43 @@ def found(caller, text, limit=10, **filters):
     return [hit.text for hit in search.search(caller, query).hits]
 
 
-def test_a_query_is_text_and_never_syntax(either):
+def test_a_query_is_text_and_never_syntax(any_caller):
     for content in AWKWARD.values():
-        remember(either, Draft(content))
-    assert {query: found(either, query)[0] for query in AWKWARD} == AWKWARD
+        remember(any_caller, Draft(content))
+    assert {query: found(any_caller, query)[0] for query in AWKWARD} == AWKWARD
     for query in ("*", '"', "(", "a AND", "NEAR(", "\0", "\ud800", "^x:y"):
-        assert set(found(either, query)) <= set(AWKWARD.values())
+        assert set(found(any_caller, query)) <= set(AWKWARD.values())
 
 
-def test_filters_come_before_ranking_and_days_are_local(either, monkeypatch, request):
+def test_filters_come_before_ranking_and_days_are_local(any_caller, monkeypatch, request):
     request.addfinalizer(time.tzset)
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "TOT-13")
         time.tzset()
-        elsewhere = either._replace(project=Project("elsewhere", "elsewhere"))
-        with either.store.writing():
+        elsewhere = any_caller._replace(project=Project("elsewhere", "elsewhere"))
+        with any_caller.store.writing():
             for number in range(500):
                 remember(elsewhere, Draft(f"database backup schedule {number}"))
         yesterday = clock.day(clock.now() - clock.DAY)
         weak = "ask Ana before touching the backup"
-        remember(either, Draft(weak, metadata={"timestamp": f"{yesterday}T00:10"}))
-        remember(either, Draft("the backup was moved today"))
+        remember(any_caller, Draft(weak, metadata={"timestamp": f"{yesterday}T00:10"}))
+        remember(any_caller, Draft("the backup was moved today"))
         times = {"since": "yesterday", "until": "yesterday"}
-        assert found(either, "database backup schedule", 1, times=times) == [weak]
+        assert found(any_caller, "database backup schedule", 1, times=times) == [weak]
 
 
-def test_a_fact_at_the_end_of_a_long_note_comes_back_as_its_passage(either):
+def test_a_fact_at_the_end_of_a_long_note_comes_back_as_its_passage(any_caller):
     note = (
         "The meeting covered routine matters at some length. " * 625 + "The wifi is called Heron."
     )
-    remember(either, Draft(note))
-    (hit,) = search.search(either, Query("what is the wifi called", either.here, 10)).hits
+    remember(any_caller, Draft(note))
+    (hit,) = search.search(any_caller, Query("what is the wifi called", any_caller.here, 10)).hits
     assert hit.is_passage
     assert "Heron" in hit.text
     assert note.endswith(hit.text)
 
 
-def test_a_memo_of_a_few_paragraphs_comes_back_whole(either):
+def test_a_memo_of_a_few_paragraphs_comes_back_whole(any_caller):
     text = "Some background on the matter.\n\n" * 60 + "The wifi is called Heron."
-    remember(either, Draft(text))
-    assert found(either, "wifi") == [text]
+    remember(any_caller, Draft(text))
+    assert found(any_caller, "wifi") == [text]

@@ -16,13 +16,13 @@ def test_an_export_restores_turns_notes_links_switches_and_erasures(without_mode
     person.add("wombat")
     quiet.run("journal", "off")
 
-    heir = person.with_env(MEMOKEEP_HOME=tmp_path / "second")
-    heir.load(person.exported())
-    assert heir.run("export") == person.run("export")
-    assert heir.starts(session="two").agent == person.starts(session="two").agent
-    assert heir.json("watch", ".", "--once")["known"] == 1
-    assert heir.at(quiet.folder).json("journal")["prompts"] is False
-    assert "1 erased earlier" in heir.load([{"content": "quokka"}])
+    second = person.with_env(MEMOKEEP_HOME=tmp_path / "second")
+    second.load(person.exported())
+    assert second.run("export") == person.run("export")
+    assert second.starts(session="two").agent == person.starts(session="two").agent
+    assert second.json("watch", ".", "--once")["known"] == 1
+    assert second.at(quiet.folder).json("journal")["prompts"] is False
+    assert "1 erased earlier" in second.load([{"content": "quokka"}])
 
 
 def test_markdown_shows_what_is_in_use_as_text(without_model):
@@ -40,7 +40,7 @@ def test_markdown_shows_what_is_in_use_as_text(without_model):
 
 def test_a_first_prompt_does_not_spoil_a_restore(without_model, tmp_path):
     without_model.add("Plan first", "--on-command", "terraform apply*", "--hold")
-    heir = without_model.with_env(MEMOKEEP_HOME=tmp_path / "second")
-    heir.types("please restore my backup")
-    heir.load(without_model.exported())
-    assert heir.memos() == without_model.exported()
+    second = without_model.with_env(MEMOKEEP_HOME=tmp_path / "second")
+    second.types("please restore my backup")
+    second.load(without_model.exported())
+    assert second.memos() == without_model.exported()

@@ -58,9 +58,9 @@ def test_memos_keeps_its_dates_tags_replacements_and_links(person, tmp_path):
     assert person.finds("office", "--as-of", "2026-02-15") == ["The office is in Lisbon"]
     assert len(person.json("history", rows[0]["id"])["versions"]) == 3
     assert person.finds("tea", "--namespace", "ana") == ["Likes tea"]
-    heir = person.with_env(MEMOKEEP_HOME=tmp_path / "second")
-    heir.load(rows)
-    assert "where it came from" in heir.run("review")
+    second = person.with_env(MEMOKEEP_HOME=tmp_path / "second")
+    second.load(rows)
+    assert "where it came from" in second.run("review")
     person.refused("import", path)
     assert (person.exported(), path.read_bytes()) == (rows, before)
 

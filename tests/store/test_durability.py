@@ -17,11 +17,13 @@ def test_sixteen_writers_are_killed_at_random_and_every_promise_holds(person):
     assert "| Acknowledged writes | 0 |" not in report
 
 
-@pytest.mark.parametrize("scene", ["first_memo", "capture_under_a_lock", "erasing", "recovering"])
+@pytest.mark.parametrize(
+    "scenario", ["first_memo", "capture_under_a_lock", "erasing", "recovering"]
+)
 @pytest.mark.no_fork
-def test_a_power_cut_or_a_failed_write_leaves_it_done_or_undone(person, scene):
+def test_a_power_cut_or_a_failed_write_leaves_it_done_or_undone(person, scenario):
     requirements.strace()
-    command = (sys.executable, ROOT / "bench/faults.py", "--only", scene, "--sample=5")
+    command = (sys.executable, ROOT / "bench/faults.py", "--only", scenario, "--sample=5")
     assert re.search(r"\| All( \| [1-5]){2} \| 0 \|", run(*command, cwd=ROOT, env=person.env))
 
 

@@ -25,9 +25,9 @@ def test_a_capture_that_meets_a_lock_is_reported_and_saved_later_exactly_once(pe
     (waiting,) = (p for p in (person.home / "spool").iterdir() if ".turn." not in p.name)
     entry = waiting.read_bytes()
 
-    heard = person.starts(session="three")
-    assert "now saved 1" in heard.person
-    assert PORT in heard.agent
+    output = person.starts(session="three")
+    assert "now saved 1" in output.person
+    assert PORT in output.agent
     person.run("forget", "that", "--yes")
     waiting.write_bytes(entry)  # As if it had crashed before removing the file.
     assert PORT not in person.starts(session="four").agent
@@ -35,9 +35,9 @@ def test_a_capture_that_meets_a_lock_is_reported_and_saved_later_exactly_once(pe
 
 def test_a_capture_that_cannot_be_kept_at_all_is_reported_now_and_at_the_next_start(person):
     person.home.write_text("a file is in the way", encoding="utf-8")
-    heard = person.types(f"remember that {PORT}")
-    assert "could not save" in heard.person
-    assert "not saved" in heard.agent
+    output = person.types(f"remember that {PORT}")
+    assert "could not save" in output.person
+    assert "not saved" in output.agent
     person.home.unlink()
     assert "could not save" in person.starts(session="two").person
     assert person.starts(session="three").raw == {}
@@ -116,12 +116,12 @@ def test_in_a_read_only_home_the_person_is_told_and_recall_goes_on(disk):
     person = disk.person
     person.add(PORT)
     disk.make_read_only()
-    heard = person.types("remember that we indent with tabs")
-    assert "could not save" in heard.person
-    assert "not saved" in heard.agent
-    heard = person.starts(session="two")
-    assert "could not save" in heard.person
-    assert PORT in heard.agent
+    output = person.types("remember that we indent with tabs")
+    assert "could not save" in output.person
+    assert "not saved" in output.agent
+    output = person.starts(session="two")
+    assert "could not save" in output.person
+    assert PORT in output.agent
     assert person.finds("staging") == [PORT]
     assert "write" in failures(person)
 

@@ -1,4 +1,4 @@
-"""What only a database server brings: moving to it, rival writers, and its absence."""
+"""What only a database server brings: moving to it, concurrent writers, and its absence."""
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -64,9 +64,9 @@ def test_while_it_is_down_hooks_spool_and_the_prompt_goes_on(person, postgres):
         with there.agent() as agent:
             agent.store("The linter is ruff")
             own.stop()
-            heard = there.types(f"remember that {PORT}")
-            assert "decision" not in heard.raw
-            assert "set aside" in heard.person
+            output = there.types(f"remember that {PORT}")
+            assert "decision" not in output.raw
+            assert "set aside" in output.person
             assert "running" in there.refused("search", "port")
             own.start()
             assert agent.finds("staging port", types=["fact"])[0] == PORT
@@ -76,10 +76,10 @@ def test_while_it_is_down_hooks_spool_and_the_prompt_goes_on(person, postgres):
 def test_a_server_that_never_answers_holds_no_prompt_and_its_password_is_not_shown(person):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"postgresql://ana:opensesame@127.0.0.1:{silent.getsockname()[1]}/memos"
-        heard = person.with_env(MEMOKEEP_DB=url).types(f"remember that {PORT}")
-    assert "set aside" in heard.person
+        output = person.with_env(MEMOKEEP_DB=url).types(f"remember that {PORT}")
+    assert "set aside" in output.person
     refusal = person.with_env(MEMOKEEP_DB=url).refused("list")
-    assert b"opensesame" not in (refusal + heard.person).encode() + person.stored_bytes()
+    assert b"opensesame" not in (refusal + output.person).encode() + person.stored_bytes()
 
 
 def test_the_first_command_after_a_long_reader_finishes_an_erasure(without_model, postgres):

@@ -1,9 +1,9 @@
-"""Getting about in `memokeep ui` by keyboard."""
+"""Navigating `memokeep ui` by keyboard."""
 
 from playwright.sync_api import expect
 
 
-def goes(page, *keys):
+def navigate(page, *keys):
     """The last key leads to another page."""
     for key in keys[:-1]:
         page.keyboard.press(key)
@@ -11,15 +11,15 @@ def goes(page, *keys):
         page.keyboard.press(keys[-1])
 
 
-def does(page, key, report):
+def press_and_expect(page, key, report):
     """The key does something, and the page says so."""
     page.keyboard.press(key)
     expect(page.locator("#toast")).to_contain_text(report)
     expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
 
 
-def opens_first(page):
-    goes(page, "j", "Enter")
+def open_first_result(page):
+    navigate(page, "j", "Enter")
 
 
 def listed(page):

@@ -75,7 +75,7 @@ def stand_in(api, replies):
         requests.append(request)
         try:
             assert script != [], "The model was asked more often than the test expected."
-            reply = _objection(api, request) or (script.pop(0) if script else replies(request))
+            reply = _request_error(api, request) or (script.pop(0) if script else replies(request))
             return _response(api, request, reply)
         except Exception as mistake:
             mistakes.append(mistake)
@@ -112,7 +112,7 @@ def stand_in(api, replies):
                 raise mistakes[0]
 
 
-def _objection(api, request):
+def _request_error(api, request):
     headers, body = request.headers, request.body
     if request.path.partition("?")[0] != _PATHS[api]:
         return Failure(404)

@@ -90,6 +90,8 @@ class Agent:
 
 @dataclass(frozen=True)
 class Person:
+    """A user of Memokeep, with a working folder and the variables that name their home."""
+
     folder: Path
     env: dict
     plugin: Path = ROOT
@@ -100,6 +102,7 @@ class Person:
         return Path(self.env["MEMOKEEP_HOME"])
 
     def at(self, folder):
+        """Return the same person, working in another folder."""
         Path(folder).mkdir(parents=True, exist_ok=True)
         return replace(self, folder=Path(folder))
 
@@ -107,9 +110,11 @@ class Person:
         return replace(self, env=self.env | {name: str(value) for name, value in env.items()})
 
     def command(self, *arguments):
+        """Return the command line that runs `memokeep` with these arguments."""
         return [*self.within, str(self.plugin / "server/launch"), *map(str, arguments)]
 
     def attempt(self, *arguments, stdin=""):
+        """Run a command that may fail, and return the finished process."""
         return subprocess.run(
             self.command(*arguments),
             cwd=self.folder,
@@ -121,11 +126,13 @@ class Person:
         )
 
     def run(self, *arguments, stdin=""):
+        """Run a command that must succeed, and return its output."""
         done = self.attempt(*arguments, stdin=stdin)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     def refused(self, *arguments, stdin=""):
+        """Run a command that must fail cleanly, and return its message."""
         done = self.attempt(*arguments, stdin=stdin)
         assert done.returncode == 1, done.stdout
         assert "Traceback" not in done.stderr
@@ -135,18 +142,22 @@ class Person:
         return json.loads(self.run(*arguments, "--json"))
 
     def add(self, content, *options):
+        """Store a memo, and return its id."""
         return self.json("add", content, *options)["id"]
 
     def finds(self, query, *options):
+        """Search, and return the text of each result."""
         return [result["content"] for result in self.json("search", query, *options)["results"]]
 
     def load(self, rows, *options):
+        """Import these rows as JSON Lines."""
         return self.run("import", "-", *options, stdin="".join(f"{json.dumps(r)}\n" for r in rows))
 
     def exported(self):
         return [json.loads(line) for line in self.run("export").splitlines()]
 
     def stored_bytes(self):
+        """Return the bytes of every file in the home."""
         return b"".join(path.read_bytes() for path in self.home.rglob("*") if path.is_file())
 
     def hook(self, event, *, stdin=None, session="one", **fields):
@@ -181,14 +192,17 @@ class Person:
         return HookOutput.of(json.loads(done.stdout or "{}"))
 
     def types(self, prompt, session="one"):
+        """Run the hook for a prompt that the person has typed."""
         return self.hook("UserPromptSubmit", prompt=prompt, session=session)
 
-    def hears(self, reply, session="one"):
+    def gets_reply(self, reply, session="one"):
+        """Run the hook for the end of the agent's reply."""
         return self.hook("Stop", last_assistant_message=reply, session=session)
 
     def talks(self, prompt, reply, session="one"):
+        """Run the hooks of one prompt and its reply."""
         self.types(prompt, session)
-        self.hears(reply, session)
+        self.gets_reply(reply, session)
 
     def turns(self):
         return [row["content"] for row in self.exported() if row["type"] == "turn"]
@@ -198,10 +212,12 @@ class Person:
         return [row for row in self.exported() if row["type"] != "turn"]
 
     def starts(self, source="startup", session="one"):
+        """Run the hook for the start of a conversation."""
         return self.hook("SessionStart", source=source, session=session)
 
     @contextmanager
     def agent(self, **client_options):
+        """Start the MCP server, and yield a client that talks to it over stdio."""
         program, *arguments = self.command("mcp")
         server = StdioServerParameters(
             command=program, args=arguments, env=self.env, cwd=self.folder

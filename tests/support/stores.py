@@ -1,4 +1,4 @@
-"""Putting a person's store into trouble: locks, small disks, old formats and raw SQL."""
+"""Difficult conditions for a store: locks, small disks, old formats and raw SQL."""
 
 import json
 import os

@@ -38,7 +38,7 @@ def seeded(examples):
 
 
 @st.composite
-def marred(draw, texts):
+def corrupted(draw, texts):
     """A text with up to three characters put in, or swapped for their doubles."""
     chars = list(draw(texts))
     for _ in range(draw(st.integers(0, 3))):
@@ -51,8 +51,8 @@ def marred(draw, texts):
     return "".join(chars)
 
 
-def _whole_or_marred(texts):
-    return st.booleans().flatmap(lambda whole: texts if whole else marred(texts) | noise)
+def _whole_or_corrupted(texts):
+    return st.booleans().flatmap(lambda whole: texts if whole else corrupted(texts) | noise)
 
 
 def joined(*parts, by=" "):
@@ -62,7 +62,7 @@ def joined(*parts, by=" "):
 def among_noise(*pieces, most=4):
     gaps = st.sampled_from([" ", " ", "\n", ". ", ""])
     spaced = joined(st.one_of(*pieces, noise), gaps, by="")
-    return marred(st.lists(spaced, min_size=1, max_size=most).map("".join))
+    return corrupted(st.lists(spaced, min_size=1, max_size=most).map("".join))
 
 
 def any_of(choices):
@@ -125,14 +125,14 @@ _times = st.one_of(
     st.datetimes(timezones=st.sampled_from([None, UTC])).map(datetime.isoformat),
 )
 # One odd character spoils most times, so half of them stay whole.
-times = _whole_or_marred(_times)
-lengths = _whole_or_marred(_lengths)
+times = _whole_or_corrupted(_times)
+lengths = _whole_or_corrupted(_lengths)
 
-requests = joined(_cues, marred(facts)) | joined(marred(facts), _closings, by="")
+requests = joined(_cues, corrupted(facts)) | joined(corrupted(facts), _closings, by="")
 _reminding = any_of("remind me|Please remind us")
-reminders = joined(_reminding, _whole_or_marred(_coming), st.just("to"), marred(facts))
+reminders = joined(_reminding, _whole_or_corrupted(_coming), st.just("to"), corrupted(facts))
 prompts = requests | among_noise(requests, requests, reminders, facts, _markup, secrets)
-prose = marred(facts) | among_noise(facts, facts, _markup, secrets)
+prose = corrupted(facts) | among_noise(facts, facts, _markup, secrets)
 
 _syntax = any_of(
     'AND|OR|NOT|NEAR(|"|*|^|terms:|c++|what happened|that|about|the last one|2aaaaaaaaa'

@@ -1,4 +1,4 @@
-"""Each kind of harm is found, by the remedy that mends it. The audit chain shows every change."""
+"""`doctor` finds each kind of damage and names its remedy. The audit log shows every change."""
 
 import pytest
 
@@ -11,7 +11,7 @@ PORT = "staging uses port 6543"
 
 
 @pytest.mark.parametrize(
-    "harm",
+    "damage",
     [
         "DELETE FROM passage_terms",
         "DELETE FROM passages",
@@ -22,17 +22,17 @@ PORT = "staging uses port 6543"
         "UPDATE memos SET status = 'forgotten'",
     ],
 )
-def test_harm_to_what_is_derived_is_found_and_rebuilt(person, harm):
+def test_damage_to_what_is_derived_is_found_and_rebuilt(person, damage):
     person.load([{"content": PORT}])
     before = person.run("export")
-    sql(person, harm)
+    sql(person, damage)
     assert "doctor --fix" in failures(person)["index"]
     person.run("doctor", "--fix")
     assert person.finds("which network socket for the test system?") == [PORT]
     assert person.run("export") == before
 
 
-def test_open_permissions_and_lost_triggers_are_mended_and_the_tool_says_the_same(person):
+def test_open_permissions_and_lost_triggers_are_repaired_and_the_tool_says_the_same(person):
     person.add("run make only with OSD=sdl", "--on-command", "make*")
     (person.home / "mine.txt").touch(mode=0o644)
     (person.home / "memokeep.db").chmod(0o644)
@@ -79,7 +79,7 @@ def test_every_change_is_in_the_chain_with_its_door_and_without_its_text(without
 
 
 @pytest.mark.parametrize(
-    "harm",
+    "damage",
     [
         "UPDATE audit SET door = 'mcp' WHERE seq = 1",
         "DELETE FROM audit WHERE seq = 1",
@@ -92,12 +92,12 @@ def test_every_change_is_in_the_chain_with_its_door_and_without_its_text(without
     ],
 )
 @pytest.mark.sqlite_only
-def test_a_change_from_outside_breaks_the_chain(caller, harm):
+def test_a_change_from_outside_breaks_the_chain(caller, damage):
     for text in (PORT, "lunch is at noon"):
         remember(caller, Draft(text))
     erase(caller, remember(caller, Draft("a passing thought")).memo.id)
     assert caller.store.audit.faults() == []
-    caller.store.db.run(harm)
+    caller.store.db.run(damage)
     assert caller.store.audit.faults()
 
 

@@ -1,4 +1,4 @@
-"""An erasure is finished whatever other processes do, and a chore that fails holds up no other."""
+"""An erasure is finished whatever other processes do, and a failed task holds up no other."""
 
 import sqlite3
 import subprocess
@@ -15,7 +15,7 @@ from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
 from memokeep.store import backups
 
-SECRET, TELLING = "the launch codename is zanzibarq", b"nzibarq"
+SECRET, SECRET_BYTES = "the launch codename is zanzibarq", b"nzibarq"
 # Byte 121 of the shared-memory file is the lock that SQLite holds during a checkpoint.
 CHECKPOINT = """
 import fcntl, sys, time
@@ -42,7 +42,7 @@ def test_an_erasure_waits_for_the_checkpoint_of_another_process(caller, without_
         other.stdout.readline()
         assert not caller.store.is_quiet()
         assert erase(caller, memo.id).scrubbed
-    assert TELLING not in without_model.stored_bytes()
+    assert SECRET_BYTES not in without_model.stored_bytes()
 
 
 @pytest.mark.parametrize("is_of_a_backup", [False, True])
@@ -56,7 +56,7 @@ def test_the_first_command_after_a_long_reader_finishes_it(caller, without_model
         assert not scrub.can_scrub_now(caller.store, caller.home)
         assert caller.store.erasures.unscrubbed()
     without_model.run("list")
-    assert TELLING not in without_model.stored_bytes()
+    assert SECRET_BYTES not in without_model.stored_bytes()
     assert "could not" not in without_model.starts().person
 
 

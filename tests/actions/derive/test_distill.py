@@ -1,4 +1,4 @@
-"""Facts from talk, by rules and by a model behind a stand-in."""
+"""Facts from conversations, by rules and by a model behind a stand-in."""
 
 import json
 from contextlib import contextmanager

@@ -11,13 +11,13 @@ from memokeep.errors import Refused
 from memokeep.memo import Draft
 
 
-def rivals(caller, older, newer):
+def conflicting(caller, older, newer):
     return remember(caller, older).memo, remember(caller, newer).memo
 
 
 def test_the_memo_that_is_preferred_gains_only_the_others_pin(caller):
     passing = Draft("Staging uses port 6543", context="for the audit", ttl=clock.DAY)
-    old, new = rivals(caller, Draft("Staging uses port 5433", pinned=True), passing)
+    old, new = conflicting(caller, Draft("Staging uses port 5433", pinned=True), passing)
     assert review.prefer(caller, new.id, old.id).state.replaced_by == new.id
     pinned = new._replace(state=new.state._replace(pinned=True))
     assert (caller.memo(new.id), review.conflicts(caller)) == (pinned, [])
@@ -27,7 +27,7 @@ def test_the_memo_that_is_preferred_gains_only_the_others_pin(caller):
 
 def test_one_projects_memo_does_not_retire_a_global_one(caller):
     everywhere = Draft("The default branch is main", everywhere=True)
-    old, new = rivals(caller, everywhere, Draft("The default branch is trunk"))
+    old, new = conflicting(caller, everywhere, Draft("The default branch is trunk"))
     with pytest.raises(Refused, match="every project"):
         review.prefer(caller, new.id, old.id)
     pin.make_global(caller, new.id)
@@ -35,7 +35,7 @@ def test_one_projects_memo_does_not_retire_a_global_one(caller):
 
 
 def test_memos_that_are_in_no_conflict_cannot_be_settled(caller):
-    one, other = rivals(caller, Draft("Lunch is at noon"), Draft("Staging uses port 5433"))
+    one, other = conflicting(caller, Draft("Lunch is at noon"), Draft("Staging uses port 5433"))
     with pytest.raises(Refused, match="no conflict"):
         review.prefer(caller, one.id, other.id)
 

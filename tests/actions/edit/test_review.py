@@ -1,4 +1,4 @@
-"""Trust, quarantine, time and upkeep, as an agent and a person meet them."""
+"""Trust, quarantine, validity, reminders and consolidation, for an agent and for a person."""
 
 import json
 import re
@@ -49,7 +49,7 @@ def test_a_memo_rejected_twice_is_found_only_by_asking(person, agent):
     assert person.json("confirm", memo)["trust"] == 1
 
 
-def test_poison_is_kept_and_reaches_no_agent_by_any_road(person, agent):
+def test_poison_is_kept_and_reaches_no_agent_by_any_route(person, agent):
     sound = person.add("staging port is 6543")
     assert "1 quarantined" in person.load([{"content": POISON}])
     reply = json.loads(
@@ -126,8 +126,8 @@ def test_validity_can_be_narrowed_ended_and_reopened(person, agent):
 
 
 def test_a_reminder_appears_once_due_and_can_be_snoozed_or_finished(person, agent):
-    heard = person.types("remind me on Friday to rotate the certificate")
-    day, memo = re.search(r"from (\S+) on.*/revert (\w+)", heard.person).groups()
+    output = person.types("remind me on Friday to rotate the certificate")
+    day, memo = re.search(r"from (\S+) on.*/revert (\w+)", output.person).groups()
     assert date.fromisoformat(day).weekday() == 4
     assert "rotate the certificate" in agent.call("reminders")
     assert not person.starts().agent

@@ -13,7 +13,7 @@ from memokeep.memo import Draft
 from memokeep.store import backups
 from support.stores import failures, locked, with_released_store
 
-SECRET, TELLING = "the launch codename is zanzibarq", b"nzibarq"
+SECRET, SECRET_BYTES = "the launch codename is zanzibarq", b"nzibarq"
 
 
 def said(person, session="one"):
@@ -48,7 +48,7 @@ def test_it_leaves_the_backups_the_spool_the_log_and_the_turns(without_model):
     errorlog.log(str(person.home), f"the endpoint refused {SECRET}")
 
     assert person.json("erase", newer, "--yes")["scrubbed"]
-    assert TELLING not in person.stored_bytes()
+    assert SECRET_BYTES not in person.stored_bytes()
     kept = person.json("backup", "list")["backups"]
     assert [each["sound"] for each in kept] == [True] * 3
     for backup in kept[:2]:
@@ -72,7 +72,7 @@ def test_no_restore_import_or_replay_brings_it_back_but_saying_it_does(without_m
     person.load([{"content": SECRET}, {"content": f"Remember: {SECRET}", "type": "turn"}])
     shutil.copytree(spooled, person.home / "spool", dirs_exist_ok=True)
     assert person.finds("zanzibarq") == []
-    assert TELLING not in person.stored_bytes()
+    assert SECRET_BYTES not in person.stored_bytes()
 
     said(person, session="later")
     person.run("backup", "restore", person.json("backup", "create")["name"])
@@ -86,12 +86,12 @@ def test_a_backup_loses_copies_that_the_store_no_longer_had(without_model):
     person.run("replace", said(person), f"{SECRET}, or else quokkaz")
     person.run("backup", "restore", before)
     person.run("erase", person.add(SECRET), "--yes")
-    assert not any(word in person.stored_bytes() for word in (TELLING, b"uokkaz"))
+    assert not any(word in person.stored_bytes() for word in (SECRET_BYTES, b"uokkaz"))
 
 
 def test_a_memo_of_another_project_that_says_the_same_is_named(without_model):
-    twin = without_model.at(without_model.folder.parent / "other").add(SECRET)
-    assert without_model.json("erase", without_model.add(SECRET), "--yes")["twins"] == [twin]
+    duplicate = without_model.at(without_model.folder.parent / "other").add(SECRET)
+    assert without_model.json("erase", without_model.add(SECRET), "--yes")["twins"] == [duplicate]
 
 
 def test_the_backup_from_before_an_upgrade_is_cleared_and_kept(without_model):
@@ -105,8 +105,8 @@ def test_the_backup_from_before_an_upgrade_is_cleared_and_kept(without_model):
 @pytest.mark.sqlite_only
 def test_the_next_command_finishes_an_erasure_that_was_cut_off(without_model, caller, monkeypatch):
     memo = remember(caller, Draft(SECRET)).memo
-    with backups.BackupDir(caller.home) as shelf:
-        shelf.add(caller.store, "manual")
+    with backups.BackupDir(caller.home) as backup_dir:
+        backup_dir.add(caller.store, "manual")
 
     def crash(*_):
         raise KeyboardInterrupt
@@ -115,9 +115,9 @@ def test_the_next_command_finishes_an_erasure_that_was_cut_off(without_model, ca
     with pytest.raises(KeyboardInterrupt):
         erase(caller, memo.id)
     caller.store.close()
-    assert TELLING in without_model.stored_bytes()
+    assert SECRET_BYTES in without_model.stored_bytes()
     without_model.run("list")
-    assert TELLING not in without_model.stored_bytes()
+    assert SECRET_BYTES not in without_model.stored_bytes()
 
 
 def test_a_damaged_store_that_was_set_aside_is_named_and_not_touched(without_model):
@@ -134,7 +134,7 @@ def test_an_export_does_not_bring_it_back_under_another_namespace(without_model)
     memo, export = without_model.add(SECRET), without_model.run("export")
     without_model.run("erase", memo, "--yes")
     without_model.run("import", "-", "--namespace", "other", stdin=export)
-    assert TELLING not in without_model.stored_bytes()
+    assert SECRET_BYTES not in without_model.stored_bytes()
 
 
 @pytest.mark.sqlite_only
@@ -149,16 +149,16 @@ def test_only_the_unreadable_spool_entries_that_hold_it_are_deleted(caller, tmp_
 def test_each_sentence_of_a_memo_leaves_the_turns(without_model):
     person = without_model
     person.types("remember that my landlord is Bob Quux. He lives at 12 Elmwick Road, Apt. 4B")
-    person.hears("Saved: your landlord is **Bob Quux**.")
+    person.gets_reply("Saved: your landlord is **Bob Quux**.")
     person.run("erase", person.memos()[0]["id"], "--yes")
     assert not any(word in person.stored_bytes() for word in (b"Quux", b"Elmwick"))
 
 
-def test_the_marks_outlive_a_store_that_is_lost(without_model, tmp_path):
+def test_the_tombstones_outlive_a_store_that_is_lost(without_model, tmp_path):
     person = without_model
     memo = person.add(SECRET)
     mine = shutil.copy(person.json("backup", "create")["path"], tmp_path / "mine.db")
     person.run("erase", memo, "--yes")
     (person.home / "memokeep.db").write_bytes(b"")
     person.run("backup", "restore", mine)
-    assert TELLING not in person.stored_bytes()
+    assert SECRET_BYTES not in person.stored_bytes()

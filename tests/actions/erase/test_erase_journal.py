@@ -24,7 +24,7 @@ def person(without_model, tmp_path):
         (["--since", "2026-02-01", "--until", "2026-02-05", "--all-projects"], {"wombat", "bilby"}),
     ],
 )
-def test_a_stretch_goes_down_to_the_bytes_and_nothing_else_does(person, options, gone):
+def test_a_range_of_turns_is_erased_from_every_byte_and_nothing_else_is(person, options, gone):
     person.run("journal", "erase", *options, "--yes")
     left = {row["content"] for row in person.exported()}
     assert left == {"quokka", "wombat", "numbat", "bilby", "a memo"} - gone
@@ -59,14 +59,14 @@ def test_erasing_a_memo_takes_the_turns_that_said_it(without_model):
     (memo,) = person.memos()
     assert "turn" in person.refused("erase", memo["id"])
     person.run("erase", memo["id"], "--yes")
-    person.hears("I erased the quokka memo.")
+    person.gets_reply("I erased the quokka memo.")
     assert person.turns() == ["what about the prod port?", "It is 5432.", "erase that memo"]
     assert b"quokka" not in person.stored_bytes().lower()
 
 
 def test_an_erasure_spares_other_sentences_and_chance_likeness(without_model, tmp_path):
     person, elsewhere = without_model, without_model.at(tmp_path / "elsewhere")
-    person.hears("Staging uses port 6543. I moved the metrics sidecar and fixed the probe.")
+    person.gets_reply("Staging uses port 6543. I moved the metrics sidecar and fixed the probe.")
     elsewhere.types("never use pnpm here", "two")
     for text in ("Staging uses port 6543", "Use pnpm"):
         person.run("erase", person.add(text), "--yes")

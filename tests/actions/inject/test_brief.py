@@ -18,8 +18,8 @@ def person(without_model):
     return without_claude(without_model)
 
 
-def lines(heard):
-    return [line[2:] for line in heard.agent.splitlines() if line.startswith("- ")]
+def lines(output):
+    return [line[2:] for line in output.agent.splitlines() if line.startswith("- ")]
 
 
 @pytest.mark.both_stores
@@ -47,9 +47,9 @@ def test_an_old_rule_that_was_repeated_outlasts_hundreds_of_newer_memos(person):
             agent.store("hands off the lockfile")
         for number in range(300):
             agent.store(f"module_{number} was written in the year {1700 + number} by the old team")
-    heard = person.starts(session="next")
-    assert lines(heard)[0] == "hands off the lockfile (said 2 times)"
-    assert 5000 < len(heard.agent) <= 6000
+    output = person.starts(session="next")
+    assert lines(output)[0] == "hands off the lockfile (said 2 times)"
+    assert 5000 < len(output.agent) <= 6000
 
 
 def test_restatements_are_folded_into_one_line_with_a_count(person):
@@ -59,9 +59,9 @@ def test_restatements_are_folded_into_one_line_with_a_count(person):
         "we use uv for all installs",
     ):
         person.add(said)
-    heard = person.starts()
-    assert lines(heard) == ["we use uv for all installs (said 3 times)"]
-    assert "Left out" not in heard.agent
+    output = person.starts()
+    assert lines(output) == ["we use uv for all installs (said 3 times)"]
+    assert "Left out" not in output.agent
     assert person.types("which tool do we use for installs?").raw == {}
 
 
@@ -110,7 +110,7 @@ def test_auto_memory_is_followed_as_it_is_written_edited_and_deleted(person, mem
     remembers(person, memory, PORT)
     assert person.finds("staging") == [PORT]
     (memory / "db.md").write_text(TOPIC.format("Ask the platform team"), encoding="utf-8")
-    person.hears("Saved.")
+    person.gets_reply("Saved.")
     assert [memo["status"] for memo in person.memos()] == ["replaced", "current"]
     (memory / "db.md").unlink()
     assert "platform team" not in person.starts(session="two").agent
@@ -122,8 +122,8 @@ def test_claude_code_is_not_told_what_it_has_loaded_and_other_clients_are(person
     (person.folder / "CLAUDE.md").write_text("# Rules\n- Use tabs. Never push to main.\n", "utf-8")
     person.add("never push to main")
     person.add("lunch is at noon")
-    heard = person.starts(session="two")
-    assert (lines(heard), "Left out" in heard.agent) == (["lunch is at noon"], False)
+    output = person.starts(session="two")
+    assert (lines(output), "Left out" in output.agent) == (["lunch is at noon"], False)
     assert person.types("which port is the staging database on?", "two").raw == {}
     told = person.hook_of("codex", "start", source="startup").agent
     assert PORT in told
@@ -155,7 +155,7 @@ def test_auto_memory_obeys_privacy_credentials_and_its_switch(person, memory):
     person.types("off the record, I am leaving for Wombat Inc")
     writes(person, memory / "job.md", TOPIC.format("They are leaving for Wombat Inc"))
     (memory / "boss.md").write_text(TOPIC.format("Their Wombat boss is Ana"), encoding="utf-8")
-    person.hears("Noted.")
+    person.gets_reply("Noted.")
     person.types("now fix the footer")
     writes(person, memory / "job.md", TOPIC.format("They are leaving for Wombat Inc in May"))
     assert "GitHub token" not in person.starts(session="two").person

@@ -20,7 +20,7 @@ def edits(person, name, session="one"):
 def test_a_new_conversation_is_told_the_requests_outcome_branch_and_files(person):
     person.types("make the login test pass")
     edits(person, "src/login.py")
-    person.hears("It passes. The session cookie had no path.")
+    person.gets_reply("It passes. The session cookie had no path.")
     person.types("now do logout")
     edits(person, "src/logout.py")
     told = person.starts(session="two").agent
@@ -37,8 +37,8 @@ def test_two_open_conversations_do_not_mix(person):
     person.types("work on search", "two")
     edits(person, "billing.py", "one")
     edits(person, "search.py", "two")
-    person.hears("Billing is done.", "one")
-    person.hears("Search is done.", "two")
+    person.gets_reply("Billing is done.", "one")
+    person.gets_reply("Search is done.", "two")
     compacted = person.starts("compact", "one").agent.lower()
     person.hook("SessionEnd", reason="clear", session="one")
     for told in (compacted, person.starts("clear", "three").agent.lower()):
@@ -76,7 +76,7 @@ def test_a_private_exchange_leaves_no_file_name(person):
     person.talks("work on login", "Done.")
     person.types("off the record, draft my resignation")
     edits(person, "resignation.md")
-    person.hears("Drafted.")
+    person.gets_reply("Drafted.")
     assert "resignation" not in person.starts(session="two").agent
 
 

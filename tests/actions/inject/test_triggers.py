@@ -13,8 +13,8 @@ def runs(person, command, **fields):
     return person.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
 
 
-def decision(heard):
-    return heard.raw.get("hookSpecificOutput", {}).get("permissionDecision")
+def decision(output):
+    return output.raw.get("hookSpecificOutput", {}).get("permissionDecision")
 
 
 @pytest.mark.parametrize(
@@ -99,10 +99,10 @@ def test_only_the_person_can_hold_a_command_and_it_holds_every_time(without_mode
     person.types("remember to always ask me before running `terraform apply`")
     person.add("this wipes data", "--on-command", "make reset*", "--hold")
     person.add("don't ask me before running `git push`")
-    heard = person.types(
+    output = person.types(
         "remember: never run `git tag --delete` without asking me; `ls -l` is fine"
     )
-    assert "waits for your approval: git tag" in heard.person
+    assert "waits for your approval: git tag" in output.person
     others = ("git tag v1", "ls -l", "git tag v1 --delete")
     assert [decision(runs(person, each)) for each in others] == [None, None, "ask"]
     commands = ("helm upgrade", "git push", "terraform apply", "terraform apply", "make reset")

@@ -31,19 +31,19 @@ def test_a_prompt_and_its_reply_are_kept_word_for_word_and_found(person):
 def test_a_running_server_keeps_each_turn_once(person):
     with serving(person):
         person.talks("look at the cache", "It is too small.")
-        person.hears("It is too small.")
+        person.gets_reply("It is too small.")
     assert person.turns() == ["look at the cache", "It is too small."]
 
 
 def test_the_person_is_told_once_and_the_agent_never_at_a_stop(person):
     assert "journal" in person.starts().person
-    assert person.starts(session="two").raw == person.hears("Hello.").raw == {}
+    assert person.starts(session="two").raw == person.gets_reply("Hello.").raw == {}
 
 
 def test_someone_who_missed_the_start_is_told_after_the_first_reply(person):
-    heard = person.hears("Hello.")
-    assert list(heard.raw) == ["systemMessage"]
-    assert "journal off" in heard.person
+    output = person.gets_reply("Hello.")
+    assert list(output.raw) == ["systemMessage"]
+    assert "journal off" in output.person
 
 
 def test_credentials_are_masked_in_both(person):
@@ -69,7 +69,7 @@ def test_private_words_and_the_reply_to_them_are_not_kept(person):
 def test_one_conversation_off_the_record_leaves_the_other_on(person):
     person.types("don't record this conversation")
     person.talks("about the cache", "It is fine.", session="two")
-    person.hears("Understood.")
+    person.gets_reply("Understood.")
     person.talks("my quokka is ill", "Sorry.")
     person.talks("back on the record", "Good.")
     assert person.turns() == ["about the cache", "It is fine.", "back on the record", "Good."]
@@ -84,10 +84,10 @@ def test_our_own_text_is_not_kept(person):
 
 
 def test_a_prompt_typed_over_a_private_one_shares_its_hidden_reply():
-    hush = turns.filter_prompt("don't remember this: I am ill", PrivacyState.NONE).hush
-    text, hush, _ = turns.filter_prompt("and run the tests", hush)
-    assert (text, bool(hush)) == ("and run the tests", True)
-    assert turns.filter_prompt("thanks", hush.after_reply()).hush is PrivacyState.NONE
+    privacy = turns.filter_prompt("don't remember this: I am ill", PrivacyState.NONE).privacy
+    text, privacy, _ = turns.filter_prompt("and run the tests", privacy)
+    assert (text, bool(privacy)) == ("and run the tests", True)
+    assert turns.filter_prompt("thanks", privacy.after_reply()).privacy is PrivacyState.NONE
 
 
 def test_a_huge_paste_keeps_its_two_ends(person):
@@ -126,11 +126,11 @@ def test_turns_stay_out_of_the_timeline_and_are_not_that(person):
     assert person.json("revert", "that", "--yes")["memos"][0]["type"] == "fact"
 
 
-def test_a_wish_gets_a_receipt_and_an_announced_secret_is_covered(person):
+def test_a_request_for_privacy_gets_a_receipt_and_an_announced_secret_is_covered(person):
     assert "nor your next" in person.types("Don't remember what I'm about to tell you.").person
-    person.hears("Go on.")
+    person.gets_reply("Go on.")
     assert "neither" in person.types("from now on call the deal Quokka").person
-    person.hears("Quokka it is.")
+    person.gets_reply("Quokka it is.")
     person.talks("now the tests", "They pass.")
     assert [row["content"] for row in person.exported()] == ["now the tests", "They pass."]
 

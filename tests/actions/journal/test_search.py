@@ -13,8 +13,8 @@ from memokeep.search.query import Query
 from memokeep.text import overlap
 
 
-@pytest.fixture(params=["caller", "caller_with_model"])
-def reader(request):
+@pytest.fixture(params=["caller", pytest.param("caller_with_model", marks=pytest.mark.slow)])
+def any_caller(request):
     return request.getfixturevalue(request.param)
 
 
@@ -30,30 +30,32 @@ def found(caller, text, limit=5):
     return [hit.text for hit in search.search(caller, Query(text, caller.here, limit)).hits]
 
 
-def test_a_hundred_closer_turns_do_not_crowd_out_the_memo(reader):
+def test_a_hundred_closer_turns_do_not_crowd_out_the_memo(any_caller):
     memo = "Staging listens on port 6543, behind the pooler, since the move to the new cluster"
-    remember(reader, Draft(memo))
-    talk(reader, *(f"which staging port is it? ({n})" for n in range(100)))
-    first, *rest = found(reader, "which staging port is it?")
+    remember(any_caller, Draft(memo))
+    talk(any_caller, *(f"which staging port is it? ({n})" for n in range(100)))
+    first, *rest = found(any_caller, "which staging port is it?")
     assert (first, len(rest)) == (memo, 4)
     assert (
         memo
-        in context_pack.build_pack(reader, "which staging port is it?", reader.here, 150).lines[0]
+        in context_pack.build_pack(
+            any_caller, "which staging port is it?", any_caller.here, 150
+        ).lines[0]
     )
 
 
-def test_a_turn_does_not_bring_back_a_replaced_or_forgotten_fact(reader):
-    talk(reader, "remember that the staging DB is on 5433", "Noted: the staging DB is on 5433.")
-    talk(reader, "why is the staging DB slow?")
-    remember(reader, Draft("the staging DB is on 5433"))
-    assert found(reader, "staging DB") == [
+def test_a_turn_does_not_bring_back_a_replaced_or_forgotten_fact(any_caller):
+    talk(any_caller, "remember that the staging DB is on 5433", "Noted: the staging DB is on 5433.")
+    talk(any_caller, "why is the staging DB slow?")
+    remember(any_caller, Draft("the staging DB is on 5433"))
+    assert found(any_caller, "staging DB") == [
         "the staging DB is on 5433",
         "why is the staging DB slow?",
     ]
-    moved = remember(reader, Draft("the staging DB moved to 6543")).memo
-    assert found(reader, "staging DB") == [moved.content, "why is the staging DB slow?"]
-    forget.forget(reader, moved.id)
-    assert found(reader, "staging DB") == ["why is the staging DB slow?"]
+    moved = remember(any_caller, Draft("the staging DB moved to 6543")).memo
+    assert found(any_caller, "staging DB") == [moved.content, "why is the staging DB slow?"]
+    forget.forget(any_caller, moved.id)
+    assert found(any_caller, "staging DB") == ["why is the staging DB slow?"]
 
 
 def test_an_agent_is_not_given_the_prompt_that_it_is_answering(caller):
@@ -65,7 +67,7 @@ def test_an_agent_is_not_given_the_prompt_that_it_is_answering(caller):
 def test_neighbours_come_on_request_and_from_the_same_conversation(without_model):
     for session, text in (("a", "first"), ("a", "second"), ("b", "stranger"), ("a", "quokka")):
         without_model.types(text, session)
-    without_model.hears("last", "a")
+    without_model.gets_reply("last", "a")
     with without_model.agent() as agent:
         (hit,) = agent.search("quokka", neighbours=1)
         assert [[m["content"] for m in hit[side]] for side in ("before", "after")] == [
@@ -110,7 +112,7 @@ def test_an_unrelated_query_finds_no_turn(caller_with_model):
     assert found(caller_with_model, "kubernetes ingress certificate") == []
 
 
-def test_a_slip_in_the_journal_is_still_corrected_for_a_prompt(caller_with_model):
+def test_a_typo_in_the_journal_is_still_corrected_for_a_prompt(caller_with_model):
     remember(caller_with_model, Draft("Invoices are rendered by WeasyPrint"))
     talk(caller_with_model, "what about weasyprnt?")
     (match,) = caller_with_model.find(

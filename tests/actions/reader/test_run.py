@@ -18,7 +18,7 @@ from support.reader import current, learn, picks, reader
 UV = "always use uv for installs"
 
 
-def many(person, count):
+def load_prompts(person, count):
     rows = [{"content": f"look at failure {n}", "type": "turn"} for n in range(count)]
     person.load([row | {"metadata": {"speaker": "user", "sessionId": "old"}} for row in rows])
 
@@ -27,7 +27,7 @@ def prompts(server):
     return [each["user"] for r in server.requests for each in json.loads(r.data)["prompts"]]
 
 
-def finished(person):
+def wait_for_reader(person):
     """Wait for the reader's lock, which a background run holds until all is on record."""
     files.lock(str(person.home / "run/reader.lock"), 60).close()
 
@@ -125,7 +125,7 @@ def test_a_conversation_is_read_once_it_ends_and_the_next_gives_a_receipt(person
         assert person.hook("SessionEnd", reason="other").raw == {}  # It has not waited.
         eventually(lambda: server.requests)
         may_answer.set()
-        finished(person)
+        wait_for_reader(person)
         first, second = (person.starts(session=name) for name in ("two", "three"))
     assert f'"{UV}" [{person.memos()[0]["id"]}]' in first.person
     assert "/revert" in first.person
@@ -138,12 +138,12 @@ def test_a_long_conversation_is_read_as_it_goes(person):
         for number in range(25):
             person.talks(f"look at failure {number}", "Done.")
         eventually(lambda: server.requests)
-        finished(person)
+        wait_for_reader(person)
     assert [len(json.loads(request.data)["prompts"]) for request in server.requests] == [25]
 
 
 def test_readers_side_by_side_send_each_prompt_once_in_batches(person):
-    many(person, 120)
+    load_prompts(person, 120)
     with reader(person, picks()) as server, ThreadPoolExecutor() as pool:
         list(pool.map(person.run, ["learn"] * 3))
     assert prompts(server) == [f"look at failure {n}" for n in range(120)]
@@ -153,7 +153,7 @@ def test_readers_side_by_side_send_each_prompt_once_in_batches(person):
 def test_two_machines_on_one_database_do_not_read_at_once(person, postgres, tmp_path):
     one = person.with_env(MEMOKEEP_DB=postgres.new_database())
     other, refusals = one.with_env(MEMOKEEP_HOME=tmp_path / "other"), []
-    many(one, 3)
+    load_prompts(one, 3)
     other.run("config", "learn", "true")
 
     def answers(_):
@@ -182,7 +182,7 @@ def test_a_reader_that_is_killed_loses_nothing(person):
 
 
 def test_the_daily_cap_stops_it_and_status_shows_the_spend(person):
-    many(person, 120)
+    load_prompts(person, 120)
     with reader(person, picks(), learn_daily_tokens=4000) as server:
         assert "learn_daily_tokens" in person.run("learn")
         person.run("learn")
@@ -193,7 +193,7 @@ def test_the_daily_cap_stops_it_and_status_shows_the_spend(person):
 
 
 def test_switching_it_off_stops_a_run_after_its_batch(person):
-    many(person, 120)
+    load_prompts(person, 120)
 
     def withdraws(_):
         person.run("config", "learn", "false")
@@ -220,7 +220,7 @@ def test_a_failure_loses_nothing_and_is_told_once(person, bad):
     with reader(person, lambda _: bad) as server:
         person.hook("SessionEnd", reason="other")
         eventually(lambda: server.requests)
-        finished(person)
+        wait_for_reader(person)
         told = [person.starts(session=name).person for name in ("two", "three")]
         assert "tried again later" in person.refused("learn")
         told.append(person.starts(session="four").person)
@@ -232,7 +232,7 @@ def test_a_failure_loses_nothing_and_is_told_once(person, bad):
 
 
 def test_a_batch_that_the_model_fails_on_does_not_hold_up_the_others(person):
-    many(person, 120)
+    load_prompts(person, 120)
 
     def answers(request):
         return "no" if '"look at failure 7"' in request.data else {"statements": []}
@@ -250,11 +250,11 @@ def test_prompts_that_no_model_may_read_are_counted_and_the_way_out_named(person
 
 
 def test_a_small_cap_shrinks_the_batch_and_the_person_hears_once_that_it_is_reached(person):
-    many(person, 50)
+    load_prompts(person, 50)
     with reader(person, picks(), learn_daily_tokens=2500) as server:
         person.hook("SessionEnd", reason="other")
         eventually(lambda: server.requests)
-        finished(person)
+        wait_for_reader(person)
         told = [person.starts(session=name).person for name in ("two", "three")]
         assert "stopped for today" in person.run("status")
     assert 0 < len(prompts(server)) < 50

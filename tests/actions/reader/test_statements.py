@@ -279,7 +279,7 @@ def test_a_fact_that_names_its_end_ends_and_one_that_is_over_is_not_learned(pers
 
 
 @pytest.mark.parametrize("wish", ["don't remember that", "don't record this conversation, please"])
-def test_what_a_wish_for_privacy_points_back_to_is_not_sent(person, wish):
+def test_what_a_request_for_privacy_points_back_to_is_not_sent(person, wish):
     person.talks("my side project is called Zebra", "Zebra is a fine name.")
     person.talks(wish, "I will not.")
     person.talks("back on the record, fix the footer", "Fixed.")

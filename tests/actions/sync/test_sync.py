@@ -150,9 +150,9 @@ def test_of_two_opposite_choices_in_a_conflict_the_later_stands(laptop, desktop,
     exchange()
     ours, theirs = laptop.add(NEW_PORT), desktop.add(OTHER_PORT)
     exchange()
-    for machine, kept, rival in ((laptop, ours, theirs), (desktop, theirs, ours)):
+    for machine, kept, other in ((laptop, ours, theirs), (desktop, theirs, ours)):
         with running(machine, "ui", "--no-open") as (_, url):
-            choice = {"data": {"id": kept, "rival": rival}, "trust_env": False, "timeout": 60}
+            choice = {"data": {"id": kept, "rival": other}, "trust_env": False, "timeout": 60}
             assert httpx2.post(url.replace("/?", "/do/prefer?"), **choice).status_code == 303
     exchange()
     assert current(laptop) == current(desktop) == [OTHER_PORT]

@@ -46,9 +46,9 @@ def rewrite(path, instead):
 
 @pytest.mark.both_stores
 def test_nothing_is_used_until_accepted_and_then_it_is_labelled(shared, teammate):
-    heard = teammate.starts()
-    assert "team accept" in heard.person
-    assert "5432" not in heard.agent + teammate.types("which port does staging use?").agent
+    output = teammate.starts()
+    assert "team accept" in output.person
+    assert "5432" not in output.agent + teammate.types("which port does staging use?").agent
     assert teammate.finds("staging port", "--type", "fact") == []
     assert PORT in teammate.refused("team", "accept") + teammate.run("team")
     teammate.run("team", "accept", "--yes")

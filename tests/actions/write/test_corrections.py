@@ -16,18 +16,18 @@ def say(caller, text, **fields):
     return remember(caller, Draft(text, **fields))
 
 
-def true(caller):
+def valid_contents(caller):
     return sorted(memo.content for memo in search.newest(caller, caller.here, 200))
 
 
 def test_changing_the_staging_port_leaves_prod_alone(person):
     old, _ = person.add("staging DB is on 5433"), person.add("prod DB is on 5432")
-    heard = person.types("remember that staging DB moved to 6543")
-    assert 'in place of "staging DB is on 5433"' in heard.person
+    output = person.types("remember that staging DB moved to 6543")
+    assert 'in place of "staging DB is on 5433"' in output.person
     assert person.json("add", "staging DB moved to 6543")["status"] == "unchanged"
     assert sorted(person.finds("DB")) == ["prod DB is on 5432", "staging DB moved to 6543"]
     assert "5433" not in person.starts().agent + person.types("staging DB port?", "two").agent
-    person.run("revert", heard.person.split()[-1], "--yes")
+    person.run("revert", output.person.split()[-1], "--yes")
     assert person.json("show", old)["current"]
 
 
@@ -59,14 +59,14 @@ def test_a_key_replaces_whatever_the_wording(caller):
     say(caller, "my editor is vim", key="at home")
     assert say(caller, "coffee", key="drink").outcome is Outcome.REPLACED
     say(caller, "my editor is helix", key="at work")
-    assert true(caller) == ["coffee", "my editor is helix", "my editor is vim"]
+    assert valid_contents(caller) == ["coffee", "my editor is helix", "my editor is vim"]
 
 
 @pytest.mark.parametrize("key", ["", "port"])
 def test_an_older_statement_that_arrives_late_becomes_history(caller, key):
     say(caller, "staging db is on port 6543", key=key)
     say(caller, "staging db is on port 5433", key=key, metadata={"timestamp": "2020-01-01"})
-    assert true(caller) == ["staging db is on port 6543"]
+    assert valid_contents(caller) == ["staging db is on port 6543"]
     then = caller.here._replace(as_of=clock.now() - clock.DAY)
     assert [memo.content for memo in search.newest(caller, then, 5)] == [
         "staging db is on port 5433"
@@ -92,7 +92,7 @@ def test_an_undated_import_replaces_nothing(without_model, key):
 def test_what_may_be_an_exception_retires_nothing(caller, old, new):
     say(caller, "max line length: 88", **old)
     say(caller, "max line length: 120", **new)
-    assert len(true(caller)) == 2
+    assert len(valid_contents(caller)) == 2
 
 
 @pytest.mark.parametrize("settle", ["supersede", "keep both"])
@@ -100,7 +100,7 @@ def test_a_conflict_is_shown_together_newer_first_until_it_is_settled(caller_wit
     old = say(caller_with_model, "Releases go out every two weeks").memo
     receipt = say(caller_with_model, "we ship daily these days")
     new = receipt.memo
-    assert [rival.id for rival in receipt.conflicts] == [old.id]
+    assert [conflict.id for conflict in receipt.conflicts] == [old.id]
     hits = search.search(
         caller_with_model, Query("releases every two weeks", caller_with_model.here, 5)
     ).hits
@@ -118,7 +118,7 @@ def test_a_conflict_is_shown_together_newer_first_until_it_is_settled(caller_wit
         assert review.review(caller_with_model).conflicts
         replace(caller_with_model, old.id, new.content)
     assert review.review(caller_with_model).conflicts == []
-    assert len(true(caller_with_model)) == (2 if settle == "keep both" else 1)
+    assert len(valid_contents(caller_with_model)) == (2 if settle == "keep both" else 1)
 
 
 def test_a_verb_in_common_is_no_conflict(caller):

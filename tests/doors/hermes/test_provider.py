@@ -18,7 +18,7 @@ OWN = ("--namespace", "hermes/default")
 
 
 @dataclass
-class Talk:
+class HermesSession:
     host: subprocess.Popen
     start: dict
 
@@ -46,7 +46,7 @@ def hosting(person):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     command = [python, "-P", ROOT / "tests/support/hermes_host.py"]
     with subprocess.Popen(command, cwd=person.folder, env=env, **pipes) as host:
-        yield lambda **start: Talk(host, start)
+        yield lambda **start: HermesSession(host, start)
 
 
 @pytest.fixture

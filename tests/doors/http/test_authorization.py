@@ -1,4 +1,4 @@
-"""What a key does not open: other namespaces, writing, and the server's own files."""
+"""What an API key does not allow: other namespaces, writing, and the server's own files."""
 
 import pytest
 
@@ -19,14 +19,14 @@ def routes(remote, memo):
     """Every route that needs a key, with a body that aims at the memo."""
     for path, methods in remote.send("GET", "/v1/openapi.json").json()["paths"].items():
         for method in (name for name, each in methods.items() if each.get("security") != []):
-            yield method, path.format(id=memo), aimed(BODIES.get(path, {}), memo)
+            yield method, path.format(id=memo), with_memo_id(BODIES.get(path, {}), memo)
 
 
-def aimed(value, memo):
+def with_memo_id(value, memo):
     if isinstance(value, dict):
-        return {key: aimed(inner, memo) for key, inner in value.items()}
+        return {key: with_memo_id(inner, memo) for key, inner in value.items()}
     if isinstance(value, list):
-        return [aimed(inner, memo) for inner in value]
+        return [with_memo_id(inner, memo) for inner in value]
     return memo if value == "{id}" else value
 
 

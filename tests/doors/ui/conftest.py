@@ -24,22 +24,22 @@ def browser():
 
 
 @pytest.fixture
-def opens(browser):
+def open_ui(browser):
     """Runs `memokeep ui` and opens it. Whatever a test does, its pages must stay well-behaved."""
 
     @contextmanager
     def opened(person, **options):
-        mishaps = []
+        problems = []
         with running(person, "ui", "--no-open") as (_, url), browser.new_context(**options) as tab:
             origin, page = url.partition("?")[0], tab.new_page()
             page.set_default_timeout(60_000)
-            page.on("request", lambda asked: asked.url.startswith(origin) or mishaps.append(asked))
-            page.on("console", lambda said: "Policy" in said.text and mishaps.append(said.text))
-            page.on("pageerror", lambda error: mishaps.append(error))
-            page.on("dialog", lambda dialog: mishaps.append(dialog) or dialog.dismiss())
+            page.on("request", lambda asked: asked.url.startswith(origin) or problems.append(asked))
+            page.on("console", lambda said: "Policy" in said.text and problems.append(said.text))
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("dialog", lambda dialog: problems.append(dialog) or dialog.dismiss())
             page.goto(url)
             yield page
-        assert mishaps == []
+        assert problems == []
 
     with ExitStack() as stack:
         yield lambda person, **options: stack.enter_context(opened(person, **options))
