@@ -27,9 +27,7 @@ TABLES = {
     ("rules/capture/classify.py", "source"): "[row[1] for row in _TYPES]",
     ("rules/corrections/values.py", "shape"): "[row[1] for row in _UNITS.values()]",
     ("rules/credentials/__init__.py", "form.pattern"): "[form.pattern for form in _FORMATS]",
-    ("rules/cues.py", "pattern"): "[*_HELD.values(), *_ASKED.values()]",
-    ("rules/dates.py", "pattern"): "[*_CALENDAR, _RELATIVE]",
-    ("rules/mentions.py", "pattern.replace('NAME', re.escape(symbol))"): "[_DECLARES, _ASSIGNS]",
+    ("search/answer_cues.py", "pattern"): "[*_HELD.values(), *_ASKED.values()]",
     ("rules/off_record/__init__.py", "source"): (
         "[*patterns.PAUSES.values(), *patterns.HINTS.values(),"
         " *patterns.AMBIGUOUS.values(), *patterns.IDIOMS.values()]"
