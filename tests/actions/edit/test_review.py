@@ -125,6 +125,14 @@ def test_validity_can_be_narrowed_ended_and_reopened(person, agent):
     assert agent.finds("freeze") == []
 
 
+def test_a_reminder_is_due_on_the_clock_of_the_hook_and_not_of_the_worker(person):
+    in_tokyo = person.with_env(TZ="JST-9")
+    with person.with_env(TZ="PST8").agent() as agent:
+        agent.search("start the worker")
+        in_tokyo.types("remind me on 2099-01-15 at 9am to rotate the certificate")
+    assert "2099-01-15 09:00" in in_tokyo.run("reminders")
+
+
 def test_a_reminder_appears_once_due_and_can_be_snoozed_or_finished(person, agent):
     output = person.types("remind me on Friday to rotate the certificate")
     day, memo = re.search(r"from (\S+) on.*/revert (\w+)", output.person).groups()

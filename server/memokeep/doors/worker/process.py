@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from memokeep import paths
 from memokeep.actions import errorlog
@@ -163,7 +163,9 @@ class Worker:
             return b""
         environ = {**os.environ, **dict(zip(PASSED_ON, values, strict=True))}
         at = began(deadline)
-        return dispatch.answer(event, payload, environ, self._session, deadline, cwd, client, at)
+        with _time_zone(environ["TZ"]):  # "Tomorrow at 9" is on the clock of whoever typed it.
+            session = self._session
+            return dispatch.answer(event, payload, environ, session, deadline, cwd, client, at)
 
     def _find(self, store: Store, query: Query) -> Ranking:
         return self._engine.find(store, query)
@@ -173,3 +175,22 @@ class Worker:
         before, self._settings = self._settings, load_settings(os.environ)
         if _model_settings(before) != _model_settings(self._settings):
             self._engine, self._download = Engine(self._settings, catch_up=_CATCH_UP), None
+
+
+@contextmanager
+def _time_zone(name: str) -> Iterator[None]:
+    """Set the process's time zone for a while. An empty name means the system's."""
+    own = os.environ.get("TZ", "")
+    _set_time_zone(name)
+    try:
+        yield
+    finally:
+        _set_time_zone(own)
+
+
+def _set_time_zone(name: str) -> None:
+    if name:
+        os.environ["TZ"] = name
+    else:
+        os.environ.pop("TZ", None)
+    time.tzset()
