@@ -1,6 +1,5 @@
 """Planned changes to files, and the one place that makes them."""
 
-import codecs
 import itertools
 import os
 import stat
@@ -12,16 +11,6 @@ from memokeep.errors import Refused
 from memokeep.system import files
 
 MARK = "Written by `memokeep install`"  # In each file that is all ours.
-
-# UTF-32 comes first because its little-endian mark begins like that of UTF-16.
-_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-    b"": "utf-8",
-}
 
 
 @dataclass(frozen=True)
@@ -52,11 +41,12 @@ class _Saved:
 
     text: str | None = None
     mark: bytes = b""
+    encoding: str = "utf-8"
     newline: str = "\n"
 
     def encode(self, text: str) -> bytes:
         lines = text.replace("\n", self.newline)
-        return self.mark + lines.encode(_ENCODINGS[self.mark], "surrogateescape")
+        return self.mark + lines.encode(self.encoding, "surrogateescape")
 
 
 def read(path: str) -> str | None:
@@ -85,14 +75,14 @@ def _load(path: str) -> _Saved:
             raw = file.read()
     except FileNotFoundError:
         return _Saved()
-    mark = next(filter(raw.startswith, _ENCODINGS))
+    mark, encoding = files.byte_order_mark(raw)
     try:
-        text = raw[len(mark) :].decode(_ENCODINGS[mark], "surrogateescape")
+        text = raw[len(mark) :].decode(encoding, "surrogateescape")
     except UnicodeError as error:
-        raise Refused(f"{path} is not valid {_ENCODINGS[mark]}. Save it as UTF-8.") from error
+        raise Refused(f"{path} is not valid {encoding}. Save it as UTF-8.") from error
     if 0 < text.count("\r\n") == text.count("\n"):
-        return _Saved(text.replace("\r\n", "\n"), mark, "\r\n")
-    return _Saved(text, mark)
+        return _Saved(text.replace("\r\n", "\n"), mark, encoding, "\r\n")
+    return _Saved(text, mark, encoding)
 
 
 def _check(change: FileChange) -> None:
@@ -113,14 +103,4 @@ def _back_up(path: str, content: bytes) -> str:
 def _write(path: str, content: bytes, mode: int) -> None:
     with suppress(FileNotFoundError):
         mode = stat.S_IMODE(os.stat(path).st_mode)
-    partial = f"{path}.{os.getpid()}.partial"
-    try:
-        with open(files.open_private(partial, os.O_TRUNC), "wb") as out:
-            out.write(content)
-            out.flush()
-            os.fchmod(out.fileno(), mode)
-            os.fsync(out.fileno())
-        files.put_in_place(partial, path)
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(partial)
+    files.write_whole(path, content, mode=mode)

@@ -1,4 +1,4 @@
-"""Reading files as people save them, and writing files that only their owner can read."""
+"""Reads files as people save them, and writes files that only their owner can read."""
 
 import codecs
 import errno
@@ -8,32 +8,48 @@ import stat
 import time
 
 # UTF-32 comes first because its little-endian mark begins like that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+def byte_order_mark(start: bytes) -> tuple[bytes, str]:
+    """Return the mark that some bytes begin with, and its encoding. With no mark it is UTF-8."""
+    for mark, encoding in _ENCODINGS.items():
+        if start.startswith(mark):
+            return mark, encoding
+    return b"", "utf-8"
 
 
 def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
-    """Decode by the byte order mark, with any line ending.
+    """Decode a stream by its byte order mark, with any line ending.
 
     Bytes that are not UTF-8 become lone surrogates, so a reader can name the line they are on.
     """
     head = stream.peek(4096)[:4096]
-    encoding = next((name for mark, name in _MARKS if head.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in head[:2] and (head.count(0) > 1 or len(head) == 2):
+    mark, encoding = byte_order_mark(head)
+    is_unmarked_utf16 = b"\0" in head[:2] and (head.count(0) > 1 or len(head) == 2)
+    if not mark and is_unmarked_utf16:
         encoding = "utf-16-le" if head[0] else "utf-16-be"
+    elif encoding == "utf-8":
+        encoding = "utf-8-sig"  # This codec skips a mark, also after a seek to the start.
+    else:
+        encoding = encoding.rpartition("-")[0]  # So do "utf-16" and "utf-32".
     return io.TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
 
 
 def read_text(path: str) -> str:
+    """Return a file's text, decoded as `as_text` does."""
     with open(path, "rb") as stream, as_text(stream) as text:
         return text.read()
 
 
 def private_folder(path: str) -> str:
+    """Create a folder and any missing parents for their owner alone, and return its path."""
     if not os.path.isdir(path):
         if parent := os.path.dirname(path):
             private_folder(parent)
@@ -43,7 +59,7 @@ def private_folder(path: str) -> str:
 
 
 def scratch_folder() -> str:
-    """A private folder for small things that must work when the home does not."""
+    """Return a private folder for small things that must work when the home does not."""
     path = private_folder(f"/tmp/memokeep-{os.getuid()}")
     found = os.lstat(path)
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
@@ -57,20 +73,31 @@ def open_private(path: str, flags: int = 0) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | flags, 0o600)
 
 
-def write_whole(path: str, text: str, *, durable: bool = True) -> None:
-    """Replace a file so that a crash leaves either the old text or the new."""
+def write_whole(
+    path: str, content: str | bytes, *, durable: bool = True, mode: int | None = None
+) -> None:
+    """Replace a file so that a crash leaves either the old content or the new.
+
+    Text is written as UTF-8. Only the owner can read the file, unless `mode` says otherwise.
+    Without `durable` this does not wait for the disk, so a power cut may lose the write.
+    """
+    data = content.encode() if isinstance(content, str) else content
     partial = f"{path}.{os.getpid()}.partial"
-    opened = open_private(partial, os.O_TRUNC | os.O_NOFOLLOW)
+    descriptor = open_private(partial, os.O_TRUNC | os.O_NOFOLLOW)
     try:
-        with open(opened, "w", encoding="utf-8") as out:
-            out.write(text)
+        with open(descriptor, "wb") as out:
+            out.write(data)
             out.flush()
+            if mode is not None:
+                os.fchmod(descriptor, mode)
             if durable:
-                os.fsync(out.fileno())
-    except OSError:
-        os.remove(partial)
+                os.fsync(descriptor)
+        os.replace(partial, path)
+    except BaseException:
+        remove(partial)
         raise
-    (put_in_place if durable else os.replace)(partial, path)
+    if durable:
+        flush_folder(os.path.dirname(path))
 
 
 def put_in_place(finished: str, path: str) -> None:
@@ -110,10 +137,12 @@ def lock(path: str, seconds: float | None = None) -> io.FileIO:
     """
     import fcntl
 
-    held, deadline = io.FileIO(open_private(path), "w"), time.monotonic() + (seconds or 0)
+    held = io.FileIO(open_private(path), "w")
+    deadline = time.monotonic() + (seconds or 0)
+    operation = fcntl.LOCK_EX if seconds is None else fcntl.LOCK_EX | fcntl.LOCK_NB
     while True:
         try:
-            fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB * (seconds is not None))
+            fcntl.flock(held, operation)
             return held
         except BlockingIOError:
             if time.monotonic() >= deadline:
