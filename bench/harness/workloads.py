@@ -145,7 +145,7 @@ def rules():
         rule("pastes", quotes.without_pastes),
         rule("off the record", off_record.wish),
         rule("gist", lambda text: (excerpts.gist(text), excerpts.excerpt(text, FACT, 100))),
-        rule("echo", lambda text: (overlap.without(text, [FACT]), overlap.quotable(text))),
+        rule("echo", lambda text: (overlap.redact(text, [FACT]), overlap.quotable(text))),
         rule("echo of a long memo", lambda text: overlap.repeats(text, text[20 : len(text) // 2])),
         rule("passages", passages.passages),
         rule("terms", words.terms),

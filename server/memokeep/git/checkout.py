@@ -1,4 +1,4 @@
-"""What identifies the project a folder belongs to.
+"""Finds what identifies the project that a folder belongs to.
 
 Git's files are read directly: this runs on every prompt, and starting `git` costs as much as
 the rest of the hook.
@@ -12,7 +12,7 @@ _GIT_SECONDS = 3
 
 
 class Checkout(NamedTuple):
-    """A folder's aliases. Each is empty where it does not apply."""
+    """Where a folder's project is, and its aliases. Each is empty where it does not apply."""
 
     name: str
     top: str
@@ -23,10 +23,12 @@ class Checkout(NamedTuple):
 
     @property
     def aliases(self) -> set[str]:
+        """Return the names under which a project may know this checkout."""
         return {self.folder, self.clone, self.remote} - {""}
 
 
 def checkout_of(folder: str) -> Checkout:
+    """Return the repository that a folder is in. Outside git, the folder stands for itself."""
     folder = os.path.realpath(folder)
     top, git = _repository(folder)
     if not git:
@@ -37,7 +39,7 @@ def checkout_of(folder: str) -> Checkout:
 
 
 def has_history(checkout: Checkout) -> bool:
-    """Whether there is a first commit to find. A shallow clone's oldest commit is not it."""
+    """Return whether there is a first commit to find. A shallow clone's oldest is not it."""
     git = checkout.git
     if not git or os.path.exists(os.path.join(git, "shallow")):
         return False
@@ -46,34 +48,27 @@ def has_history(checkout: Checkout) -> bool:
 
 
 def root_of(checkout: Checkout) -> str:
-    """The alias of the first commit, or empty if git cannot say."""
-    asked = [
-        "--git-dir",
-        checkout.git,
-        "rev-list",
-        "--first-parent",
-        "--max-parents=0",
-        "HEAD",
-        "--",
-    ]
-    found = (run_git(asked, _GIT_SECONDS) or "").split()
+    """Return the alias of the first commit, or empty if git cannot say."""
+    first_commit = ["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"]
+    found = (run_git(["--git-dir", checkout.git, *first_commit], _GIT_SECONDS) or "").split()
     return ROOT + found[0] if found else ""
 
 
 def branch_of(checkout: Checkout) -> str:
-    """Empty outside git, and on a detached head."""
+    """Return the branch that is checked out, or "" outside git and on a detached head."""
     head = _read(os.path.join(_own_git(checkout.top), "HEAD")) if checkout.git else ""
+    # A repository that keeps its references in a reftable has the placeholder ".invalid" here.
     return head.strip().partition("ref: refs/heads/")[2].removeprefix(".invalid")
 
 
 def shown_path(path: str, top: str) -> str:
-    """From the top of the project if it is inside, so that it survives a move. Else absolute."""
+    """Return a path from the top of the project, so that it survives a move, or else absolute."""
     whole = os.path.realpath(path)
     return os.curdir if whole == top else whole.removeprefix(os.path.join(top, ""))
 
 
 def run_git(arguments: list[str], seconds: float) -> str | None:
-    """What git prints, or None if it fails, is missing or takes too long."""
+    """Return what git prints, or None if it fails, is missing or takes too long."""
     import subprocess
 
     try:
@@ -90,7 +85,7 @@ def run_git(arguments: list[str], seconds: float) -> str | None:
 
 
 def _own_git(top: str) -> str:
-    """In a worktree or a submodule, `.git` is a file that points to the folder."""
+    """Return git's folder. In a worktree or a submodule, `.git` is a file that points to it."""
     path = os.path.join(top, ".git")
     if os.path.isfile(path):
         return os.path.join(top, _read(path).removeprefix("gitdir:").strip())
@@ -98,7 +93,7 @@ def _own_git(top: str) -> str:
 
 
 def _repository(folder: str) -> tuple[str, str]:
-    """The top of the work tree and git's common folder, which all worktrees share."""
+    """Return the top of the work tree and git's common folder, which all worktrees share."""
     home = os.path.realpath(os.path.expanduser("~"))
     top = folder
     # A dotfiles repository at the home folder does not make everything below it one project.
@@ -116,10 +111,10 @@ def _repository(folder: str) -> tuple[str, str]:
 def _clone(git: str) -> str:
     # Git writes `description` once, so it survives a rename but not a new clone at the same path.
     try:
-        mark = os.stat(os.path.join(git, "description"))
+        description = os.stat(os.path.join(git, "description"))
     except OSError:
         return ""
-    return f"{CLONE}{mark.st_ino}:{mark.st_mtime_ns}"
+    return f"{CLONE}{description.st_ino}:{description.st_mtime_ns}"
 
 
 def _remote(git: str, top: str) -> str:
@@ -132,14 +127,16 @@ def _remote(git: str, top: str) -> str:
         elif key.lower() == "url" and section.startswith("[remote "):
             urls.setdefault(section, value.strip('"'))
     url = urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+    if not url:
+        return ""
     if url.startswith("file://") or ":" not in url.partition("/")[0]:
         source = os.path.join(top, url.removeprefix("file://"))
-        return url and (_clone(os.path.join(source, ".git")) or _clone(source))
+        return _clone(os.path.join(source, ".git")) or _clone(source)
     return REMOTE + host_and_path(url)
 
 
 def host_and_path(url: str) -> str:
-    """The part that SSH and HTTPS forms share. Users, passwords and tokens are left behind."""
+    """Return the part of a URL that its SSH and HTTPS forms share, without user or password."""
     _, scheme, rest = url.partition("://")
     place = (rest if scheme else url).rpartition("@")[2].partition("?")[0]
     host, _, path = place.partition("/" if scheme else ":")

@@ -1,6 +1,6 @@
 """The launcher's private Python environment, built in two stages with the standard library alone.
 
-The first stage is what the server needs to answer its handshake. The second, fastembed and all
+The first stage is arguments the server needs to answer its handshake. The second, fastembed and all
 it brings, is several times larger and is installed in the background. PostgreSQL's driver
 follows only where it is needed.
 """
@@ -90,13 +90,15 @@ def _use(name: str, pins: str, install: bool) -> bool:
 
 def _install(python: str, pins: str, options: list[str]) -> None:
     """Install the packages in a file of pins, with uv if there is one, or else with pip."""
-    what = ["--quiet", "--no-deps", *options, "-r", os.path.join(_REQUIREMENTS, pins)]
+    arguments = ["--quiet", "--no-deps", *options, "-r", os.path.join(_REQUIREMENTS, pins)]
     if uv := shutil.which("uv"):
         try:
-            return _run([uv, "pip", "install", "--python", python, *what])
+            return _run([uv, "pip", "install", "--python", python, *arguments])
         except MemokeepError:
             pass  # pip may have a mirror or a certificate set up that uv lacks.
-    return _run([*_pip(python), "install", "--no-compile", "--disable-pip-version-check", *what])
+    return _run(
+        [*_pip(python), "install", "--no-compile", "--disable-pip-version-check", *arguments]
+    )
 
 
 def _pip(python: str) -> list[str]:
@@ -136,8 +138,10 @@ def _run(command: list[str]) -> None:
         check=False,
     )
     if done.returncode:
-        said = " ".join(done.stdout.strip().splitlines()[-2:])
-        raise MemokeepError(f"Set-up failed: {said} Check the network, then run `memokeep warmup`.")
+        last_lines = " ".join(done.stdout.strip().splitlines()[-2:])
+        raise MemokeepError(
+            f"Set-up failed: {last_lines} Check the network, then run `memokeep warmup`."
+        )
 
 
 def _remove_old(kept: str) -> None:

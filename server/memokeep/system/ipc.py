@@ -12,19 +12,16 @@ import os
 
 from memokeep import __version__, paths
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
-_LONGEST_ADDRESS = 100  # macOS allows 103 bytes.
+_MAX_ADDRESS_BYTES = 100  # macOS allows 103 bytes.
 # After a hook's output, this and a project's folder ask the hook's own process to start the reader.
 START_READER = b"\0"
 
 
 def address(home: str) -> str:
-    """Named by version, so that a conversation left open across an update serves only its own.
+    """Return the path of the worker's socket.
 
-    And by database, since a worker searches one store.
+    It is named by version, so that a conversation left open across an update serves only its own,
+    and by database, since a worker searches one store.
     """
     name = __version__
     if url := os.environ.get("MEMOKEEP_DB"):
@@ -32,7 +29,7 @@ def address(home: str) -> str:
 
         name += f"-{sha256.hexdigest(os.fsencode(url))[:8]}"
     path = paths.run_file(home, f"{name}.sock")
-    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+    if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES:
         return path
 
     from memokeep.system import sha256
@@ -42,19 +39,20 @@ def address(home: str) -> str:
 
 
 def ask(home: str, operation: str, body: bytes, seconds: float) -> bytes | None:
-    """The worker's reply, or None if no server runs or it does not answer in time."""
-    line = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    """Return the worker's reply, or None if no server runs or it does not answer in time."""
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        line.settimeout(seconds)
-        line.connect(address(home))
-        line.sendall(operation.encode() + b"\n" + body)
-        line.shutdown(_socket.SHUT_WR)
-        return receive(line) or None
+        connection.settimeout(seconds)
+        connection.connect(address(home))
+        connection.sendall(operation.encode() + b"\n" + body)
+        connection.shutdown(_socket.SHUT_WR)
+        return receive(connection) or None
     except OSError:
         return None
     finally:
-        line.close()
+        connection.close()
 
 
-def receive(line: _socket.socket) -> bytes:
-    return b"".join(iter(lambda: line.recv(1 << 16), b""))
+def receive(connection: _socket.socket) -> bytes:
+    """Read until the other side has finished sending."""
+    return b"".join(iter(lambda: connection.recv(1 << 16), b""))

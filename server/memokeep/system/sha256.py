@@ -11,5 +11,5 @@ except ImportError:  # Some builds leave it out.
 
 
 def hexdigest(data: bytes) -> str:
-    """In hexadecimal."""
+    """Return the SHA-256 of some bytes, in hexadecimal."""
     return str(_sha256(data).hexdigest())

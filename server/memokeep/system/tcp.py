@@ -1,4 +1,4 @@
-"""Opening a TCP port, which only `serve` and `ui` do."""
+"""Opens a TCP port, which only `serve` and `ui` do."""
 
 import socket
 
@@ -8,7 +8,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
-    """The socket and its URL. Port 0 takes any that is free."""
+    """Return a listening socket and its URL. Port 0 takes any that is free."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -17,4 +17,5 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         raise Refused(f"Cannot listen on {host}, port {port}: {cause}. Choose another.") from None
     # Accepted sockets inherit this. Without it, a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    url_host = f"[{host}]" if family == socket.AF_INET6 else host
+    return listener, f"http://{url_host}:{listener.getsockname()[1]}"

@@ -1,9 +1,11 @@
-"""Making stored text safe to show, and estimating what it costs a model to read."""
+"""Makes stored text safe to show, and estimates what it costs a model to read."""
 
 import re
 
 # Terminal escapes, and the characters that reorder or hide text.
-_UNSEEN = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+_INVISIBLE = (
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+)
 # Our own fence, and the tags by which a client or a model marks authority.
 _FRAMING_TAG = (
     r"(?i)<(?=[\s/|]{0,20}(?:memokeep|memory-context|system|assistant|human|user[\s>_-]|im_|task-notification"
@@ -15,15 +17,15 @@ _OTHER_BYTES_PER_TOKEN = 2
 
 
 def visible(text: str) -> str:
-    """The text with each control or hidden character spelled out."""
+    """Return the text with each control or hidden character spelled out."""
     text = text.replace("\r\n", "\n")
     if text.replace("\n", "").isprintable():
         return text
-    return re.sub(_UNSEEN, lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(_INVISIBLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def inert(text: str) -> str:
-    """The text, unable to close a fence, open a system tag, or begin a line as another memo."""
+    """Escape text so that it cannot close a fence, open a system tag or pose as another memo."""
     text = visible(text)
     if "<" in text:
         text = re.sub(_FRAMING_TAG, "&lt;", text)
@@ -31,35 +33,42 @@ def inert(text: str) -> str:
 
 
 def one_line(text: str, most: int) -> str:
-    flat = visible(" ".join(text[: most * 4].split()))
-    return flat if len(flat) <= most and len(text) <= most * 4 else flat[: most - 1].rstrip() + "…"
+    """Return the text on one line of at most `most` characters, with an ellipsis if it is cut."""
+    start = text[: most * 4]  # Enough to fill the line once white space is collapsed.
+    flat = visible(" ".join(start.split()))
+    if len(flat) <= most and start == text:
+        return flat
+    return flat[: most - 1].rstrip() + "…"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return a count with its noun, as in "1 memo" and "1,200 memos"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def markdown_line(text: str) -> str:
-    """The text on one line, where a Markdown viewer makes nothing of it."""
+    """Return the text on one line, with Markdown's special characters escaped."""
     return re.sub(r"([\\`*_\[\]<>&~|#])", r"\\\1", visible(" ".join(text.split())))
 
 
 def markdown_block(text: str) -> str:
-    """The text word for word: a plain line as it is, and else in a fence that it cannot close."""
+    """Return a plain line as it is, and any other text in a fence that it cannot close."""
     if text[:1].isalpha() and markdown_line(text) == text:
         return text
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}text\n{visible(text)}\n{fence}"
 
 
 def tokens(text: str) -> int:
+    """Estimate how many tokens a model reads in the text."""
     plain = len(text.encode("ascii", "ignore"))
     other = len(text.encode("utf-8", "replace")) - plain
     return int(plain / ASCII_CHARS_PER_TOKEN + other / _OTHER_BYTES_PER_TOKEN) + 1
 
 
 def clip(text: str, budget: int) -> str:
-    """The longest start of the text that fits in `budget` tokens."""
+    """Return a start of the text that fits in `budget` tokens."""
     text = text[: int(budget * ASCII_CHARS_PER_TOKEN)]
     while text and tokens(text) > budget:
         text = text[: len(text) * 9 // 10]

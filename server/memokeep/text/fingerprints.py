@@ -1,4 +1,7 @@
-"""When two texts say the same. Fingerprints are stored, so a change here needs a migration."""
+"""Hashes that identify a text whatever its spelling: fingerprints and tombstones.
+
+Both are stored, so the output of this module must never change.
+"""
 
 import re
 import unicodedata
@@ -15,8 +18,8 @@ _CONTRACTIONS = {
     "arent": "are not", "didnt": "did not", "shouldnt": "should not", "im": "i am",
 }  # fmt: skip
 _ENDINGS = {"n't": " not", "'re": " are", "'m": " am", "'ve": " have", "'ll": " will"}
-_IDLE = frozenset(("the", "please", "-", "–", "—"))
-_ALIKE = {"each": "every", "&": "and", "ok": "okay", "anymore": "any more"}
+_IGNORED = frozenset(("the", "please", "-", "–", "—"))
+_SYNONYMS = {"each": "every", "&": "and", "ok": "okay", "anymore": "any more"}
 # Phrases that mean the same wherever they stand.
 _PHRASES = {
     "e mail": "email", "e mails": "emails", "all of": "all", "both of": "both",
@@ -33,7 +36,7 @@ _PROSE = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
 def plain_words(text: str) -> list[str]:
-    """The words of a text without case, spacing, contractions or punctuation around them.
+    """Return a text's words without case, spacing, contractions or punctuation around them.
 
     What looks like code keeps its case and signs: `-v` is not `-V`, and `C` is not `C++`.
     """
@@ -46,28 +49,37 @@ def plain_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=2)  # One write asks several times.
 def fingerprint(text: str, setting: str = "") -> str:
-    """A digest that texts saying the same share. `setting` must match exactly."""
+    """Return a digest that texts saying the same share. `setting` must match exactly."""
     spelled = plain_words(_BRACKETED.sub(r"\1", text))
-    words = [_ALIKE.get(word, word) for word in spelled if word not in _IDLE]
-    said = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(words))
+    words = [_SYNONYMS.get(word, word) for word in spelled if word not in _IGNORED]
+    normalized = _PHRASE.sub(lambda found: _PHRASES[found[0]], " ".join(words))
     if _PREFERRING.intersection(words):
-        said = re.sub(r" (?:(?:more|better|rather) than|instead of|to) ", " over ", said)
-    return sha256.hexdigest(f"{said}\n{setting}".encode())[:20]
+        normalized = re.sub(
+            r" (?:(?:more|better|rather) than|instead of|to) ", " over ", normalized
+        )
+    return sha256.hexdigest(f"{normalized}\n{setting}".encode())[:20]
 
 
 def tombstone_of_text(text: str) -> str:
-    """All that is kept of erased text. With no text left to hash anew, this can never change."""
+    """Return the hash that is all that is kept of erased text.
+
+    No text is left to hash again, so not even a migration could change it.
+    """
     squeezed = "".join(text.lower().split()).rstrip(".!")
     return sha256.hexdigest(f"erased\n{squeezed}".encode(errors="replace"))[:20]
 
 
 def tombstone_of_turn(text: str, conversation: str) -> str:
-    """Anyone says "run the tests", so a short turn is marked for its own conversation alone."""
-    is_its_own = conversation and len(text) <= _COMMONPLACE_CHARS
-    return tombstone_of_text(f"{conversation}\0{text}" if is_its_own else text)
+    """Return the tombstone of an erased turn.
+
+    Anyone says "run the tests", so a short turn's holds for its own conversation alone.
+    """
+    is_commonplace = conversation and len(text) <= _COMMONPLACE_CHARS
+    return tombstone_of_text(f"{conversation}\0{text}" if is_commonplace else text)
 
 
 def tombstone_of_conversation(conversation: str) -> str:
+    """Return the tombstone of a conversation that was erased whole."""
     return tombstone_of_text(f"{conversation}\0")
 
 

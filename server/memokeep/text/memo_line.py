@@ -1,4 +1,4 @@
-"""A memo as one line of text, the same wherever an agent or a person meets it."""
+"""Formats a memo as one line of text, the same wherever an agent or a person meets it."""
 
 from collections.abc import Iterable
 
@@ -10,14 +10,14 @@ TOPIC_CHARS = 60
 
 
 def line(memo: Memo, labels: Iterable[str] = (), text: str | None = None) -> str:
-    """`[id] date, labels: text`. `text` stands in for a memo that is too long to show whole."""
+    """Return `[id] date, labels: text`. `text` stands in for a memo too long to show whole."""
     heading = ", ".join([clock.day(memo.said_at), *labels])
     shown = memo.content if text is None else text
     return f"[{memo.id}] {display.inert(heading)}: {display.inert(shown)}"
 
 
 def neighbours(turn: Memo, around: Iterable[Memo], most: int) -> list[str]:
-    """A line for each of the turns around one, which is among them."""
+    """Return a line for each turn before and after `turn`, which is itself in `around`."""
     found, side = [], "before"
     for memo in around:
         if memo.id == turn.id:
@@ -29,7 +29,7 @@ def neighbours(turn: Memo, around: Iterable[Memo], most: int) -> list[str]:
 
 
 def clipped(memo: Memo, budget: int) -> str:
-    """The memo's text in about `budget` tokens, marked if that is not all of it."""
+    """Return the memo's text in about `budget` tokens, marked if that is not all of it."""
     start = display.clip(memo.content, budget)
     if start == memo.content:
         return start
@@ -37,7 +37,7 @@ def clipped(memo: Memo, budget: int) -> str:
 
 
 def labels(memo: Memo, now: int) -> list[str]:
-    """Type, status, and whatever else sets this memo apart."""
+    """Return the type, the status, and whatever else sets this memo apart."""
     state, status = memo.state, memo.status_at(now)
     found = [memo.type.value, status.value]
     if status is Status.REPLACED:
@@ -48,17 +48,21 @@ def labels(memo: Memo, now: int) -> list[str]:
         found += timing(memo)
     if memo.is_withheld:
         found[-1] += f" ({memo.suspicion})"
-    marks = {"pinned": state.pinned, "global": state.project is None}
-    return [*found, *(mark for mark, applies in marks.items() if applies), *provenance(memo)]
+    if state.pinned:
+        found.append("pinned")
+    if state.project is None:
+        found.append("global")
+    return found + provenance(memo)
 
 
 def timing(memo: Memo) -> list[str]:
+    """Return labels for when the memo is due and when it ends, if it has those times."""
     times = {"due": memo.state.due, "until": memo.state.valid_to}
     return [f"{name} {clock.minute(at).removesuffix(' 00:00')}" for name, at in times.items() if at]
 
 
 def provenance(memo: Memo) -> list[str]:
-    """Whose words these are, unless they are the person's own, and which client wrote them."""
+    """Return labels for whose words these are, unless the person's own, and for the client."""
     origin = memo.origin
     found = [] if origin.source is Source.USER else [f"from {origin.source}"]
     if claim := _claimed_source(memo):

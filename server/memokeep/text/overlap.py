@@ -1,4 +1,4 @@
-"""Whether a turn says again what a memo says, in the same words or nearly."""
+"""Tells whether a turn repeats what a memo says, in the same words or nearly, and redacts it."""
 
 import re
 from collections.abc import Sequence
@@ -8,99 +8,110 @@ from memokeep.text import words
 
 ERASED = "[erased]"
 # Verbs that a retelling swaps freely: "staging uses port 6543", "staging is on port 6543".
-_LOOSE = frozenset(("use", "run", "live", "listen", "set", "get", "need", "alway", "never"))
-_FEWEST_TERMS = 3  # With fewer, only the very words count.
-_SHORTEST_QUOTE = 16  # Characters. Anything shorter is said again by chance.
-_SHARE = 0.8
-_LONGEST = 1000  # Nobody retells more than this in one sentence.
+_INTERCHANGEABLE = frozenset(
+    ("use", "run", "live", "listen", "set", "get", "need", "alway", "never")
+)
+_MIN_TERMS = 3  # With fewer, only the very words count.
+_MIN_QUOTE_CHARS = 16  # Anything shorter is said again by chance.
+_MIN_SHARE = 0.8  # Of a statement's terms, in a sentence that repeats it.
+_MAX_STATEMENT_CHARS = 1000  # Nobody retells more than this in one sentence.
 _ASIDE_CHARS = 60  # Room for "please remember that" or "got it, I will".
+_SENTENCE_BREAK = r"(?<=[.!?])\s|\n"
 
 
 def repeats(text: str, statement: str) -> bool:
+    """Return whether the text quotes the statement, or has most of its terms in one sentence.
+
+    That sentence must have all of the statement's values, which are the terms with a digit.
+    """
     if quotes(text, statement):
         return True
-    if _is_plainly_other(text.lower(), statement):
+    if len(statement) > _MAX_STATEMENT_CHARS or _is_clearly_unrelated(text.lower(), statement):
         return False
-    wanted = _stems(statement) if len(statement) <= _LONGEST else set()
-    if len(wanted) < _FEWEST_TERMS:
+    stems = _stems(statement)
+    if len(stems) < _MIN_TERMS:
         return False
-    values = {stem for stem in wanted if not stem.isalpha()}
-    least = ceil(_SHARE * len(wanted))
-    parts = (_stems(sentence) for sentence in re.split(r"(?<=[.!?])\s|\n", text))
-    return any(values <= held and len(wanted & held) >= least for held in parts)
+    values = {stem for stem in stems if not stem.isalpha()}
+    needed = ceil(_MIN_SHARE * len(stems))
+    by_sentence = (_stems(sentence) for sentence in re.split(_SENTENCE_BREAK, text))
+    return any(values <= present and len(stems & present) >= needed for present in by_sentence)
 
 
 def quotes(text: str, statement: str) -> bool:
-    said, whole = _flat(statement).rstrip(".!"), _flat(text)
-    return bool(said) and said in whole and _edged(said) in _edged(whole)
+    """Return whether the text has the statement word for word, in any case and spacing."""
+    quote, whole = _normalized(statement).rstrip(".!"), _normalized(text)
+    return bool(quote) and quote in whole and _with_boundaries(quote) in _with_boundaries(whole)
 
 
 def is_distinctive(statement: str) -> bool:
-    return len(statement) >= _SHORTEST_QUOTE or len(_stems(statement)) >= _FEWEST_TERMS
+    """Return whether a statement is long enough not to be said again by chance."""
+    return len(statement) >= _MIN_QUOTE_CHARS or len(_stems(statement)) >= _MIN_TERMS
 
 
 def sentences(statement: str) -> list[str]:
-    """The parts of a statement that say anything."""
-    return [part for part in re.split(r"(?<=[.!?])\s|\n", statement[:_LONGEST]) if _stems(part)]
+    """Return the sentences of a statement that have any content words."""
+    parts = re.split(_SENTENCE_BREAK, statement[:_MAX_STATEMENT_CHARS])
+    return [part for part in parts if _stems(part)]
 
 
 def quotable(text: str) -> set[str]:
-    """The parts of a text that could be a memo, for when only the memo's hash is left."""
+    """Return the parts of a text that could be a memo, for when only the memo's hash is left."""
     lines = [line.strip().lstrip("-*># ") for line in text.splitlines()]
     parts = [part for line in lines for part in re.split(r"(?<=[.!?])\s+", line)]
-    tails = (re.split(r"(?i): |\bthat ", part, maxsplit=1)[-1] for part in parts)
+    tails = [re.split(r"(?i): |\bthat ", part, maxsplit=1)[-1] for part in parts]
     quoted = re.findall(r'["“`]([^"“”`\n]{1,1000})["”`]', text)
-    return {part for part in (*lines, *parts, *tails, *quoted) if len(part) >= _SHORTEST_QUOTE}
+    return {part for part in lines + parts + tails + quoted if len(part) >= _MIN_QUOTE_CHARS}
 
 
 def adds_nothing(text: str, statement: str) -> bool:
+    """Return whether the text repeats the statement and says little else."""
     return len(text) <= len(statement) + _ASIDE_CHARS and repeats(text, statement)
 
 
-def without(text: str, statements: Sequence[str]) -> str:
-    """The text less each sentence that has much of any statement. Empty if that is not enough."""
-    wanted = [_stems(statement[:_LONGEST]) for statement in statements]
-    wanted += [_stems(part) for statement in statements for part in sentences(statement)]
+def redact(text: str, statements: Sequence[str]) -> str:
+    """Return the text with ERASED for each sentence that has a third of any statement's terms.
 
-    def is_telling(sentence: str) -> bool:
-        held = _stems(sentence)
-        return any(3 * len(held & each) >= len(each) for each in wanted)
-
-    parts = re.split(r"((?<=[.!?])\s+|\n+)", text)
-    kept = [ERASED if at % 2 == 0 and is_telling(part) else part for at, part in enumerate(parts)]
-    rest = "".join(kept)
-    is_clean = not any(len(each) > _LONGEST or repeats(rest, each) for each in statements)
-    return rest if is_clean and len(_stems(rest)) > _FEWEST_TERMS else ""
+    The result is empty if what remains still repeats a statement, or says next to nothing.
+    """
+    targets = [_stems(statement[:_MAX_STATEMENT_CHARS]) for statement in statements]
+    targets += [_stems(part) for statement in statements for part in sentences(statement)]
+    parts = re.split(r"((?<=[.!?])\s+|\n+)", text)  # Sentences alternate with the gaps between.
+    for position in range(0, len(parts), 2):
+        present = _stems(parts[position])
+        if any(3 * len(present & target) >= len(target) for target in targets):
+            parts[position] = ERASED
+    rest = "".join(parts)
+    if any(len(each) > _MAX_STATEMENT_CHARS or repeats(rest, each) for each in statements):
+        return ""
+    return rest if len(_stems(rest)) > _MIN_TERMS else ""
 
 
 def pieces(statement: str) -> tuple[list[str], int]:
-    """Plain substrings, and how many of them any text that repeats the statement holds."""
-    runs = re.findall(r"[a-z0-9]+", statement[:_LONGEST].lower())
-    found = sorted({_stem(run) for run in runs if run not in words.STOP_WORDS} - _LOOSE)
-    return found, len(found) // 2 + (len(found) == 1)
+    """Return plain substrings, and how many of them any text that repeats the statement has."""
+    runs = re.findall(r"[a-z0-9]+", statement[:_MAX_STATEMENT_CHARS].lower())
+    found = sorted({_stem(run) for run in runs if run not in words.STOP_WORDS} - _INTERCHANGEABLE)
+    return found, 1 if len(found) == 1 else len(found) // 2
 
 
-def _is_plainly_other(lowered: str, statement: str) -> bool:
-    """A quick look, which spares most pairs the cutting into terms."""
-    plain = {
-        word for word in statement[:_LONGEST].lower().split() if word.isalpha() and word.isascii()
-    }
-    stems = {_stem(word) for word in plain - words.STOP_WORDS} - _LOOSE
+def _is_clearly_unrelated(lowered: str, statement: str) -> bool:
+    """Rule a pair out by substrings, which spares most pairs being cut into terms."""
+    plain = {word for word in statement.lower().split() if word.isalpha() and word.isascii()}
+    stems = {_stem(word) for word in plain - words.STOP_WORDS} - _INTERCHANGEABLE
     missing = sum(stem not in lowered for stem in stems)
     return lowered.isascii() and missing > max(1, len(stems) // 2)
 
 
-def _flat(text: str) -> str:
+def _normalized(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _edged(flat: str) -> str:
-    """With a line break wherever a quote may begin or end, so that one search finds it."""
-    return "\n".join(["", *re.split("([^a-z0-9])", flat), ""])
+def _with_boundaries(normalized: str) -> str:
+    """Put a line break wherever a quote may begin or end, so that one search finds it."""
+    return "\n".join(["", *re.split("([^a-z0-9])", normalized), ""])
 
 
 def _stems(text: str) -> set[str]:
-    return {_stem(term) for term in words.query_terms(text)} - _LOOSE
+    return {_stem(term) for term in words.query_terms(text)} - _INTERCHANGEABLE
 
 
 def _stem(term: str) -> str:

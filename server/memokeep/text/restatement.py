@@ -1,4 +1,4 @@
-"""Whether one text plainly says again what another says, with a few words more or fewer.
+"""Tells whether one text plainly restates another, with a few words more or fewer.
 
 It errs towards no. "Use uv, not pip" is no restatement of "use pip, not uv", and a paraphrase is
 left to a model.
@@ -16,9 +16,9 @@ _REVERSING = frozenset(
 _FILLER = frozenset(
     ("the", "a", "an", "please", "pls", "just", "always", "again", "we", "our", "do", "is", "are")
 )
-_LEAST_SHARE = 0.6
-_PART_WORDS = 3
-_LONGEST = 1000
+_MIN_SHARE = 0.6
+_MIN_PART_WORDS = 3
+_MAX_CHARS = 1000
 
 
 class Wording(NamedTuple):
@@ -29,14 +29,15 @@ class Wording(NamedTuple):
 
 
 def wording(text: str) -> Wording:
-    said = text.lstrip()[:_LONGEST]
+    """Return the words by which a text is compared."""
+    said = text.lstrip()[:_MAX_CHARS]
     if said[:3].lower() in ("no,", "no.", "no!"):  # It answers the agent, and negates nothing.
         said = said[3:]
     words = tuple(word for word in plain_words(said) if word not in _FILLER)
     return Wording(words, frozenset(words))
 
 
-def covers(longer: Wording, shorter: Wording, least_share: float = _LEAST_SHARE) -> bool:
+def covers(longer: Wording, shorter: Wording, least_share: float = _MIN_SHARE) -> bool:
     """Tell whether the first has all words of the second in their order, and little else."""
     if not shorter.distinct <= longer.distinct or not shorter.words:
         return False
@@ -51,8 +52,9 @@ def covers(longer: Wording, shorter: Wording, least_share: float = _LEAST_SHARE)
 def overlaps(one: Wording, other: Wording) -> bool:
     """Tell whether either text restates the other, or is a part of it that says something."""
     shorter, longer = sorted((one, other), key=lambda each: len(each.words))
-    if len(shorter.words) < _PART_WORDS or shorter.words[-1] not in longer.distinct:
+    if len(shorter.words) < _MIN_PART_WORDS or shorter.words[-1] not in longer.distinct:
         return covers(longer, shorter)
     # What follows the part, such as its reason, cannot reverse it.
-    start = longer.words[: len(longer.words) - longer.words[::-1].index(shorter.words[-1])]
+    last = max(at for at, word in enumerate(longer.words) if word == shorter.words[-1])
+    start = longer.words[: last + 1]
     return covers(Wording(start, frozenset(start)), shorter, least_share=0)

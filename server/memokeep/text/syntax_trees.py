@@ -5,8 +5,8 @@ can run before set-up has finished, and some platforms have no wheels.
 """
 
 import os
-import re
 import time
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,7 +23,11 @@ class CannotParse(Exception):
 
 
 class Grammar(NamedTuple):
-    """Where a language's grammar is, and the types of its nodes that define a name."""
+    """Where a language's grammar is, and the types of its nodes that define a name.
+
+    Types are separated by spaces. What they select is hashed and stored, so a change to them needs
+    a new prefix in `code_digests`.
+    """
 
     module: str
     definitions: str
@@ -50,9 +54,9 @@ _PYTHON = Grammar(
 _JAVASCRIPT = Grammar(
     "tree_sitter_javascript",
     "function_declaration function_expression function_signature generator_function_declaration"
-    " method_definition"
-    " class_declaration class abstract_class_declaration interface_declaration enum_declaration"
-    " type_alias_declaration internal_module variable_declarator public_field_definition",
+    " method_definition class_declaration class abstract_class_declaration interface_declaration"
+    " enum_declaration type_alias_declaration internal_module variable_declarator"
+    " public_field_definition",
     variables="assignment_expression",
     wrappers="lexical_declaration variable_declaration export_statement",
 )
@@ -123,10 +127,8 @@ def definitions(path: str, source: str, symbol: str) -> Definitions:
     data = source.encode(errors="replace")
     root = _parse(grammar, data).root_node
     nodes = []
-    for found in re.finditer(rb"\b%s\b" % re.escape(symbol.encode()), data):
-        name = root.descendant_for_byte_range(*found.span())
-        is_whole_token = name is not None and name.byte_range == found.span()
-        if name and is_whole_token and (node := _definition_named_by(name, grammar, data)):
+    for name in _tokens_spelled(symbol.encode(), root, data):
+        if node := _definition_named_by(name, grammar, data):
             nodes.append(node)
     code = [_code(part, data, grammar) for node in nodes for part in _with_annotations(node)]
     return Definitions(code, any(node.has_error for node in nodes), root.has_error)
@@ -157,6 +159,17 @@ def _parse(grammar: Grammar, data: bytes) -> "Tree":
     if time.monotonic() >= deadline:
         raise CannotParse("parsing took too long")
     return tree
+
+
+def _tokens_spelled(word: bytes, root: "Node", data: bytes) -> Iterator["Node"]:
+    """Yield each node that is exactly this word. Searching the text spares walking the tree."""
+    start = data.find(word)
+    while start >= 0:
+        end = start + len(word)
+        node = root.descendant_for_byte_range(start, end)
+        if node and node.byte_range == (start, end):
+            yield node
+        start = data.find(word, end)
 
 
 def _definition_named_by(name: "Node", grammar: Grammar, data: bytes) -> "Node | None":

@@ -1,4 +1,4 @@
-"""Text as search terms. Memos and queries go through the same steps, so they meet."""
+"""Cuts text into search terms. Memos and queries go through the same steps, so they match."""
 
 import re
 import unicodedata
@@ -24,31 +24,33 @@ _PLAIN_LETTERS = str.maketrans(
 _UNSPACED = "([\u0e01-\u0e4e\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
 _COMPOUND = re.compile(r"[^\W_]+(?:[-_./:]+[^\W_]+)*(?:\+\+|#)?")
 _RUN = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SIGNS = {"+": "plusplus", "#": "sharp"}
-_LONGEST_TERM = 64
+_MAX_TERM_CHARS = 64
 
 
 def terms(text: str) -> list[str]:
-    """Every term of a text, in order.
+    """Return every term of a text, in order.
 
-    An identifier yields its parts and their join, so `fetch_with_retry` meets `fetchWithRetry`.
+    An identifier yields its parts and their join, so `fetch_with_retry` finds `fetchWithRetry`.
     Unspaced scripts yield each character and each adjacent pair.
     """
     if text.isascii():
         return list(_spaced_terms(text))
     found: list[str] = []
     for position, piece in enumerate(re.split(_UNSPACED, unicodedata.normalize("NFKC", text))):
-        if position % 2:
-            found += [*piece, *(piece[i : i + 2] for i in range(len(piece) - 1))]
+        if position % 2:  # The split alternates between spaced and unspaced text.
+            found += list(piece)
+            found += [piece[i : i + 2] for i in range(len(piece) - 1)]
         else:
             found += _spaced_terms(_without_accents(piece))
     return found
 
 
 def query_terms(text: str) -> list[str]:
-    """The distinct terms that tell texts apart. Empty if the text is all stop words."""
+    """Return the distinct terms that are not stop words, which may be none."""
     found = dict.fromkeys(term for term in terms(text) if term not in STOP_WORDS)
+    # In an unspaced script, a pair says more than either of its characters.
     paired = {char for term in found if len(term) == 2 and term >= "\u0e01" for char in term}
     return [term for term in found if term not in paired]
 
@@ -56,10 +58,12 @@ def query_terms(text: str) -> list[str]:
 def _spaced_terms(text: str) -> Iterator[str]:
     for compound in _COMPOUND.findall(text):
         if compound.isalnum() and compound[1:].islower():
-            yield compound[:_LONGEST_TERM].lower()
+            yield compound[:_MAX_TERM_CHARS].lower()
             continue
-        parts = [part.lower() for run in _RUN.findall(compound) for part in _HUMP.split(run)]
-        yield from (part[:_LONGEST_TERM] for part in parts)
+        parts = [
+            part.lower() for run in _RUN.findall(compound) for part in _CAMEL_CASE_BREAK.split(run)
+        ]
+        yield from (part[:_MAX_TERM_CHARS] for part in parts)
         if compound[-1] in _SIGNS:
             yield parts[-1] + _SIGNS[compound[-1]]
         elif len(parts) > 1:
@@ -67,12 +71,12 @@ def _spaced_terms(text: str) -> Iterator[str]:
 
 
 def _joins(compound: str, parts: list[str]) -> Iterator[str]:
-    """The whole compound as one term, and each name inside a path or a dotted name."""
+    """Yield the whole compound as one term, and each name inside a path or a dotted name."""
     names = compound.replace("/", " ").replace(".", " ").replace(":", " ").split()
     inner = ("".join(_RUN.findall(name)).lower() for name in names)
     joins = dict.fromkeys([*inner, "".join(parts)])
     alone = set(parts)
-    yield from (join[:_LONGEST_TERM] for join in joins if join not in alone)
+    yield from (join[:_MAX_TERM_CHARS] for join in joins if join not in alone)
 
 
 def _without_accents(text: str) -> str:

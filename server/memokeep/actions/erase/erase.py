@@ -82,7 +82,7 @@ def delete(caller: Caller, memo_id: str) -> list[Memo]:
         statements = _statements(to_erase)
         if statements and not memo.conversation:
             for turn in (each for each in to_erase if each.conversation):
-                rest = overlap.without(turn.content, statements)
+                rest = overlap.redact(turn.content, statements)
                 _keep_the_rest(caller, turn, rest, turn.id in read)
     return to_erase
 
