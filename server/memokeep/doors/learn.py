@@ -9,7 +9,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
 from memokeep.actions.reader import backlog, report, request
 from memokeep.actions.reader.backlog import Backlog
-from memokeep.actions.reader.report import Finding
+from memokeep.actions.reader.report import LearnedMemo
 from memokeep.actions.reader.run import Run
 from memokeep.actions.reader.usage import Usage
 from memokeep.actions.transfer.importer import Importer, ImportRow
@@ -52,7 +52,7 @@ class Preview(NamedTuple):
     without_reader: Counter[str]
     spent_today: int
     daily_tokens: int
-    learned: list[Finding]
+    learned: list[LearnedMemo]
 
 
 class Summary(NamedTuple):
@@ -61,7 +61,7 @@ class Summary(NamedTuple):
     prompts: int
     tokens: int
     new: int
-    findings: list[Finding]
+    findings: list[LearnedMemo]
     left: Backlog
     failures: list[str]
     is_capped: bool

@@ -66,7 +66,7 @@ def test_a_backup_that_fails_is_reported_and_puts_off_no_erasure(caller, monkeyp
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(backups.BackupDir, "add", fail)
-    monkeypatch.setattr(maintenance, "_REST_PER_SECOND", 10**9)
+    monkeypatch.setattr(maintenance, "_PAUSE_PER_SECOND", 10**9)
     remember(caller, Draft("lunch is at noon"))
     memo = remember(caller, Draft(SECRET)).memo
     errorlog.queue_notice(caller.home, "A request was lost.")

@@ -1,4 +1,4 @@
-"""Bearer keys for the HTTP server. Each opens one namespace."""
+"""Creating, revoking and checking the HTTP server's bearer keys. Each opens one namespace."""
 
 import secrets
 
@@ -15,17 +15,18 @@ _PREFIX = "memokeep_key_"  # The credential filter knows it.
 
 
 def create(caller: Caller, name: str, *, read_only: bool) -> tuple[Key, str]:
-    """The key, and its secret, which is not kept."""
+    """Create a key for the caller's namespace. Return it with its secret, which is not stored."""
     check_text("name", name, limits.NAME_CHARS)
     key = Key(new_id(), name, caller.namespace, read_only, clock.now())
     secret = _PREFIX + secrets.token_hex(24)
     with caller.store.writing():
-        caller.store.keys.add(key, _hashed(secret))
+        caller.store.keys.add(key, _hash_secret(secret))
         caller.audit(f"create the key {key.id}")
     return key, secret
 
 
 def revoke(caller: Caller, key_id: str) -> None:
+    """Revoke a key, whichever namespace it opens."""
     with caller.store.writing():
         key = next((key for key in caller.store.keys.all() if key.id == as_id(key_id)), None)
         if not key:
@@ -35,14 +36,16 @@ def revoke(caller: Caller, key_id: str) -> None:
 
 
 def find_key(store: Store, secret: str) -> Key | None:
-    return store.keys.live(_hashed(secret))
+    """Return the key that has this secret, unless there is none or it is revoked."""
+    return store.keys.live(_hash_secret(secret))
 
 
-def check_namespace(held: str, asked: str) -> None:
-    if asked not in ("", held):
+def check_namespace(key_namespace: str, requested: str) -> None:
+    """Raise Forbidden if a request names a namespace that its key does not open."""
+    if requested not in ("", key_namespace):
         raise Forbidden("This key is for another namespace. Leave the namespace out.")
 
 
-def _hashed(secret: str) -> str:
-    """A secret is 192 random bits, so a slow hash would add nothing."""
+def _hash_secret(secret: str) -> str:
+    """Hash a secret. It is 192 random bits, so a slow hash would add nothing."""
     return sha256.hexdigest(secret.encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""Reading the audit chain, and accepting a store that it does not vouch for."""
+"""Reading the audit chain, and accepting a store that does not match it."""
 
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import search
@@ -8,7 +8,10 @@ from memokeep.store.audit import ACCEPT, Entry
 
 
 def entries(caller: Caller, memo_id: str, limit: int) -> list[Entry]:
-    """The chain's latest entries. An erased memo's are still there, since they hold no text."""
+    """Return the chain's latest entries, or only those about one memo if an id is given.
+
+    An erased memo's entries are still there, since they hold no text.
+    """
     search.check_limit(limit)
     if memo_id and not as_id(memo_id):
         raise Refused("That is not a memo's id. Search for the memo, or leave the id out.")
@@ -16,7 +19,7 @@ def entries(caller: Caller, memo_id: str, limit: int) -> list[Entry]:
 
 
 def accept(caller: Caller) -> None:
-    """Take the store as it is. The chain shows that, and is checked from here on."""
+    """Accept a store that does not match its chain. The chain records that, and goes on from it."""
     with caller.store.writing():
         if caller.store.audit.faults():
             caller.store.audit.seal_all(ACCEPT, caller.origin)

@@ -1,4 +1,4 @@
-"""Making backups, and telling how they stand."""
+"""Making and verifying backups, and using them to notice that a store was lost."""
 
 from contextlib import closing
 from typing import NamedTuple
@@ -14,66 +14,78 @@ from memokeep.templates import notices
 
 
 class BackupCheck(NamedTuple):
+    """The result of verifying one backup."""
+
     backup: Backup
     memos: int  # Versions of every kind, turns and notes included.
-    fault: str = ""
-    doubt: str = ""  # It can be read, but does not match its audit chain.
+    fault: str = ""  # Why it cannot be read.
+    audit_mismatch: str = ""  # It can be read, but does not match its audit chain.
 
     @property
     def is_good(self) -> bool:
-        return not (self.fault or self.doubt)
+        """Tell whether the backup can be read and matches its audit chain."""
+        return not (self.fault or self.audit_mismatch)
 
 
 def create(store: Store, home: str) -> BackupCheck:
+    """Back the store up now, and verify the result."""
     with BackupDir(home) as backup_dir:
         return verify(copying.back_up(store, backup_dir, "manual"))
 
 
 def verify_all(home: str) -> list[BackupCheck]:
-    """Each is read through again, newest first."""
+    """Read through every backup again, and return the results, newest first."""
     if not backups.list_backups(home):
         return []
     with BackupDir(home):
-        return list(map(verify, backups.list_backups(home)))
+        return [verify(backup) for backup in backups.list_backups(home)]
 
 
 def is_due(store: Store, home: str) -> bool:
-    """Whether a day has passed since the last, and something has changed.
+    """Tell whether a day has passed since the last backup, and something has changed.
 
     A database that many machines share is not copied to each of them unasked.
     """
     if not store.is_file:
         return False
-    newest = next((each.at for each in backups.list_backups(home) if not each.is_misdated), 0)
-    return clock.now() - newest >= clock.DAY and store.audit.latest()[1] > newest
+    backed_up_at = next((each.at for each in backups.list_backups(home) if not each.is_misdated), 0)
+    if clock.now() - backed_up_at < clock.DAY:
+        return False
+    _, changed_at, _ = store.audit.latest()
+    return changed_at > backed_up_at
 
 
 def tombstones_in_backups(home: str) -> list[Tombstone]:
-    """Every backup has the marks, so they outlive a store that is lost."""
-    found: list[Tombstone] = []
-    for each in backups.list_backups(home):
-        with closing(CorruptDatabase(each.path)) as copy:
-            found += copy.erasures()
-    return found
+    """Collect the tombstones from all backups, where they outlive a store that is lost."""
+    tombstones: list[Tombstone] = []
+    for backup in backups.list_backups(home):
+        with closing(CorruptDatabase(backup.path)) as database:
+            tombstones += database.erasures()
+    return tombstones
 
 
 def report_lost_store(store: Store, home: str) -> str:
-    """For a new store. If it has backups, the old one was lost, and this is the notice of that."""
-    if not (found := backups.list_backups(home)):
+    """Tell the person if a new store has backups, which means that the old one was lost.
+
+    The new store takes over the backups' tombstones. Return the notice, or "" if there is none.
+    """
+    existing = backups.list_backups(home)
+    if not existing:
         return ""
     with store.writing():
         store.erasures.add(tombstones_in_backups(home))
     if salvage.unfinished(home):
         return ""
-    message = runnable(notices.STARTED_AFRESH.format(name=found[0].name))
+    message = runnable(notices.STARTED_AFRESH.format(name=existing[0].name))
     errorlog.log(home, message)
     errorlog.queue_notice(home, message)
     return message
 
 
 def verify(backup: Backup) -> BackupCheck:
-    """Call while holding the shelf."""
+    """Read through a backup and check its audit chain. Call it inside `with BackupDir(home)`."""
     try:
-        return BackupCheck(backup, backups.inspect(backup.path), doubt=backups.doubt(backup.path))
+        versions = backups.inspect(backup.path)
+        return BackupCheck(backup, versions, audit_mismatch=backups.doubt(backup.path))
     except StoreUnavailable as error:
-        return BackupCheck(backup, 0, str(error))
+        return BackupCheck(backup, 0, fault=str(error))

@@ -1,4 +1,7 @@
-"""Checking that memory works, by using it. Each failure names its remedy."""
+"""`memokeep doctor`: checking that memory works by using it, and repairing what can be rebuilt.
+
+Each check that fails names its remedy.
+"""
 
 import os
 import stat
@@ -6,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from glob import escape, glob
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memokeep import clock, paths
 from memokeep.actions import errorlog, spool, trigger_index
@@ -24,34 +27,59 @@ from memokeep.store.database import DAMAGED
 
 _LOG_LINES = 5
 _FIX = "Run `memokeep doctor --fix`."
-Finding = tuple[str, str]
+_GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
-_OTHERS = stat.S_IRWXG | stat.S_IRWXO
+Level = Literal["ok", "note", "fail"]  # A "note" is for what works in a lesser way.
+_Outcome = tuple[Level, str]  # With the detail for the person.
 
 
 class Check(NamedTuple):
+    """The result of one check."""
+
     name: str
-    level: str  # "ok", "note" for what works in a lesser way, or "fail".
+    level: Level
     detail: str
 
 
 class _RollBack(Exception):
-    """Rolls a trial write back."""
+    """Raised to roll a trial write back."""
 
 
-def run_checks(settings: Settings, call: Callable[[], Caller]) -> list[Check]:
-    """With a store that does not open, it checks all that lies beside it."""
+def run_checks(settings: Settings, open_caller: Callable[[], Caller]) -> list[Check]:
+    """Run every check. If the store does not open, the rest of the home is still checked."""
+    results = []
     caller: Caller | None = None
     try:
-        caller = opened = call()
+        caller = open_caller()
     except StoreUnavailable as error:
-        found = [Check("store", "fail", str(error))]
+        results.append(Check("store", "fail", str(error)))
     else:
-        found = [_run(name, partial(check, opened, settings)) for name, check in _INSIDE.items()]
-    return found + [_run(name, partial(check, caller, settings)) for name, check in _BESIDE.items()]
+        for name, store_check in _STORE_CHECKS.items():
+            results.append(_run_check(name, partial(store_check, caller, settings)))
+    for name, home_check in _HOME_CHECKS.items():
+        results.append(_run_check(name, partial(home_check, caller, settings)))
+    return results
 
 
-def _run(name: str, check: Callable[[], Finding]) -> Check:
+def fix(caller: Caller) -> None:
+    """Make the files private, rebuild the indexes, drain the spool and run the tasks that are due.
+
+    The vectors are dropped, and the entry point that called this must compute them again.
+    """
+    store, home = caller.store, caller.home
+    for path in _exposed_files(home):
+        os.chmod(path, os.stat(path).st_mode & ~_GROUP_AND_OTHERS)
+    with store.writing():
+        derived.clear(store)
+        insert.index_missing(store)
+        trigger_index.republish(store, home)
+    spool.sweep(home)
+    spool.drain(caller)
+    maintenance.run_due(store, home, insist=True)
+
+
+def _run_check(name: str, check: Callable[[], _Outcome]) -> Check:
+    """Run one check. Any error makes it fail, so that the others still run."""
     try:
         level, detail = check()
     except MemokeepError as error:
@@ -63,49 +91,49 @@ def _run(name: str, check: Callable[[], Finding]) -> Check:
     return Check(name, level, runnable(detail))
 
 
-def _project(caller: Caller, _: Settings) -> Finding:
+def _check_project(caller: Caller, _: Settings) -> _Outcome:
     counts = caller.store.memos.count(caller.here, clock.now())
-    held = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "no memos yet"
+    contents = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "no memos yet"
     if not caller.project.enabled:
         return "note", f"{caller.project.name} is switched off. `memokeep on` switches it on."
-    return "ok", f"{caller.project.name}, namespace {caller.namespace}: {held}"
+    return "ok", f"{caller.project.name}, namespace {caller.namespace}: {contents}"
 
 
-def _store(caller: Caller, _: Settings) -> Finding:
+def _check_integrity(caller: Caller, _: Settings) -> _Outcome:
     if faults := copying.faults(caller.store):
         return "fail", f"{caller.store.describe()}: {faults[0]}. {DAMAGED}"
     return "ok", caller.store.describe()
 
 
-def _round_trip(caller: Caller, _: Settings) -> Finding:
-    word, store = new_id(), caller.store
-    trial = caller._replace(project=caller.project._replace(enabled=True), find=keyword.find)
+def _check_round_trip(caller: Caller, _: Settings) -> _Outcome:
+    """Store a trial memo, search for it, and roll it back."""
+    store, unique_word = caller.store, new_id()
+    trial_caller = caller._replace(project=caller.project._replace(enabled=True), find=keyword.find)
     with store.writing():  # Only a commit shows that the disk takes a write.
         store.key_values.put("doctor", clock.now())
         with suppress(_RollBack), store.writing():
-            memo = remember(trial, Draft(f"trial {word}")).memo
-            matches = keyword.find(store, Query(word, caller.here, 1)).matches
+            memo = remember(trial_caller, Draft(f"trial {unique_word}")).memo
+            matches = keyword.find(store, Query(unique_word, caller.here, 1)).matches
             raise _RollBack
     if [match.span.memo for match in matches] != [memo.id]:
         return "fail", f"A trial memo was not found again. {_FIX}"
     return "ok", "a trial memo was stored, indexed, found and taken out again"
 
 
-def _chain(caller: Caller, _: Settings) -> Finding:
+def _check_audit_chain(caller: Caller, _: Settings) -> _Outcome:
     if faults := caller.store.audit.faults():
-        more = f", and {len(faults) - 1:,} more" * (len(faults) > 1)
+        more = f", and {len(faults) - 1:,} more" if len(faults) > 1 else ""
         return "fail", (
             f"{faults[0]}{more}. Go back with `memokeep backup restore NAME`, or keep the store "
             "as it is with `memokeep audit --accept`."
         )
     count, _at, head = caller.store.audit.latest()
-    return (
-        "ok",
-        f"it holds up to entry {count:,}, {head[:16]}" if count else "nothing has changed yet",
-    )
+    if not count:
+        return "ok", "nothing has changed yet"
+    return "ok", f"it holds up to entry {count:,}, {head[:16]}"
 
 
-def _index(caller: Caller, _: Settings) -> Finding:
+def _check_index(caller: Caller, _: Settings) -> _Outcome:
     if faults := derived.faults(caller.store):
         return "fail", f"{faults[0]}. {_FIX}"
     if not trigger_index.is_published(caller.store, caller.home):
@@ -113,102 +141,106 @@ def _index(caller: Caller, _: Settings) -> Finding:
     return "ok", f"all {caller.store.memos.total():,} versions are in the full-text index"
 
 
-def _model(caller: Caller, settings: Settings) -> Finding:
+def _check_model(caller: Caller, settings: Settings) -> _Outcome:
     ranking = caller.find(caller.store, Query("trial", caller.here, 1))
-    if ranking.notice:
-        return "fail" if ranking.status is SearchStatus.NO_MODEL else "note", ranking.notice
-    return "ok", f"{settings.choices.model} is loaded, and every passage has its vectors"
+    if not ranking.notice:
+        return "ok", f"{settings.choices.model} is loaded, and every passage has its vectors"
+    if ranking.status is SearchStatus.NO_MODEL:
+        return "fail", ranking.notice
+    return "note", ranking.notice
 
 
-def _erasures(caller: Caller, _: Settings) -> Finding:
+def _check_erasures(caller: Caller, _: Settings) -> _Outcome:
     if caller.store.erasures.unscrubbed():
         return "fail", "Erased text may linger on disk. Run `memokeep doctor --scrub`."
-    if aside := salvage.damaged_stores(caller.home):
-        return "note", f"A damaged store lies in {aside[0]}. Delete it once you no longer need it."
+    if moved := salvage.damaged_stores(caller.home):
+        return "note", f"A damaged store lies in {moved[0]}. Delete it once you no longer need it."
     return "ok", "no erasure is unfinished"
 
 
-def _permissions(_: Caller | None, settings: Settings) -> Finding:
-    if exposed := next(exposed_files(settings.home), None):
+def _check_permissions(_: Caller | None, settings: Settings) -> _Outcome:
+    if exposed := next(_exposed_files(settings.home), None):
         return "fail", f"Others can read {exposed}. {_FIX}"
     if os.path.exists(settings.home) and not os.access(settings.home, os.W_OK):
         return "fail", f"{settings.home} is read-only. Make it writable, or set MEMOKEEP_HOME."
     return "ok", "only their owner can read the files"
 
 
-def _spool(_: Caller | None, settings: Settings) -> Finding:
-    if unread := spool.unreadable(settings.home):
-        return "fail", f"{unread[0]} cannot be read. Store its text by hand, then delete it."
+def _check_spool(_: Caller | None, settings: Settings) -> _Outcome:
+    if unreadable := spool.unreadable(settings.home):
+        return "fail", f"{unreadable[0]} cannot be read. Store its text by hand, then delete it."
     if waiting := spool.waiting(settings.home):
         return "note", f"{len(waiting):,} wait until the store takes writes again."
     return "ok", "nothing is waiting"
 
 
-def _backups(caller: Caller | None, settings: Settings) -> Finding:
-    found = backup.verify_all(settings.home)
-    if bad := [each for each in found if each.fault]:
-        return "fail", f"{bad[0].fault} Delete it, and run `memokeep backup create`."
+def _check_backups(caller: Caller | None, settings: Settings) -> _Outcome:
+    """Check that backups are readable and recent, and that none is far larger than the store."""
+    verified = backup.verify_all(settings.home)
+    if faults := [each.fault for each in verified if each.fault]:
+        return "fail", f"{faults[0]} Delete it, and run `memokeep backup create`."
     if caller and backup.is_due(caller.store, settings.home):
-        level = "fail" if maintenance.has_backup_failed(settings.home) else "note"
+        level: Level = "fail" if maintenance.has_backup_failed(settings.home) else "note"
         return level, "There is no backup from the last day. Run `memokeep backup create`."
-    if not found and settings.url:
+    if not verified and settings.url:
         return "note", "Memokeep does not back PostgreSQL up. Use pg_dump."
-    if not found:
+    if not verified:
         return "ok" if caller else "note", "there is none yet"
-    fullest = max(found, key=lambda each: each.memos)
-    if caller and fullest.memos > 2 * (held := caller.store.memos.total()) + 1:
-        return "note", (
-            f"The store holds {held:,} versions, and a backup {fullest.memos:,}. If you did not "
-            f"mean that, run `memokeep backup restore {fullest.backup.name}`."
-        )
-    return "ok", f"{len(found)} verified, the newest from {clock.minute(found[0].backup.at)}"
+    if caller:
+        largest = max(verified, key=lambda each: each.memos)
+        versions = caller.store.memos.total()
+        if largest.memos > 2 * versions + 1:
+            return "note", (
+                f"The store holds {versions:,} versions, and a backup {largest.memos:,}. If you "
+                f"did not mean that, run `memokeep backup restore {largest.backup.name}`."
+            )
+    return "ok", f"{len(verified)} verified, the newest from {clock.minute(verified[0].backup.at)}"
 
 
-def _log(_: Caller | None, settings: Settings) -> Finding:
+def _check_log(_: Caller | None, settings: Settings) -> _Outcome:
     since = clock.minute(clock.now() - clock.DAY)
-    lately = [line for line in errorlog.recent(settings.home, _LOG_LINES) if line >= since]
-    return ("note", "\n".join(lately)) if lately else ("ok", "no hook has failed in the last day")
+    # Each line begins with its time, written so that it sorts as text.
+    if lines := [line for line in errorlog.recent(settings.home, _LOG_LINES) if line >= since]:
+        return "note", "\n".join(lines)
+    return "ok", "no hook has failed in the last day"
 
 
-_INSIDE = {
-    "project": _project,
-    "store": _store,
-    "write": _round_trip,
-    "chain": _chain,
-    "index": _index,
-    "model": _model,
-    "erasures": _erasures,
-}
-_BESIDE = {"permissions": _permissions, "spool": _spool, "backups": _backups, "log": _log}
-
-
-def fix(caller: Caller) -> None:
-    """The vectors are dropped, for the door to make again."""
-    store, home = caller.store, caller.home
-    for path in exposed_files(home):
-        os.chmod(path, os.stat(path).st_mode & ~_OTHERS)
-    with store.writing():
-        derived.clear(store)
-        insert.index_missing(store)
-        trigger_index.republish(store, home)
-    spool.sweep(home)
-    spool.drain(caller)
-    maintenance.run_due(store, home, insist=True)
-
-
-def exposed_files(home: str) -> Iterator[str]:
+def _exposed_files(home: str) -> Iterator[str]:
     """Yield our files that others can read. The person's own files in the home are left alone."""
-    single = (paths.database_file, paths.log_file, paths.settings_file, paths.triggers_file)
-    folders = (
-        paths.backups_folder,
-        paths.conversations_folder,
-        paths.damaged_folder,
-        paths.spool_folder,
+    files = (
+        paths.database_file(home),
+        paths.log_file(home),
+        paths.settings_file(home),
+        paths.triggers_file(home),
     )
-    patterns = [f"{escape(path_in(home))}*" for path_in in single]
-    patterns += [f"{escape(path_in(home))}/**" for path_in in folders]
+    folders = (
+        paths.backups_folder(home),
+        paths.conversations_folder(home),
+        paths.damaged_folder(home),
+        paths.spool_folder(home),
+    )
+    patterns = [f"{escape(file)}*" for file in files]
+    patterns += [f"{escape(folder)}/**" for folder in folders]
     for pattern in patterns:
         for path in glob(pattern, recursive=True):
             with suppress(FileNotFoundError, NotADirectoryError):
-                if os.stat(path).st_mode & _OTHERS:
+                if os.stat(path).st_mode & _GROUP_AND_OTHERS:
                     yield path
+
+
+# The checks by name, in the order shown. The first group needs an open store.
+_STORE_CHECKS = {
+    "project": _check_project,
+    "store": _check_integrity,
+    "write": _check_round_trip,
+    "chain": _check_audit_chain,
+    "index": _check_index,
+    "model": _check_model,
+    "erasures": _check_erasures,
+}
+_HOME_CHECKS = {
+    "permissions": _check_permissions,
+    "spool": _check_spool,
+    "backups": _check_backups,
+    "log": _check_log,
+}

@@ -8,35 +8,41 @@ from memokeep.actions.caller import Caller
 from memokeep.errors import Refused
 from memokeep.system import sha256
 
-_HONOURED = clock.DAY
+_KEY_LIFETIME = clock.DAY
 
 
-def saved_reply(caller: Caller, retry: str, what: str) -> dict[str, Any] | None:
-    """None if it has not been done. Call inside the write that would do it."""
-    if len(retry) > limits.NAME_CHARS:
+def saved_reply(caller: Caller, key: str, request_digest: str) -> dict[str, Any] | None:
+    """Return the reply saved under a key, or None if the key is empty or has not been used.
+
+    Call it inside the write that would do the request. Raises Refused if the key was used for
+    another request.
+    """
+    if len(key) > limits.NAME_CHARS:
         raise Refused(f"An Idempotency-Key takes at most {limits.NAME_CHARS} characters.")
-    if not (outcome := retry and caller.store.key_values.get(_request(caller, retry))):
+    saved = caller.store.key_values.get(_storage_key(caller, key)) if key else None
+    if not saved:
         return None
-    was, reply = json.loads(outcome)
-    if was != what:
+    saved_digest, reply = json.loads(saved)
+    if saved_digest != request_digest:
         raise Refused("That Idempotency-Key was used for another request. Make a new one.")
     return dict(reply)
 
 
-def save_reply(caller: Caller, retry: str, what: str, reply: dict[str, Any]) -> None:
-    """The reply must hold no memo's text."""
-    if retry:
-        saved, now = caller.store.key_values, clock.now()
-        saved.put(_request(caller, retry), now, json.dumps([what, reply]))
-        saved.prune("http", now - _HONOURED)
+def save_reply(caller: Caller, key: str, request_digest: str, reply: dict[str, Any]) -> None:
+    """Save a reply under a key, unless the key is empty. The reply must hold no memo's text."""
+    if key:
+        key_values, now = caller.store.key_values, clock.now()
+        key_values.put(_storage_key(caller, key), now, json.dumps([request_digest, reply]))
+        key_values.prune("http", now - _KEY_LIFETIME)
 
 
 def digest_of(*parts: object) -> str:
+    """Return a short hash of JSON values, by which a request is recognized again."""
     try:
         return sha256.hexdigest(json.dumps(parts, sort_keys=True).encode())[:32]
     except RecursionError:
         raise Refused("The body nests too deeply. Flatten it.") from None
 
 
-def _request(caller: Caller, retry: str) -> str:
-    return f"http {digest_of(caller.namespace, retry)}"
+def _storage_key(caller: Caller, key: str) -> str:
+    return f"http {digest_of(caller.namespace, key)}"

@@ -1,6 +1,7 @@
-"""What Memokeep does unasked: finishing an erasure that was cut off, and the daily backup.
+"""The tasks that Memokeep runs unasked: finishing an interrupted erasure, and the daily backup.
 
-A chore that meets another process is left to the next caller. One that fails is put off, alone.
+A task that meets another process is left to the next caller. One that fails is postponed, and the
+other still runs.
 """
 
 import os
@@ -19,80 +20,91 @@ from memokeep.store.backups import BackupDir
 from memokeep.system import files
 from memokeep.templates import notices
 
-_REQUESTS_KEPT = 30 * clock.DAY
+_SPOOL_KEYS_KEPT = 30 * clock.DAY
 # On a full disk every command would try again. This way, trying takes a hundredth of the time.
-_REST_PER_SECOND = 100
-_LONGEST_REST_SECONDS = 3600
+_PAUSE_PER_SECOND = 100
+_LONGEST_PAUSE_SECONDS = 3600
 
 
 class _Task(NamedTuple):
+    """One maintenance task. Its functions take the store and the home."""
+
     name: str
     is_due: Callable[[Store, str], bool]
-    do: Callable[[Store, str, BackupDir], None]
-    failure: str
+    run: Callable[[Store, str, BackupDir], None]
+    failure_notice: str
 
 
-def _is_unscrubbed(store: Store, _: str) -> bool:
+def _is_scrub_due(store: Store, _: str) -> bool:
     return bool(store.erasures.unscrubbed())
 
 
 def _scrub(store: Store, home: str, _: BackupDir) -> None:
-    if scrub.can_scrub_now(store, home):  # A reader may stay for hours.
+    if scrub.can_scrub_now(store, home):  # Another process may keep reading for hours.
         scrub.scrub_locked(store, home)
 
 
 def _back_up(store: Store, _: str, backup_dir: BackupDir) -> None:
     copying.back_up(store, backup_dir, "daily")
     with suppress(Busy):
-        store.key_values.prune("spool", clock.now() - _REQUESTS_KEPT)
+        store.key_values.prune("spool", clock.now() - _SPOOL_KEYS_KEPT)
 
 
+_SCRUB = _Task("scrub", _is_scrub_due, _scrub, notices.NOT_SCRUBBED)
 _BACKUP = _Task("backup", backup.is_due, _back_up, notices.NOT_BACKED_UP)
-_TASKS = (_Task("scrub", _is_unscrubbed, _scrub, notices.NOT_SCRUBBED), _BACKUP)
+_TASKS = (_SCRUB, _BACKUP)
 
 
 def are_due(store: Store, home: str) -> bool:
-    return any(not _is_put_off(chore, home) and chore.is_due(store, home) for chore in _TASKS)
+    """Tell whether `run_due` has anything to do."""
+    return any(not _is_postponed(task, home) and task.is_due(store, home) for task in _TASKS)
 
 
 def has_backup_failed(home: str) -> bool:
-    return os.path.exists(_mark(_BACKUP, home))
+    """Tell whether the latest try at a daily backup failed."""
+    return os.path.exists(_failure_file(_BACKUP, home))
 
 
 def run_due(store: Store, home: str, *, insist: bool = False) -> None:
-    """It never raises, and leaves the work to any other process that is at the backups."""
-    for chore in _TASKS:
-        began = time.monotonic()
+    """Run the tasks that are due, and with `insist` also those that were postponed.
+
+    It never raises, and it leaves the work to any other process that has the backups locked.
+    """
+    for task in _TASKS:
+        started = time.monotonic()
         try:
-            if (insist or not _is_put_off(chore, home)) and chore.is_due(store, home):
+            if (insist or not _is_postponed(task, home)) and task.is_due(store, home):
                 with BackupDir(home, seconds=0) as backup_dir:
-                    if chore.is_due(store, home):
-                        chore.do(store, home, backup_dir)
-                files.remove(_mark(chore, home))
+                    if task.is_due(store, home):  # Another process may just have done it.
+                        task.run(store, home, backup_dir)
+                files.remove(_failure_file(task, home))
         except (BlockingIOError, Busy):
             continue
         except (MemokeepError, OSError) as error:
-            _put_off(chore, home, time.monotonic() - began, error)
+            _postpone(task, home, time.monotonic() - started, error)
 
 
-def _put_off(chore: _Task, home: str, seconds_spent: float, error: Exception) -> None:
-    """The mark's time is when to try again."""
-    mark, message = _mark(chore, home), runnable(chore.failure.format(cause=error))
-    if not os.path.exists(mark):
+def _postpone(task: _Task, home: str, seconds_spent: float, error: Exception) -> None:
+    """Report a task's failure, and set the time to try again."""
+    path = _failure_file(task, home)
+    message = runnable(task.failure_notice.format(cause=error))
+    if not os.path.exists(path):
         errorlog.log(home, message)
     errorlog.queue_notice(home, message)
-    until = time.time() + min(_REST_PER_SECOND * seconds_spent, _LONGEST_REST_SECONDS)
+    retry_at = time.time() + min(_PAUSE_PER_SECOND * seconds_spent, _LONGEST_PAUSE_SECONDS)
     with suppress(OSError):
-        os.close(files.open_private(mark))
-        os.utime(mark, (until, until))
+        os.close(files.open_private(path))
+        os.utime(path, (retry_at, retry_at))
 
 
-def _is_put_off(chore: _Task, home: str) -> bool:
+def _is_postponed(task: _Task, home: str) -> bool:
     try:
-        return 0 < os.path.getmtime(_mark(chore, home)) - time.time() <= _LONGEST_REST_SECONDS
+        retry_at = os.path.getmtime(_failure_file(task, home))
     except OSError:
         return False
+    return 0 < retry_at - time.time() <= _LONGEST_PAUSE_SECONDS
 
 
-def _mark(chore: _Task, home: str) -> str:
-    return paths.run_file(home, f"{chore.name}-failed")
+def _failure_file(task: _Task, home: str) -> str:
+    """Return the path of the file that a failed task leaves. Its mtime is when to try again."""
+    return paths.run_file(home, f"{task.name}-failed")

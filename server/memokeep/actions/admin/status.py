@@ -20,18 +20,23 @@ _TURNS_READ = 200
 
 
 class ReviewQueue(NamedTuple):
+    """Everything that waits for the person's decision."""
+
     review: Review
     proposals: list[Proposal]  # Newest first.
 
     @property
     def counts(self) -> dict[str, int]:
-        kinds = self.review._asdict() | {"proposed": self.proposals}
-        return {kind: len(found) for kind, found in kinds.items()}
+        """Count the items of each kind."""
+        by_kind = self.review._asdict() | {"proposed": self.proposals}
+        return {kind: len(items) for kind, items in by_kind.items()}
 
 
 class Overview(NamedTuple):
+    """What `memokeep status` shows of one project."""
+
     counts: dict[MemoType, int]  # Current memos, global ones included.
-    waiting: dict[str, int]
+    waiting: dict[str, int]  # The counts of the review queue.
     brief: Brief | None
     is_journaling: bool
     team_memos_awaiting: int
@@ -42,27 +47,31 @@ class Overview(NamedTuple):
 
 
 def review_queue(caller: Caller) -> ReviewQueue:
-    """Proposals come from the detector alone, so that looking sends nothing to a model."""
-    said = distill.from_journal(caller, caller.here, "", _TURNS_READ)
-    return ReviewQueue(review(caller), distill.distill(caller, said, None).proposals[::-1])
+    """Collect what the person should review, with proposals from the latest turns.
+
+    Proposals come from the rules alone, so that looking sends nothing to a model.
+    """
+    turns = distill.from_journal(caller, caller.here, "", _TURNS_READ)
+    return ReviewQueue(review(caller), distill.distill(caller, turns, llm=None).proposals[::-1])
 
 
 def next_brief(caller: Caller, choices: Choices) -> Brief | None:
-    """What a conversation that began now would be given."""
+    """Return the brief that a conversation would be given if it began now."""
     return for_new_conversation(caller, choices.brief_tokens, handoff.latest_conversation(caller))
 
 
 def overview(caller: Caller, choices: Choices) -> Overview:
-    is_on = caller.project.enabled
-    kept = backups.list_backups(caller.home) if caller.store.is_file else []
+    """Gather the status of the caller's project. No memo is read if it is switched off."""
+    store, is_on = caller.store, caller.project.enabled
+    all_backups = backups.list_backups(caller.home) if store.is_file else []
     return Overview(
-        caller.store.memos.count(caller.here, clock.now()) if is_on else {},
-        review_queue(caller).counts if is_on else {},
-        next_brief(caller, choices) if is_on else None,
-        is_on and bool(record.journaled_speakers(choices, caller.project)),
-        team_files.count_unaccepted(caller),
-        len(spool.waiting(caller.home)),
-        kept[0].at if kept else None,
-        len(caller.store.readings.unread(caller.namespace, caller.project.id)),
-        Usage(caller.home),
+        counts=store.memos.count(caller.here, clock.now()) if is_on else {},
+        waiting=review_queue(caller).counts if is_on else {},
+        brief=next_brief(caller, choices) if is_on else None,
+        is_journaling=is_on and bool(record.journaled_speakers(choices, caller.project)),
+        team_memos_awaiting=team_files.count_unaccepted(caller),
+        spooled=len(spool.waiting(caller.home)),
+        backed_up_at=all_backups[0].at if all_backups else None,
+        unread=len(store.readings.unread(caller.namespace, caller.project.id)),
+        usage=Usage(caller.home),
     )

@@ -1,8 +1,12 @@
-"""Walking from a memo or an entity, by links and by what memos name together."""
+"""Walking the graph whose nodes are memos and entities, such as files, people and services.
 
+Its edges are the links that somebody stated, and the mentions of an entity in a memo. The graph is
+not stored: each walk works out the part that it visits.
+"""
+
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memokeep import clock, limits
@@ -18,13 +22,15 @@ from memokeep.search import keyword
 from memokeep.text import overlap
 
 Node = Memo | Entity
-MENTIONS = "mentions"
-_OPENING_CHARS = 1000
-
-_CANDIDATES = 200
+MENTIONS = "mentions"  # The relation of an edge from a memo to an entity that it names.
+_EDGES_PER_NODE = 3  # A walk has at most this many edges for each node that it may have.
+_OPENING_CHARS = 1000  # How much of each memo is read for entities to start from.
+_MEMOS_PER_ENTITY = 200
 
 
 class Edge(NamedTuple):
+    """A link between two nodes, or a memo's mention of an entity."""
+
     source: Node
     relation: str
     target: Node
@@ -40,173 +46,243 @@ class Reached(NamedTuple):
 
 
 class Walk(NamedTuple):
+    """The part of the graph around one node, which comes first."""
+
     reached: list[Reached]
     is_cut: bool  # There was more within the depth.
 
 
 def key_of(node: Node) -> str:
+    """Return what identifies a node: a memo's id or an entity's key."""
     return node.id if isinstance(node, Memo) else node.key
 
 
 def walk(caller: Caller, start: str, depth: int, limit: int) -> Walk:
-    """Breadth first, to at most `limit` nodes. The nodes of one depth share the room."""
+    """Walk breadth first from a memo's id or an entity's name, to at most `limit` nodes."""
     caller.require_enabled()
     if not (1 <= depth <= limits.GRAPH_DEPTH and 1 <= limit <= limits.GRAPH_NODES):
         raise Refused(
             f"Choose a depth from 1 to {limits.GRAPH_DEPTH}, "
             f"and a limit from 1 to {limits.GRAPH_NODES}."
         )
-    if not (start := start.encode(errors="replace").decode().strip()[: limits.NAME_CHARS]):
+    start = start.encode(errors="replace").decode().strip()[: limits.NAME_CHARS]
+    if not start:
         raise Refused(
             "Say where to start: a memo's id, or a file, symbol, service, person or tool."
         )
     graph = _Graph(caller)
-    first = caller.memo(start) if as_id(start) else graph.mentions.folded(entities.named(start))
-    reached, is_cut = {key_of(first): Reached(first, 0, [])}, False
-    met: set[tuple[str, str, str]] = set()
-    for level in range(depth):
-        frontier = [at for at in reached.values() if at.depth == level]
-        for place, at in enumerate(frontier):
-            sharers = len(frontier) - place + (level + 1 < depth)  # The next depth has a share too.
-            room = -(-(limit - len(reached)) // sharers)
-            for edge, other in graph.edges(at.node):
-                if key_of(other) not in reached and room > 0:
-                    reached[key_of(other)], room = Reached(other, level + 1, []), room - 1
-                name = (key_of(edge.source), edge.relation, key_of(edge.target))
-                if key_of(other) not in reached or len(met) == 3 * limit:
-                    is_cut = True
-                elif name not in met:
-                    met.add(name)
-                    at.edges.append(edge)
-    return Walk(list(reached.values()), is_cut)
+    first = caller.memo(start) if as_id(start) else graph.entity(start)
+    return _Walker(graph, first, limit).walk(depth)
 
 
 def starts(caller: Caller, limit: int) -> list[tuple[Entity, int]]:
-    """What the latest memos name most, and how often."""
-    memos = search.newest(caller, caller.here._replace(types=STANDING), limits.RESULTS)
-    named = [{e.key: e for e in entities.entities(m.content[:_OPENING_CHARS])} for m in memos]
-    by_key = {key: entity for each in named for key, entity in each.items()}
-    counts = Counter(key for each in named for key in each)
+    """Return the entities that the latest memos mention most, each with its number of memos."""
+    by_key: dict[str, Entity] = {}
+    counts = Counter[str]()
+    for memo in search.newest(caller, caller.here._replace(types=STANDING), limits.RESULTS):
+        mentioned = {each.key: each for each in entities.entities(memo.content[:_OPENING_CHARS])}
+        by_key |= mentioned
+        counts.update(mentioned.keys())
     return [(by_key[key], count) for key, count in counts.most_common(limit)]
 
 
+class _Walker:
+    """The state of one breadth-first walk."""
+
+    def __init__(self, graph: "_Graph", first: Node, limit: int) -> None:
+        self._graph = graph
+        self._limit = limit
+        self._reached = {key_of(first): Reached(first, 0, [])}
+        self._edge_keys: set[tuple[str, str, str]] = set()
+        self._is_cut = False
+
+    def walk(self, depth: int) -> Walk:
+        """Expand each level in turn.
+
+        The nodes of a level share the room that is left, so that one with many edges cannot take
+        it all. The next level, if there is one, has a share too.
+        """
+        for level in range(depth):
+            frontier = [each for each in self._reached.values() if each.depth == level]
+            next_level_shares = 1 if level + 1 < depth else 0
+            for done, visit in enumerate(frontier):
+                shares = len(frontier) - done + next_level_shares
+                self._expand(visit, math.ceil((self._limit - len(self._reached)) / shares))
+        return Walk(list(self._reached.values()), self._is_cut)
+
+    def _expand(self, visit: Reached, room: int) -> None:
+        """Add up to `room` of a node's neighbours, and its edges to the nodes that are reached."""
+        for edge, neighbour in self._graph.edges(visit.node):
+            key = key_of(neighbour)
+            if key not in self._reached and room > 0:
+                self._reached[key] = Reached(neighbour, visit.depth + 1, [])
+                room -= 1
+            edge_key = (key_of(edge.source), edge.relation, key_of(edge.target))
+            if key not in self._reached or len(self._edge_keys) == _EDGES_PER_NODE * self._limit:
+                self._is_cut = True
+            elif edge_key not in self._edge_keys:
+                self._edge_keys.add(edge_key)
+                visit.edges.append(edge)
+
+
 class _Graph:
+    """The edges at any node, worked out when they are asked for."""
+
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
-        stated = list(links.stated(caller))
-        self.mentions = Mentions(caller, stated)
-        self._by_id: dict[str, list[Link]] = defaultdict(list)
-        self._by_entity: dict[Entity, list[Link]] = defaultdict(list)
-        for link in stated:
+        all_links = list(links.stated(caller))
+        self._mentions = _Mentions(caller, all_links)
+        self._links_by_memo_id: dict[str, list[Link]] = defaultdict(list)
+        self._links_by_entity: dict[Entity, list[Link]] = defaultdict(list)
+        for link in all_links:
             for end in (link.source, link.target):
                 if as_id(end):
-                    self._by_id[end].append(link)
+                    self._links_by_memo_id[end].append(link)
                 else:
-                    self._by_entity[entities.named(end)].append(link)
+                    self._links_by_entity[entities.named(end)].append(link)
+
+    def entity(self, name: str) -> Entity:
+        """Return the node of the entity that has this name."""
+        return self._mentions.canonical(entities.named(name))
 
     def edges(self, node: Node) -> Iterator[tuple[Edge, Node]]:
-        """Each edge with its far end. Links come first, since somebody stated them."""
-        for link in self._links(node)[: limits.GRAPH_NODES]:
-            source, target = self._node(link.source), self._node(link.target)
+        """Yield each edge with its far end. Links come first, since somebody stated them."""
+        for link in self._links_at(node)[: limits.GRAPH_NODES]:
+            source, target = self._node_at(link.source), self._node_at(link.target)
             if source and target and key_of(source) != key_of(target):
-                far = target if key_of(source) == key_of(node) else source
-                yield Edge(source, link.relation, target, link.stated_by), far
+                far_end = target if key_of(source) == key_of(node) else source
+                yield Edge(source, link.relation, target, link.stated_by), far_end
         if not isinstance(node, Memo):
-            yield from ((Edge(memo, MENTIONS, node), memo) for memo in self.mentions.naming(node))
+            for memo in self._mentions.memos_mentioning(node):
+                yield Edge(memo, MENTIONS, node), memo
         elif not node.is_withheld:
-            named = map(self.mentions.folded, self.mentions.named_in(node))
-            yield from ((Edge(node, MENTIONS, entity), entity) for entity in named)
+            for mentioned in self._mentions.entities_in(node):
+                entity = self._mentions.canonical(mentioned)
+                yield Edge(node, MENTIONS, entity), entity
 
-    def _links(self, node: Node) -> list[Link]:
-        if isinstance(node, Memo):  # A link outlives a new version of either end.
-            versions = self._caller.store.memos.lineage(node.id) if self._by_id else []
-            return [link for memo in versions for link in self._by_id.get(memo.id, ())]
-        return [
-            link
-            for entity, its in self._by_entity.items()
-            if self.mentions.is_name_of(entity, node)
-            for link in its
-        ]
+    def _links_at(self, node: Node) -> list[Link]:
+        """Return the links to any version of a memo, or to any name of an entity."""
+        node_links: list[Link] = []
+        if not isinstance(node, Memo):
+            for name, its_links in self._links_by_entity.items():
+                if self._mentions.is_name_of(name, node):
+                    node_links += its_links
+        elif self._links_by_memo_id:
+            for version in self._caller.store.memos.lineage(node.id):
+                node_links += self._links_by_memo_id.get(version.id, ())
+        return node_links
 
-    def _node(self, end: str) -> Node | None:
+    def _node_at(self, end: str) -> Node | None:
+        """Return the node at one end of a link. For a memo, that is its current version, if any."""
         if not as_id(end):
-            return self.mentions.folded(entities.named(end))
-        with suppress(Refused):
+            return self.entity(end)
+        try:
             memo = self._caller.memo(self._caller.store.memos.head(end))
-            return memo if memo.is_current(clock.now()) else None
-        return None
+        except Refused:
+            return None
+        return memo if memo.is_current(clock.now()) else None
 
 
-class Mentions:
-    def __init__(self, caller: Caller, links: list[Link]) -> None:
-        self._links = {link.stated_by for link in links if link.source != link.stated_by}
+class _Mentions:
+    """Which memos mention which entities, where one entity may have several names."""
+
+    def __init__(self, caller: Caller, all_links: Sequence[Link]) -> None:
         self._caller = caller
-        self._named: dict[str, list[Entity]] = {}
-        self._candidates: dict[str, list[Memo]] = {}
-        self._fuller: dict[str, Entity] = {}
-        self._aliases: dict[str, list[Entity]] = {}
-        for link in links:
-            if link.relation == SAME_AS and not (as_id(link.source) or as_id(link.target)):
-                ends = map(entities.named, (link.target, link.source))
-                names = [each for end in ends for each in self._aliases.get(end.key, [end])]
-                self._aliases |= {each.key: list(dict.fromkeys(names)) for each in names}
+        # The notes that do nothing but state a link.
+        self._link_note_ids = {
+            link.stated_by for link in all_links if link.source != link.stated_by
+        }
+        self._aliases = _alias_groups(all_links)
+        # Caches, by a memo's id or an entity's key.
+        self._entities: dict[str, list[Entity]] = {}
+        self._search_results: dict[str, list[Memo]] = {}
+        self._full_names: dict[str, Entity] = {}
 
-    def named_in(self, memo: Memo) -> list[Entity]:
-        if memo.id not in self._named:
+    def entities_in(self, memo: Memo) -> list[Entity]:
+        """Return the entities that a memo names in its metadata or its text, as it names them."""
+        if memo.id not in self._entities:
             subject = memo.metadata.get("entity")
             given = [entities.named(subject)] if isinstance(subject, str) and subject else []
-            self._named[memo.id] = [*given, *entities.entities(memo.content)]
-        return self._named[memo.id]
+            self._entities[memo.id] = [*given, *entities.entities(memo.content)]
+        return self._entities[memo.id]
 
-    def folded(self, entity: Entity) -> Entity:
-        """One entity for all its names. `net.py` is `src/net.py` only if there is no other."""
-        if entity.key not in self._fuller:
-            is_short = entity.kind in (Kind.FILE, Kind.PERSON)
-            seen = (e for m in self._near(entity) for e in self.named_in(m)) if is_short else ()
-            fuller = {each.key: each for each in seen if _is_short_for(entity, each)}
-            self._fuller[entity.key] = next(iter(fuller.values())) if len(fuller) == 1 else entity
-        entity = self._fuller[entity.key]
-        return self._aliases.get(entity.key, [entity])[0]
+    def canonical(self, entity: Entity) -> Entity:
+        """Return the one entity that stands for all the names of this one."""
+        if entity.key not in self._full_names:
+            self._full_names[entity.key] = self._full_name(entity)
+        return self._names_of(self._full_names[entity.key])[0]
 
-    def naming(self, entity: Entity) -> list[Memo]:
-        """Standing memos, then notes. `entity` is folded."""
-        names = self._aliases.get(entity.key, [entity])
-        near = {memo.id: memo for name in names for memo in self._near(name)}
+    def memos_mentioning(self, canonical: Entity) -> list[Memo]:
+        """Return the memos and then the notes that mention an entity by any name, newest first."""
+        names = self._names_of(canonical)
+        candidates = {memo.id: memo for name in names for memo in self._search(name)}
         # A name that no rule knows still counts where a person has named it.
-        plain = [name.name for name in names if name.kind in (Kind.THING, Kind.PERSON)]
-        found = [
+        plain_names = [name.name for name in names if name.kind in (Kind.THING, Kind.PERSON)]
+        memos = [
             memo
-            for memo in near.values()
-            if any(self.is_name_of(each, entity) for each in self.named_in(memo))
-            or any(overlap.quotes(memo.content, name) for name in plain)
+            for memo in candidates.values()
+            if any(self.is_name_of(each, canonical) for each in self.entities_in(memo))
+            or any(overlap.quotes(memo.content, name) for name in plain_names)
         ]
-        return sorted(found, key=lambda memo: (memo.type is MemoType.NOTE, -memo.said_at, memo.id))
+        return sorted(memos, key=lambda memo: (memo.type is MemoType.NOTE, -memo.said_at, memo.id))
 
-    def is_name_of(self, name: Entity, folded: Entity) -> bool:
-        aliases = self._aliases.get(folded.key, [folded])
-        return any(name.key == alias.key for alias in aliases) or (
-            any(_is_short_for(name, alias) for alias in aliases)
-            and self.folded(name).key == folded.key
-        )
+    def is_name_of(self, name: Entity, canonical: Entity) -> bool:
+        """Tell whether `name` is an alias of an entity, or an unambiguous short form of one."""
+        aliases = self._names_of(canonical)
+        if any(name.key == alias.key for alias in aliases):
+            return True
+        is_short_form = any(_is_short_for(name, alias) for alias in aliases)
+        return is_short_form and self.canonical(name).key == canonical.key
 
-    def _near(self, entity: Entity) -> list[Memo]:
-        if entity.key not in self._candidates:
-            store, terms = (
-                self._caller.store,
-                keyword.search_terms(" ".join(entities.spellings(entity))),
-            )
+    def _names_of(self, entity: Entity) -> list[Entity]:
+        return self._aliases.get(entity.key, [entity])
+
+    def _full_name(self, entity: Entity) -> Entity:
+        """Expand a short name. `net.py` is `src/net.py` only if memos mention no other."""
+        if entity.kind not in (Kind.FILE, Kind.PERSON):
+            return entity
+        full_names = {
+            other.key: other
+            for memo in self._search(entity)
+            for other in self.entities_in(memo)
+            if _is_short_for(entity, other)
+        }
+        return next(iter(full_names.values())) if len(full_names) == 1 else entity
+
+    def _search(self, entity: Entity) -> list[Memo]:
+        """Return the memos and notes that have words of an entity's name, so may mention it."""
+        if entity.key not in self._search_results:
+            store = self._caller.store
             filters = self._caller.here._replace(types=(*STANDING, MemoType.NOTE))
-            matches = terms and store.index.best_matches(terms, filters, clock.now(), _CANDIDATES)
-            memos = store.memos.get([match.span.memo for match in matches or ()]).values()
+            ids = []
+            if terms := keyword.search_terms(" ".join(entities.spellings(entity))):
+                matches = store.index.best_matches(terms, filters, clock.now(), _MEMOS_PER_ENTITY)
+                ids = [match.span.memo for match in matches]
             # A link is shown as an edge, and a summary only repeats memos.
-            self._candidates[entity.key] = [
-                memo for memo in memos if not (memo.id in self._links or "sources" in memo.metadata)
+            self._search_results[entity.key] = [
+                memo
+                for memo in store.memos.get(ids).values()
+                if memo.id not in self._link_note_ids and "sources" not in memo.metadata
             ]
-        return self._candidates[entity.key]
+        return self._search_results[entity.key]
+
+
+def _alias_groups(all_links: Sequence[Link]) -> dict[str, list[Entity]]:
+    """Return, by key, the names that `same_as` links give each entity, the canonical one first."""
+    groups: dict[str, list[Entity]] = {}
+    for link in all_links:
+        if link.relation == SAME_AS and not (as_id(link.source) or as_id(link.target)):
+            target, source = entities.named(link.target), entities.named(link.source)
+            names = [*groups.get(target.key, [target]), *groups.get(source.key, [source])]
+            group = list(dict.fromkeys(names))
+            for name in group:
+                groups[name.key] = group
+    return groups
 
 
 def _is_short_for(short: Entity, full: Entity) -> bool:
+    """Tell whether `short` is the end of a file's path, or a person's first name."""
     if short.kind is Kind.FILE:
         return full.kind is Kind.FILE and full.key.endswith("/" + short.key.removeprefix("file:"))
-    first, *rest = full.name.split() or [""]
-    return full.kind is Kind.PERSON and bool(rest) and entities.named(first).key == short.key
+    parts = full.name.split()
+    return full.kind is Kind.PERSON and len(parts) > 1 and entities.named(parts[0]).key == short.key

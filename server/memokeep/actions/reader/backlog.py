@@ -14,15 +14,16 @@ from memokeep.rules import lasting
 from memokeep.store.readings import UnreadPrompt
 
 # A call costs about as much as ten prompts, so background work waits for a few of them.
-_WORTH_A_CALL = 10
+_PROMPTS_WORTH_A_CALL = 10
 _LONGEST_WAIT = clock.DAY
-_HERMES_NAMESPACES = "hermes/"
+_HERMES_NAMESPACE_PREFIX = "hermes/"
 
-ReaderFor = Callable[[str, str], Reader | None]  # From a client's name and a conversation.
+# Gives the model that may read a prompt, from its client's name and its conversation's id.
+ReaderFor = Callable[[str, str], Reader | None]
 
 
-class Queue(NamedTuple):
-    """Prompts that can share a batch."""
+class PromptQueue(NamedTuple):
+    """Unread prompts that can share a batch: those of one project that go to one model."""
 
     namespace: str
     project: str | None
@@ -31,23 +32,29 @@ class Queue(NamedTuple):
 
     @property
     def tokens(self) -> int:
+        """Estimate the tokens that reading all these prompts takes."""
         return request.estimate([prompt.length for prompt in self.prompts])
 
 
 class Backlog(NamedTuple):
-    queues: list[Queue]  # The caller's project comes first.
+    """All the prompts that are waiting to be read."""
+
+    queues: list[PromptQueue]  # The caller's project comes first.
     without_reader: Counter[str]  # How many prompts no model may read, by client.
 
     @property
     def prompts(self) -> int:
+        """Count the prompts that some model may read."""
         return sum(len(queue.prompts) for queue in self.queues)
 
 
 def find_backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> Backlog:
     """Collect what is unread in the caller's project, or everywhere that the journal is on."""
-    projects, reader_for = caller.store.projects.all(), cache(reader_for)
+    projects = caller.store.projects.all()
+    reader_for = cache(reader_for)
+    readers: dict[str, Reader] = {}  # By their descriptions.
     grouped: dict[tuple[str, str | None, str], list[UnreadPrompt]] = defaultdict(list)
-    readers, without_reader = {}, Counter[str]()
+    without_reader = Counter[str]()
     for prompt in _unread(caller, everywhere):
         project = projects.get(prompt.project or "")
         if project and not (project.enabled and project.journal):
@@ -57,26 +64,30 @@ def find_backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> 
             grouped[prompt.namespace, prompt.project, reader.description].append(prompt)
         else:
             without_reader[prompt.client or "imports"] += 1
-    queues = [Queue(key[0], key[1], readers[key[2]], its) for key, its in grouped.items()]
+    queues = [
+        PromptQueue(namespace, project_id, readers[description], prompts)
+        for (namespace, project_id, description), prompts in grouped.items()
+    ]
     queues.sort(key=lambda queue: queue.project != caller.project.id)
     return Backlog(queues, without_reader)
 
 
 def is_worth_a_call(caller: Caller, prompts: Sequence[UnreadPrompt]) -> bool:
     """Tell whether there are enough prompts, or one that has waited long or looks lasting."""
-    if len(prompts) >= _WORTH_A_CALL or any(
-        p.said_at < clock.now() - _LONGEST_WAIT for p in prompts
-    ):
+    if len(prompts) >= _PROMPTS_WORTH_A_CALL:
+        return True
+    if any(prompt.said_at < clock.now() - _LONGEST_WAIT for prompt in prompts):
         return True
     turns = caller.store.memos.get([prompt.id for prompt in prompts])
     return any(lasting.looks_lasting(turn.content) for turn in turns.values())
 
 
 def _unread(caller: Caller, everywhere: bool) -> Iterator[UnreadPrompt]:
+    """Yield the caller's unread prompts, and with `everywhere` those of Hermes' namespaces too."""
     store = caller.store
     yield from store.readings.unread(caller.namespace, None if everywhere else caller.project.id)
     # In a shared database, other namespaces may be other people's.
     if everywhere and store.is_file and caller.namespace == DEFAULT_NAMESPACE:
         for namespace in sorted({name for name, _ in store.memos.scopes()}):
-            if namespace.startswith(_HERMES_NAMESPACES):
+            if namespace.startswith(_HERMES_NAMESPACE_PREFIX):
                 yield from store.readings.unread(namespace)

@@ -1,9 +1,9 @@
 """Checking a model's answer. The model chooses, and only what it quotes exactly gets through."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memokeep.actions.reader.request import Request
+from memokeep.actions.reader.request import Exchange, Request
 from memokeep.errors import UnusableAnswer
 from memokeep.memo import Memo, MemoType
 from memokeep.rules import quotes
@@ -11,7 +11,7 @@ from memokeep.rules.credentials.values import MASK
 from memokeep.templates import instructions
 from memokeep.text import display, memo_line, overlap, words
 
-_MOST_PER_PROMPT = 6
+_MAX_PER_PROMPT = 6
 
 
 class Statement(NamedTuple):
@@ -30,56 +30,77 @@ class Statement(NamedTuple):
 
 
 def parse_answer(request: Request, answer: Mapping[str, Any]) -> list[Statement]:
-    """Keep the statements that quote a turn, in the order said. All else is dropped.
+    """Return the statements that quote a turn, in the order said. All else is dropped.
 
     Raises UnusableAnswer if the answer has no list, or a list of which nothing is a quote.
     """
-    listed = answer.get("statements")
-    if not isinstance(listed, list):
+    items = answer.get("statements")
+    if not isinstance(items, list):
         raise UnusableAnswer("The model's answer was not in the form asked for.")
-    items = [each for each in listed if isinstance(each, dict)]
-    found = list(filter(None, (_statement(request, each) for each in items)))
-    sent = " ".join(f"{each.reply_text} {each.prompt_text}" for each in request.exchanges.values())
-    if listed and not (found or any(quotes.find(sent, _text(each, "quote")) for each in items)):
+    objects = [item for item in items if isinstance(item, dict)]
+    parsed = [_parse_statement(request, fields) for fields in objects]
+    statements = [statement for statement in parsed if statement]
+    if items and not statements and not _has_any_quote(request, objects):
         raise UnusableAnswer("The model quoted nothing that was really said.")
-    return [
-        statement
-        for exchange in request.exchanges.values()
-        for statement in [each for each in found if each.prompt is exchange.prompt][
-            :_MOST_PER_PROMPT
-        ]
-    ]
+
+    in_order = []
+    for exchange in request.exchanges.values():
+        of_prompt = [statement for statement in statements if statement.prompt is exchange.prompt]
+        in_order += of_prompt[:_MAX_PER_PROMPT]
+    return in_order
 
 
-def _statement(request: Request, fields: Mapping[str, Any]) -> Statement | None:
-    numbered = {str(number): each for number, each in request.exchanges.items()}
-    if not (exchange := numbered.get(str(fields.get("prompt")))):
+def _has_any_quote(request: Request, objects: Sequence[Mapping[str, Any]]) -> bool:
+    """Tell whether the model quoted anything that it was sent, even what cannot be stored."""
+    sent = " ".join(f"{each.reply_text} {each.prompt_text}" for each in request.exchanges.values())
+    return any(quotes.find(sent, _text_field(fields, "quote")) for fields in objects)
+
+
+def _parse_statement(request: Request, fields: Mapping[str, Any]) -> Statement | None:
+    """Read one item of the answer. Return None unless it is a quote that may be stored."""
+    by_number = {str(number): exchange for number, exchange in request.exchanges.items()}
+    exchange = by_number.get(str(fields.get("prompt")))
+    if not exchange:
         return None
-    quote, source = _text(fields, "quote"), exchange.prompt
-    text = quotes.find(exchange.prompt_text, quote) and quotes.find_typed(source.content, quote)
-    if not text and exchange.reply and quotes.find(exchange.reply_text, quote):
-        source = exchange.reply
-        is_accepted = quotes.is_typed(exchange.prompt.content, _text(fields, "accepted"))
-        text = quotes.find_typed(source.content, quote) if is_accepted else None
+    text, source = _find_quote(exchange, fields)
     if not text or MASK in text or overlap.ERASED in text or not words.query_terms(text):
         return None
-    kind, subject = (
-        _text(fields, "type"),
-        display.visible(" ".join(_text(fields, "subject").split())),
-    )
+    type_name = _text_field(fields, "type")
+    subject = display.visible(" ".join(_text_field(fields, "subject").split()))
     return Statement(
-        text,
-        source,
-        exchange.prompt,
-        MemoType(kind) if kind in instructions.TYPES else MemoType.FACT,
-        subject if len(subject) <= memo_line.TOPIC_CHARS else "",
-        fields.get("firm") is True,
-        *(_text(fields, name) for name in ("id", "repeats", "replaces")),
+        text=text,
+        source=source,
+        prompt=exchange.prompt,
+        type=MemoType(type_name) if type_name in instructions.TYPES else MemoType.FACT,
+        subject=subject if len(subject) <= memo_line.TOPIC_CHARS else "",
+        is_firm=fields.get("firm") is True,
+        name=_text_field(fields, "id"),
+        repeats=_text_field(fields, "repeats"),
+        replaces=_text_field(fields, "replaces"),
     )
 
 
-def _text(fields: Mapping[str, Any], name: str) -> str:
+def _find_quote(exchange: Exchange, fields: Mapping[str, Any]) -> tuple[str | None, Memo]:
+    """Return the exact text that an item quotes, if any, and the turn that it is from.
+
+    A quote from the agent's reply counts only with the words in which the person accepted it.
+    """
+    prompt, reply = exchange.prompt, exchange.reply
+    quote = _text_field(fields, "quote")
+    is_in_prompt = quotes.find(exchange.prompt_text, quote)
+    if is_in_prompt and (text := quotes.find_typed(prompt.content, quote)):
+        return text, prompt
+    if (
+        reply
+        and quotes.find(exchange.reply_text, quote)
+        and quotes.is_typed(prompt.content, _text_field(fields, "accepted"))
+    ):
+        return quotes.find_typed(reply.content, quote), reply
+    return None, prompt
+
+
+def _text_field(fields: Mapping[str, Any], name: str) -> str:
     """Read a text field. A model may copy the escape that a request has in place of an @."""
-    found = fields.get(name)
-    text = found.replace("\\u0040", "@") if isinstance(found, str) else ""
+    value = fields.get(name)
+    text = value.replace("\\u0040", "@") if isinstance(value, str) else ""
     return text.encode(errors="replace").decode()

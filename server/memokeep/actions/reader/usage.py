@@ -10,16 +10,22 @@ from memokeep.system import files
 _DAYS_KEPT = 31
 _FIRST_PAUSE = 300 * clock.SECOND
 _LONGEST_PAUSE = clock.DAY // 4
+_MAX_DOUBLINGS = 16
 
 
 class Failure(NamedTuple):
+    """A model's latest failure, and when background work may try it again."""
+
     cause: str
     times: int  # In a row.
     retry_at: int
 
 
 class Usage:
-    """Only the holder of the reader's lock may change it."""
+    """What the reader has spent and which models have failed. Each change is saved at once.
+
+    Only the holder of the reader's lock may change it. A missing or damaged file counts as empty.
+    """
 
     def __init__(self, home: str) -> None:
         self._path = paths.reader_usage_file(home)
@@ -33,20 +39,16 @@ class Usage:
             self._capped_on = stored["capped_on"]
 
     @property
-    def is_capped(self) -> bool:
-        """Whether the cap has stopped the latest run, today."""
-        return self._capped_on == clock.day(clock.now())
-
-    def note_capped(self, is_capped: bool) -> None:
-        if is_capped != self.is_capped:
-            self._capped_on = clock.day(clock.now()) if is_capped else ""
-            self._save()
-
-    @property
     def today(self) -> int:
+        """Return the tokens spent today."""
         return self._tokens.get(clock.day(clock.now()), 0)
 
-    def is_pausing(self, model: str) -> bool:
+    @property
+    def is_capped(self) -> bool:
+        """Tell whether the daily cap has stopped the latest run, today."""
+        return self._capped_on == clock.day(clock.now())
+
+    def is_paused(self, model: str) -> bool:
         """Tell whether a model failed so lately that background work should leave it alone."""
         failure = self.failures.get(model)
         return bool(failure and 0 < failure.retry_at - clock.now() <= _LONGEST_PAUSE)
@@ -56,15 +58,22 @@ class Usage:
         self._tokens[clock.day(clock.now())] = max(self.today + tokens, 0)
         self._save()
 
-    def note_success(self, model: str) -> None:
+    def record_capped(self, is_capped: bool) -> None:
+        """Record whether the daily cap stopped a run."""
+        if is_capped != self.is_capped:
+            self._capped_on = clock.day(clock.now()) if is_capped else ""
+            self._save()
+
+    def record_success(self, model: str) -> None:
+        """Clear a model's failures."""
         if self.failures.pop(model, None):
             self._save()
 
-    def note_failure(self, model: str, cause: str) -> Failure:
+    def record_failure(self, model: str, cause: str) -> Failure:
         """Record a failure. Each one in a row doubles the pause before the next try."""
-        times = self.failures[model].times + 1 if model in self.failures else 1
-        pause = min(_FIRST_PAUSE << min(times - 1, 16), _LONGEST_PAUSE)
-        self.failures[model] = Failure(cause, times, clock.now() + pause)
+        earlier = self.failures[model].times if model in self.failures else 0
+        pause = min(_FIRST_PAUSE << min(earlier, _MAX_DOUBLINGS), _LONGEST_PAUSE)
+        self.failures[model] = Failure(cause, earlier + 1, clock.now() + pause)
         self._save()
         return self.failures[model]
 

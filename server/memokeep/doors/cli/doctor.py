@@ -119,7 +119,7 @@ def _backup_record(check: BackupCheck) -> records.Record:
         "bytes": size,
         "memos": check.memos,
         "sound": check.is_good,
-        "fault": check.fault or check.doubt or None,
+        "fault": check.fault or check.audit_mismatch or None,
     }
 
 
