@@ -99,10 +99,9 @@ def test_what_is_no_time_is_refused(text):
 
 
 @pytest.mark.parametrize("text", ["03/04/2026", "3.4.2026", "03-04-2026 14:30", "3/4/26 9:00"])
-def test_a_date_that_reads_two_ways_is_refused_with_both(text):
+def test_a_date_that_reads_two_ways_has_its_month_first(text):
     for read in (dates.period, dates.typed_period):
-        with pytest.raises(Refused, match=r"ambiguous.* 2026-04-03 or 2026-03-04"):
-            read(text, NOW)
+        assert clock.day(read(text, NOW).first) == "2026-03-04"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The launcher's private Python environment, built in two stages with the standard library alone.
 
-The first stage is arguments the server needs to answer its handshake. The second, fastembed and all
+The first stage is what the server needs to answer its handshake. The second, fastembed and all
 it brings, is several times larger and is installed in the background. PostgreSQL's driver
 follows only where it is needed.
 """

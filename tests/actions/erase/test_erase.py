@@ -10,7 +10,7 @@ from memokeep.actions.erase import scrub
 from memokeep.actions.erase.erase import erase
 from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
-from memokeep.store import backups
+from memokeep.store import backups, copying
 from support.stores import failures, locked, with_released_store
 
 SECRET, SECRET_BYTES = "the launch codename is zanzibarq", b"nzibarq"
@@ -106,7 +106,7 @@ def test_the_backup_from_before_an_upgrade_is_cleared_and_kept(without_model):
 def test_the_next_command_finishes_an_erasure_that_was_cut_off(without_model, caller, monkeypatch):
     memo = remember(caller, Draft(SECRET)).memo
     with backups.BackupDir(caller.home) as backup_dir:
-        backup_dir.add(caller.store, "manual")
+        copying.back_up(caller.store, backup_dir, "manual")
 
     def crash(*_):
         raise KeyboardInterrupt

@@ -8,7 +8,6 @@ import re
 from datetime import datetime, timedelta
 
 from memokeep import clock
-from memokeep.errors import Refused
 from memokeep.text.dates.grammar import Form, Reference, Tense
 from memokeep.text.dates.periods import Period, exactly, start_of, whole
 from memokeep.text.dates.vocabulary import NUMBER_WORD, TENS, UNIT, UNITS, YEAR
@@ -67,7 +66,7 @@ TYPED_FORMS = (
 def read_timestamp(text: str, now: int) -> Period | None:
     """Read a date or time as some program writes it, such as "Tue, 03 Mar 2026 14:30:00 GMT".
 
-    Raises Refused if the day and month could be either way round, and ValueError for junk.
+    If either number could be the month, the first is. Raises ValueError for junk.
     """
     has_year = bool(re.search(YEAR, text))
     if not (has_year or ":" in text):
@@ -79,7 +78,7 @@ def read_timestamp(text: str, now: int) -> Period | None:
             return None
         today = start_of("day", clock.local(now))
         when = _parse(text, today)
-        _check_order(text, when, today)
+        _check_order(text, when)
     has_time = re.search(r"(?i):|\d ?[ap]m\b", text)
     return exactly(clock.moment(when)) if has_time else whole("day", when)
 
@@ -90,24 +89,17 @@ def _is_full_date(text: str) -> bool:
     return one.date() == another.date()
 
 
-def _check_order(text: str, month_first: datetime, today: datetime) -> None:
-    """Raise unless it is certain which number is the day and which the month."""
-    if year_first := re.search(_YEAR_FIRST, text):
-        if int(year_first[1] or year_first[2]) != month_first.month:
-            raise ValueError(text)  # dateutil swaps the day and month of 2027-15-01.
-        return
-    day_first = _parse(text, today, day_first=True)
-    if day_first != month_first:
-        raise Refused(
-            f"{text!r} is ambiguous: the day or the month could come first. "
-            f"Write {day_first:%Y-%m-%d} or {month_first:%Y-%m-%d}."
-        )
+def _check_order(text: str, parsed: datetime) -> None:
+    """Raise ValueError for a date like 2027-15-01, whose day and month dateutil would swap."""
+    year_first = re.search(_YEAR_FIRST, text)
+    if year_first and int(year_first[1] or year_first[2]) != parsed.month:
+        raise ValueError(text)
 
 
-def _parse(text: str, default: datetime, *, day_first: bool = False) -> datetime:
+def _parse(text: str, default: datetime) -> datetime:
     from dateutil import parser
 
-    return parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset)
+    return parser.parse(text, default=default, tzinfos=_offset)
 
 
 def _offset(_: str | None, seconds: int | None) -> int | None:
