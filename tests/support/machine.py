@@ -39,7 +39,11 @@ def clean_copy(folder):
         run("git", "init", "--bare", cwd=empty, env=env)
         git = ["git", f"--git-dir={empty}", f"--work-tree={ROOT}"]
         names = run(*git, "ls-files", "-z", "--others", "--exclude-standard", cwd=ROOT, env=env)
-    for name in filter(None, names.split("\0")):
+    for name in names.split("\0"):
+        if not (
+            ROOT / name
+        ).is_file():  # Git also lists a link to a folder, such as `.venv` may be.
+            continue
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
     return folder
