@@ -172,13 +172,11 @@ class Memory(RuleBasedStateMachine):
         exported = [version.memo for version in versions.all_versions(caller.store)]
         assert {memo.id for memo in exported} == self.known.keys()
         assert {memo.id for memo in exported if memo.is_current(now)} == present
-        shelved = (
-            m
-            for b in markdown_export.memos_by_project(caller.store)
-            for _, c in b.chapters
-            for m, _ in c
-        )
-        assert {memo.id for memo in shelved} == present
+        in_markdown = set()
+        for project in markdown_export.memos_by_project(caller.store):
+            for _, entries in project.sections:
+                in_markdown |= {memo.id for memo, _ in entries}
+        assert in_markdown == present
 
         for at, known in self.past:
             held = holding(known, at) & self.known.keys()
