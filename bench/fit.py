@@ -39,7 +39,7 @@ def examples(corpus):
             catalog, found = engine.catalog(caller.store), []
             for question in (each for each in corpus.questions if each.answers):
                 query = Query(question.text, caller.here, 10)
-                signals = ranking.look(catalog, model, query, clock.now()).signals
+                signals = ranking.measure_candidates(catalog, model, query, clock.now()).signals
                 right = np.array([refs[span.memo] in question.answers for span in signals.spans])
                 found.append((signals.values, right, len(question.answers)))
             return found

@@ -27,7 +27,7 @@ TABLES = {
     ("rules/capture/classify.py", "source"): "[row[1] for row in _TYPES]",
     ("rules/corrections/values.py", "shape"): "[row[1] for row in _UNITS.values()]",
     ("rules/credentials/__init__.py", "form.pattern"): "[form.pattern for form in _FORMATS]",
-    ("search/answer_cues.py", "pattern"): "[*_HELD.values(), *_ASKED.values()]",
+    ("search/answer_cues.py", "pattern"): "[*_IN_PASSAGE.values(), *_IN_QUESTION.values()]",
     ("text/dates/grammar.py", "form.pattern"): "[form.pattern for form in FORMS]",
     ("text/code_digests.py", "pattern.replace('NAME', re.escape(symbol))"): "[_DECLARES, _ASSIGNS]",
     ("rules/off_record/__init__.py", "source"): (

@@ -6,7 +6,10 @@ _LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file_
 
 
 def runnable(message: str) -> str:
-    """The message, with commands that work as written. A plugin puts nothing on the PATH."""
+    """Return a message with its `memokeep` commands made to work as written.
+
+    A plugin puts nothing on the PATH, so they may need the launcher's full path.
+    """
     if "`memokeep " not in message or not os.path.isfile(_LAUNCHER):
         return message
     import shlex
@@ -17,7 +20,7 @@ def runnable(message: str) -> str:
 
 
 class MemokeepError(Exception):
-    """The base of all errors that a door shows as they are."""
+    """The base of all errors whose message is shown to the user as it is."""
 
     def __init__(self, message: str) -> None:
         super().__init__(runnable(message))

@@ -1,4 +1,4 @@
-"""The records that cross module borders.
+"""The records that modules pass to one another, and the ids of memos.
 
 They are named tuples because a hook imports this module on every prompt, and importing
 `dataclasses` alone takes as long as starting Python. Times are microseconds since the epoch.
@@ -18,6 +18,8 @@ READER = "reader"  # The door of a memo that a model picked from the journal.
 
 
 class MemoType(StrEnum):
+    """What kind of thing a memo is."""
+
     FACT = "fact"
     PREFERENCE = "preference"
     DECISION = "decision"
@@ -30,12 +32,15 @@ class MemoType(StrEnum):
 
 # Turns and notes are raw history: found by search, but never injected and never replacing.
 TURNS_AND_NOTES = (MemoType.TURN, MemoType.NOTE)
+# Standing memos are all the rest. They stay true until something replaces or ends them.
 STANDING = tuple(kind for kind in MemoType if kind not in TURNS_AND_NOTES)
 CORRECTABLE = tuple(kind for kind in STANDING if kind is not MemoType.REMINDER)
 ALL_BUT_TURNS = (*STANDING, MemoType.NOTE)
 
 
 class Source(StrEnum):
+    """Who wrote a memo."""
+
     USER = "user"
     AGENT = "agent"
     IMPORT = "import"
@@ -43,6 +48,8 @@ class Source(StrEnum):
 
 
 class Status(StrEnum):
+    """Whether a memo is in use, and if not, why."""
+
     CURRENT = "current"
     REPLACED = "replaced"
     FORGOTTEN = "forgotten"
@@ -57,6 +64,8 @@ class Status(StrEnum):
 
 
 class Action(StrEnum):
+    """What a change did."""
+
     STORE = "store"
     REPLACE = "replace"
     FORGET = "forget"
@@ -71,14 +80,14 @@ class Action(StrEnum):
     MOVE = "move"
     PIN = "pin"
     UNPIN = "unpin"
-    KEEP = "keep"  # History written unasked, which the timeline and "that" pass over.
+    KEEP = "keep"  # Storing a turn or a note. The timeline and "that" leave these out.
 
 
 TOOL_DOORS = ("mcp", "api", "http")
 
 
 class Origin(NamedTuple):
-    """Who wrote something, and by which way."""
+    """Who wrote something, and through which interface (its `door`)."""
 
     source: Source
     door: str
@@ -87,6 +96,7 @@ class Origin(NamedTuple):
 
     @property
     def is_tool_call(self) -> bool:
+        """Return whether it came through MCP, the Python API or HTTP."""
         return self.door in TOOL_DOORS
 
 
@@ -94,7 +104,10 @@ AUTOMATIC = Origin(Source.USER, "automatic")  # What Memokeep does by itself, fo
 
 
 class State(NamedTuple):
-    """All that can change about a memo. It held from `valid_from` until before `valid_to`."""
+    """Everything that can change about a memo.
+
+    It is valid from `valid_from` until before `valid_to`.
+    """
 
     status: Status
     valid_from: int
@@ -103,28 +116,32 @@ class State(NamedTuple):
     trust: float
     pinned: bool = False
     replaced_by: str | None = None
-    # A restored memo holds for a second spell. Within one spell, a later state corrects an earlier.
+    # Numbers the periods of validity: restoring a memo starts another. Within one period, a later
+    # state corrects an earlier one.
     spell: int = 0
     due: int | None = None  # For a reminder.
     released: bool = False  # From quarantine.
 
     def ended(self, status: Status, at: int) -> "State":
-        """Out of use from `at`, or from when it had run out anyway."""
+        """Return this state ended at a time, or when its validity ran out if that is earlier."""
         end = at if self.valid_to is None else min(at, self.valid_to)
         return self._replace(status=status, valid_to=max(end, self.valid_from))
 
     def replaced(self, by: str, at: int) -> "State":
+        """Return this state ended at a time by another memo."""
         return self.ended(Status.REPLACED, at)._replace(replaced_by=by)
 
 
 class TriggerKind(StrEnum):
+    """What part of a tool call a trigger is matched against."""
+
     COMMAND = "command"
     FILE = "file"
     ERROR = "error"
 
 
 class Trigger(NamedTuple):
-    """A step of the agent's at which a memo is shown."""
+    """A pattern for the agent's tool calls. A memo is shown when one of its triggers matches."""
 
     kind: TriggerKind
     pattern: str
@@ -133,7 +150,7 @@ class Trigger(NamedTuple):
 
 
 class Anchor(NamedTuple):
-    """A file, or a symbol in one, with a digest of how it stood."""
+    """A file, or a symbol in one, with a digest of its content at the time."""
 
     path: str
     symbol: str
@@ -168,7 +185,7 @@ class Memo(NamedTuple):
 
     @property
     def is_withheld(self) -> bool:
-        """Whether its text is kept from agents: it was quarantined and is not released."""
+        """Return whether its text is kept from agents: it is quarantined, and not released."""
         return bool(self.suspicion) and not self.state.released
 
     @property
@@ -178,14 +195,16 @@ class Memo(NamedTuple):
 
     @property
     def conversation(self) -> str:
-        """The conversation that a turn is part of."""
+        """Return the id of the conversation that a turn is part of, or "" for other memos."""
         return str(self.metadata.get("sessionId") or "") if self.type is MemoType.TURN else ""
 
     @property
     def has_hold(self) -> bool:
+        """Return whether one of its triggers makes a command wait for the person's approval."""
         return any(trigger.hold for trigger in self.triggers)
 
     def status_at(self, now: int) -> Status:
+        """Return its status, with a current memo outside its validity as expired or pending."""
         status, end = self.state.status, self.state.valid_to
         if status is not Status.CURRENT:
             return status
@@ -194,6 +213,7 @@ class Memo(NamedTuple):
         return Status.PENDING if self.state.valid_from > now else status
 
     def is_current(self, now: int) -> bool:
+        """Return whether it is in use and valid at a time."""
         return self.status_at(now) is Status.CURRENT
 
 
@@ -222,7 +242,7 @@ class Occurrence(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """What a door or a source asks to have remembered."""
+    """What an interface or an importer asks to have remembered."""
 
     content: str
     type: MemoType = MemoType.FACT
@@ -260,14 +280,14 @@ class Filter(NamedTuple):
     retired: bool = False  # Also replaced, forgotten, reverted and expired memos.
     archived: bool = False  # Also archived history.
     status: str | None = None  # Only memos of this status, in place of current ones.
-    injectable: bool = (
-        False  # Only what may be shown unasked: trusted enough and, if it waits, due.
-    )
+    # Only what may be shown unasked: trusted enough and, if it has a due time, due.
+    injectable: bool = False
     source: str | None = None  # Only what this `Source` wrote.
     switched_off: bool = False  # With no project, also those in which Memokeep is off.
 
     @classmethod
     def everything(cls, namespace: str) -> "Filter":
+        """Return the filter that lets every memo of a namespace through."""
         return cls(namespace, None, retired=True, switched_off=True)
 
 
@@ -276,35 +296,45 @@ class Filter(NamedTuple):
 _DIGITS = "23456789"
 _LETTERS = "abcdefghjkmnpqrs"
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
-_ID_ALPHABETS = (_DIGITS, _LETTERS, *[_ALPHABET] * 8)
+_ID_ALPHABETS = (_DIGITS, _LETTERS) + (_ALPHABET,) * 8  # One for each character of an id.
 
 
 def new_id() -> str:
+    """Return a random id."""
     return _id_from(os.urandom(len(_ID_ALPHABETS)))
 
 
 def id_for(*names: str) -> str:
-    """The same id every time. Imports know their own rows by it, so it can never change."""
+    """Return the id that some names always give.
+
+    Imports recognise their own rows by it, so how it is made can never change.
+    """
     return _id_from(bytes.fromhex(sha256.hexdigest(ascii(names).encode())))
 
 
-def _id_from(noise: bytes) -> str:
-    return "".join(abc[byte % len(abc)] for abc, byte in zip(_ID_ALPHABETS, noise, strict=False))
+def _id_from(random_bytes: bytes) -> str:
+    return "".join(
+        alphabet[byte % len(alphabet)]
+        for alphabet, byte in zip(_ID_ALPHABETS, random_bytes, strict=False)
+    )
 
 
 def is_id(text: str) -> bool:
+    """Return whether a text has the form of an id."""
     return len(text) == len(_ID_ALPHABETS) and all(
-        char in abc for char, abc in zip(text, _ID_ALPHABETS, strict=True)
+        char in alphabet for char, alphabet in zip(text, _ID_ALPHABETS, strict=True)
     )
 
 
 def as_id(typed: str) -> str | None:
-    """The id in text copied from a reply, with its brackets or in another case."""
+    """Return the id in a text copied from a reply, perhaps in brackets or capitals, or None."""
     text = typed.strip().strip("[]`'\"").lower()
     return text if is_id(text) else None
 
 
 class Project(NamedTuple):
+    """A project, with whether Memokeep and its journal are switched on in it."""
+
     id: str
     name: str
     enabled: bool = True

@@ -69,7 +69,7 @@ def find_by_name(store: Store, name: str, here: Project) -> tuple[Project, bool]
     if len(alike) != 1:
         return waiting or get_or_create(store, name, {_NAMED + name}), True
     if waiting:
-        store.projects.unlearn(waiting.id, [_NAMED + name])
+        store.projects.remove_aliases(waiting.id, [_NAMED + name])
         return _merged(store, waiting, alike[0]), False
     return alike[0], False
 
@@ -104,7 +104,7 @@ def _drop_old_remotes(store: Store, project: Project, via: str, remote: str) -> 
     outdated = [each for each in _of(via, vias) if each != via + remote]
     in_use = {each.partition(" ")[2] for each in vias if each not in outdated}
     unused = _of(REMOTE, {each.partition(" ")[2] for each in outdated} - in_use)
-    store.projects.unlearn(project.id, [*outdated, *unused])
+    store.projects.remove_aliases(project.id, [*outdated, *unused])
 
 
 def get_or_create(store: Store, name: str, aliases: set[str]) -> Project:
@@ -114,7 +114,7 @@ def get_or_create(store: Store, name: str, aliases: set[str]) -> Project:
     with suppress(StoreUnavailable), store.writing():
         found = _matching(store, aliases) or found
         kept, *others = found
-        store.projects.learn(kept, aliases)
+        store.projects.add(kept, aliases)
         for other in others:
             its = set(store.projects.aliases(other.id))
             if not _of(REMOTE, its) or _of(ROOT, its & aliases):
@@ -190,7 +190,7 @@ def list_projects(caller: Caller) -> list[Project]:
 def switch(caller: Caller, switched: Project) -> Project:
     """Save a project's switches. `switched` is the caller's project as it should be."""
     with caller.store.writing():
-        caller.store.projects.switch(switched)
+        caller.store.projects.save_switches(switched)
         if switched.enabled != caller.project.enabled:
             caller.audit(f"switch {'on' if switched.enabled else 'off'}")
         if switched.journal != caller.project.journal:

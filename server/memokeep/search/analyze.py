@@ -1,4 +1,4 @@
-"""Reading a query once, into all that the signals compare passages with."""
+"""Analyzes a query once, into everything that the signals compare passages with."""
 
 import re
 from typing import NamedTuple
@@ -16,21 +16,25 @@ from memokeep.search.vectors import Embedder, Encoding, Floats
 from memokeep.text import dates, excerpts, words
 from memokeep.text.dates import Period
 
-# A token's weight beside that of a telling word, which is the root of its rarity: about 2.
+# A token's weight beside that of a content word, which is the root of its rarity: about 2.
 _STOP_WORD_WEIGHT = 0.2
 _SPEAKER_WEIGHT = 0.5
 _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_TYPO = 4
-_TWO_SLIPS_FROM = 8
+_TWO_TYPOS_FROM = 8
 _COMPLETIONS_TRIED = 20
 
 
 class Term(NamedTuple):
-    holders: Ids  # Among the visible passages.
+    """A keyword of the query."""
+
+    passages: Ids  # The visible passages that hold it.
     rarity: float
 
 
-class Asked(NamedTuple):
+class AnalyzedQuery(NamedTuple):
+    """A query's keywords, vectors, speakers, dates and answer cues."""
+
     text: str
     terms: list[Term]
     encoding: Encoding
@@ -40,43 +44,51 @@ class Asked(NamedTuple):
     cues: Cue
 
 
-def read(query: Query, catalog: Catalog, visible: Mask, embedder: Embedder, now: int) -> Asked:
+def analyze_query(
+    query: Query, catalog: Catalog, visible: Mask, embedder: Embedder, now: int
+) -> AnalyzedQuery:
+    """Correct a query's typos against the visible passages, and analyze it."""
     typed = excerpts.essentials(query.text)
     text = _completed(typed, catalog, visible) if query.is_being_typed else typed
     text = _corrected(text, catalog, visible, embedder)
-    every = search_terms(text)
-    speakers = {term: numbers for term in every if (numbers := catalog.speakers_named(term))}
+    all_terms = search_terms(text)
+    speakers = {term: numbers for term in all_terms if (numbers := catalog.speakers_named(term))}
     total = int(np.count_nonzero(visible))
     terms = {}
-    for term in every:
-        holders = catalog.holding(term)
-        holders = holders[visible[holders]]
-        terms[term] = Term(holders, rarity(len(holders), total))
+    for term in all_terms:
+        passages = catalog.passages_with(term)
+        passages = passages[visible[passages]]
+        terms[term] = Term(passages, rarity(len(passages), total))
     # In a conversation a name is mostly said by the other person, so it is no keyword there.
-    in_talk = bool(speakers) and bool(catalog.conversation[visible].all())
-    telling = [found for term, found in terms.items() if not (in_talk and term in speakers)]
+    is_about_speakers = bool(speakers) and bool(catalog.conversation[visible].all())
+    keywords = [
+        found for term, found in terms.items() if not (is_about_speakers and term in speakers)
+    ]
 
     # An endpoint, which has no tokens to show, must not learn a stored word from a correction.
     offsets = embedder.offsets(text)
     (encoding,) = embedder.encode([text if offsets else typed])
     weights = {term: found.rarity**0.5 for term, found in terms.items()}
-    weights |= dict.fromkeys(speakers if in_talk else (), _SPEAKER_WEIGHT)
-    by_token = _token_weights(text, offsets, weights) if len(offsets) == len(encoding.tokens) else 1
-    by_token = np.ones(len(encoding.tokens), np.float32) * by_token
-    return Asked(
+    if is_about_speakers:
+        weights |= dict.fromkeys(speakers, _SPEAKER_WEIGHT)
+    if len(offsets) == len(encoding.tokens):
+        by_token = _token_weights(text, offsets, weights)
+    else:
+        by_token = np.ones(len(encoding.tokens), np.float32)
+    return AnalyzedQuery(
         text,
-        telling or list(terms.values()),
+        keywords or list(terms.values()),
         encoding,
         by_token / by_token.sum(),
         [number for numbers in speakers.values() for number in numbers],
         dates.period_in(text, now),
-        answer_cues.asked(text),
+        answer_cues.in_question(text),
     )
 
 
-def rarity(holders: int, total: int) -> float:
-    """BM25's inverse document frequency."""
-    return float(np.log1p((total - holders + 0.5) / (holders + 0.5)))
+def rarity(passages: int, total: int) -> float:
+    """Return BM25's inverse document frequency of a term that some passages of a total hold."""
+    return float(np.log1p((total - passages + 0.5) / (passages + 0.5)))
 
 
 def _token_weights(text: str, offsets: list[tuple[int, int]], weights: dict[str, float]) -> Floats:
@@ -91,32 +103,32 @@ def _token_weights(text: str, offsets: list[tuple[int, int]], weights: dict[str,
 
 
 def _completed(text: str, catalog: Catalog, visible: Mask) -> str:
-    """The text, with a last word that no memo holds made the commonest word that begins so."""
+    """Complete a last word that no memo holds to the commonest stored word that begins with it."""
 
-    def holders(word: str) -> int:
-        return int(np.count_nonzero(visible[catalog.holding(word)]))
+    def frequency(word: str) -> int:
+        return int(np.count_nonzero(visible[catalog.passages_with(word)]))
 
     last = re.search(r"(?<![^\W_])[^\W\d_]{2,30}$", text)
-    if not last or (start := last[0].lower()) in words.STOP_WORDS or holders(start):
+    if not last or (start := last[0].lower()) in words.STOP_WORDS or frequency(start):
         return text
     longer = (word for word in catalog.words_from(start[0]) if word.startswith(start))
-    best = max(sorted(longer, key=len)[:_COMPLETIONS_TRIED], key=holders, default=start)
-    return text[: last.start()] + best if holders(best) else text
+    best = max(sorted(longer, key=len)[:_COMPLETIONS_TRIED], key=frequency, default=start)
+    return text[: last.start()] + best if frequency(best) else text
 
 
 def _corrected(text: str, catalog: Catalog, visible: Mask, embedder: Embedder) -> str:
-    """The text, with each word that neither memory nor the model knows put right if it can be."""
+    """Correct each word that neither the store nor the model knows, if a stored word is near it."""
 
-    def is_held(word: str) -> bool:  # The journal keeps every slip, and may be out of view.
-        return bool(visible[catalog.holding(word)].any())
+    def is_stored(word: str) -> bool:  # The journal keeps every typo, and may be out of view.
+        return bool(visible[catalog.passages_with(word)].any())
 
     def correct(found: re.Match[str]) -> str:
         word = found[0].lower()
-        if word in words.STOP_WORDS or is_held(word) or len(embedder.offsets(word)) == 1:
+        if word in words.STOP_WORDS or is_stored(word) or len(embedder.offsets(word)) == 1:
             return found[0]
-        slips = 1 + (len(word) >= _TWO_SLIPS_FROM)
+        typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1
         known = catalog.words_from(word[0])
-        near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=slips)
-        return next((str(each) for each, *_ in near if is_held(each)), found[0])
+        near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=typos)
+        return next((str(each) for each, *_ in near if is_stored(each)), found[0])
 
     return re.sub(rf"\b[A-Za-z][a-z]{{{_SHORTEST_TYPO - 1},30}}\b", correct, text)

@@ -5,7 +5,7 @@ from enum import IntFlag
 
 
 class Cue(IntFlag):
-    """Stored with each vector, so a member keeps its value."""
+    """A kind of answer. It is stored with each vector, so a member's value can never change."""
 
     TIME = 1
     NAME = 2
@@ -14,7 +14,7 @@ class Cue(IntFlag):
     ENDS_ASKING = 16
 
 
-_HELD = {
+_IN_PASSAGE = {
     Cue.TIME: r"(?i)\b(?:yesterday|today|tonight|tomorrow|ago|recently|lately|since|the other day"
     r"|(?:last|next|this|past) (?:night|week|month|year|summer|winter|spring|fall|autumn|morning"
     r"|mon|tue|wed|thu|fri|sat|sun)\w*|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d"
@@ -26,7 +26,7 @@ _HELD = {
     Cue.QUESTION: r"\?",
     Cue.ENDS_ASKING: r"\?\s*(?:\[[^\[\]]*\]\s*)?$",  # A bracketed attachment may follow.
 }
-_ASKED = {
+_IN_QUESTION = {
     Cue.TIME: r"(?i)^when\b|how long|(?:what|which) (?:year|month|day|date|time)"
     r"|how many (?:days|weeks|months|years)",
     Cue.NAME: r"(?i)\b(?:where|who|which|names?|called)\b",
@@ -34,9 +34,11 @@ _ASKED = {
 }
 
 
-def held(text: str) -> Cue:
-    return Cue(sum(cue for cue, pattern in _HELD.items() if re.search(pattern, text)))
+def in_passage(text: str) -> Cue:
+    """Return the cues that a passage holds."""
+    return Cue(sum(cue for cue, pattern in _IN_PASSAGE.items() if re.search(pattern, text)))
 
 
-def asked(question: str) -> Cue:
-    return Cue(sum(cue for cue, pattern in _ASKED.items() if re.search(pattern, question)))
+def in_question(question: str) -> Cue:
+    """Return the cues that a question asks for."""
+    return Cue(sum(cue for cue, pattern in _IN_QUESTION.items() if re.search(pattern, question)))

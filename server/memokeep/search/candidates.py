@@ -1,4 +1,4 @@
-"""The cheap pass over every visible passage, which picks the few that are worth a close look."""
+"""Scores every visible passage cheaply, to pick the few that `signals` will measure."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memokeep import clock
-from memokeep.search.analyze import Asked
+from memokeep.search.analyze import AnalyzedQuery
 from memokeep.search.catalog import Catalog, Ids, Mask
 from memokeep.search.vectors import Floats, signs
 from memokeep.store.index import Nearest
@@ -28,32 +28,35 @@ _EARLY_FADES_FASTER = 3  # People tell of a thing after it happened, seldom befo
 
 
 class Candidates(NamedTuple):
+    """The passages picked for a query."""
+
     passages: Ids  # In order of id.
     keywords: Floats  # For every passage in the catalog: its share of the query's rarity.
 
 
-def candidates(catalog: Catalog, visible: Mask, asked: Asked, limit: int) -> Candidates:
+def candidates(catalog: Catalog, visible: Mask, query: AnalyzedQuery, limit: int) -> Candidates:
+    """Pick the passages that may belong among a query's best `limit` memos."""
     keywords = np.zeros(catalog.size, np.float32)
-    whole = sum(term.rarity for term in asked.terms)
-    for holders, rarity in asked.terms:
-        keywords[holders] += rarity / whole
-    pooled = asked.encoding.pooled
+    total_rarity = sum(term.rarity for term in query.terms)
+    for passages, rarity in query.terms:
+        keywords[passages] += rarity / total_rarity
+    pooled = query.encoding.pooled
     if nearest := catalog.index.vector_search():
-        near = _indexed_cosines(nearest, catalog, visible, pooled, max(_NEAREST, 2 * limit))
+        cosines = _indexed_cosines(nearest, catalog, visible, pooled, max(_NEAREST, 2 * limit))
     else:
-        near = _estimated_cosines(catalog, pooled)
-    text = (_KEYWORDS * keywords + near) * visible
-    rough = text - 10 * ~visible
-    if asked.period:
-        rough += _DATE * nearness(catalog.said_at, asked.period)
-    if asked.speakers:
-        rough += _SPEAKER * (catalog.speaker == asked.speakers[0])
+        cosines = _estimated_cosines(catalog, pooled)
+    text_scores = (_KEYWORDS * keywords + cosines) * visible
+    rough = text_scores - 10 * ~visible  # Hidden passages fall below every visible one.
+    if query.period:
+        rough += _DATE * nearness(catalog.said_at, query.period)
+    if query.speakers:
+        rough += _SPEAKER * (catalog.speaker == query.speakers[0])
 
     pool = _best(np.arange(catalog.size), rough, max(_POOL, 2 * limit))
     pool = np.compress(visible[pool], pool)
     if catalog.conversation[pool].any():
         pool = _with_neighbours(catalog, visible, pool)
-        rough = rough[pool] + _from_context(catalog, asked, pool, text)
+        rough = rough[pool] + _from_context(catalog, query, pool, text_scores)
         picked = [
             _best(pool, rough, max(_PICKED_WITH_TURNS, 2 * limit)),
             _with_neighbours(catalog, visible, _best(pool, rough, _WITH_NEIGHBOURS)),
@@ -66,22 +69,23 @@ def candidates(catalog: Catalog, visible: Mask, asked: Asked, limit: int) -> Can
         order = np.argsort(-rough)
         firsts = order[np.unique(catalog.memo[pool[order]], return_index=True)[1]]
         picked.append(_best(pool[firsts], rough[firsts], limit))
-    picked += [_best(pool, signal[pool], _BY_ONE_SIGNAL) for signal in (keywords, near)]
+    picked += [_best(pool, signal[pool], _BY_ONE_SIGNAL) for signal in (keywords, cosines)]
     return Candidates(np.unique(np.concatenate(picked)), keywords)
 
 
-def _from_context(catalog: Catalog, asked: Asked, pool: Ids, text: Floats) -> Floats:
-    beside = np.maximum(text[catalog.before[pool]], text[catalog.after[pool]])
+def _from_context(catalog: Catalog, query: AnalyzedQuery, pool: Ids, text_scores: Floats) -> Floats:
+    """Return what each passage of the pool gains from its neighbours, length and cues."""
+    beside = np.maximum(text_scores[catalog.before[pool]], text_scores[catalog.after[pool]])
     length = np.log1p(catalog.length[pool]) - np.log(_USUAL_LENGTH)
     as_turn = (
-        _NEIGHBOUR * beside + _LENGTH * length + _CUE * np.sign(catalog.cues[pool] & asked.cues)
+        _NEIGHBOUR * beside + _LENGTH * length + _CUE * np.sign(catalog.cues[pool] & query.cues)
     )
     # A memo has no neighbours, and must not lose its place to turns for that.
-    return np.where(catalog.conversation[pool], as_turn, _NEIGHBOUR * text[pool])
+    return np.where(catalog.conversation[pool], as_turn, _NEIGHBOUR * text_scores[pool])
 
 
 def nearness(said_at: Ids, period: Period) -> Floats:
-    """1 within the period, fading outside it."""
+    """Return how near each time is to a period: 1 within it, and fading outside it."""
     away = np.maximum((period.first - said_at) * _EARLY_FADES_FASTER, said_at - period.last)
     faded: Floats = np.exp(np.clip(away.astype(np.float32) / np.float32(-_DATE_FADES), -30, 0))
     return faded
@@ -90,12 +94,18 @@ def nearness(said_at: Ids, period: Period) -> Floats:
 def _indexed_cosines(
     nearest: Nearest, catalog: Catalog, visible: Mask, pooled: Floats, count: int
 ) -> Floats:
-    """The store's own index knows no filter, so it is asked for more, or else passed over."""
-    seen = int(np.count_nonzero(visible))
+    """Return each passage's cosine with the query, from the database's vector index.
+
+    That index knows no filter, so it is asked for more results, or else the visible passages are
+    compared one by one.
+    """
+    visible_count = int(np.count_nonzero(visible))
     ask = partial(nearest, catalog.model, pooled.astype(np.float16).tobytes())
     found: list[tuple[int, float]] = []
-    if seen > _FEW and (wider := count * int(np.count_nonzero(catalog.memo)) // seen) <= _WIDEST:
-        found = [row for row in ask(wider, None) if visible[row[0]]]
+    if visible_count > _FEW:
+        wider = count * int(np.count_nonzero(catalog.memo)) // visible_count
+        if wider <= _WIDEST:
+            found = [row for row in ask(wider, None) if visible[row[0]]]
     if len(found) < count // 4:  # What is nearest lies out of view.
         found = ask(_POOL + count, np.flatnonzero(visible).tolist())
     cosines = np.zeros(catalog.size, np.float32)
@@ -107,7 +117,10 @@ def _indexed_cosines(
 
 
 def _estimated_cosines(catalog: Catalog, pooled: Floats) -> Floats:
-    """The share of signs that differ gives the angle, whose cosine is about linear here."""
+    """Estimate each passage's cosine with the query from their sign bits.
+
+    The share of signs that differ gives the angle, whose cosine is about linear here.
+    """
     differing = np.zeros(catalog.size, np.uint16)
     for stored, word in zip(catalog.sketches, signs(pooled), strict=False):
         differing += np.bitwise_count(stored ^ word)

@@ -22,8 +22,16 @@ _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larg
 _FILTERS_KEPT = 8
 _TERMS_KEPT = 2000
 _COLUMNS = (
-    *("memo", "length", "said_at", "conversation", "speaker", "before", "after"),
-    *("cues", "embedded", "sketches"),
+    "memo",
+    "length",
+    "said_at",
+    "conversation",
+    "speaker",
+    "before",
+    "after",
+    "cues",
+    "embedded",
+    "sketches",
 )
 
 
@@ -36,7 +44,10 @@ class View(NamedTuple):
 
 
 class Catalog:
-    """Passage 0 does not exist, so 0 also means "no neighbour", "no speaker", "no conversation"."""
+    """The facts about each passage, as one array for each of `_COLUMNS`.
+
+    Passage 0 does not exist, so 0 also means "no neighbour", "no speaker" and "no conversation".
+    """
 
     def __init__(self, index: Index, model: str) -> None:
         self.index = index
@@ -57,62 +68,66 @@ class Catalog:
         self._words_read = 0
         self._conversations: dict[str, int] = {}
         self._last_turn: dict[int, int] = {}
-        self._marks = Position(0, 0, 0)
+        self._position = Position(0, 0, 0)
         self._views: OrderedDict[Filter, View] = OrderedDict()
         self._postings: OrderedDict[str, tuple[Ids, int]] = OrderedDict()
 
     @property
     def size(self) -> int:
+        """Return the length of each array, which is the highest passage id plus one."""
         return len(self.memo)
 
     @property
     def conversations(self) -> int:
+        """Return how many conversations there are."""
         return len(self._conversations)
 
     def refresh(self) -> None:
-        """Call inside one read transaction with the reads that follow."""
-        marks = self.index.position()
-        if marks.generation != self._marks.generation:
+        """Read what is new in the store. Call inside one transaction with the reads that follow."""
+        position = self.index.position()
+        if position.generation != self._position.generation:
             self._clear()
-        if marks.revision != self._marks.revision:
+        if position.revision != self._position.revision:
             while rows := self.index.traits(self.size - 1, _PAGE):
                 self._add_passages(rows)
-        last = self._marks.vector
-        while last != marks.vector and (vectors := self.index.sketches(self.model, last, _PAGE)):
+        last = self._position.vector
+        while last != position.vector and (vectors := self.index.sketches(self.model, last, _PAGE)):
             last = vectors[-1][0]
             self._add_sketches(vectors)
-        self._marks = marks
+        self._position = position
 
     def waiting(self) -> list[int]:
-        """The passages that lack a vector, oldest first."""
+        """Return the passages that lack a vector, oldest first."""
         found: list[int] = np.flatnonzero((self.memo > 0) & ~self.embedded).tolist()
         return found
 
     def visible(self, filters: Filter, now: int) -> Mask:
+        """Return whether a filter lets each passage through. Recent filters are cached."""
         view = self._views.pop(filters, None)
         if view is None or now < view.at:
             mask = np.zeros(self.size, np.bool_)
-            mask[_ids(self.index.visible_passages(filters, now))] = True
+            mask[_parse_ids(self.index.visible_passages(filters, now))] = True
         else:
             mask = _grown(view.mask, self.size)
             for passage, shown in self.index.recheck(filters, now, view.revision, view.at):
                 mask[passage] = shown
-        _keep(self._views, filters, View(mask, self._marks.revision, now), _FILTERS_KEPT)
+        _cache_put(self._views, filters, View(mask, self._position.revision, now), _FILTERS_KEPT)
         return mask
 
-    def holding(self, term: str) -> Ids:
-        """The passages that hold a term or another form of it, in order."""
-        ids, seen = self._postings.pop(term, (_ids(""), 1))
+    def passages_with(self, term: str) -> Ids:
+        """Return the passages that hold a term or another form of it, in order."""
+        ids, seen = self._postings.pop(term, (_parse_ids(""), 1))
         if seen < self.size:
-            ids = np.concatenate([ids, _ids(self.index.postings(term, seen - 1))])
-        _keep(self._postings, term, (ids, self.size), _TERMS_KEPT)
+            ids = np.concatenate([ids, _parse_ids(self.index.postings(term, seen - 1))])
+        _cache_put(self._postings, term, (ids, self.size), _TERMS_KEPT)
         return ids
 
     def speakers_named(self, term: str) -> list[int]:
+        """Return the numbers of the speakers whose name holds a term."""
         return self._names.get(term, [])
 
     def words_from(self, letter: str) -> Iterable[str]:
-        """The stored words that begin with a letter. They are read when first needed."""
+        """Return the stored words that begin with a letter. They are read when first needed."""
         while self._words_read < self.size - 1:
             last = min(self._words_read + _PAGE, self.size - 1)
             for word in dict.fromkeys(self.index.terms(self._words_read, last).split()):
@@ -157,7 +172,7 @@ class Catalog:
         self.embedded[passages] = True
 
 
-def _ids(listed: str) -> Ids:
+def _parse_ids(listed: str) -> Ids:
     return np.fromstring(listed, np.int32, sep=",") if listed else np.zeros(0, np.int32)
 
 
@@ -169,7 +184,7 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     return grown
 
 
-def _keep(cache: OrderedDict[Any, Any], key: object, value: object, most: int) -> None:
+def _cache_put(cache: OrderedDict[Any, Any], key: object, value: object, capacity: int) -> None:
     cache[key] = value
-    if len(cache) > most:
+    if len(cache) > capacity:
         cache.popitem(last=False)

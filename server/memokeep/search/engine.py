@@ -28,10 +28,13 @@ _QUIET_AND_SMALL = {
 
 
 class Engine:
-    """Nothing heavy is imported until a model is first needed."""
+    """Searches and embeds with the configured models.
+
+    Nothing heavy is imported until a model is first needed.
+    """
 
     def __init__(self, settings: Settings, *, catch_up: int) -> None:
-        """A search first embeds up to `catch_up` waiting passages, newest first."""
+        """Set `catch_up` to how many of the newest waiting passages a search embeds first."""
         self._choices, self._cache = settings.choices, settings.cache
         self._catch_up = catch_up
         self._model: Model | None = None
@@ -40,6 +43,7 @@ class Engine:
         self._endpoint_filter = EndpointFilter()
 
     def load(self, *, download: bool = False) -> "Model":
+        """Return the embedding model, loading it on first use. Only `download` uses the network."""
         if self._model is None:
             with _model_packages(install=download):
                 from memokeep.search.vectors import Model
@@ -49,6 +53,7 @@ class Engine:
         return self._model
 
     def load_reranker(self, *, download: bool = False) -> "Reranker":
+        """Return the reranker, loading it on first use."""
         if not self._choices.reranker:
             raise ModelUnavailable("no reranker is set. Set one with `memokeep config reranker`.")
         if self._reranker is None:
@@ -59,6 +64,7 @@ class Engine:
         return self._reranker
 
     def find(self, store: Store, query: Query) -> Ranking:
+        """Search by meaning, or by keyword if the model or the index cannot be used."""
         try:
             model = self.load()
             from memokeep.search.ranking import rank
@@ -74,8 +80,11 @@ class Engine:
             self._catalog = None
             cause = ModelUnavailable("the index is damaged. Run `memokeep doctor --fix`.")
             return keyword.find(store, query, cause)
-        notices = [f"{left:,} passages are still being indexed, and are found by keyword only."]
-        notices = notices if left else []
+        notices = []
+        if left:
+            notices.append(
+                f"{left:,} passages are still being indexed, and are found by keyword only."
+            )
         try:
             if query.thorough:
                 matches = rerank.reranked(store, self.load_reranker(), query.text, matches)
@@ -85,7 +94,7 @@ class Engine:
         return Ranking(matches[: query.limit], status, " ".join(notices))
 
     def catalog(self, store: Store) -> "Catalog":
-        """Up to date. Call it inside the read transaction that will use it."""
+        """Return the catalog, up to date. Call it inside the read transaction that will use it."""
         key = self.load().key
         from memokeep.search.catalog import Catalog
 
@@ -95,6 +104,7 @@ class Engine:
         return self._catalog
 
     def waiting(self, store: Store) -> list[int]:
+        """Return the passages that lack a vector and may be embedded, oldest first."""
         self.load()
         with store.reading():
             found = self.catalog(store).waiting()
@@ -102,11 +112,12 @@ class Engine:
                 return found
             return self._endpoint_filter.sendable(store, self.load().key, found)
 
-    def embed(self, store: Store, passages: list[int], *, hurry: bool = False) -> Iterator[int]:
+    def embed(self, store: Store, passages: list[int], *, parallel: bool = False) -> Iterator[int]:
+        """Embed passages as the result is iterated, and yield the size of each batch."""
         model = self.load()
         from memokeep.search import indexer
 
-        return indexer.embed(store, model, passages, hurry=hurry)
+        return indexer.embed(store, model, passages, parallel=parallel)
 
     def _embedder(self, download: bool) -> "Embedder":
         if self._choices.embedding_url:
@@ -125,7 +136,10 @@ class Engine:
 
 
 def give_back_memory() -> None:
-    """glibc keeps what loading a model or an index has freed, some 10 MB, unless it is asked."""
+    """Return freed memory to the system.
+
+    Unless it is asked, glibc keeps what loading a model or an index has freed, some 10 MB.
+    """
     import ctypes
 
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
@@ -134,6 +148,7 @@ def give_back_memory() -> None:
 
 @contextmanager
 def _model_packages(*, install: bool) -> Iterator[None]:
+    """Make the model's packages importable, and turn a failure to load into `ModelUnavailable`."""
     for name, value in _QUIET_AND_SMALL.items():
         os.environ.setdefault(name, value)
     bootstrap.use_model_packages(install=install)

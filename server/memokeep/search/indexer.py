@@ -1,4 +1,4 @@
-"""Making the vectors of passages that lack them. It can stop anywhere and resume."""
+"""Embeds the passages that lack vectors. It can stop anywhere and resume."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -18,9 +18,9 @@ _PER_COMMIT = 128
 _MOST_THREADS = 4
 
 
-def embed(store: Store, model: Model, passages: list[int], *, hurry: bool) -> Iterator[int]:
-    """Yields the size of each batch as it is done. In a hurry it takes several cores."""
-    if not hurry:
+def embed(store: Store, model: Model, passages: list[int], *, parallel: bool) -> Iterator[int]:
+    """Embed and store passages, and yield the size of each batch. `parallel` uses several cores."""
+    if not parallel:
         yield from _embed(store, model, passages, model.embedder.gentle_batch, map)
         return
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
@@ -28,14 +28,19 @@ def embed(store: Store, model: Model, passages: list[int], *, hurry: bool) -> It
 
 
 def _embed(
-    store: Store, model: Model, passages: list[int], size: int, run: Callable[..., Iterable[Any]]
+    store: Store,
+    model: Model,
+    passages: list[int],
+    batch_size: int,
+    map_batches: Callable[..., Iterable[Any]],
 ) -> Iterator[int]:
     finished: list[Vectors] = []
     for start in range(0, len(passages), _PER_COMMIT):
         texts = store.index.texts(model.key, passages[start : start + _PER_COMMIT])
         texts.sort(key=lambda row: -len(row[1]))  # A batch is padded to its longest text.
-        batches = run(
-            partial(_rows, model), [texts[at : at + size] for at in range(0, len(texts), size)]
+        batches = map_batches(
+            partial(_rows, model),
+            [texts[at : at + batch_size] for at in range(0, len(texts), batch_size)],
         )
         store.index.put_vectors(model.key, finished)  # While the threads are at work on the next.
         finished = []
@@ -48,6 +53,6 @@ def _embed(
 def _rows(model: Model, batch: list[Text]) -> list[Vectors]:
     encodings = model.embedder.encode([spoken(text, speaker) for _, text, speaker in batch])
     return [
-        (passage, int(answer_cues.held(text)), *packed(encoding))
+        (passage, int(answer_cues.in_passage(text)), *packed(encoding))
         for (passage, text, _), encoding in zip(batch, encodings, strict=True)
     ]

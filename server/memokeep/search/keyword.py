@@ -11,7 +11,10 @@ _PASSAGES_PER_MEMO = 3
 
 
 def search_terms(text: str) -> list[str]:
-    """Stop words count only where a query has nothing else, as in `NOT` or `the who`."""
+    """Return the terms to search for.
+
+    Stop words count only where a query has nothing else, as in `NOT` or `the who`.
+    """
     return (words.query_terms(text) or list(dict.fromkeys(words.terms(text))))[:MOST_TERMS]
 
 
@@ -23,11 +26,11 @@ def find(store: Store, query: Query, failure: ModelUnavailable | None = None) ->
     terms = search_terms(query.text)
     if not terms:
         return Ranking([], status, notice)
-    most = query.limit * _PASSAGES_PER_MEMO
+    passage_limit = query.limit * _PASSAGES_PER_MEMO
     matches = [
         Match(span, score, None, len(matched) / len(terms), len(matched), {"keywords": score})
         for span, score, matched in store.index.best_matches(
-            terms, query.filters, clock.now(), most
+            terms, query.filters, clock.now(), passage_limit
         )
     ]
     return Ranking(best_per_memo(matches, query.limit), status, notice)

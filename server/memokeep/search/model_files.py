@@ -10,27 +10,32 @@ from typing import Any
 from memokeep.errors import ModelNotFetched, ModelUnavailable
 from memokeep.system import files
 
-Register = Callable[[str, str], None]
+# Tells fastembed of a model that it does not list, given an alias and the ONNX file's path.
+AddModel = Callable[[str, str], None]
 
 
 # Where the ONNX file may be, in a model that fastembed does not list.
 _LAYOUTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
-def load(kind: Any, register: Register, name: str, cache: str, download: bool) -> tuple[Any, str]:
-    """An instance of the fastembed class `kind`, and what tells it from any other model.
+def load(
+    model_class: Any, add_model: AddModel, name: str, cache: str, download: bool
+) -> tuple[Any, str]:
+    """Return an instance of a fastembed class, and the identity that tells it from other models.
 
     Without `download` the network is left alone.
     """
     folder = os.path.join(cache, "models", re.sub(r"[^\w.-]+", "--", name).strip(".-"))
     local = os.path.expanduser(name) if name.startswith(("/", "~")) else None
-    aliases = _aliases(kind, register, name)
+    aliases = _aliases(model_class, add_model, name)
 
     def attempt(*, offline: bool) -> tuple[Any, str]:
         failures = []
         for alias in aliases:
             try:
-                return _instance(kind, alias, folder, local, offline), alias + _stamp(local)
+                return _instance(model_class, alias, folder, local, offline), alias + _files_stamp(
+                    local
+                )
             except Exception as error:  # onnxruntime and the hub client share no base class.
                 failures.append(error)
         raise _failure(name, failures[0], local, folder, offline)
@@ -49,23 +54,24 @@ def load(kind: Any, register: Register, name: str, cache: str, download: bool) -
             return attempt(offline=False)
 
 
-def _aliases(kind: Any, register: Register, name: str) -> list[str]:
-    known = {model["model"].lower() for model in kind.list_supported_models()}
+def _aliases(model_class: Any, add_model: AddModel, name: str) -> list[str]:
+    """Return the names to try a model under: its own if fastembed lists it, or one per layout."""
+    known = {model["model"].lower() for model in model_class.list_supported_models()}
     if name.lower() in known:
         return [name]
     aliases = [f"{name}:{layout}" for layout in _LAYOUTS]
     for alias, layout in zip(aliases, _LAYOUTS, strict=True):
         if alias.lower() not in known:
-            register(alias, layout)
+            add_model(alias, layout)
     return aliases
 
 
-def _instance(kind: Any, alias: str, folder: str, local: str | None, offline: bool) -> Any:
+def _instance(model_class: Any, alias: str, folder: str, local: str | None, offline: bool) -> Any:
     if not offline:
         # Left to itself, fastembed retries for 40 seconds when there is no network.
-        description = kind._get_model_description(alias)
-        kind.download_model(description, folder, retries=1)
-    return kind(
+        description = model_class._get_model_description(alias)
+        model_class.download_model(description, folder, retries=1)
+    return model_class(
         alias,
         cache_dir=folder,
         threads=1,
@@ -79,8 +85,11 @@ def _onnx_files(folder: str) -> list[str]:
     return sorted(glob("**/*.onnx", root_dir=folder, recursive=True))
 
 
-def _stamp(local: str | None) -> str:
-    """A folder keeps its name when another model is put in it."""
+def _files_stamp(local: str | None) -> str:
+    """Return the sizes and times of a folder's ONNX files.
+
+    A folder keeps its name when another model is put in it.
+    """
     found = [os.stat(os.path.join(local, path)) for path in _onnx_files(local)] if local else []
     return "".join(f" {file.st_size}:{file.st_mtime_ns}" for file in found)
 
@@ -91,14 +100,14 @@ def _failure(
     """Explain why a model did not load."""
     if local:
         detail = str(error).strip().partition("\n")[0][:200].rstrip(".")
-        step = "Its folder needs an ONNX file and the tokenizer's files."
-        cause = f"does not load ({detail}). {step}"
+        advice = "Its folder needs an ONNX file and the tokenizer's files."
+        cause = f"does not load ({detail}). {advice}"
     elif not offline:
-        step = "Check its name and the network, then run `memokeep warmup`."
-        cause = f"could not be downloaded. {step}"
+        advice = "Check its name and the network, then run `memokeep warmup`."
+        cause = f"could not be downloaded. {advice}"
     elif _onnx_files(folder):
         cause = "is damaged. `memokeep warmup` fetches it again."
     else:
-        step = "The server fetches it, as does `memokeep warmup`."
-        return ModelNotFetched(f"the model {name} has not arrived yet. {step}")
+        advice = "The server fetches it, as does `memokeep warmup`."
+        return ModelNotFetched(f"the model {name} has not arrived yet. {advice}")
     return ModelUnavailable(f"the model {name} {cause}")

@@ -10,6 +10,8 @@ from memokeep.store.index import Span
 
 
 class Query(NamedTuple):
+    """What to search for, and among which memos."""
+
     text: str
     filters: Filter
     limit: int
@@ -26,7 +28,7 @@ class Match(NamedTuple):
 
     span: Span
     score: float
-    closeness: float | None  # In meaning: 0 for strangers, 1 for the same. None without a model.
+    closeness: float | None  # In meaning: 0 if unrelated, 1 if the same. None without a model.
     coverage: float  # The share of the query's terms that it holds, rare ones counting more.
     shared: int  # How many terms that is.
     reasons: Mapping[str, float]  # What each signal added to the score.
@@ -59,6 +61,7 @@ Finder = Callable[[Store, Query], Ranking]
 
 
 def best_per_memo(matches: list[Match], limit: int) -> list[Match]:
+    """Keep the first match of each memo, up to `limit` memos."""
     best: dict[str, Match] = {}
     for match in matches:
         best.setdefault(match.span.memo, match)

@@ -1,11 +1,11 @@
-"""Ordering passages: read the query, pick candidates, measure them, and add up the signals."""
+"""Ranks passages: analyzes the query, picks candidates, measures them, and adds up the signals."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from memokeep.search import analyze, signals, weights
-from memokeep.search.analyze import Asked
+from memokeep.search.analyze import AnalyzedQuery
 from memokeep.search.candidates import candidates
 from memokeep.search.catalog import Catalog
 from memokeep.search.query import Match, Query
@@ -13,36 +13,43 @@ from memokeep.search.signals import Signals
 from memokeep.search.vectors import Floats, Model
 
 
-class Look(NamedTuple):
-    asked: Asked
+class Measurement(NamedTuple):
+    """An analyzed query, and the signals of its candidates."""
+
+    query: AnalyzedQuery
     signals: Signals
 
 
-def look(catalog: Catalog, model: Model, query: Query, now: int) -> Look | None:
+def measure_candidates(
+    catalog: Catalog, model: Model, query: Query, now: int
+) -> Measurement | None:
+    """Pick a query's candidates and measure their signals. Return None if nothing is visible."""
     visible = catalog.visible(query.filters, now)
     if not visible.any():
         return None
-    asked = analyze.read(query, catalog, visible, model.embedder, now)
-    found = candidates(catalog, visible, asked, query.limit)
-    return Look(asked, signals.measure(catalog, model, asked, found))
+    analyzed = analyze.analyze_query(query, catalog, visible, model.embedder, now)
+    found = candidates(catalog, visible, analyzed, query.limit)
+    return Measurement(analyzed, signals.measure(catalog, model, analyzed, found))
 
 
 def rank(catalog: Catalog, model: Model, query: Query, now: int) -> list[Match]:
-    """The best passage of each of the best memos."""
-    seen = look(catalog, model, query, now)
-    if seen is None:
+    """Return the best passage of each of the best memos, best first."""
+    measurement = measure_candidates(catalog, model, query, now)
+    if measurement is None:
         return []
-    asked, measured = seen
+    analyzed, measured = measurement
     parts = _weighted(measured)
     table = np.stack(list(parts.values()), axis=1) / weights.SCALE
     scores = table.sum(1)
     ids = measured.passages
+    # Equal scores go to the later said. Then only each memo's first passage is kept.
     order = np.lexsort((-ids, -catalog.said_at[ids], -scores.round(5)))
     firsts = np.unique(catalog.memo[ids[order]], return_index=True)[1]
     order = order[np.sort(firsts)][: query.limit]
+    # Count the query's terms that each passage holds.
     shared = np.zeros(len(order), np.int32)
-    for holders in (term.holders for term in asked.terms if len(term.holders)):
-        shared += holders.take(np.searchsorted(holders, ids[order]), mode="clip") == ids[order]
+    for passages in (term.passages for term in analyzed.terms if len(term.passages)):
+        shared += passages.take(np.searchsorted(passages, ids[order]), mode="clip") == ids[order]
     return [
         Match(
             measured.spans[at],
@@ -58,6 +65,7 @@ def rank(catalog: Catalog, model: Model, query: Query, now: int) -> list[Match]:
 
 
 def _weighted(measured: Signals) -> dict[str, Floats]:
+    """Return each signal's values times its weight, which differs for memos and turns."""
     values, is_turn = measured.values, measured.is_turn
     as_memo = weights.MEMO | weights.MEMO_UNFITTED
     parts = {name: values[name] * np.float32(weight) for name, weight in as_memo.items()}

@@ -1,4 +1,4 @@
-"""Whether a match is good enough to show. The less a reader asked for it, the higher the bar."""
+"""Decides whether a match is good enough to show. The less it was asked for, the higher the bar."""
 
 from memokeep.search import weights
 from memokeep.search.query import Match
@@ -17,65 +17,71 @@ _WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
 CONSULTED = 8
 OFFERED = 3
 _BAR = 0.485
-_BAR_ONCE_SPEAKING = 0.37
+_BAR_FOR_THE_REST = 0.37  # Applies once any match has cleared `_BAR`.
 # Without bounds, support would rise with the size of the store.
 _LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
 
 
 def worth_listing(match: Match) -> bool:
-    """For a search: anything but a plain stranger. Its date or neighbours may speak for it."""
+    """Return whether a search should list a match: any that is not plainly unrelated.
+
+    Its date or its neighbours may speak for it.
+    """
     is_near = match.is_turn or (match.closeness or 0) >= _LISTED_CLOSENESS
     return is_near or stands_alone(match)
 
 
 def stands_alone(match: Match) -> bool:
-    """For a turn. Any small talk is a little close to any query, so the bar is higher."""
+    """Return whether a turn matches by itself.
+
+    Any small talk is a little close to any query, so the bar is higher than for a memo.
+    """
     is_dated = match.reasons.get("date", 0) > _WITHIN_PERIOD
     return is_dated or match.shared > 0 or (match.closeness or 0) >= _PACKED_CLOSENESS
 
 
 def may_answer(match: Match) -> bool:
-    """For a turn that shares no word with the query, in a conversation that does."""
+    """Return whether to list a turn that shares no word with the query.
+
+    The caller has found that its conversation does share one.
+    """
     follows_a_match = match.reasons.get("previous turn", 0) >= _FOLLOWS
     return follows_a_match or stands_alone(match) or (match.closeness or 0) >= _LISTED_CLOSENESS
 
 
 def worth_packing(match: Match) -> bool:
-    """For a context pack, or a memo meant by a description."""
+    """Return whether a match suits a context pack, or can be the memo that a description means."""
     if match.closeness is None:
         return match.coverage >= 1 / 3 or match.shared >= 2
     return match.closeness >= _PACKED_CLOSENESS or match.coverage >= 0.5
 
 
 def worth_leading(match: Match) -> bool:
-    """For a memo to stand above turns and notes that score higher."""
+    """Return whether a memo should stand above turns and notes that score higher."""
     return match.coverage > 0.5 or (match.closeness or 0) >= _LEADING_CLOSENESS
 
 
 def worth_hinting(match: Match) -> bool:
-    """For the memo that a lasting sentence may repeat or change."""
+    """Return whether a match is a memo that a lasting sentence may repeat or change."""
     if match.closeness is None:
         return _shares_enough(match)
     return match.closeness >= _HINTED_CLOSENESS
 
 
 def worth_offering(matches: list[Match]) -> list[Match]:
-    """For a prompt, where nobody asked. Give it the best `CONSULTED` matches."""
+    """Return the matches to show with a prompt unasked, given the best `CONSULTED` of them."""
     support = sum(match.closeness or 0 for match in matches) / CONSULTED
     support = min(max(support, _LEAST_SUPPORT), _MOST_SUPPORT)
 
-    def clearing(bar: float) -> list[Match]:
-        return [
-            match
-            for match in matches[:OFFERED]
-            if (
-                _shares_enough(match)
-                if match.closeness is None
-                else match.closeness + support >= bar
-            )
-        ]
+    def clears(match: Match, bar: float) -> bool:
+        if match.closeness is None:
+            return _shares_enough(match)
+        return match.closeness + support >= bar
 
-    return clearing(_BAR) and clearing(_BAR_ONCE_SPEAKING)
+    best = matches[:OFFERED]
+    if not any(clears(match, _BAR) for match in best):
+        return []
+    return [match for match in best if clears(match, _BAR_FOR_THE_REST)]
 
 
 def _shares_enough(match: Match) -> bool:

@@ -14,7 +14,10 @@ _SECONDS = 10
 
 
 def through_worker(home: str, otherwise: Finder, seconds: float = _SECONDS) -> Finder:
-    """Ask the running worker, so that one model serves every process."""
+    """Return a finder that asks the running worker, so that one model serves every process.
+
+    If no worker answers, it uses `otherwise`.
+    """
 
     def find(store: Store, query: Query) -> Ranking:
         reply = ipc.ask(home, "search", json.dumps(query).encode(), seconds)
@@ -28,7 +31,11 @@ def through_worker(home: str, otherwise: Finder, seconds: float = _SECONDS) -> F
 
 
 def answer(store: Store, find: Finder, request: bytes) -> bytes:
-    """Nothing, if a newer Memokeep asks what this one cannot know. It then searches for itself."""
+    """Run a search in the worker, and return the reply.
+
+    The reply is empty if a newer Memokeep sent fields that this one lacks. That one then searches
+    for itself.
+    """
     text, filters, *rest = json.loads(request)
     if len(filters) > len(Filter._fields) or 2 + len(rest) > len(Query._fields):
         return b""

@@ -1,4 +1,4 @@
-"""All SQL. `Store` is the only way in, and each of its parts owns a few tables."""
+"""The database, and all the SQL. `Store` is the way in, and each of its parts owns a few tables."""
 
 from memokeep.errors import SettingUp, StoreUnavailable
 from memokeep.settings import is_url
@@ -81,7 +81,7 @@ class Store:
 
 
 def _prepare(file: Connection, is_hook: bool, is_backup: bool) -> bool:
-    """Bring a file to the current format, and tell whether it was new."""
+    """Bring a file to the current format, and return whether it was new."""
     try:
         if file.prepare() == FORMAT:
             return False
@@ -103,8 +103,8 @@ def _postgres(url: str, lock_timeout: float, is_hook: bool) -> tuple[Database, I
         from memokeep.store.postgres.connection import Postgres
         from memokeep.store.postgres.index import PostgresIndex
     except ImportError as error:
-        step = "Install Memokeep with its `postgres` extra, or unset MEMOKEEP_DB."
-        raise StoreUnavailable(f"PostgreSQL's driver is missing ({error}). {step}") from error
+        advice = "Install Memokeep with its `postgres` extra, or unset MEMOKEEP_DB."
+        raise StoreUnavailable(f"PostgreSQL's driver is missing ({error}). {advice}") from error
     db = Postgres(url, lock_timeout)
     db.prepare()
     return db, PostgresIndex(db)

@@ -1,12 +1,12 @@
-"""The audit chain: who changed what, when and through which door. It holds no memo text.
+"""The audit chain: who changed what, when and through which interface. It holds no memo text.
 
-Each entry's hash covers the one before it, and a seal of every step that the entry wrote. Seals
+Each entry's hash covers the one before it, and a seal of every state that the entry wrote. Seals
 and hashes are stored, so how they are made can never change.
 """
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memokeep import clock
 from memokeep.memo import Action, Origin, Source
@@ -18,7 +18,7 @@ UPGRADE, RESTORE, ACCEPT = "upgrade", "restore", "accept"
 
 _FIELDS = "at, action, source, door, client, conversation, namespace, change, seals"
 # Without the project, which is renamed when two turn out to be one.
-_STEPS = """SELECT s.memo, m.namespace, m.type, m.content, m.context, m.tags, m.said_at,
+_SEALED_STATES = """SELECT s.memo, m.namespace, m.type, m.content, m.context, m.tags, m.said_at,
         c.id, c.action, c.at, c.source, c.door, c.client, c.conversation,
         s.believed_from, s.status, s.valid_from, s.valid_to, s.trust, s.pinned, s.replaced_by,
         s.spell, s.due, s.released
@@ -26,6 +26,8 @@ _STEPS = """SELECT s.memo, m.namespace, m.type, m.content, m.context, m.tags, m.
 
 
 class Entry(NamedTuple):
+    """One entry of the chain, with the ids of the memos that it concerns."""
+
     number: int
     at: int
     action: str
@@ -36,6 +38,8 @@ class Entry(NamedTuple):
 
 
 class Audit:
+    """Appends to the chain, reads it and verifies it."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -46,15 +50,19 @@ class Audit:
         self._append(action, by, namespace, change, memos)
 
     def seal(self, action: str, by: Origin, namespace: str, change: str, since: int) -> None:
-        """Record a change with its steps, which are the rows of `states` from `since` on."""
-        steps = self._db.rows(f"{_STEPS} WHERE s.seq >= ?", (since,))
-        self._append(action, by, namespace, change, map(_seal, steps))
+        """Record a change with its states, which are the rows of `states` from `since` on."""
+        states = self._db.rows(f"{_SEALED_STATES} WHERE s.seq >= ?", (since,))
+        self._append(action, by, namespace, change, map(_seal, states))
 
     def seal_all(self, action: str, by: Origin) -> None:
-        self._append(action, by, "", "", map(_seal, self._db.stream(_STEPS)))
+        """Record an event after which every state in the store is taken as it is."""
+        self._append(action, by, "", "", map(_seal, self._db.stream(_SEALED_STATES)))
 
     def entries(self, namespace: str, memo_id: str, limit: int) -> list[Entry]:
-        """Newest first. Without an id, those about any memo or about the whole store."""
+        """Return a memo's entries, newest first.
+
+        Without an id, return those about any memo of the namespace or about the whole store.
+        """
         rows = self._db.rows(
             f"""SELECT seq, {_FIELDS}, hash FROM audit
                 WHERE namespace = :namespace AND instr(seals, :id) > 0
@@ -62,74 +70,79 @@ class Audit:
                 ORDER BY seq DESC LIMIT :limit""",
             {"namespace": namespace, "id": memo_id, "limit": limit},
         )
-        return [
-            Entry(number, at, action, Origin(Source(source), *way), change, _ids(its, seals), end)
-            for number, at, action, source, *way, its, change, seals, end in rows
-        ]
+        return [_entry(row) for row in rows]
 
     def latest(self) -> tuple[int, int, str]:
-        """The last entry's number, time and hash."""
+        """Return the last entry's number, time and hash."""
         found = self._db.rows("SELECT seq, at, hash FROM audit ORDER BY seq DESC LIMIT 1")
         return tuple(found[0]) if found else (0, 0, "")
 
     def continues(self, earlier: "Audit") -> bool:
+        """Return whether this chain holds the last entry of another, and so grew from it."""
         number, _, head = earlier.latest()
         return bool(self._db.value("SELECT hash FROM audit WHERE seq = ?", (number,)) == head)
 
     def faults(self) -> list[str]:
-        """Where the chain is broken, and where the store is not as the chain says."""
+        """Describe where the chain is broken, and where the store is not as the chain says."""
         with self._db.reading():
-            broken, sealed, erased = self._walk()
+            broken, sealed, erased = self._verify_chain()
             erased -= {memo_id for (memo_id,) in self._db.stream("SELECT memo FROM erasures")}
-            found = set(map(_seal, self._db.stream(_STEPS)))
-        odd = sorted({seal.partition(":")[0] for seal in sealed ^ found} | erased)
+            found = set(map(_seal, self._db.stream(_SEALED_STATES)))
+        altered = sorted({seal.partition(":")[0] for seal in sealed ^ found} | erased)
         return [
             *(f"Entry {number} was altered, or one before it was removed" for number in broken),
-            *(f"Memo {memo_id} was changed from outside Memokeep" for memo_id in odd),
+            *(f"Memo {memo_id} was changed from outside Memokeep" for memo_id in altered),
         ]
 
-    def _walk(self) -> tuple[list[int], set[str], set[str]]:
+    def _verify_chain(self) -> tuple[list[int], set[str], set[str]]:
+        """Return the numbers of broken entries, the seals in force, and the ids of erased memos."""
         broken: list[int] = []
         sealed: set[str] = set()
         erased: set[str] = set()
-        before = ""
-        for number, *fields, found in self._db.stream(
+        previous_hash = ""
+        for number, *fields, stored_hash in self._db.stream(
             f"SELECT seq, {_FIELDS}, hash FROM audit ORDER BY seq"
         ):
             action, seals = fields[1], str(fields[-1]).split()
             if action in (UPGRADE, RESTORE, ACCEPT):
-                broken, sealed, erased = [] if action == ACCEPT else broken, set(), set()
-            if found != _hash(before, fields):
+                sealed.clear()
+                erased.clear()
+            if action == ACCEPT:
+                broken.clear()
+            if stored_hash != _hash(previous_hash, fields):
                 broken.append(number)
             if action == Action.ERASE:
                 erased.update(seals)
             sealed.update(seal for seal in seals if ":" in seal)
-            before = found
+            previous_hash = stored_hash
         return broken, {seal for seal in sealed if seal.partition(":")[0] not in erased}, erased
 
     def _append(
         self, action: str, by: Origin, namespace: str, change: str, seals: Iterable[str]
     ) -> None:
-        number, _, before = self.latest()
+        number, _, previous_hash = self.latest()
         fields = (clock.now(), action, *by, namespace, change, " ".join(seals))
         self._db.run(
             f"INSERT INTO audit (seq, {_FIELDS}, hash) VALUES (?{', ?' * len(fields)}, ?)",
-            (number + 1, *fields, _hash(before, fields)),
+            (number + 1, *fields, _hash(previous_hash, fields)),
         )
 
 
-def _seal(step: Sequence[object]) -> str:
-    return f"{step[0]}:{_digest(step)[:12]}"
+def _seal(state_row: Sequence[object]) -> str:
+    return f"{state_row[0]}:{_digest(state_row)[:12]}"
 
 
-def _hash(before: str, fields: Sequence[object]) -> str:
-    return _digest([before, *fields])
+def _hash(previous_hash: str, fields: Sequence[object]) -> str:
+    return _digest([previous_hash, *fields])
 
 
 def _digest(values: Sequence[object]) -> str:
     return sha256.hexdigest(json.dumps(list(values), default=repr).encode())
 
 
-def _ids(namespace: str, seals: str) -> list[str]:
-    """An entry about the whole store names no memo, since it spans namespaces."""
-    return [seal.partition(":")[0] for seal in seals.split()] if namespace else []
+def _entry(row: Sequence[Any]) -> Entry:
+    number, at, action, source, door, client, conversation, namespace, change, seals, digest = row
+    # An entry about the whole store names no memo, since it spans namespaces.
+    ids = [seal.partition(":")[0] for seal in seals.split()] if namespace else []
+    origin = Origin(Source(source), door, client, conversation)
+    return Entry(number, at, action, origin, change, ids, digest)

@@ -21,10 +21,12 @@ KEPT = 7
 REPLACED, RESTORED = "before-restore", "restored"
 STAMP = "%Y%m%d-%H%M%S"
 _NAME = r"(\d{8}-\d{6})-([a-z0-9-]+)\.db"
-COMPANIONS = ("-wal", "-shm")
+COMPANIONS = ("-wal", "-shm")  # The files that SQLite keeps beside a database.
 
 
 class Backup(NamedTuple):
+    """A file in the folder of backups. `reason` is why it was made."""
+
     name: str
     path: str
     at: int
@@ -33,15 +35,17 @@ class Backup(NamedTuple):
 
     @property
     def is_misdated(self) -> bool:
+        """Return whether a wrong clock dated it in the future."""
         return self.at > clock.now() + 60 * clock.SECOND
 
 
 def upgrade_lock(path: str) -> str:
+    """Return the path of the lock that is held while a store's file is upgraded."""
     return path + ".upgrade"
 
 
 def list_backups(home: str) -> list[Backup]:
-    """Newest first. One that a wrong clock dated in the future counts as the oldest."""
+    """Return the backups, newest first. One that is dated in the future counts as the oldest."""
     found = []
     for name in sorted(glob("*.db", root_dir=paths.backups_folder(home)), reverse=True):
         with suppress(OSError, ValueError):
@@ -52,17 +56,20 @@ def list_backups(home: str) -> list[Backup]:
     return sorted(found, key=lambda each: each.is_misdated)
 
 
-def doubt(path: str) -> str:
-    """What a sound backup's own audit chain says against it."""
+def audit_fault(path: str) -> str:
+    """Return the first mismatch between a sound backup and its own audit chain, or ""."""
     with closing(Connection(path, lock_timeout=30)) as db:
-        return next(iter(Audit(db).faults()), "") if db.columns("audit") else ""
+        faults = Audit(db).faults() if db.columns("audit") else []
+    return faults[0] if faults else ""
 
 
 def inspect(path: str) -> int:
-    """How many memos a file of any format holds. It raises `Damaged` unless the file is sound."""
+    """Return how many memos a file of any format holds. Raise `Damaged` unless it is sound."""
     with closing(Connection(path, lock_timeout=30)) as db:
         try:
-            faults = db.faults() or ([] if db.columns("erasures") else ["it is no Memokeep store"])
+            faults = db.faults()
+            if not faults and not db.columns("erasures"):
+                faults = ["it is no Memokeep store"]
         except Damaged as error:
             faults = [str(error.__cause__)]
         if faults:
@@ -71,29 +78,32 @@ def inspect(path: str) -> int:
 
 
 class BackupDir:
-    """The folder, held against other processes, with room for work that is not finished."""
+    """The folder of backups, locked against other processes.
+
+    Leaving it as a context manager deletes old backups and unfinished work.
+    """
 
     def __init__(self, home: str, seconds: float | None = None) -> None:
         self._home, self._work = home, os.path.join(paths.backups_folder(home), "partial")
         self._made: list[str] = []
-        self._held = files.lock(os.path.join(paths.backups_folder(home), "lock"), seconds)
+        self._lock = files.lock(os.path.join(paths.backups_folder(home), "lock"), seconds)
 
     def __enter__(self) -> "BackupDir":
-        self._sweep()
+        self._remove_leftovers()
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        with self._held:
+        with self._lock:
             if self._made and not failure:  # Not before, or a restore could lose its own source.
                 self._rotate()
-            self._sweep()
+            self._remove_leftovers()
 
     def scratch(self, name: str) -> str:
-        """A path that is deleted when the shelf is let go."""
+        """Return a path for a temporary database, which is deleted when the lock is released."""
         return os.path.join(files.private_folder(self._work), f"{name}.db")
 
     def add_file(self, source: str, reason: str) -> Backup:
-        """A whole file in its own format. It takes the place of one made for the same reason."""
+        """Back up a whole file in its own format, in place of any made for the same reason."""
         try:
             made = self.add(reason, lambda path: snapshot(source, path))
         except Damaged as error:
@@ -116,44 +126,53 @@ class BackupDir:
         return next(each for each in list_backups(self._home) if each.name == name)
 
     def _rotate(self) -> None:
-        """A restore's copies are counted apart, or trying one backup would push out the next."""
+        """Delete the backups that are no longer kept.
+
+        A restore's copies are counted apart, or trying one backup would push out the next.
+        """
         every = list_backups(self._home)
-        kept = self._best([each for each in every if each.reason not in (REPLACED, RESTORED)], KEPT)
+        kept = self._choose_kept(
+            [each for each in every if each.reason not in (REPLACED, RESTORED)], KEPT
+        )
         since = min(each.at for each in kept) if len(kept) == KEPT else 0
         copies = [each for each in every if each.at > since or each.name in self._made]
-        kept += self._best([each for each in copies if each.reason == REPLACED], KEPT)
-        kept += self._best([each for each in copies if each.reason == RESTORED], 1)
+        kept += self._choose_kept([each for each in copies if each.reason == REPLACED], KEPT)
+        kept += self._choose_kept([each for each in copies if each.reason == RESTORED], 1)
         for each in every:
             if each not in kept:
                 discard(each)
 
-    def _best(self, found: list[Backup], most: int) -> list[Backup]:
-        """The fullest stays, or a week after a store was lost its backups would be lost too."""
-        if len(found) <= most:
+    def _choose_kept(self, found: list[Backup], count: int) -> list[Backup]:
+        """Return `count` backups to keep: those just made, the fullest, then the newest.
+
+        Without the fullest, a week after a store was lost its backups would be lost too.
+        """
+        if len(found) <= count:
             return found
         made = [each for each in found if each.name in self._made]
-        return list(dict.fromkeys([*made, max(found, key=_fullness), *found]))[:most]
+        return list(dict.fromkeys([*made, max(found, key=_memo_count), *found]))[:count]
 
-    def _sweep(self) -> None:
+    def _remove_leftovers(self) -> None:
         shutil.rmtree(self._work, ignore_errors=True)
         for name in glob("*.upgrade", root_dir=paths.backups_folder(self._home)):
             os.remove(os.path.join(paths.backups_folder(self._home), name))
 
 
 def discard(backup: Backup) -> None:
-    for ending in (*COMPANIONS, ""):
-        files.remove(backup.path + ending)
+    """Delete a backup's files."""
+    for suffix in (*COMPANIONS, ""):
+        files.remove(backup.path + suffix)
 
 
 def is_quiet(backup: Backup) -> bool:
-    """One that cannot be opened has no reader to wait for."""
+    """Return whether no process is reading a backup. One that cannot be opened has no reader."""
     with suppress(StoreUnavailable), closing(Connection(backup.path, lock_timeout=0)) as db:
         return db.is_quiet()
     return True
 
 
 def snapshot(source: str, target: str) -> None:
-    """A consistent copy of a file that may be in use."""
+    """Make a consistent copy of a database file that may be in use."""
     if not os.path.isfile(source):
         raise Refused(f"There is no file at {source}. `memokeep backup list` shows the backups.")
     os.close(files.open_private(target, os.O_TRUNC))
@@ -164,7 +183,7 @@ def snapshot(source: str, target: str) -> None:
         db.copy_to(copy)
 
 
-def _fullness(backup: Backup) -> int:
+def _memo_count(backup: Backup) -> int:
     with suppress(StoreUnavailable), closing(Connection(backup.path, lock_timeout=1)) as db:
         return int(db.value("SELECT count(*) FROM memos"))
     return -1

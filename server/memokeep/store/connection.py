@@ -1,4 +1,4 @@
-"""Opening the SQLite file, transactions, and turning SQLite's errors into ours."""
+"""The SQLite `Database`: opening the file, transactions, and turning its errors into ours."""
 
 import errno
 import os
@@ -14,8 +14,8 @@ from memokeep.system import files
 
 _LONG_LOG_BYTES = 500_000  # About ten turns.
 _CHECKPOINT_SECONDS = 0.25  # Well within the second that a hook waits to write.
-_READER = "Another process is reading it."
-_UNHEARD_OF_FORMAT = 200
+_BEING_READ = "Another process is reading it."
+_IMPOSSIBLE_FORMAT = 200
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR)
 
 # Each kind of failure is the error to raise, and the next step for its message.
@@ -44,8 +44,10 @@ _INDEX_TABLES = ("passage", "vectors", "index_state")
 
 
 class Connection:
+    """A `Database` in a SQLite file."""
+
     def __init__(self, path: str, lock_timeout: float) -> None:
-        """It opens the file as it is. Nothing is read until the first statement."""
+        """Open the file as it is, or create it. Nothing is read until the first statement."""
         self.path, self._lock_timeout, self._depth = path, lock_timeout, 0
         self._unwritable: StoreUnavailable | None = None
         try:
@@ -61,15 +63,18 @@ class Connection:
 
     def prepare(self) -> int:
         """Set the connection up, and return the file's format, which is 0 for a new file."""
-        self._read_somehow()
+        self._fall_back_to_read_only()
         self.run("PRAGMA secure_delete = ON")
         self.run("PRAGMA fullfsync = ON")  # macOS otherwise leaves writes in the drive's cache.
-        return self._format()
+        return self._checked_format()
 
-    def _read_somehow(self) -> None:
-        """SQLite needs to write even to read, unless it is told that nothing else can write."""
+    def _fall_back_to_read_only(self) -> None:
+        """Reopen the file as immutable if it cannot be written.
+
+        SQLite needs to write even to read, unless it is told that nothing else can write.
+        """
         try:
-            self._format()
+            self._checked_format()
         except StoreUnavailable as error:
             code = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
             if code not in _CANNOT_WRITE or self._log_size() or not os.path.getsize(self.path):
@@ -126,11 +131,11 @@ class Connection:
         if self._unwritable:
             raise self._unwritable
         if self._depth:
-            undo = ("ROLLBACK TO part", "RELEASE part")
-            yield from self._between("SAVEPOINT part", "RELEASE part", undo)
+            rollback = ("ROLLBACK TO part", "RELEASE part")
+            yield from self._transaction("SAVEPOINT part", "RELEASE part", rollback)
         else:
             self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            yield from self._between("BEGIN IMMEDIATE", "COMMIT", ("ROLLBACK",))
+            yield from self._transaction("BEGIN IMMEDIATE", "COMMIT", ("ROLLBACK",))
             if self.is_replaced():
                 raise StoreUnavailable(f"The store at {self.path} was just replaced. Try again.")
 
@@ -139,7 +144,7 @@ class Connection:
         if self._depth:
             yield
         else:
-            yield from self._between("BEGIN", "COMMIT", ("ROLLBACK",))
+            yield from self._transaction("BEGIN", "COMMIT", ("ROLLBACK",))
 
     def no_wait(self) -> AbstractContextManager[None]:
         return self._waiting_at_most(0)
@@ -153,15 +158,16 @@ class Connection:
         finally:
             self.run(f"PRAGMA busy_timeout = {lock_timeout}")
 
-    def _between(self, begin: str, commit: str, undo: tuple[str, ...]) -> Iterator[None]:
+    def _transaction(self, begin: str, commit: str, rollback: tuple[str, ...]) -> Iterator[None]:
         self.run(begin)
         self._depth += 1
         try:
-            self._format()  # A newer Memokeep may have upgraded the file since it was opened.
+            # A newer Memokeep may have upgraded the file since it was opened.
+            self._checked_format()
             yield
             self.run(commit)
         except BaseException:
-            for statement in undo:
+            for statement in rollback:
                 if self.driver.in_transaction:
                     self.run(statement)
             raise
@@ -177,25 +183,31 @@ class Connection:
             self._empty_log()
 
     def is_quiet(self, seconds: float = 0) -> bool:
+        """Try for some seconds to empty the write-ahead log. Return whether that worked."""
         with self._waiting_at_most(seconds):
             return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _empty_log(self) -> None:
-        """In short tries: each shuts writers out, and fails at once beside another's checkpoint."""
+        """Empty the write-ahead log, or raise `Busy`.
+
+        It tries in short bursts, since each try shuts writers out, and fails at once beside another
+        process's checkpoint.
+        """
         deadline = time.monotonic() + self._lock_timeout
         while not self.is_quiet(_CHECKPOINT_SECONDS):
             if time.monotonic() >= deadline:
-                raise Busy(_READER)
+                raise Busy(_BEING_READ)
             time.sleep(_CHECKPOINT_SECONDS)
 
     def copy_to(self, copy: sqlite3.Connection) -> None:
+        """Copy the whole database into another connection's."""
         try:
             self.driver.backup(copy)
         except sqlite3.Error as error:
             raise self.explain(error) from error
 
     def faults(self) -> list[str]:
-        """What is wrong with the file. The full-text index has a check of its own."""
+        """Describe what is wrong with the file. The full-text index has a check of its own."""
         found = (" ".join(fault.split()) for (fault,) in self.rows("PRAGMA integrity_check(5)"))
         return [fault for fault in found if fault != "ok" and "FTS5" not in fault]
 
@@ -203,7 +215,7 @@ class Connection:
         return f"{self.path}, {os.path.getsize(self.path) / 1e6:.1f} MB"
 
     def is_replaced(self) -> bool:
-        """Whether to open it again: the path names another file or none, or it was unwritable."""
+        """Return whether the path now names another file or none, or the file was unwritable."""
         try:
             return bool(self._unwritable) or os.stat(self.path).st_ino != self._inode
         except OSError:
@@ -221,9 +233,9 @@ class Connection:
     def close(self) -> None:
         self.driver.close()
 
-    def _format(self) -> int:
+    def _checked_format(self) -> int:
         found: int = self.value("PRAGMA user_version")
-        if not 0 <= found < _UNHEARD_OF_FORMAT:
+        if not 0 <= found < _IMPOSSIBLE_FORMAT:
             raise Damaged(f"Cannot use the store at {self.path}. {DAMAGED}")
         if found > FORMAT:
             raise StoreUnavailable(
@@ -236,11 +248,11 @@ class Connection:
         """Turn an error of SQLite or of the system into ours, with its cause and the next step."""
         code = getattr(error, "sqlite_errorcode", 0)
         if isinstance(error, OSError):
-            kind, step = _DISK_FULL if error.errno == errno.ENOSPC else _UNWRITABLE
+            kind, advice = _DISK_FULL if error.errno == errno.ENOSPC else _UNWRITABLE
         elif code in (0, sqlite3.SQLITE_ERROR) and str(error).startswith(_GARBLED):
             is_index = any(table in str(error) for table in _INDEX_TABLES)
-            kind, step = _BAD_INDEX if is_index else _CORRUPT
+            kind, advice = _BAD_INDEX if is_index else _CORRUPT
         else:  # The low byte of an extended code is its primary code.
-            kind, step = _FAILURES.get(code) or _FAILURES.get(code & 0xFF) or _UNKNOWN
+            kind, advice = _FAILURES.get(code) or _FAILURES.get(code & 0xFF) or _UNKNOWN
         cause = str(error).partition(" with text")[0]  # It would quote the memo.
-        return kind(f"Cannot use the store at {self.path}: {cause}. {step}")
+        return kind(f"Cannot use the store at {self.path}: {cause}. {advice}")

@@ -1,4 +1,4 @@
-"""Copying rows from one store to another. What is derived is left behind, to be made again."""
+"""Copies rows from one store to another, for a backup, a restore or a move."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -8,8 +8,14 @@ from memokeep.store import Store
 from memokeep.store.backups import Backup, BackupDir
 
 _MEMORY = (
-    *("projects", "project_aliases", "memos", "changes", "states", "conflicts"),
-    *("occurrences", "readings"),
+    "projects",
+    "project_aliases",
+    "memos",
+    "changes",
+    "states",
+    "conflicts",
+    "occurrences",
+    "readings",
 )
 # A restore leaves these as they are: nothing that was erased or done once may be undone by it.
 _LEDGERS = ("erasures", "audit", "requests")
@@ -19,7 +25,7 @@ TABLES = (*_MEMORY, *_LEDGERS)
 
 
 def faults(store: Store) -> list[str]:
-    """What keeps the store from being read whole."""
+    """Describe what keeps the store from being read whole."""
     missing = [f"the table {table} is missing" for table in TABLES if not store.db.columns(table)]
     if found := missing or store.db.faults():
         return found
@@ -30,7 +36,7 @@ def faults(store: Store) -> list[str]:
 
 
 def back_up(store: Store, backup_dir: BackupDir, reason: str) -> Backup:
-    """Copy a store, less its index, to a new backup."""
+    """Copy a store to a new backup, without its index, which can be made again."""
 
     def write(path: str) -> None:
         with Store(path, is_backup=True) as copy, store.reading(), copy.writing():
@@ -40,9 +46,12 @@ def back_up(store: Store, backup_dir: BackupDir, reason: str) -> Backup:
 
 
 def move(source: Store, target: Store, *, with_vectors: bool = True) -> None:
-    """Everything, with its index, in place of all that the target has. Call inside a write."""
+    """Replace all that the target has with all that the source has. Call inside a write."""
     target.index.clear()
-    _replace(source, target, (*TABLES, *_NOT_BACKED_UP, "passages", *["vectors"] * with_vectors))
+    tables = [*TABLES, *_NOT_BACKED_UP, "passages"]
+    if with_vectors:
+        tables.append("vectors")
+    _replace(source, target, tables)
     terms = ("rowid", "terms", "standing")
     rows = source.db.stream(f"SELECT {', '.join(terms)} FROM passage_terms")
     target.db.fill("passage_terms", terms, rows)
@@ -50,7 +59,10 @@ def move(source: Store, target: Store, *, with_vectors: bool = True) -> None:
 
 
 def replace_memory(source: Store, target: Store) -> None:
-    """Memos that both have keep their index. Call inside a write, and index the others."""
+    """Replace the target's memos with the source's, keeping its erasures and audit chain.
+
+    Memos that both have keep their index. Call inside a write, and then index the others.
+    """
     identities = "SELECT id, seq, fingerprint FROM memos"
     with source.reading():
         staying = set(source.db.stream(identities))

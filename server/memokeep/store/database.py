@@ -1,4 +1,4 @@
-"""What the parts of the store need of a database. They write SQL once, in SQLite's dialect."""
+"""The interface that SQLite and PostgreSQL share. SQL is written once, in SQLite's dialect."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -17,48 +17,57 @@ Values = Sequence[object] | Mapping[str, object]
 class Database(Protocol):
     """One connection. Every failure is a `StoreUnavailable`."""
 
-    def rows(self, sql: str, values: Values = ()) -> list[Any]: ...
+    def rows(self, sql: str, values: Values = ()) -> list[Any]:
+        """Run a query, and return all its rows."""
 
-    def value(self, sql: str, values: Values = ()) -> Any: ...
+    def value(self, sql: str, values: Values = ()) -> Any:
+        """Run a query, and return the first value of its first row, or None."""
 
     def stream(self, sql: str) -> Iterator[Any]:
-        """Rows in flat memory."""
+        """Run a query, and yield its rows without holding them all in memory."""
 
-    def run(self, sql: str, values: Values = ()) -> None: ...
+    def run(self, sql: str, values: Values = ()) -> None:
+        """Run a statement that returns nothing."""
 
     def insert(self, sql: str, values: Values, key: str) -> int:
         """Add one row, and return the number that its `key` column was given."""
 
-    def fill(
-        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
-    ) -> None: ...
+    def fill(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        """Insert many rows into a table."""
 
     def columns(self, table: str) -> list[str]:
-        """Empty if there is no such table."""
+        """Return the names of a table's columns, or none if there is no such table."""
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[None]:
-        """All or nothing, nestable, and one writer at a time across all processes."""
+        """Open a write transaction.
+
+        It can be nested, and there is one writer at a time across all processes. Unless it is
+        `durable`, a power cut may undo it.
+        """
 
     def reading(self) -> AbstractContextManager[None]:
-        """Several reads of one unchanging snapshot."""
+        """Open a read transaction, in which every query sees the same snapshot."""
 
     def no_wait(self) -> AbstractContextManager[None]:
-        """Fail at once on a lock, for a write that is not worth waiting for."""
+        """Make statements fail at once on a lock, for a write that is not worth waiting for."""
 
     def scrub(self) -> None:
-        """Clear deleted text from unused bytes. It is `Busy` if a long reader is in the way."""
+        """Clear deleted text from unused bytes. Raise `Busy` if a long reader is in the way."""
 
     def is_quiet(self) -> bool:
-        """Whether scrubbing could begin without waiting for anyone."""
+        """Return whether scrubbing could begin without waiting for anyone."""
 
-    def faults(self) -> list[str]: ...
+    def faults(self) -> list[str]:
+        """Describe any corruption that the database's own check finds."""
 
     def describe(self) -> str:
-        """Where it is, without a password, and its size."""
+        """Return where the database is, without a password, and its size."""
 
     def is_replaced(self) -> bool:
-        """Whether it should be opened again."""
+        """Return whether this connection is stale, and should be opened again."""
 
-    def has_long_log(self) -> bool: ...
+    def has_long_log(self) -> bool:
+        """Return whether even a hook should take the time to close the connection."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Close the connection."""

@@ -1,12 +1,12 @@
-"""Checking and clearing all that is derived from the memos and their states."""
+"""Checks and clears what is derived from memos and their states, for `memokeep doctor`."""
 
 from memokeep.store import Store
 from memokeep.store.index import TABLES
 from memokeep.store.rows import STATE
 
-_LAST_STEP = "(SELECT max(seq) FROM states WHERE memo = memos.id)"
+_LAST_STATE = "(SELECT max(seq) FROM states WHERE memo = memos.id)"
 _UNINDEXED = "NOT EXISTS (SELECT 1 FROM passages WHERE memo = m.seq)"
-_GAPS = {
+_CHECKS = {
     "memos are not in the search index": f"""
         SELECT count(*) FROM memos m WHERE {_UNINDEXED}""",
     "passages have no full-text row": """
@@ -33,24 +33,29 @@ _GAPS = {
 
 
 def faults(store: Store) -> list[str]:
+    """Describe what is wrong with the search index, or with a memo's copy of its last state."""
     if missing := [table for table in TABLES if not store.db.columns(table)]:
         return [f"The table {missing[0]} is missing"]
     with store.reading():
-        counts = {fault: store.db.value(sql) for fault, sql in _GAPS.items()}
+        counts = {fault: store.db.value(sql) for fault, sql in _CHECKS.items()}
     found = [f"{count:,} {fault}" for fault, count in counts.items() if count]
     return found if store.index.is_intact() else [*found, "The search index is damaged"]
 
 
 def clear(store: Store) -> None:
-    """Call inside a write, then index every memo."""
+    """Empty the index, and reset each memo to its last state.
+
+    Call inside a write, then index every memo.
+    """
     store.index.clear()
     store.db.run(
         f"""UPDATE memos SET (revision, {STATE}) =
-                (SELECT seq, {STATE} FROM states WHERE seq = {_LAST_STEP})
-            WHERE {_LAST_STEP} IS NOT NULL"""
+                (SELECT seq, {STATE} FROM states WHERE seq = {_LAST_STATE})
+            WHERE {_LAST_STATE} IS NOT NULL"""
     )
 
 
 def unindexed(store: Store) -> list[str]:
+    """Return the ids of the memos that are not in the search index, oldest first."""
     sql = f"SELECT id FROM memos m WHERE {_UNINDEXED} ORDER BY seq"
     return [memo_id for (memo_id,) in store.db.rows(sql)]

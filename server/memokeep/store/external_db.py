@@ -1,4 +1,4 @@
-"""Another tool's SQLite file, opened read-only and read without knowing its columns."""
+"""Reads another tool's SQLite file, read-only and without knowing its columns."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -12,12 +12,14 @@ MAGIC = b"SQLite format 3\0"
 
 
 class ExternalDatabase:
+    """Another tool's open database. `tables` holds the names of its tables."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
 
     def rows(self, table: str) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each row with its number, less its nulls. A table that is missing has none."""
+        """Yield each row with its number, less its nulls. A table that is missing has none."""
         if table in self.tables:
             found = self._db.execute(f'SELECT * FROM "{table}"')
             names = [column[0] for column in found.description]
@@ -27,6 +29,7 @@ class ExternalDatabase:
 
 @contextmanager
 def open_external(path: str) -> Iterator[ExternalDatabase]:
+    """Open a SQLite file without changing it. Any error of SQLite's becomes a refusal."""
     # With no log beside it, nobody is writing, and SQLite need not leave files of its own there.
     mode = "mode=ro" if Path(f"{Path(path).resolve()}-wal").exists() else "immutable=1"
     try:
@@ -37,5 +40,5 @@ def open_external(path: str) -> Iterator[ExternalDatabase]:
         finally:
             db.close()
     except sqlite3.Error as error:
-        step = "Close the program that uses it, or give a sound copy."
-        raise Refused(f"{path} cannot be read: {error}. {step}") from None
+        advice = "Close the program that uses it, or give a sound copy."
+        raise Refused(f"{path} cannot be read: {error}. {advice}") from None

@@ -1,14 +1,15 @@
-"""A `Filter` as SQL. Every read path takes its idea of what is visible from here."""
+"""Turns a `Filter` into SQL. Every read decides what is visible with this."""
 
 import json
 
 from memokeep.memo import Filter
 
-_HOLDS_NOW = "m.valid_from <= :now AND (m.valid_to IS NULL OR m.valid_to > :now)"
-_UNBIDDEN = "m.trust >= 0.25 AND (m.due IS NULL OR m.due <= :now)"
+_VALID_NOW = "m.valid_from <= :now AND (m.valid_to IS NULL OR m.valid_to > :now)"
+_INJECTABLE = "m.trust >= 0.25 AND (m.due IS NULL OR m.due <= :now)"
 
-# Of the states believed by `known_at`, the last of each spell says when that spell ran.
-_HELD_THEN = """(m.suspicion = '' OR m.released = 1) AND EXISTS (
+# Of the states believed by `known_at`, the last of each period of validity (`spell`) says when
+# that period ran.
+_VALID_THEN = """(m.suspicion = '' OR m.released = 1) AND EXISTS (
     SELECT 1 FROM states s
     WHERE s.seq IN (SELECT max(seq) FROM states
                     WHERE memo = m.id AND believed_from <= :known_at GROUP BY spell)
@@ -25,25 +26,25 @@ _END_OF_TIME = 2**62
 
 
 def visible(filters: Filter, now: int) -> tuple[str, dict[str, object]]:
-    """A condition on `memos m`, and its values."""
+    """Return a filter as a condition on `memos m`, with its named parameters."""
     clauses = ["m.namespace = :namespace"]
     if filters.project is not None:
         clauses.append("(m.project = :project OR m.project IS NULL)")
     elif not filters.switched_off:
         clauses.append(_NOT_SWITCHED_OFF)
     if filters.as_of is not None or filters.known_at is not None:
-        clauses.append(_HELD_THEN)
+        clauses.append(_VALID_THEN)
     elif filters.status:
         clauses.append("m.status = :status")
     elif not filters.retired:
         status = "IN ('current', 'archived')" if filters.archived else "= 'current'"
-        clauses.append(f"m.status {status} AND {_HOLDS_NOW}")
+        clauses.append(f"m.status {status} AND {_VALID_NOW}")
     narrowing = {
         "m.type IN (SELECT value FROM json_each(:types))": filters.types,
         _HAS_EVERY_TAG: filters.tags,
         "m.said_at >= :since": filters.since is not None,
         "m.said_at <= :until": filters.until is not None,
-        _UNBIDDEN: filters.injectable,
+        _INJECTABLE: filters.injectable,
         "m.source = :source": filters.source,
     }
     clauses += [clause for clause, applies in narrowing.items() if applies]

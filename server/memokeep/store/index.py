@@ -1,4 +1,4 @@
-"""What search reads: passages, their full-text rows and their vectors. All of it is derived."""
+"""The search index: passages, their full-text rows and their vectors. All of it is derived."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -34,6 +34,8 @@ class Span(NamedTuple):
 
 
 class KeywordMatch(NamedTuple):
+    """A passage with its BM25 score, and the query's terms that it holds."""
+
     span: Span
     score: float
     matched: frozenset[str]
@@ -46,14 +48,15 @@ Nearest = Callable[[str, bytes, int, Sequence[int] | None], list[tuple[int, floa
 
 
 class Index:
-    """In SQLite. `PostgresIndex` overrides what that does otherwise."""
+    """The search index in SQLite. `PostgresIndex` overrides what PostgreSQL does differently."""
 
-    _NUMBERED = LISTED
+    _IN_IDS = LISTED
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def add(self, span: Span, terms: Sequence[str], *, is_standing: bool) -> None:
+        """Add a passage with its terms. It has no vector yet."""
         passage = self._db.insert(
             """INSERT INTO passages (memo, start, stop, length)
                SELECT seq, ?, ?, ? FROM memos WHERE id = ?""",
@@ -62,18 +65,19 @@ class Index:
         )
         self._db.run(
             "INSERT INTO passage_terms (rowid, terms, standing) VALUES (?, ?, ?)",
-            (passage, " ".join(terms), _STANDING * is_standing),
+            (passage, " ".join(terms), _STANDING if is_standing else ""),
         )
 
     def remove(self, ids: Sequence[str]) -> None:
-        theirs = f"IN (SELECT p.id FROM {_PASSAGES} WHERE m.id {LISTED})"
+        """Remove the passages of these memos, with their terms and vectors."""
+        in_passages = f"IN (SELECT p.id FROM {_PASSAGES} WHERE m.id {LISTED})"
         for rows in ("vectors WHERE passage", "passage_terms WHERE rowid", "passages WHERE id"):
-            self._db.run(f"DELETE FROM {rows} {theirs}", (json.dumps(ids),))
-        self._forget_deleted()
+            self._db.run(f"DELETE FROM {rows} {in_passages}", (json.dumps(ids),))
+        self._purge_deleted()
         self._db.run("UPDATE index_state SET generation = generation + 1")
 
     def clear(self) -> None:
-        """Call inside a write, then index every memo."""
+        """Empty the index. Call inside a write, then index every memo."""
         self._empty()
         self._db.run(
             "INSERT INTO index_state SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM index_state)"
@@ -81,6 +85,7 @@ class Index:
         self._db.run("UPDATE index_state SET generation = generation + 1")
 
     def is_intact(self) -> bool:
+        """Return whether the index passes the database's own check."""
         try:
             self._db.run("INSERT INTO passage_terms (passage_terms) VALUES ('integrity-check')")
         except (IndexDamaged, UnknownStoreError):
@@ -90,13 +95,17 @@ class Index:
         return True
 
     def finish_copy(self, vectors: Iterable[tuple[int, str, bytes]]) -> None:
-        """The tables have been filled from another store, which has these pooled vectors."""
+        """Finish an index whose tables were filled from another store, given its pooled vectors."""
 
     def vector_search(self) -> Nearest | None:
-        """The store's own. With none, a search compares the sketches that it holds in memory."""
+        """Return the database's own nearest-neighbour search, if it has one.
+
+        Without one, a search compares the sketches that it holds in memory.
+        """
         return None
 
     def position(self) -> Position:
+        """Return how far the store has got."""
         (row,) = self._db.rows(
             """SELECT generation, (SELECT coalesce(max(revision), 0) FROM memos),
                       (SELECT coalesce(max(seq), 0) FROM vectors) FROM index_state"""
@@ -106,7 +115,7 @@ class Index:
     def best_matches(
         self, terms: Sequence[str], filters: Filter, now: int, limit: int
     ) -> list[KeywordMatch]:
-        """BM25 over the visible passages that hold any of the terms."""
+        """Return the visible passages that hold any of the terms, best first by BM25."""
         condition, values = visible(filters, now)
         query = " OR ".join(map(_quoted, terms))
         if filters.types and not set(filters.types) & set(TURNS_AND_NOTES):
@@ -121,31 +130,40 @@ class Index:
             values,
         )
         found = [row[0] for row in rows]
-        holders = {term: self._holders(term, found) for term in terms} if found else {}
+        passages_with = {term: self._passages_with(term, found) for term in terms} if found else {}
         return [
-            KeywordMatch(Span(*span), score, frozenset(t for t in terms if passage in holders[t]))
+            KeywordMatch(
+                Span(*span), score, frozenset(t for t in terms if passage in passages_with[t])
+            )
             for passage, *span, score in rows
         ]
 
-    def _holders(self, term: str, passages: Sequence[int]) -> set[int]:
+    def _passages_with(self, term: str, passages: Sequence[int]) -> set[int]:
         sql = f"SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? AND +rowid {LISTED}"
         return {row[0] for row in self._db.rows(sql, (_quoted(term), json.dumps(passages)))}
 
     def postings(self, term: str, after: int) -> str:
-        """The passages past `after` that hold a term, joined by commas to cross in one value."""
+        """Return the ids past `after` of the passages that hold a term.
+
+        They are joined by commas, so that they come from the database as one value.
+        """
         sql = "SELECT group_concat(rowid) FROM passage_terms(?) WHERE rowid > ?"
         return self._db.value(sql, (_quoted(term), after)) or ""
 
     def visible_passages(self, filters: Filter, now: int) -> str:
-        """Every passage the filter lets through, joined by commas."""
+        """Return the id of every passage that the filter lets through, joined by commas."""
         condition, values = visible(filters, now)
-        sql = f"SELECT {self._joined('p.id', ',')} FROM {_PASSAGES} WHERE {condition}"
+        sql = f"SELECT {self._concat('p.id', ',')} FROM {_PASSAGES} WHERE {condition}"
         return self._db.value(sql, values) or ""
 
     def recheck(
         self, filters: Filter, now: int, revision: int, then: int
     ) -> list[tuple[int, bool]]:
-        """Whether each passage is visible, for those that a write or time has since affected."""
+        """Return whether each passage is visible, for those that may have changed.
+
+        Those are the ones written after `revision`, and the ones whose validity began or ended
+        since `then`.
+        """
         condition, values = visible(filters, now)
         return self._db.rows(
             f"""SELECT p.id, coalesce({condition}, false) FROM {_PASSAGES} WHERE m.seq IN (
@@ -158,7 +176,7 @@ class Index:
     def traits(
         self, after: int, limit: int
     ) -> list[tuple[int, int, int, int, str | None, str | None]]:
-        """Passages past `after`: id, memo, length, time said, conversation and speaker."""
+        """Return the passages past `after`: id, memo, length, time said, conversation, speaker."""
         return self._db.rows(
             f"""SELECT p.id, m.seq, p.length, m.said_at,
                    CASE WHEN m.type = 'turn' THEN m.namespace || ' ' || coalesce(m.project, '')
@@ -170,7 +188,10 @@ class Index:
         )
 
     def sketches(self, model: str, after: int, limit: int) -> list[tuple[int, int, int, bytes]]:
-        """Vectors past number `after`: number, passage, cues and the pooled vector's sign bits."""
+        """Return the vectors past number `after`: number, passage, cues and sketch.
+
+        A sketch is the sign bits of the pooled vector.
+        """
         return self._db.rows(
             """SELECT seq, passage, cues, sketch FROM vectors
                WHERE seq > ? AND +model = ? ORDER BY seq LIMIT ?""",
@@ -180,42 +201,42 @@ class Index:
     def candidates(
         self, model: str, passages: Sequence[int]
     ) -> list[tuple[int, str, int, int, float, bytes | None, bytes | None]]:
-        """For each passage, in order of id: id, its span, trust, pooled vector and token bits."""
+        """Return these passages in order of id: id, span, trust, pooled vector and token bits."""
         return self._db.rows(
             f"""SELECT p.id, m.id, p.start, p.stop, m.trust, v.pooled, v.tokens
                 FROM passages p CROSS JOIN memos m ON m.seq = p.memo
                 LEFT JOIN vectors v ON v.passage = p.id AND v.model = ?
-                WHERE p.id {self._NUMBERED} ORDER BY p.id""",
+                WHERE p.id {self._IN_IDS} ORDER BY p.id""",
             (model, json.dumps(passages)),
         )
 
     def texts(self, model: str, passages: Sequence[int]) -> list[tuple[int, str, str | None]]:
-        """For each of the passages that still lacks a vector: id, text and speaker.
+        """Return the id, text and speaker of each of these passages that still lacks a vector.
 
         A memo's context and tags follow the text of its first passage.
         """
         rows = self._db.rows(
             f"""SELECT p.id, m.content, p.start, p.stop, {_SPEAKER},
                     CASE WHEN p.start > 0 THEN '' ELSE trim(m.context || ' ' || coalesce(
-                        (SELECT {self._joined("value", " ")} FROM json_each(m.tags)), '')) END
-                FROM {_PASSAGES} WHERE p.id {self._NUMBERED} AND {_UNEMBEDDED}""",
+                        (SELECT {self._concat("value", " ")} FROM json_each(m.tags)), '')) END
+                FROM {_PASSAGES} WHERE p.id {self._IN_IDS} AND {_UNEMBEDDED}""",
             (json.dumps(passages), model),
         )
         return [
-            (passage, f"{text[start:stop]}\n{about}".strip(), speaker)
-            for passage, text, start, stop, speaker, about in rows
+            (passage, f"{text[start:stop]}\n{labels}".strip(), speaker)
+            for passage, text, start, stop, speaker, labels in rows
         ]
 
     def terms(self, after: int, last: int) -> str:
-        """All terms of a range of passages, joined by spaces."""
-        joined = self._joined("terms", " ")
+        """Return all the terms of a range of passages, joined by spaces."""
+        joined = self._concat("terms", " ")
         sql = f"SELECT {joined} FROM passage_terms WHERE rowid > ? AND rowid <= ?"
         return self._db.value(sql, (after, last)) or ""
 
     def memo_ids(self, passages: Sequence[int]) -> dict[int, str]:
         """Return the id of each passage's memo."""
         sql = f"""SELECT p.id, m.id FROM passages p CROSS JOIN memos m ON m.seq = p.memo
-                  WHERE p.id {self._NUMBERED}"""
+                  WHERE p.id {self._IN_IDS}"""
         return dict(self._db.rows(sql, (json.dumps(passages),)))
 
     def put_vectors(self, model: str, rows: Sequence[Vectors]) -> None:
@@ -233,7 +254,7 @@ class Index:
                 )
 
     def _empty(self) -> None:
-        """Whatever table or index is missing is made too."""
+        """Delete every row of the index, and create any table or index that is missing."""
         from memokeep.store.migrations import current_schema
 
         self._db.run("DROP TABLE IF EXISTS passage_terms")
@@ -245,12 +266,12 @@ class Index:
         self._db.run("DELETE FROM vectors")
         self._db.run("DELETE FROM passages")
 
-    def _forget_deleted(self) -> None:
-        """Until its segments are merged, FTS5 keeps a deleted row's words."""
+    def _purge_deleted(self) -> None:
+        """Merge the segments of FTS5, which until then keeps a deleted row's words."""
         self._db.run("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
 
-    def _joined(self, column: str, between: str) -> str:
-        return f"group_concat({column}, '{between}')"
+    def _concat(self, column: str, separator: str) -> str:
+        return f"group_concat({column}, '{separator}')"
 
 
 def _quoted(term: str) -> str:

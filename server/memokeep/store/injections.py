@@ -10,6 +10,8 @@ from memokeep.store.rows import LISTED
 
 
 class Injection(NamedTuple):
+    """The last time that a memo was injected for one reason, and how often it has been."""
+
     reason: str
     at: int
     client: str
@@ -18,14 +20,18 @@ class Injection(NamedTuple):
 
 
 class Injections:
+    """The `shown` and `injections` tables."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def shown(self, conversation: str) -> set[str]:
+        """Return the ids of the memos that a conversation has been shown."""
         rows = self._db.rows("SELECT memo FROM shown WHERE conversation = ?", (conversation,))
         return {memo_id for (memo_id,) in rows}
 
     def mark_shown(self, conversation: str, ids: Sequence[str], now: int) -> None:
+        """Record that a conversation has been shown these memos."""
         if not ids:
             return
         with self._db.writing(durable=False):
@@ -41,6 +47,7 @@ class Injections:
             self.mark_shown(conversation, ids, now)
 
     def note_injected(self, ids: Sequence[str], reason: str, to: Origin, now: int) -> None:
+        """Count an injection of each of these memos. It never waits for a lock."""
         if not ids:
             return
         with self._db.no_wait(), self._db.writing(durable=False):
@@ -53,14 +60,16 @@ class Injections:
             )
 
     def of(self, memo_id: str) -> list[Injection]:
+        """Return a memo's injections, one for each reason, the latest first."""
         sql = (
             f"SELECT {', '.join(Injection._fields)} FROM injections WHERE memo = ? ORDER BY at DESC"
         )
         return list(map(Injection._make, self._db.rows(sql, (memo_id,))))
 
     def reset(self, conversation: str) -> None:
+        """Forget what a conversation has been shown."""
         with self._db.writing(durable=False):
-            # Also its steps and subagents, which are readers named "conversation/...".
+            # Its tool calls and subagents are recorded as "conversation/...".
             self._db.run(
                 """DELETE FROM shown WHERE conversation = :name
                    OR conversation BETWEEN :name || '/' AND :name || '/~'""",
@@ -68,7 +77,7 @@ class Injections:
             )
 
     def take(self, conversation: str, memo_id: str) -> bool:
-        """Whether it was marked, which it then no longer is."""
+        """Remove the record that a conversation was shown a memo, and return whether it had one."""
         where = "FROM shown WHERE conversation = ? AND memo = ?"
         found = bool(self._db.value(f"SELECT 1 {where}", (conversation, memo_id)))
         if found:
@@ -76,5 +85,6 @@ class Injections:
         return found
 
     def prune(self, before: int) -> None:
+        """Forget what conversations were shown before a time."""
         with self._db.writing(durable=False):
             self._db.run("DELETE FROM shown WHERE at < ?", (before,))

@@ -1,19 +1,24 @@
-"""Writes that may be asked for again, as a spool's are after a crash, and must be done once."""
+"""Small values by key, which record the writes that must be done only once.
+
+Such a write may be asked for again, as the spool's are after a crash.
+"""
 
 from memokeep.store.database import Database
 
 
 class KeyValues:
+    """The `requests` table."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def get(self, key: str) -> str | None:
-        """None if it has not been done."""
+        """Return the outcome saved under a key, or None if there is none."""
         found: str | None = self._db.value("SELECT outcome FROM requests WHERE key = ?", (key,))
         return found
 
     def put(self, key: str, now: int, outcome: str = "") -> None:
-        """Call inside the write that does it. The outcome must hold no memo text."""
+        """Save an outcome, which must hold no memo text. Call inside the write that it records."""
         self._db.run(
             """INSERT INTO requests VALUES (?, ?, ?)
                ON CONFLICT (key) DO UPDATE SET at = excluded.at, outcome = excluded.outcome""",
@@ -21,5 +26,6 @@ class KeyValues:
         )
 
     def prune(self, kind: str, before: int) -> None:
+        """Delete the old keys whose first word is `kind`. It never waits for a lock."""
         with self._db.no_wait(), self._db.writing():
             self._db.run("DELETE FROM requests WHERE at < ? AND key LIKE ?", (before, f"{kind} %"))

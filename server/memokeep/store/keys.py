@@ -8,6 +8,8 @@ _FIELDS = "id, name, namespace, read_only, made_at, revoked_at"
 
 
 class Key(NamedTuple):
+    """An API key's record, without its secret."""
+
     id: str
     name: str
     namespace: str
@@ -17,21 +19,28 @@ class Key(NamedTuple):
 
 
 class Keys:
+    """The `keys` table."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def add(self, key: Key, hashed: str) -> None:
+        """Store a key with the hash of its secret."""
         self._db.run(
             f"INSERT INTO keys ({_FIELDS}, hash) VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, hashed)
         )
 
     def all(self) -> list[Key]:
+        """Return every key, revoked or not, oldest first."""
         return self._select("ORDER BY made_at")
 
     def live(self, hashed: str) -> Key | None:
-        return next(iter(self._select("WHERE hash = ? AND revoked_at IS NULL", hashed)), None)
+        """Return the key whose secret has this hash, unless it is revoked."""
+        found = self._select("WHERE hash = ? AND revoked_at IS NULL", hashed)
+        return found[0] if found else None
 
     def revoke(self, key_id: str, now: int) -> None:
+        """Revoke a key. One that is already revoked keeps its time."""
         sql = "UPDATE keys SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL"
         self._db.run(sql, (now, key_id))
 

@@ -28,11 +28,13 @@ _PAGE = 1000
 
 
 class Memos:
+    """The `memos`, `changes` and `states` tables."""
+
     def __init__(self, db: Database, audit: Audit) -> None:
         self._db, self._audit = db, audit
 
     def add(self, memo: Memo, fingerprint: str) -> None:
-        """Insert the text. The caller records its first state in the same transaction."""
+        """Insert a memo's row. The caller records its first state in the same transaction."""
         columns = ", ".join(MEMO_COLUMNS)
         row = (*row_of(memo), fingerprint, 0)
         self._db.run(_insert(f"memos ({columns}, fingerprint, revision)", row), row)
@@ -44,28 +46,29 @@ class Memos:
         row = (change.id, change.action, change.at, change.undoes, *scope, *change.origin)
         sql = _insert(f"changes (id, action, at, undoes, namespace, made_in, {_ORIGIN})", row)
         self._db.run(f"{sql} ON CONFLICT DO NOTHING", row)
-        if revisions := [self._set_state(key, change, state) for key, state in states]:
+        revisions = [self._set_state(memo_id, change, state) for memo_id, state in states]
+        if revisions:
             self._audit.seal(change.action, by, scope[0], change.id, revisions[0])
 
-    def reorder(self, memo_id: str, steps: Sequence[StateChange]) -> None:
-        """The steps that it has, in the order that a merge with another store has given them."""
+    def reorder(self, memo_id: str, history: Sequence[StateChange]) -> None:
+        """Rewrite a memo's history in the order that a merge with another store has given it."""
         self._db.run("DELETE FROM states WHERE memo = ?", (memo_id,))
-        for change, state in steps:
+        for change, state in history:
             self._set_state(memo_id, change, state)
 
     def _set_state(self, memo_id: str, change: Change, state: State) -> int:
         row = (memo_id, change.id, change.at, *state)
         sql = _insert(f"states (memo, change, believed_from, {STATE})", row)
         revision = self._db.insert(sql, row, "seq")
-        marks = ", ".join("?" * len(state))
+        placeholders = ", ".join("?" * len(state))
         self._db.run(
-            f"UPDATE memos SET (revision, {STATE}) = (?, {marks}) WHERE id = ?",
+            f"UPDATE memos SET (revision, {STATE}) = (?, {placeholders}) WHERE id = ?",
             (revision, *state, memo_id),
         )
         return revision
 
     def lately_changed(self, filters: Filter, now: int, limit: int) -> list[Memo]:
-        """Standing memos, whatever became of them."""
+        """Return the standing memos that changed last, in any status, the latest first."""
         condition, values = visible(filters._replace(retired=True), now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY standing_by_revision
@@ -76,7 +79,7 @@ class Memos:
         return [memo_from(row) for row in rows]
 
     def forgotten(self, filters: Filter, now: int, limit: int) -> list[Memo]:
-        """Standing memos that were forgotten or reverted, the latest first."""
+        """Return the standing memos that were forgotten or reverted, the latest first."""
         condition, values = visible(filters._replace(retired=True, types=STANDING), now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY disowned_memos
@@ -87,6 +90,7 @@ class Memos:
         return [memo_from(row) for row in rows]
 
     def get(self, ids: Sequence[str]) -> dict[str, Memo]:
+        """Return these memos by id, in any namespace or status. Unknown ids are left out."""
         return {memo.id: memo for memo in self._select(f"m.id {LISTED}", (json.dumps(ids),))}
 
     def visible_among(self, ids: Sequence[str], filters: Filter, now: int) -> set[str]:
@@ -100,7 +104,7 @@ class Memos:
         return {memo_id for (memo_id,) in rows}
 
     def duplicates(self, fingerprint: str, filters: Filter, now: int) -> list[Memo]:
-        """Memos that say the same, newest first."""
+        """Return the visible memos that have a fingerprint, newest first."""
         condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""SELECT {MEMO} FROM memos m INDEXED BY memos_by_fingerprint
@@ -110,107 +114,112 @@ class Memos:
         return [memo_from(row) for row in rows]
 
     def predecessors(self, ids: Sequence[str]) -> list[Memo]:
-        """The memos that these replaced, newest first."""
+        """Return the memos that these replaced, newest first."""
         return self._select(f"m.replaced_by {LISTED} ORDER BY m.seq DESC", (json.dumps(ids),))
 
     def head(self, memo_id: str) -> str:
-        """The version that stands in its place now, which may be itself."""
-        passed = set()
-        while memo_id not in passed:  # Two machines may each have replaced one with the other.
-            passed.add(memo_id)
+        """Return the id of the latest version of a memo, which may be the memo itself."""
+        seen = set()
+        while memo_id not in seen:  # Two machines may each have replaced one with the other.
+            seen.add(memo_id)
             sql = "SELECT replaced_by FROM memos WHERE id = ?"
             memo_id = self._db.value(sql, (memo_id,)) or memo_id
         return memo_id
 
     def lineage(self, memo_id: str) -> list[Memo]:
-        """Every version of a memo, even an undone one, oldest first.
+        """Return every version of a memo, even an undone one, oldest first.
 
         A memo can be replaced by one that already stood by itself. It then counts as an earlier
         version of that one, which does not count as a later version of it.
         """
-        made_it = """s.change =
+        made_successor = """s.change =
             (SELECT change FROM states WHERE memo = s.replaced_by ORDER BY seq LIMIT 1)"""
-        sql = f"""SELECT s.replaced_by FROM states s WHERE s.memo {LISTED} AND {made_it}
-                  UNION SELECT s.memo FROM states s WHERE s.replaced_by {LISTED} AND {made_it}
+        sql = f"""SELECT s.replaced_by FROM states s WHERE s.memo {LISTED} AND {made_successor}
+                  UNION SELECT s.memo FROM states s
+                      WHERE s.replaced_by {LISTED} AND {made_successor}
                   UNION SELECT id FROM memos WHERE replaced_by {LISTED}"""
-        line, last = {memo_id}, {memo_id}
-        while last := {key for (key,) in self._db.rows(sql, [json.dumps([*last])] * 3)} - line:
-            line |= last
-        return self._select(f"m.id {LISTED} ORDER BY m.seq", (json.dumps([*line]),))
+        found, frontier = {memo_id}, {memo_id}
+        while frontier:
+            ids = json.dumps(list(frontier))
+            frontier = {row[0] for row in self._db.rows(sql, (ids, ids, ids))} - found
+            found |= frontier
+        return self._select(f"m.id {LISTED} ORDER BY m.seq", (json.dumps(list(found)),))
 
     def newest(self, filters: Filter, now: int, limit: int, skip: int = 0) -> list[Memo]:
+        """Return a page of the visible memos, the latest said first."""
         condition, values = visible(filters, now)
         return self._select(
             f"{condition} ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit OFFSET :skip",
             {**values, "limit": limit, "skip": skip},
         )
 
-    def foremost(self, filters: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
-        """The most trusted, then the newest. Each scope and type is one walk down an index."""
+    def most_trusted(self, filters: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
+        """Return the most trusted of the pinned or unpinned memos, and among equals the newest."""
         condition, values = visible(filters._replace(project=None, types=()), now)
-        found = [
-            memo
-            for project in {filters.project, None}
-            for kind in filters.types
-            for memo in self._select(
-                f"""{same("m.project", "project", project)}
-                    AND m.pinned = :pinned AND m.type = :type AND {condition}
-                    ORDER BY m.trust DESC, m.said_at DESC LIMIT :limit""",
-                {**values, "project": project, "pinned": pinned, "type": kind, "limit": limit},
-            )
-        ]
+        found = []
+        # With a query for each scope and type, each is one walk down an index.
+        for project in {filters.project, None}:
+            for kind in filters.types:
+                found += self._select(
+                    f"""{same("m.project", "project", project)}
+                        AND m.pinned = :pinned AND m.type = :type AND {condition}
+                        ORDER BY m.trust DESC, m.said_at DESC LIMIT :limit""",
+                    {**values, "project": project, "pinned": pinned, "type": kind, "limit": limit},
+                )
         return sorted(found, key=lambda memo: (-memo.state.trust, -memo.said_at, memo.id))[:limit]
 
     def count(self, filters: Filter, now: int) -> dict[MemoType, int]:
-        """Each scope and type is one stretch of an index, so other types cost nothing."""
+        """Count the visible memos of each type that has any."""
         anywhere = filters._replace(project=None, types=filters.types or tuple(MemoType))
         condition, values = visible(anywhere, now)
-        rows = [
-            row
-            for scope in {filters.project, None}
-            for row in self._db.rows(
+        counts = dict.fromkeys(MemoType, 0)
+        # Each scope and type is one range of an index, so other types cost nothing.
+        for scope in {filters.project, None}:
+            rows = self._db.rows(
                 f"""SELECT m.type, count(*) FROM memos m INDEXED BY memos_by_standing
                     WHERE {same("m.project", "scope", scope)} AND m.pinned IN (0, 1) AND {condition}
                     GROUP BY m.pinned, m.type""",
                 {**values, "scope": scope},
             )
-        ]
-        counts = {kind: sum(n for name, n in rows if name == kind) for kind in MemoType}
-        return {kind: n for kind, n in counts.items() if n}
+            for kind, count in rows:
+                counts[kind] += count
+        return {kind: count for kind, count in counts.items() if count}
 
     def everything(self, *, turns: bool = True) -> Iterator[Memo]:
-        """Every version in every namespace, in the order stored."""
+        """Yield every version in every namespace, in the order stored."""
         last = 0
-        filters = "m.seq > ?" if turns else "m.seq > ? AND m.type != 'turn'"
-        sql = f"SELECT {MEMO}, m.seq FROM memos m WHERE {filters} ORDER BY m.seq LIMIT {_PAGE}"
+        condition = "m.seq > ?" if turns else "m.seq > ? AND m.type != 'turn'"
+        sql = f"SELECT {MEMO}, m.seq FROM memos m WHERE {condition} ORDER BY m.seq LIMIT {_PAGE}"
         while rows := self._db.rows(sql, (last,)):
             yield from (memo_from(row[:-1]) for row in rows)
             last = rows[-1][-1]
 
     def of_team(self, namespace: str, project: str) -> list[Memo]:
+        """Return the memos that came from a project's team folder, in the order stored."""
         condition = "m.namespace = ? AND m.project = ? AND m.source = 'team' AND m.door = 'team'"
         return self._select(f"{condition} ORDER BY m.seq", (namespace, project))
 
     def ids(self) -> set[str]:
+        """Return the id of every version in every namespace."""
         return {memo_id for (memo_id,) in self._db.stream("SELECT id FROM memos")}
 
     def total(self) -> int:
-        """How many versions there are, of any kind and anywhere."""
+        """Count the versions in the store, of any type and in any namespace."""
         return int(self._db.value("SELECT count(*) FROM memos"))
 
     def is_unused(self) -> bool:
-        """Whether it holds nothing but what the journal has kept by itself."""
+        """Return whether the store holds nothing but turns that hooks have recorded."""
         sql = "SELECT 1 FROM memos WHERE type != 'turn' OR door != 'hook' LIMIT 1"
         return not self._db.value(sql)
 
     def scopes(self) -> list[Scope]:
-        """Each namespace and project that has a memo."""
+        """Return each namespace and project that has a memo."""
         return self._db.rows(
             "SELECT DISTINCT namespace, project FROM memos ORDER BY 1, 2 NULLS FIRST"
         )
 
     def in_use(self, namespace: str, project: str | None, kind: MemoType, now: int) -> list[str]:
-        """The ids of one scope's memos of a type, in the order said."""
+        """Return the ids of one scope's current or archived memos of a type, in the order said."""
         sql = f"""SELECT id FROM memos WHERE namespace = :namespace AND type = :type
                   AND {same("project", "project", project)} AND status IN ('current', 'archived')
                   AND (valid_to IS NULL OR valid_to > :now) ORDER BY said_at, seq"""
@@ -218,6 +227,7 @@ class Memos:
         return [row[0] for row in self._db.rows(sql, values)]
 
     def history(self, memo_id: str) -> list[StateChange]:
+        """Return each change to a memo with the state that it left, oldest first."""
         rows = self._db.rows(
             f"""SELECT {STATE_CHANGE} FROM states s JOIN changes c ON c.id = s.change
                 WHERE s.memo = ? ORDER BY s.seq""",
@@ -226,7 +236,7 @@ class Memos:
         return [state_change_from(row) for row in rows]
 
     def touched_by(self, change_id: str, limit: int = NO_LIMIT) -> list[Memo]:
-        """The memos a change was about, oldest first."""
+        """Return the memos whose state a change set, oldest first."""
         return self._select(
             "m.id IN (SELECT memo FROM states WHERE change = ? LIMIT ?) ORDER BY m.seq",
             (change_id, limit),
@@ -235,7 +245,7 @@ class Memos:
     def changes(
         self, filters: Filter, now: int, limit: int, skip: int = 0, *, made_in: str | None = None
     ) -> list[Change]:
-        """The latest changes to memos the filter lets through, newest first."""
+        """Return a page of the changes to memos that the filter lets through, newest first."""
         condition, values = visible(filters._replace(retired=True), now)
         rows = self._db.rows(
             f"""SELECT {CHANGE} FROM changes c INDEXED BY changes_by_time
@@ -260,7 +270,7 @@ class Memos:
         return [memo_id for (memo_id,) in rows]
 
     def links(self, filters: Filter, now: int) -> list[tuple[str, list[object]]]:
-        """Each memo that states links, with their list."""
+        """Return the id of each visible memo that has `links` in its metadata, with that list."""
         condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""SELECT m.id, m.metadata FROM memos m INDEXED BY memos_by_links
@@ -280,10 +290,13 @@ class Memos:
                 )
 
     def unused(self, filters: Filter, now: int, since: int) -> list[str]:
+        """Return the ids of the visible, unpinned memos that were last said and used before
+        `since`.
+        """
         condition, values = visible(filters, now)
         sql = f"""SELECT m.id FROM memos m WHERE {condition} AND m.pinned = 0
-                  AND m.said_at < :unused AND m.used_at < :unused ORDER BY m.seq"""
-        return [row[0] for row in self._db.rows(sql, {**values, "unused": since})]
+                  AND m.said_at < :unused_since AND m.used_at < :unused_since ORDER BY m.seq"""
+        return [row[0] for row in self._db.rows(sql, {**values, "unused_since": since})]
 
     def _select(self, rest: str, values: Values) -> list[Memo]:
         rows = self._db.rows(f"SELECT {MEMO} FROM memos m WHERE {rest}", values)

@@ -10,16 +10,19 @@ migrations = Migrations("memokeep")
 
 @migrations()
 def first_format(db: Database) -> None:
+    """Create projects, memos, their history, and the search index."""
     _run(db, _FIRST_FORMAT)
 
 
 @migrations()
 def second_format(db: Database) -> None:
+    """Add the audit chain, API keys, teams and the records of requests and injections."""
     _run(db, _SECOND_FORMAT)
 
 
 @migrations()
 def third_format(db: Database) -> None:
+    """Add occurrences, and the reader's progress."""
     _run(db, _THIRD_FORMAT)
 
 

@@ -11,6 +11,8 @@ from memokeep.store.rows import MEMO, memo_from
 
 
 class Notes:
+    """Finds and updates the memos of type `note`."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -26,7 +28,7 @@ class Notes:
     def files(
         self, prefix: str, filters: Filter, now: int
     ) -> list[tuple[str, str | None, str | None]]:
-        """The files of the notes whose key begins so, each with its root and project."""
+        """Return the distinct file, root and project of the notes whose key has a prefix."""
         condition, values = visible(filters, now)
         return self._db.rows(
             f"""SELECT DISTINCT json_extract(m.metadata, '$.file'),
@@ -38,6 +40,9 @@ class Notes:
         )
 
     def relocate(self, memo_id: str, metadata: Mapping[str, Any], fingerprint: str) -> None:
-        """A note has moved within its file, which is no change to what it says."""
+        """Record that a note has moved within its file.
+
+        Its text is the same, so no change is logged.
+        """
         sql = "UPDATE memos SET metadata = ?, fingerprint = ? WHERE id = ?"
         self._db.run(sql, (json.dumps(metadata, ensure_ascii=False), fingerprint, memo_id))

@@ -10,6 +10,8 @@ from memokeep.store.rows import LISTED, MEMO, memo_from
 
 
 class Occurrences:
+    """The `occurrences` table."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -8,20 +8,24 @@ from memokeep.store.database import Database
 
 
 class Projects:
+    """The `projects`, `project_aliases` and `teams` tables."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def all(self) -> dict[str, Project]:
+        """Return every project by its id."""
         rows = self._db.rows("SELECT id, name, enabled, journal FROM projects")
         return {row[0]: _project(*row) for row in rows}
 
     def in_use(self, namespace: str) -> set[str]:
+        """Return the ids of the projects that have a memo in a namespace."""
         sql = """SELECT id FROM projects p WHERE EXISTS
                  (SELECT 1 FROM memos WHERE namespace = ? AND project = p.id)"""
         return {key for (key,) in self._db.rows(sql, (namespace,))}
 
     def known_as(self, aliases: Iterable[str]) -> dict[Project, set[str]]:
-        """Each project that has any of these aliases, oldest first, with all of its aliases."""
+        """Return each project that has any of these aliases, oldest first, with all its aliases."""
         rows = self._db.rows(
             """SELECT p.id, p.name, p.enabled, p.journal, a.alias
                FROM projects p JOIN project_aliases a ON a.project = p.id
@@ -36,10 +40,12 @@ class Projects:
         return found
 
     def aliases(self, project_id: str) -> list[str]:
+        """Return a project's aliases, sorted."""
         sql = "SELECT alias FROM project_aliases WHERE project = ? ORDER BY alias"
         return [alias for (alias,) in self._db.rows(sql, (project_id,))]
 
-    def learn(self, project: Project, aliases: Iterable[str]) -> None:
+    def add(self, project: Project, aliases: Iterable[str]) -> None:
+        """Store a project if it is new, and add these aliases to it."""
         self._db.run(
             """INSERT INTO projects (id, name, enabled, journal) VALUES (?, ?, ?, ?)
                ON CONFLICT (id) DO NOTHING""",
@@ -49,13 +55,14 @@ class Projects:
             sql = "INSERT INTO project_aliases VALUES (?, ?) ON CONFLICT DO NOTHING"
             self._db.run(sql, (alias, project.id))
 
-    def unlearn(self, project_id: str, aliases: Iterable[str]) -> None:
+    def remove_aliases(self, project_id: str, aliases: Iterable[str]) -> None:
+        """Remove these aliases from a project."""
         for alias in aliases:
             sql = "DELETE FROM project_aliases WHERE alias = ? AND project = ?"
             self._db.run(sql, (alias, project_id))
 
-    def switch(self, project: Project) -> None:
-        """Save a project's switches."""
+    def save_switches(self, project: Project) -> None:
+        """Save whether Memokeep and the journal are on in a project."""
         self._db.run(
             "UPDATE projects SET enabled = :enabled, journal = :journal WHERE id = :id",
             project._asdict(),
@@ -63,12 +70,13 @@ class Projects:
         self._db.run("UPDATE index_state SET generation = generation + 1")
 
     def team_stamp(self, namespace: str, project_id: str) -> str | None:
-        """None unless the project's shared memos are accepted."""
+        """Return the team folder's stamp when last read, or None if its memos are not accepted."""
         sql = "SELECT stamp FROM teams WHERE namespace = ? AND project = ?"
         found: str | None = self._db.value(sql, (namespace, project_id))
         return found
 
     def set_team_stamp(self, namespace: str, project_id: str, stamp: str | None) -> None:
+        """Save the team folder's stamp. None records that its memos are not accepted."""
         self._db.run(
             "DELETE FROM teams WHERE namespace = ? AND project = ?", (namespace, project_id)
         )
@@ -76,12 +84,15 @@ class Projects:
             self._db.run("INSERT INTO teams VALUES (?, ?, ?)", (namespace, project_id, stamp))
 
     def merge(self, gone: Project, kept: Project) -> Project:
-        """Two projects have turned out to be one. What was off in either stays off."""
+        """Merge one project into another, and return the result.
+
+        What was off in either stays off.
+        """
         kept = kept._replace(
             enabled=kept.enabled and gone.enabled, journal=kept.journal and gone.journal
         )
-        self.learn(kept, self.aliases(gone.id))
-        self.switch(kept)
+        self.add(kept, self.aliases(gone.id))
+        self.save_switches(kept)
         for table, column in (("memos", "project"), ("states", "project"), ("changes", "made_in")):
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (kept.id, gone.id))
         for table in ("project_aliases", "teams"):

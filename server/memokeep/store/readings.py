@@ -18,6 +18,8 @@ _UNREAD = f"""memos m LEFT JOIN readings r ON r.turn = m.id
 
 
 class UnreadPrompt(NamedTuple):
+    """What the reader needs to know of a prompt to plan its work, without the text."""
+
     id: str
     namespace: str
     project: str | None
@@ -29,6 +31,8 @@ class UnreadPrompt(NamedTuple):
 
 
 class Readings:
+    """The `readings` table."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -49,12 +53,15 @@ class Readings:
         return int(self._db.value(sql, (conversation,)))
 
     def is_read(self, turn_id: str) -> bool:
+        """Return whether the reader has read a prompt."""
         return bool(self._db.value("SELECT is_read FROM readings WHERE turn = ?", (turn_id,)))
 
     def mark_read(self, turn_ids: Sequence[str]) -> None:
+        """Record that the reader has read these prompts."""
         self._upsert(turn_ids, "1, 0", "is_read = 1")
 
     def mark_failed(self, turn_ids: Sequence[str]) -> None:
+        """Count one more unusable answer against each of these prompts."""
         self._upsert(turn_ids, "0, 1", "failures = readings.failures + 1")
 
     def learned(self, filters: Filter, now: int, after: int) -> list[Memo]:
@@ -70,10 +77,10 @@ class Readings:
         )
         return [memo_from(row) for row in rows]
 
-    def _upsert(self, turn_ids: Sequence[str], first: str, update: str) -> None:
+    def _upsert(self, turn_ids: Sequence[str], initial_values: str, update: str) -> None:
         with self._db.writing():
             self._db.run(
-                f"""INSERT INTO readings SELECT id, {first} FROM memos WHERE id {LISTED}
+                f"""INSERT INTO readings SELECT id, {initial_values} FROM memos WHERE id {LISTED}
                     ON CONFLICT (turn) DO UPDATE SET {update}""",
                 (json.dumps(turn_ids),),
             )

@@ -1,4 +1,4 @@
-"""Records as rows, and back."""
+"""Converts records to database rows and back, and lists their columns for SQL."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -22,43 +22,54 @@ from memokeep.memo import (
 )
 from memokeep.store.database import DAMAGED
 
-LISTED = "IN (SELECT value FROM json_each(?))"
+LISTED = "IN (SELECT value FROM json_each(?))"  # Takes a list as one JSON parameter.
 _PLAIN = ("id", "namespace", "content", "context", "said_at", "key", "suspicion")
 MEMO_COLUMNS = (
-    *(*_PLAIN, "type", "tags", "metadata", "triggers", "grounding"),
-    *(*Origin._fields, *State._fields),
+    *_PLAIN,
+    "type",
+    "tags",
+    "metadata",
+    "triggers",
+    "grounding",
+    *Origin._fields,
+    *State._fields,
 )
 
 
 def same(column: str, name: str, value: object) -> str:
-    """A test that also holds for null, in a form that both databases look up in an index."""
+    """Return SQL that compares a column with the parameter `name`, whose value may be null.
+
+    Both databases can look this form up in an index.
+    """
     return f"{column} IS NULL" if value is None else f"{column} = :{name}"
 
 
-def of(table: str, names: Iterable[str]) -> str:
+def _qualified(table: str, names: Iterable[str]) -> str:
     return ", ".join(f"{table}.{name}" for name in names)
 
 
 STATE = ", ".join(State._fields)
-MEMO = of("m", MEMO_COLUMNS)
-CHANGE = f"c.id, c.action, c.at, c.undoes, {of('c', Origin._fields)}"
-STATE_CHANGE = f"{CHANGE}, {of('s', State._fields)}"
+MEMO = _qualified("m", MEMO_COLUMNS)
+CHANGE = f"c.id, c.action, c.at, c.undoes, {_qualified('c', Origin._fields)}"
+STATE_CHANGE = f"{CHANGE}, {_qualified('s', State._fields)}"
 
 
 def row_of(memo: Memo) -> tuple[object, ...]:
-    """In the order of `MEMO_COLUMNS`."""
-    nested = (memo.tags, memo.metadata, memo.triggers, memo.snapshot)
-    as_json = (json.dumps(part, ensure_ascii=part is memo.snapshot) for part in nested)
+    """Return a memo's values in the order of `MEMO_COLUMNS`."""
     return (
         *(getattr(memo, name) for name in _PLAIN),
         memo.type,
-        *as_json,
+        json.dumps(memo.tags, ensure_ascii=False),
+        json.dumps(memo.metadata, ensure_ascii=False),
+        json.dumps(memo.triggers, ensure_ascii=False),
+        json.dumps(memo.snapshot),
         *memo.origin,
         *memo.state,
     )
 
 
 def memo_from(row: Sequence[Any]) -> Memo:
+    """Build a memo from the columns in `MEMO`. Raise `Damaged` if they are garbled."""
     try:
         return _memo(row)
     except (ValueError, TypeError):
@@ -66,7 +77,9 @@ def memo_from(row: Sequence[Any]) -> Memo:
 
 
 def _memo(row: Sequence[Any]) -> Memo:
-    tags, metadata, triggers, (branch, commit, anchors) = json.loads(f"[{','.join(row[8:12])}]")
+    # The four JSON columns are parsed in one call.
+    tags, metadata, triggers, snapshot = json.loads(f"[{','.join(row[8:12])}]")
+    branch, commit, anchors = snapshot
     return Memo(
         **dict(zip(_PLAIN, row, strict=False)),
         type=MemoType(row[7]),
@@ -79,20 +92,23 @@ def _memo(row: Sequence[Any]) -> Memo:
     )
 
 
-def triggers_from(listed: str) -> tuple[Trigger, ...]:
-    return _triggers(json.loads(listed))
+def triggers_from(stored: str) -> tuple[Trigger, ...]:
+    """Build triggers from the JSON in a memo's `triggers` column."""
+    return _triggers(json.loads(stored))
 
 
 def change_from(row: Sequence[Any]) -> Change:
+    """Build a change from the columns in `CHANGE`."""
     return Change(row[0], Action(row[1]), row[2], _origin(row[4:]), row[3])
 
 
 def state_change_from(row: Sequence[Any]) -> StateChange:
+    """Build an entry of a memo's history from the columns in `STATE_CHANGE`."""
     return StateChange(change_from(row[:8]), _state(row[8:]))
 
 
-def _triggers(listed: list[Any]) -> tuple[Trigger, ...]:
-    return tuple(Trigger(TriggerKind(kind), *rest) for kind, *rest in listed)
+def _triggers(stored: list[Any]) -> tuple[Trigger, ...]:
+    return tuple(Trigger(TriggerKind(kind), *rest) for kind, *rest in stored)
 
 
 def _origin(row: Sequence[Any]) -> Origin:
@@ -100,7 +116,16 @@ def _origin(row: Sequence[Any]) -> Origin:
 
 
 def _state(row: Sequence[Any]) -> State:
-    status, valid_from, valid_to, project, trust, pinned, *rest, released = row
+    status, valid_from, valid_to, project, trust, pinned, replaced_by, spell, due, released = row
     return State(
-        Status(status), valid_from, valid_to, project, trust, bool(pinned), *rest
-    )._replace(released=bool(released))
+        Status(status),
+        valid_from,
+        valid_to,
+        project,
+        trust,
+        bool(pinned),
+        replaced_by,
+        spell,
+        due,
+        bool(released),
+    )

@@ -1,4 +1,4 @@
-"""A damaged store: moving it aside, and reading it row by row around its bad pages."""
+"""Moves a damaged store aside, and reads it row by row around its bad pages."""
 
 import os
 import shutil
@@ -44,21 +44,23 @@ _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3", 4096, 2, 2, 0, 64
 
 
 class MovedDatabase(NamedTuple):
+    """A damaged store that was moved aside, and whether its memos are to be salvaged."""
+
     folder: str
     with_memos: bool  # False if the person named a backup to go back to.
 
 
 def damaged_stores(home: str) -> list[str]:
-    """The folders of damaged stores."""
+    """Return the folders that damaged stores were moved to, oldest first."""
     return sorted(glob(f"{escape(paths.damaged_folder(home))}/*"))
 
 
 def _copy_files(path: str, target: str) -> None:
-    """A store with its log, byte for byte. This process must not have it open."""
-    for ending in ("", "-wal"):
-        if os.path.exists(path + ending):
-            with open(path + ending, "rb") as source:
-                opened = files.open_private(target + ending, os.O_TRUNC)
+    """Copy a store and its log byte for byte. This process must not have it open."""
+    for suffix in ("", "-wal"):
+        if os.path.exists(path + suffix):
+            with open(path + suffix, "rb") as source:
+                opened = files.open_private(target + suffix, os.O_TRUNC)
                 with open(opened, "wb") as copy:
                     shutil.copyfileobj(source, copy)
 
@@ -67,56 +69,63 @@ def put_aside(home: str, *, with_memos: bool) -> MovedDatabase:
     """Move a damaged store out of the way, untouched. Running servers then open the new one."""
     path, stamp = database_file(home), datetime.now(UTC).strftime(f"{STAMP}-%f")
     aside = files.private_folder(os.path.join(paths.damaged_folder(home), stamp))
-    files.write_whole(recovery_file(home), f"{stamp} {_WITH_MEMOS * with_memos}")
+    mode = _WITH_MEMOS if with_memos else ""
+    files.write_whole(recovery_file(home), f"{stamp} {mode}")
     with files.lock(upgrade_lock(path)):
         # The log goes first, since SQLite deletes one that it finds beside a new file.
-        for name in (*(path + ending for ending in COMPANIONS), path):
+        for name in (*(path + suffix for suffix in COMPANIONS), path):
             with suppress(FileNotFoundError):
                 os.rename(name, os.path.join(aside, os.path.basename(name)))
-        for ending in COMPANIONS:  # A process that opened it just then has made them anew.
+        for suffix in COMPANIONS:  # A process that opened it just then has made them anew.
             with suppress(FileNotFoundError):
-                os.remove(path + ending)
+                os.remove(path + suffix)
         for folder in (aside, home):
             files.flush_folder(folder)
     return MovedDatabase(aside, with_memos)
 
 
 def unfinished(home: str) -> MovedDatabase | None:
-    """A store that was put aside, if what was rescued from it has not taken its place."""
+    """Return the store that was moved aside, if its recovery has not finished."""
     try:
-        stamp, _, wish = files.read_text(recovery_file(home)).partition(" ")
+        stamp, _, mode = files.read_text(recovery_file(home)).partition(" ")
     except FileNotFoundError:
         return None
     folder = os.path.join(paths.damaged_folder(home), stamp)
-    return (
-        MovedDatabase(folder, wish == _WITH_MEMOS)
-        if os.path.exists(database_file(folder))
-        else None
-    )
+    if not os.path.exists(database_file(folder)):
+        return None
+    return MovedDatabase(folder, mode == _WITH_MEMOS)
 
 
 def mark_finished(home: str) -> None:
+    """Record that the recovered store has taken the damaged one's place."""
     files.remove(recovery_file(home))
 
 
 class CorruptDatabase:
-    """Even reading a store writes its log back into it, so a damaged one is read as a copy."""
+    """Reads what it can of a damaged store, and leaves out the rest without an error.
+
+    Even reading a store writes its log back into it, so give it a copy.
+    """
 
     def __init__(self, path: str) -> None:
-        self._db, self._most = Connection(path, 0), os.path.getsize(path) // _SMALLEST_ROW_BYTES
+        self._db, self._most_rows = (
+            Connection(path, 0),
+            os.path.getsize(path) // _SMALLEST_ROW_BYTES,
+        )
         self.close = self._db.close
         # Or SQLite reads nothing of a file that is shorter than its header says.
         _or_none(lambda: self._db.run("PRAGMA writable_schema = ON"))
 
     @classmethod
     def of_copy(cls, path: str, scratch: str) -> "CorruptDatabase":
-        """The copy gets a new header, since SQLite reads nothing past a bad one."""
+        """Open a copy of a store with a new header, since SQLite reads nothing past a bad one."""
         _copy_files(path, scratch)
         with open(scratch, "r+b") as copy:
             copy.write(_HEADER)
         return cls(scratch)
 
     def erasures(self) -> list[Tombstone]:
+        """Return the tombstones, up to the first that cannot be read."""
         found = []
         with suppress(*_UNREADABLE):
             for row in self._db.stream("SELECT * FROM erasures"):
@@ -124,36 +133,39 @@ class CorruptDatabase:
         return found
 
     def projects(self) -> dict[Project, list[str]]:
+        """Return each project with its aliases."""
         known = Projects(self._db)
         listed = _or_none(known.all) or {}
         return {each: _or_none(known.aliases, each.id) or [] for each in listed.values()}
 
     def conflicts(self, memo: Memo) -> list[str]:
+        """Return the ids of the memos that conflict with a memo."""
         anywhere = Filter.everything(memo.namespace)
-        return [
-            pair[1] for pair in _or_none(Conflicts(self._db).pairs, [memo.id], anywhere, 0) or ()
-        ]
+        pairs = _or_none(Conflicts(self._db).pairs, [memo.id], anywhere, 0) or []
+        return [other_id for _, other_id in pairs]
 
     def occurrences(self, memo: Memo) -> list[Occurrence]:
+        """Return a memo's occurrences."""
         return _or_none(Occurrences(self._db).of, memo.id) or []
 
     def is_read(self, turn: Memo) -> bool:
+        """Return whether the reader has read a turn."""
         return bool(_or_none(Readings(self._db).is_read, turn.id))
 
     def memos(self) -> Iterator[tuple[Memo, list[StateChange]]]:
-        """A memo whose history is lost still has its last state."""
+        """Yield each memo with its history. One whose history is lost still has its last state."""
         if not _or_none(self._db.columns, "memos"):
             return
-        history = Memos(self._db, Audit(self._db))
-        last = _or_none(self._db.value, "SELECT max(seq) FROM memos") or self._most
-        for number in range(1, min(last, 100 * self._most) + 1):
+        table = Memos(self._db, Audit(self._db))
+        last = _or_none(self._db.value, "SELECT max(seq) FROM memos") or self._most_rows
+        for number in range(1, min(last, 100 * self._most_rows) + 1):
             if memo := _or_none(self._memo, number):
-                steps = _or_none(history.history, memo.id) or []
-                if not steps or steps[-1].state != memo.state:
+                history = _or_none(table.history, memo.id) or []
+                if not history or history[-1].state != memo.state:
                     action = Action.KEEP if memo.type in TURNS_AND_NOTES else Action.STORE
                     change = Change(new_id(), action, memo.said_at, memo.origin)
-                    steps.append(StateChange(change, memo.state))
-                yield memo, steps
+                    history.append(StateChange(change, memo.state))
+                yield memo, history
 
     def _memo(self, number: int) -> Memo:
         memo = memo_from(self._db.rows(f"SELECT {MEMO} FROM memos m WHERE seq = ?", (number,))[0])

@@ -10,6 +10,8 @@ from memokeep.store.rows import triggers_from
 
 
 class Triggers:
+    """Finds memos by their triggers and anchors, and updates those."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -23,10 +25,12 @@ class Triggers:
         return [memo_id for memo_id, _ in self._select(filters, now, has_anchor)]
 
     def all(self) -> Iterable[Trigger]:
+        """Yield the triggers of every memo, in any namespace or status."""
         rows = self._db.rows("SELECT DISTINCT triggers FROM memos WHERE triggers != '[]'")
         return (trigger for (listed,) in rows for trigger in triggers_from(listed))
 
     def renew(self, memo: Memo) -> None:
+        """Save a memo's code snapshot and its triggers."""
         values = (
             json.dumps(memo.snapshot),
             json.dumps(memo.triggers, ensure_ascii=False),
@@ -34,10 +38,12 @@ class Triggers:
         )
         self._db.run("UPDATE memos SET grounding = ?, triggers = ? WHERE id = ?", values)
 
-    def _select(self, filters: Filter, now: int, test: str = "") -> list[tuple[str, str]]:
+    def _select(
+        self, filters: Filter, now: int, extra_condition: str = ""
+    ) -> list[tuple[str, str]]:
         condition, values = visible(filters, now)
         return self._db.rows(
             f"""SELECT m.id, m.triggers FROM memos m INDEXED BY memos_by_triggers
-                WHERE m.triggers != '[]' {test} AND {condition} ORDER BY m.seq DESC""",
+                WHERE m.triggers != '[]' {extra_condition} AND {condition} ORDER BY m.seq DESC""",
             values,
         )

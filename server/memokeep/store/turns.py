@@ -14,6 +14,8 @@ _TURNS = "memos m INDEXED BY turns_by_conversation WHERE m.type = 'turn'"
 
 
 class Conversation(NamedTuple):
+    """A conversation's count of turns, and the times of its first and last."""
+
     id: str
     turns: int
     first: int
@@ -22,37 +24,44 @@ class Conversation(NamedTuple):
 
 
 class Turns:
+    """Finds the memos of type `turn`."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def of(self, conversation: str, filters: Filter, now: int, limit: int = NO_LIMIT) -> list[Memo]:
-        """The last turns of a conversation, oldest first."""
+        """Return the last turns of a conversation, oldest first."""
         condition, values = visible(filters, now)
         return self._select(
-            f"""{_TURNS} AND {CONVERSATION} = :talk AND {condition}
+            f"""{_TURNS} AND {CONVERSATION} = :conversation AND {condition}
                 ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit""",
-            {**values, "talk": conversation, "limit": limit},
+            {**values, "conversation": conversation, "limit": limit},
         )[::-1]
 
     def around(self, turn: Memo, filters: Filter, now: int, count: int) -> list[Memo]:
-        """The turn, between up to `count` turns from either side of it."""
+        """Return a turn between up to `count` turns from either side of it, oldest first."""
         condition, values = visible(filters, now)
-        beside = same("m.project", "its", turn.state.project)
-        before, after = (
-            self._select(
-                f"""{_TURNS} AND {CONVERSATION} = :talk AND {condition} AND {beside}
+        same_project = same("m.project", "turn_project", turn.state.project)
+        values |= {
+            "conversation": turn.conversation,
+            "turn_project": turn.state.project,
+            "at": turn.said_at,
+            "id": turn.id,
+            "count": count,
+        }
+
+        def nearest(side: str, order: str) -> list[Memo]:
+            return self._select(
+                f"""{_TURNS} AND {CONVERSATION} = :conversation AND {condition} AND {same_project}
                     AND (m.said_at, m.seq) {side} (:at, (SELECT seq FROM memos WHERE id = :id))
                     ORDER BY m.said_at {order}, m.seq {order} LIMIT :count""",
-                values
-                | {"talk": turn.conversation, "its": turn.state.project}
-                | {"at": turn.said_at, "id": turn.id, "count": count},
+                values,
             )
-            for side, order in (("<", "DESC"), (">", "ASC"))
-        )
-        return [*before[::-1], turn, *after]
+
+        return [*reversed(nearest("<", "DESC")), turn, *nearest(">", "ASC")]
 
     def latest_turns(self, imported: str, filters: Filter, now: int, limit: int) -> list[Memo]:
-        """One project's live turns, and those imported from one client, newest first."""
+        """Return one project's live turns and those imported from one client, newest first."""
         condition, values = visible(filters._replace(project=None), now)
         return self._select(
             f"""memos m INDEXED BY turns_by_time
@@ -64,7 +73,7 @@ class Turns:
         )
 
     def latest_prompts(self, filters: Filter, now: int, limit: int) -> list[Memo]:
-        """Return the prompts that hooks heard in one project, newest first."""
+        """Return the prompts that hooks recorded in one project, newest first."""
         condition, values = visible(filters._replace(project=None), now)
         return self._select(
             f"""memos m INDEXED BY memos_by_start
@@ -76,45 +85,61 @@ class Turns:
         )
 
     def conversations(self, filters: Filter, now: int) -> list[Conversation]:
-        """The most lately active first."""
+        """Return the conversations that have visible turns, the most lately active first."""
         condition, values = visible(filters, now)
         rows = self._db.rows(
-            f"""SELECT talk, turns, first, last, (SELECT id FROM memos WHERE seq = opening) FROM (
-                    SELECT coalesce({CONVERSATION}, '') AS talk, count(*) AS turns,
+            f"""SELECT session_id, turns, first, last, (SELECT id FROM memos WHERE seq = opening)
+                FROM (
+                    SELECT coalesce({CONVERSATION}, '') AS session_id, count(*) AS turns,
                         min(m.said_at) AS first, max(m.said_at) AS last, min(m.seq) AS opening
-                    FROM memos m WHERE m.type = 'turn' AND {condition} GROUP BY 1) AS talks
+                    FROM memos m WHERE m.type = 'turn' AND {condition} GROUP BY 1) AS conversations
                 ORDER BY last DESC""",
             values,
         )
         return list(map(Conversation._make, rows))
 
     def every_turn(self, conversation: str, filters: Filter) -> list[tuple[str, str, int, str]]:
-        """Id, text, time and conversation, in any status and even where memory is switched off."""
+        """Return the id, text, time and conversation of turns, to choose some to erase.
+
+        It takes turns in any status, even where Memokeep is switched off. `conversation` is the
+        start of an id, or empty for all.
+        """
         return self._db.rows(
             f"""SELECT m.id, m.content, m.said_at, coalesce({CONVERSATION}, '') FROM memos m
                 WHERE m.type = 'turn' AND m.namespace = :namespace
                     AND (:project IS NULL OR m.project = :project)
                     AND (:since IS NULL OR m.said_at >= :since)
                     AND (:until IS NULL OR m.said_at <= :until)
-                    AND (:talk = '' OR substr({CONVERSATION}, 1, length(:talk)) = :talk)""",
-            {**filters._asdict(), "talk": conversation},
+                    AND (:conversation = ''
+                        OR substr({CONVERSATION}, 1, length(:conversation)) = :conversation)""",
+            {**filters._asdict(), "conversation": conversation},
         )
 
-    def heard_otherwise(
+    def texts_from_elsewhere(
         self, namespace: str, conversation_id: str, door: str, client: str
     ) -> list[str]:
-        """The text of a conversation's turns that came in by another way than this one."""
+        """Return the texts of a conversation's turns that came by another interface or client."""
         sql = f"""SELECT m.content FROM {_TURNS} AND {CONVERSATION} = ? AND m.namespace = ?
                   AND (m.door, m.client) != (?, ?)"""
         return [row[0] for row in self._db.rows(sql, (conversation_id, namespace, door, client))]
 
-    def holding(self, namespace: str, pieces: Sequence[str], least: int, after: int) -> list[Memo]:
-        """History anywhere, written after a revision, with `least` of these lower-case pieces."""
+    def containing(
+        self, namespace: str, pieces: Sequence[str], at_least: int, after: int
+    ) -> list[Memo]:
+        """Return the turns and notes that hold `at_least` of these lower-case pieces of text.
+
+        It looks in every project, at those written after the revision `after`.
+        """
         return self._select(
             """memos m WHERE m.type IN ('turn', 'note') AND +m.namespace = :namespace
                AND m.revision > :after AND (SELECT count(*) FROM json_each(:pieces)
-                    WHERE instr(lower(m.content), value) > 0) >= :least""",
-            {"namespace": namespace, "pieces": json.dumps(pieces), "least": least, "after": after},
+                    WHERE instr(lower(m.content), value) > 0) >= :at_least""",
+            {
+                "namespace": namespace,
+                "pieces": json.dumps(pieces),
+                "at_least": at_least,
+                "after": after,
+            },
         )
 
     def _select(self, rest: str, values: Mapping[str, object]) -> list[Memo]:

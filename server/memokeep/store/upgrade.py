@@ -1,4 +1,4 @@
-"""Bringing a file to the current format: backed up first, and all steps or none."""
+"""Brings a SQLite file to the current format: backed up first, and all steps or none."""
 
 import os
 import sqlite3
@@ -16,7 +16,7 @@ from memokeep.system import files
 
 # A hook leaves a store that would take over a second to others.
 _QUICK_BYTES = 20_000_000
-_HURRIED_WAIT_SECONDS = 3.0
+_HOOK_WAIT_SECONDS = 3.0
 _BUSY = "It is bringing its store up to date. Try again in a moment."
 
 
@@ -32,14 +32,13 @@ def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
     path = db.path
     if is_hook and os.path.getsize(path) > _QUICK_BYTES:
         raise SettingUp(_BUSY)
-    wait = _HURRIED_WAIT_SECONDS if is_hook else None
-    with ExitStack() as held:
+    wait = _HOOK_WAIT_SECONDS if is_hook else None
+    with ExitStack() as locks:
         try:  # In the order in which a restore takes them.
-            is_old = back_up and db.value("PRAGMA user_version")
-            backup_dir = is_old and held.enter_context(
-                backups.BackupDir(os.path.dirname(path), wait)
-            )
-            held.enter_context(files.lock(backups.upgrade_lock(path), wait))
+            backup_dir = None
+            if back_up and db.value("PRAGMA user_version"):
+                backup_dir = locks.enter_context(backups.BackupDir(os.path.dirname(path), wait))
+            locks.enter_context(files.lock(backups.upgrade_lock(path), wait))
         except BlockingIOError:
             raise SettingUp(_BUSY) from None
         found: int = db.value("PRAGMA user_version")

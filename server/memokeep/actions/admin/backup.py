@@ -86,6 +86,6 @@ def verify(backup: Backup) -> BackupCheck:
     """Read through a backup and check its audit chain. Call it inside `with BackupDir(home)`."""
     try:
         versions = backups.inspect(backup.path)
-        return BackupCheck(backup, versions, audit_mismatch=backups.doubt(backup.path))
+        return BackupCheck(backup, versions, audit_mismatch=backups.audit_fault(backup.path))
     except StoreUnavailable as error:
         return BackupCheck(backup, 0, fault=str(error))

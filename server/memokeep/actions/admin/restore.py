@@ -202,9 +202,9 @@ def _salvage_into(damaged: MovedDatabase, backup_dir: BackupDir, staged: Store) 
 def _copy_readable(corrupt: CorruptDatabase, staged: Store) -> int:
     """Add what the staged store lacks, and return how many memos that changed. Call in a write."""
     for project, aliases in corrupt.projects().items():
-        staged.projects.learn(project, aliases)
+        staged.projects.add(project, aliases)
         if not (project.enabled and project.journal):
-            staged.projects.switch(project)
+            staged.projects.save_switches(project)
     return sum(_copy_memo(corrupt, staged, memo, history) for memo, history in corrupt.memos())
 
 
@@ -281,7 +281,9 @@ def _replace_contents(store: Store, home: str, staged: Store, origin: Origin) ->
     # An older backup must not switch the journal back on.
     for before, aliases in switched_off.items():
         restored = projects.get_or_create(store, before.name, set(aliases))
-        store.projects.switch(restored._replace(enabled=before.enabled, journal=before.journal))
+        store.projects.save_switches(
+            restored._replace(enabled=before.enabled, journal=before.journal)
+        )
     insert.index_missing(store)
     trigger_index.publish_missing(store, home)
     store.audit.seal_all(audit.RESTORE, origin)

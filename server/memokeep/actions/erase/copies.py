@@ -67,7 +67,7 @@ def delete_rows(store: Store, change: Change, scope: Scope, tombstones: Mapping[
 
 def _repetitions(store: Store, memo: Memo, after: int) -> list[Memo]:
     """Find the turns and notes that repeat a memo, and the summaries and links that cite it."""
-    candidates = store.turns.holding(memo.namespace, *overlap.pieces(memo.content), after)
+    candidates = store.turns.containing(memo.namespace, *overlap.pieces(memo.content), after)
     return [
         *(each for each in candidates if _repeats(each, memo)),
         *_partial_repetitions(store, memo),

@@ -39,13 +39,13 @@ def candidates(
 ) -> list[Memo]:
     """Fetch the pinned memos, the most repeated, and the most trusted of each of `types`."""
     store, now = caller.store, clock.now()
-    memos = store.memos.foremost(filters, now, limit, pinned=True)
+    memos = store.memos.most_trusted(filters, now, limit, pinned=True)
     memos += store.occurrences.most_repeated(filters, now, limit)
     # Twice a type's even share leaves the ranking a choice, and keeps a large store's start quick.
     per_type = min(limit, 2 * limit // max(len(types), 1))
     for memo_type in types:
         of_type = filters._replace(types=(memo_type,))
-        memos += store.memos.foremost(of_type, now, per_type, pinned=False)
+        memos += store.memos.most_trusted(of_type, now, per_type, pinned=False)
     return list({memo.id: memo for memo in memos}.values())
 
 

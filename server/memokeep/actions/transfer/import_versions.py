@@ -54,7 +54,9 @@ class VersionImporter:
 
     def _add_tombstones(self, erased: Sequence[tuple[str, str]]) -> None:
         erasures = self._caller.store.erasures
-        new = {(space, hashed) for space, hashed in erased if not erasures.holds(space, "", hashed)}
+        new = {
+            (space, hashed) for space, hashed in erased if not erasures.contains(space, "", hashed)
+        }
         for namespace, hashed in new:
             erasures.add([Tombstone(new_id(), namespace, hashed)])
             self._tombstones_brought[namespace].add(hashed)

@@ -195,7 +195,9 @@ class Importer:
         """Tell whether a turn's words got here by another way, such as the live journal."""
         if self._journaled[0] != (key := (turn.conversation, turn.origin)):
             way = (turn.origin.door, turn.origin.client)
-            texts = caller.store.turns.heard_otherwise(caller.namespace, turn.conversation, *way)
+            texts = caller.store.turns.texts_from_elsewhere(
+                caller.namespace, turn.conversation, *way
+            )
             self._journaled = (key, set(map(tombstone_of_text, texts)))
         return tombstone_of_text(turn.content) in self._journaled[1]
 

@@ -79,7 +79,7 @@ def all_versions(store: Store) -> Iterator[Version]:
             )
             for key, project in store.projects.all().items()
         }
-        tombstones = store.erasures.marks()
+        tombstones = store.erasures.hashes()
         switched_off = [ref for ref in refs.values() if not (ref.enabled and ref.journal)]
         for memo in store.memos.everything():
             pairs = store.conflicts.pairs([memo.id], Filter.everything(memo.namespace), 0)

@@ -115,7 +115,7 @@ def _is_erased(caller: Caller, memo: Memo | Draft, rule: Erased, ignored: Contai
     hashes = [] if rule is Erased.ALLOW else tombstone_hashes(memo)
     hashes = [each for each in hashes if each not in ignored]
     since = (memo.said_at or 0) if rule is Erased.ALLOW_IF_SAID_LATER else 0
-    return erasures.holds(caller.namespace, memo.id or "", *hashes, since=since)
+    return erasures.contains(caller.namespace, memo.id or "", *hashes, since=since)
 
 
 def _has_duplicate(caller: Caller, memo: Memo | Draft, rule: Duplicates) -> bool:

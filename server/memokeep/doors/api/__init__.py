@@ -166,7 +166,7 @@ class Memory:
         with self._open_caller() as caller:
             self._engine.load(download=True)
             waiting = self._engine.waiting(caller.store)
-            for _ in self._engine.embed(caller.store, waiting, hurry=True):
+            for _ in self._engine.embed(caller.store, waiting, parallel=True):
                 pass  # Each step embeds one batch.
 
     def close(self) -> None:

@@ -45,7 +45,7 @@ def embed_all(settings: Settings, store: Store) -> None:
     engine = _load_engine(settings)
     waiting = engine.waiting(store)
     with progress("Embedding", "passages", len(waiting)) as bar:
-        for count in engine.embed(store, waiting, hurry=True):
+        for count in engine.embed(store, waiting, parallel=True):
             bar.update(count)
 
 

@@ -1,4 +1,4 @@
-"""Connecting, transactions, and turning PostgreSQL's errors into ours."""
+"""The PostgreSQL `Database`: connecting, transactions, and turning its errors into ours."""
 
 import select
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,9 +16,9 @@ from memokeep.store.database import FORMAT, HELD, Values
 from memokeep.store.postgres import dialect, schema
 
 # Writers take turns, as in SQLite. That keeps the audit chain one line, and revisions in order.
-_TAKE_TURN = "SELECT pg_advisory_xact_lock(7882826992157879664)"
+_TAKE_WRITE_LOCK = "SELECT pg_advisory_xact_lock(7882826992157879664)"
 _PAGE = 1000
-_NEXT_STEPS = {
+_ADVICE = {
     errors.LockNotAvailable: HELD,
     errors.DeadlockDetected: "Try again in a moment.",
     errors.DiskFull: "Free some disk space, then try again.",
@@ -30,32 +30,41 @@ _NEXT_STEPS = {
 }
 
 
-class _Text(Loader):
+class _TextLoader(Loader):
     def load(self, data: Buffer) -> str:
-        return dialect.received(str(data, "utf-8"))
+        return dialect.unescape(str(data, "utf-8"))
 
 
 class Postgres:
+    """A `Database` on a PostgreSQL server."""
+
     def __init__(self, url: str, lock_timeout: float) -> None:
         try:
             given = conninfo_to_dict(url)
         except psycopg.Error:  # Its message would quote the password.
             raise Refused("The database's URL is not like postgresql://user@host/name.") from None
-        self._place = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
-        self._depth, self._has_turn, self._cursors = 0, False, count()
-        self._wait = f"{int(lock_timeout * 1000)}ms"
-        usual = {"connect_timeout": max(2, min(int(lock_timeout), 10)), "tcp_user_timeout": 30_000}
-        settings: dict[str, Any] = usual | given | {"client_encoding": "utf8"}
-        with self._explaining():
+        self._location = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
+        self._depth, self._has_write_lock, self._cursors = 0, False, count()
+        self._lock_timeout = f"{int(lock_timeout * 1000)}ms"
+        defaults = {
+            "connect_timeout": max(2, min(int(lock_timeout), 10)),
+            "tcp_user_timeout": 30_000,
+        }
+        settings: dict[str, Any] = defaults | given | {"client_encoding": "utf8"}
+        with self._translating_errors():
             # Values are quoted here, so that the server need not guess a parameter's type.
             self._db = psycopg.connect(
                 **settings, autocommit=True, cursor_factory=psycopg.ClientCursor
             )
-        self._db.adapters.register_loader("text", _Text)
+        self._db.adapters.register_loader("text", _TextLoader)
 
     def prepare(self) -> None:
+        """Set the session up, and create or upgrade the schema.
+
+        On failure, close the connection.
+        """
         try:
-            self._script(schema.SESSION.format(wait=self._wait))
+            self._script(schema.SESSION.format(wait=self._lock_timeout))
             if not self.columns("format"):
                 self._create()
             if self.value("SELECT version FROM format") in schema.UPGRADES:
@@ -66,7 +75,7 @@ class Postgres:
             raise
 
     def rows(self, sql: str, values: Values = ()) -> list[Any]:
-        with self._explaining():
+        with self._translating_errors():
             found = self._db.execute(dialect.statement(sql), dialect.parameters(values))
             return found.fetchall() if found.description else []
 
@@ -89,14 +98,14 @@ class Postgres:
 
     def fill(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         command = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
-        with self._explaining(), self._db.cursor() as cursor, cursor.copy(command) as copy:
+        with self._translating_errors(), self._db.cursor() as cursor, cursor.copy(command) as copy:
             for row in rows:
-                copy.write_row([dialect.sent(value) for value in row])
+                copy.write_row([dialect.escape(value) for value in row])
         for key in {"seq", "id"}.intersection(columns):
             if counter := self.value("SELECT pg_get_serial_sequence(?, ?)", (table, key)):
                 self.run(
                     f"SELECT setval(?, greatest(max({key}), nextval(?))) FROM {table}",
-                    [counter] * 2,
+                    (counter, counter),
                 )
 
     def columns(self, table: str) -> list[str]:
@@ -106,25 +115,28 @@ class Postgres:
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[None]:
-        had_turn, turn = self._has_turn, "" if self._has_turn else f"; {_TAKE_TURN}"
-        self._has_turn = True
+        had_lock = self._has_write_lock
+        take_lock = "" if had_lock else f"; {_TAKE_WRITE_LOCK}"
+        self._has_write_lock = True
         try:
             if self._depth:
-                undo = "ROLLBACK TO part; RELEASE part"
-                yield from self._between(f"SAVEPOINT part{turn}", "RELEASE part", undo)
+                rollback = "ROLLBACK TO part; RELEASE part"
+                yield from self._transaction(f"SAVEPOINT part{take_lock}", "RELEASE part", rollback)
             else:
-                lax = "" if durable else "; SET LOCAL synchronous_commit = off"
-                begin = f"BEGIN ISOLATION LEVEL READ COMMITTED{lax}{turn}"
-                yield from self._between(begin, "COMMIT", "ROLLBACK")
+                relax_commit = "" if durable else "; SET LOCAL synchronous_commit = off"
+                begin = f"BEGIN ISOLATION LEVEL READ COMMITTED{relax_commit}{take_lock}"
+                yield from self._transaction(begin, "COMMIT", "ROLLBACK")
         finally:
-            self._has_turn = had_turn
+            self._has_write_lock = had_lock
 
     @contextmanager
     def reading(self) -> Iterator[None]:
         if self._depth:
             yield
         else:
-            yield from self._between("BEGIN ISOLATION LEVEL REPEATABLE READ", "COMMIT", "ROLLBACK")
+            yield from self._transaction(
+                "BEGIN ISOLATION LEVEL REPEATABLE READ", "COMMIT", "ROLLBACK"
+            )
 
     def no_wait(self) -> AbstractContextManager[None]:
         return self._waiting_at_most("1ms")
@@ -135,10 +147,13 @@ class Postgres:
         try:
             yield
         finally:
-            self._script(f"SET lock_timeout = '{self._wait}'")
+            self._script(f"SET lock_timeout = '{self._lock_timeout}'")
 
     def scrub(self) -> None:
-        """Its write-ahead log and its own backups are beyond reach."""
+        """Rewrite the tables that held text.
+
+        The server's log and its own backups are beyond reach.
+        """
         with self._waiting_at_most("500ms"):  # Every reader queues behind a waiting VACUUM FULL.
             for command in ("VACUUM FULL memos", "VACUUM FULL passage_terms", "VACUUM vectors"):
                 self._script(command)
@@ -155,21 +170,21 @@ class Postgres:
 
     def describe(self) -> str:
         size = self.value("SELECT pg_database_size(current_database())")
-        return f"{self._place}, {size / 1e6:.1f} MB"
+        return f"{self._location}, {size / 1e6:.1f} MB"
 
     def is_replaced(self) -> bool:
-        """An idle connection has something to read only when the server has hung up."""
+        """Return whether the server has hung up, the only time an idle socket is readable."""
         return self._db.closed or (
             not self._depth and bool(select.select([self._db.fileno()], [], [], 0)[0])
         )
 
     def has_long_log(self) -> bool:
-        return True  # So that even a hook says goodbye, or the server logs each one.
+        return True  # The server logs every connection that is dropped without being closed.
 
     def close(self) -> None:
         self._db.close()
 
-    def _between(self, begin: str, commit: str, undo: str) -> Iterator[None]:
+    def _transaction(self, begin: str, commit: str, rollback: str) -> Iterator[None]:
         self._depth += 1
         try:
             self._script(begin)
@@ -177,26 +192,28 @@ class Postgres:
                 self._check_format()
             yield
             if self._db.info.transaction_status is psycopg.pq.TransactionStatus.INERROR:
-                raise StoreUnavailable(f"A write to {self._place} failed. Try again in a moment.")
+                raise StoreUnavailable(
+                    f"A write to {self._location} failed. Try again in a moment."
+                )
             self._script(commit)
         except BaseException:
             with suppress(StoreUnavailable):
-                self._script(undo)
+                self._script(rollback)
             raise
         finally:
             self._depth -= 1
 
     def _create(self) -> None:
         if self.value("SHOW server_encoding") != "UTF8":
-            raise Refused(f"{self._place} is not in UTF-8. Create it with ENCODING 'UTF8'.")
-        self._script(f"BEGIN; {_TAKE_TURN}")
+            raise Refused(f"{self._location} is not in UTF-8. Create it with ENCODING 'UTF8'.")
+        self._script(f"BEGIN; {_TAKE_WRITE_LOCK}")
         if not self.value("SELECT 1 FROM pg_tables WHERE schemaname = 'memokeep'"):
             self._script(schema.TABLES)
-        self._script(f"COMMIT; {schema.SESSION.format(wait=self._wait)}")
+        self._script(f"COMMIT; {schema.SESSION.format(wait=self._lock_timeout)}")
 
     def _upgrade(self) -> None:
         """Run every step up to the current format in one transaction, in turn with the writers."""
-        self._script(f"BEGIN ISOLATION LEVEL READ COMMITTED; {_TAKE_TURN}")
+        self._script(f"BEGIN ISOLATION LEVEL READ COMMITTED; {_TAKE_WRITE_LOCK}")
         while step := schema.UPGRADES.get(self.value("SELECT version FROM format")):
             self._script(f"{step}; UPDATE format SET version = version + 1")
         self._script("COMMIT")
@@ -204,23 +221,23 @@ class Postgres:
     def _check_format(self) -> None:
         if (found := self.value("SELECT version FROM format")) != FORMAT:
             raise StoreUnavailable(
-                f"{self._place} has format {found}, and this Memokeep reads {FORMAT}. "
+                f"{self._location} has format {found}, and this Memokeep reads {FORMAT}. "
                 "Update Memokeep; the store was left as it is."
             )
 
     def _script(self, sql: str) -> None:
-        with self._explaining():
+        with self._translating_errors():
             self._db.execute(sql)
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except psycopg.Error as error:
-            steps = (step for kind, step in _NEXT_STEPS.items() if isinstance(error, kind))
+            matching = (advice for kind, advice in _ADVICE.items() if isinstance(error, kind))
             # Later lines, and all of a complaint about data, may quote a memo.
             is_safe = not isinstance(error, psycopg.DataError)
             cause = str(error).partition("\n")[0] if is_safe else type(error).__name__
-            step = next(steps, "Run `memokeep doctor`.")
+            advice = next(matching, "Run `memokeep doctor`.")
             failure = Busy if isinstance(error, errors.LockNotAvailable) else StoreUnavailable
-            raise failure(f"Cannot use {self._place}: {cause}. {step}") from None
+            raise failure(f"Cannot use {self._location}: {cause}. {advice}") from None

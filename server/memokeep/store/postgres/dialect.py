@@ -1,4 +1,4 @@
-"""The store's SQL and values as PostgreSQL takes them. The schema adds the functions it lacks."""
+"""Translates the store's SQL and values for PostgreSQL. The schema adds the functions it lacks."""
 
 import re
 from collections.abc import Mapping
@@ -21,25 +21,28 @@ _REWRITES = (
 
 @lru_cache(maxsize=500)
 def statement(sql: str) -> str:
-    """No user's text is ever part of `sql`."""
-    for pattern, instead in _REWRITES:
-        sql = re.sub(pattern, instead, sql)
+    """Rewrite SQLite's SQL for PostgreSQL. No user's text is ever part of `sql`."""
+    for pattern, replacement in _REWRITES:
+        sql = re.sub(pattern, replacement, sql)
     return sql
 
 
 def parameters(values: Values) -> Values:
+    """Escape each of a statement's parameters."""
     if isinstance(values, Mapping):
-        return {name: sent(value) for name, value in values.items()}
-    return [sent(value) for value in values]
+        return {name: escape(value) for name, value in values.items()}
+    return [escape(value) for value in values]
 
 
-def sent(value: object) -> object:
+def escape(value: object) -> object:
+    """Return a value as PostgreSQL can store it: text without NULs, and a boolean as a number."""
     if isinstance(value, str):
         return str(value).replace(_ESCAPE, f"{_ESCAPE}1").replace("\0", f"{_ESCAPE}0")
     return int(value) if isinstance(value, bool) else value
 
 
-def received(text: str) -> str:
+def unescape(text: str) -> str:
+    """Return text from PostgreSQL as it was before `escape`."""
     if _ESCAPE not in text:
         return text
     return text.replace(f"{_ESCAPE}0", "\0").replace(f"{_ESCAPE}1", _ESCAPE)

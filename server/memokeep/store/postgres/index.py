@@ -13,12 +13,14 @@ _USUAL_LENGTH = 20.0  # Terms in a passage, for BM25.
 
 
 class PostgresIndex(Index):
-    _NUMBERED = "= ANY (translate(?, '[]', '{}')::bigint[])"
+    """The search index in PostgreSQL, which also keeps each pooled vector for pgvector."""
+
+    _IN_IDS = "= ANY (translate(?, '[]', '{}')::bigint[])"
 
     def best_matches(
         self, terms: Sequence[str], filters: Filter, now: int, limit: int
     ) -> list[KeywordMatch]:
-        """BM25, with each term counted once in a passage."""
+        """Return the best visible passages by BM25, with each term counted once in a passage."""
         condition, values = visible(filters, now)
         rows = self._db.rows(
             f"""WITH hits AS MATERIALIZED (
@@ -51,7 +53,7 @@ class PostgresIndex(Index):
         self, model: str, pooled: bytes, count: int, among: Sequence[int] | None
     ) -> list[tuple[int, float]]:
         width = len(pooled) // 2
-        values = {"point": _point(pooled), "model": model, "count": count}
+        values = {"point": _halfvec(pooled), "model": model, "count": count}
         # Without the cast, the index is not used and the answer is exact.
         distance, narrowing = f"point::halfvec({width}) <#> :point::halfvec({width})", ""
         if among is None:
@@ -76,16 +78,18 @@ class PostgresIndex(Index):
                     """INSERT INTO points SELECT id, ?, ?, ? FROM passages WHERE id = ?
                        ON CONFLICT (passage) DO UPDATE SET (model, width, point) =
                            (excluded.model, excluded.width, excluded.point)""",
-                    (model, len(pooled) // 2, _point(pooled), passage),
+                    (model, len(pooled) // 2, _halfvec(pooled), passage),
                 )
-            self._index_width(len(rows[0][3]) // 2)
+            self._ensure_hnsw_index(len(rows[0][3]) // 2)
 
     def finish_copy(self, vectors: Iterable[tuple[int, str, bytes]]) -> None:
-        points = ((key, model, len(pooled) // 2, _point(pooled)) for key, model, pooled in vectors)
+        points = (
+            (key, model, len(pooled) // 2, _halfvec(pooled)) for key, model, pooled in vectors
+        )
         self._db.fill("points", ("passage", "model", "width", "point"), points)
         self._db.run("SET LOCAL maintenance_work_mem = '512MB'")  # The graph is built in memory.
         for (width,) in self._db.rows("SELECT DISTINCT width FROM points"):
-            self._index_width(width)
+            self._ensure_hnsw_index(width)
         self._db.run("ANALYZE memos, states, changes, passages, passage_terms, vectors, points")
 
     def is_intact(self) -> bool:
@@ -95,15 +99,15 @@ class PostgresIndex(Index):
     def _empty(self) -> None:
         self._db.run("TRUNCATE passages, passage_terms, vectors, points")
 
-    def _forget_deleted(self) -> None:
+    def _purge_deleted(self) -> None:
         self._db.run(
             "DELETE FROM points p WHERE NOT EXISTS (SELECT FROM passages WHERE id = p.passage)"
         )
 
-    def _joined(self, column: str, between: str) -> str:
-        return f"string_agg({column}::text, '{between}')"
+    def _concat(self, column: str, separator: str) -> str:
+        return f"string_agg({column}::text, '{separator}')"
 
-    def _index_width(self, width: int) -> None:
+    def _ensure_hnsw_index(self, width: int) -> None:
         name = f"points_{width}"
         if width <= _WIDEST_INDEXED and not self._db.value("SELECT to_regclass(?)::text", (name,)):
             self._db.run(
@@ -112,5 +116,7 @@ class PostgresIndex(Index):
             )
 
 
-def _point(pooled: bytes) -> str:
-    return f"[{','.join(map('{:.5g}'.format, struct.unpack(f'{len(pooled) // 2}e', pooled)))}]"
+def _halfvec(pooled: bytes) -> str:
+    """Format a vector of 16-bit floats as pgvector reads it."""
+    numbers = struct.unpack(f"{len(pooled) // 2}e", pooled)
+    return "[" + ",".join(f"{number:.5g}" for number in numbers) + "]"
