@@ -1,4 +1,8 @@
-"""Every test gets a scratch home. One launcher environment and one model serve them all."""
+"""The fixtures that all tests share. Every test gets a scratch home.
+
+A test uses Memokeep either as a `person` does, through real commands, hooks and MCP, or as a
+`caller` of the actions in this process. One launcher environment and one model serve them all.
+"""
 
 import os
 from contextlib import ExitStack, closing
