@@ -1,6 +1,6 @@
 """Fit the detector of lasting sentences, and score each project with the others' weights.
 
-python bench/fit_lasting.py real-talk.jsonl [--write]
+python bench/fit_lasting.py REAL-PROMPTS.jsonl [--write]
 """
 
 import argparse
@@ -24,7 +24,7 @@ HEADER = """\
 """
 WRITTEN = "model-written"
 EXAMPLE_WEIGHTS = {0: 1.0, ARGUABLE: 0.8, LASTING: 2.0}
-# Real prompts hold few short, plain statements. A higher weight loses more on real talk.
+# Real prompts hold few short, plain statements. A higher weight loses more on them.
 WRITTEN_WEIGHT = 1.5
 PENALTY = 5.0
 KEPT = 3000
