@@ -27,9 +27,9 @@ def _build_environment(folder: str) -> None:
 
 match sys.argv[1:]:
     case ["--hook", event, *client]:
-        from memokeep.doors.hooks import main
+        from memokeep.doors.hooks.main import run_hook
 
-        main.main(event, *client[:1])
+        run_hook(event, *client[:1])
     case ["--worker", listener]:
         from memokeep.doors.worker import process
 

@@ -34,10 +34,12 @@ class Session:
         self, find: Finder, *, lock_timeout: float = LOCK_TIMEOUT, is_hook: bool = False
     ) -> None:
         """Set up a session that searches with `find`. A hook's has a lock timeout of its own."""
-        self._find, self._is_hook = find, is_hook
+        self._find = find
+        self._is_hook = is_hook
         self._lock_timeout = HOOK_LOCK_TIMEOUT if is_hook else lock_timeout
         self._store: Store | None = None
-        self._location, self._retry_at = "", 0.0
+        self._location = ""
+        self._retry_at = 0.0
         self._failure: StoreUnavailable | None = None
         self.notice = ""  # Set if the store turned out to have been lost.
 
@@ -57,7 +59,9 @@ class Session:
         try:
             store = Store(settings.database, lock_timeout=self._lock_timeout, is_hook=self._is_hook)
         except StoreUnavailable as error:
-            self._failure, self._retry_at = error, 2 * time.monotonic() - began
+            waited = time.monotonic() - began
+            self._failure = error
+            self._retry_at = time.monotonic() + waited
             raise
         try:
             if store.is_new:
@@ -79,16 +83,17 @@ class Session:
         project = project_of(store, folder)
         return Caller(store, settings.home, settings.namespace, project, folder, origin, self._find)
 
-    def leave(self) -> None:
-        """For a process that is about to exit at once.
+    def prepare_to_exit(self) -> None:
+        """Close the store only if its write-ahead log is long, in a process that is about to exit.
 
-        Closing waits for the disk, so it is put off. But only closing empties the write-ahead log
-        while no server runs, and each new process reads all of that log.
+        Closing waits for the disk, so it is put off. But only closing empties that log while no
+        server runs, and each new process reads all of it.
         """
         if self._store and self._store.has_long_log():
             self.close()
 
     def close(self) -> None:
+        """Close the store. The next use opens it again."""
         if self._store:
             self._store.close()
             self._store = None
@@ -112,12 +117,13 @@ class SharedSession:
             yield caller
 
     @contextmanager
-    def opened(self, settings: Settings) -> Iterator[Store]:
-        """The bare store, for a caller who has no folder on this machine."""
+    def open_store(self, settings: Settings) -> Iterator[Store]:
+        """Hold the session and yield its store, for a caller with no folder on this machine."""
         with self._lock:
             yield self._session.store(settings)
 
     def close(self) -> None:
+        """Close the store, once no request holds it."""
         with self._lock:
             self._session.close()
 

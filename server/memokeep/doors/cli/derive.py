@@ -11,10 +11,10 @@ from memokeep.doors.cli.terminal import (
     command,
     current_settings,
     open_caller,
-    say,
-    show,
-    text,
-    words,
+    print_message,
+    print_result,
+    render,
+    text_argument,
 )
 from memokeep.doors.render import records
 from memokeep.errors import Refused
@@ -34,11 +34,11 @@ def link(source: str, relation: str, target: str) -> None:
     """
     with open_caller() as caller:
         receipt = links.link(caller, source, relation, target)
-    show(records.receipt(receipt), "receipt", receipt=receipt)
+    print_result(records.receipt(receipt), "receipt", receipt=receipt)
 
 
 @command("graph")
-@words("start")
+@text_argument("start")
 @click.option("--depth", default=2, show_default=True, help="How many steps to follow.")
 @click.option("--limit", default=30, show_default=True, help="The most memos and entities to show.")
 def show_graph(start: str, depth: int, limit: int) -> None:
@@ -48,7 +48,7 @@ def show_graph(start: str, depth: int, limit: int) -> None:
     """
     with open_caller() as caller:
         found = graph.walk(caller, start, depth, limit)
-    show(records.walk(found), "graph", walk=found)
+    print_result(records.walk(found), "graph", walk=found)
 
 
 @command("distill")
@@ -80,7 +80,9 @@ def distill_journal(
                 receipts.append(receipt)
     if ask:
         found = found._replace(proposals=accepted)
-    show(records.distilled(found, receipts), "distilled", distilled=found, receipts=receipts)
+    print_result(
+        records.distilled(found, receipts), "distilled", distilled=found, receipts=receipts
+    )
 
 
 @command("settle")
@@ -93,7 +95,7 @@ def settle_conflicts(yes: bool) -> None:
         if yes:
             found = [settle.apply(caller, llm, ruling) for ruling in found]
     record = {"rulings": records.rulings(found), "applied": yes}
-    show(record, "rulings", rulings=found, done=yes)
+    print_result(record, "rulings", rulings=found, done=yes)
 
 
 @command("summarize")
@@ -102,12 +104,12 @@ def summarize_memos() -> None:
     llm = _require_llm()
     with open_caller() as caller:
         written = list(summarize.summarize(caller, llm))
-    message = text("memos", memos=written) if written else "There is nothing new to summarise."
-    say({"results": records.memos(written)}, message)
+    message = render("memos", memos=written) if written else "There is nothing new to summarise."
+    print_message({"results": records.memos(written)}, message)
 
 
 def _confirm_proposal(proposal: distill.Proposal) -> bool:
-    description = text("proposal", proposal=proposal)
+    description = render("proposal", proposal=proposal)
     return click.confirm(f"{description}\nStore it?", err=True)
 
 

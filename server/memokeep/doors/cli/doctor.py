@@ -11,7 +11,14 @@ from memokeep.actions.admin.backup import BackupCheck
 from memokeep.actions.admin.restore import restore
 from memokeep.actions.erase.scrub import scrub as scrub_store
 from memokeep.doors.cli.setup import embed_if_possible
-from memokeep.doors.cli.terminal import YES, command, confirmed, current_settings, open_caller, show
+from memokeep.doors.cli.terminal import (
+    YES,
+    command,
+    confirm_target,
+    current_settings,
+    open_caller,
+    print_result,
+)
 from memokeep.doors.render import records
 from memokeep.doors.session import open_store
 from memokeep.errors import Refused
@@ -39,7 +46,7 @@ def run_doctor(fix: bool, scrub: bool) -> None:
                 embed_if_possible(settings, caller.store)
     with ExitStack() as stack:
         checks = doctor.run_checks(settings, lambda: stack.enter_context(open_caller()))
-    show({"checks": [check._asdict() for check in checks]}, "checks", checks=checks)
+    print_result({"checks": [check._asdict() for check in checks]}, "checks", checks=checks)
     if failed := [check for check in checks if check.level == "fail"]:
         raise Refused(f"The {failed[0].name} check failed. {failed[0].detail}")
 
@@ -57,7 +64,7 @@ def show_audit(memo_id: str, limit: int, accept: bool) -> None:
         if accept:
             audit.accept(caller)
         entries = audit.entries(caller, memo_id, limit)
-    show({"entries": records.audit_entries(entries)}, "audit", entries=entries)
+    print_result({"entries": records.audit_entries(entries)}, "audit", entries=entries)
 
 
 @command("create")
@@ -66,14 +73,14 @@ def create_backup() -> None:
     settings = _require_sqlite()
     with open_store(settings) as store:
         made = backup.create(store, settings.home)
-    show(_backup_record(made), "backups", backups=[made])
+    print_result(_backup_record(made), "backups", backups=[made])
 
 
 @command("list")
 def list_backups() -> None:
     """Verify the backups and list them, newest first."""
     found = backup.verify_all(current_settings().home)
-    show({"backups": list(map(_backup_record, found))}, "backups", backups=found)
+    print_result({"backups": list(map(_backup_record, found))}, "backups", backups=found)
 
 
 @command("restore")
@@ -89,9 +96,9 @@ def restore_backup(name: str | None, yes: bool) -> None:
         raise Refused("The name is empty. Give one, or leave it out for the newest backup.")
     settings, name = _require_sqlite(), name or ""
     question = f"All memory goes back to {name or 'the newest backup'}. What it holds now is saved."
-    confirmed([name], question, sure=True, yes=yes or not sys.stdin.isatty())
+    confirm_target([name], question, sure=True, yes=yes or not sys.stdin.isatty())
     done = restore(settings, name, Origin(Source.USER, "cli"))
-    show(done._asdict(), "restored", restored=done)
+    print_result(done._asdict(), "restored", restored=done)
     sys.stdout.flush()
     with open_caller() as caller:
         embed_if_possible(settings, caller.store)

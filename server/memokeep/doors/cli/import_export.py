@@ -19,8 +19,8 @@ from memokeep.doors.cli.terminal import (
     command,
     current_settings,
     open_caller,
-    progress,
-    show,
+    print_result,
+    progress_bar,
     warn,
 )
 from memokeep.doors.render import replies
@@ -103,7 +103,7 @@ def watch(folder: str, once: bool, everywhere: bool) -> None:
 def export(output_format: str) -> None:
     """Print the memos of all projects, as JSON Lines or Markdown."""
     now = clock.now()
-    with open_caller() as caller, progress("Exporting", "memos") as bar:
+    with open_caller() as caller, progress_bar("Exporting", "memos") as bar:
         if output_format == "markdown":
             projects = markdown_export.memos_by_project(caller.store)
             sys.stdout.writelines(replies.stream("export", projects=projects))
@@ -138,7 +138,7 @@ def _catch_up(notes: NotesFolder, everywhere: bool, *, is_first: bool) -> Report
 
 
 def _import(caller: Caller, importer: Importer, rows: Iterable[Row]) -> Report:
-    with progress("Importing", "rows") as bar:
+    with progress_bar("Importing", "rows") as bar:
         return batch_import.run(caller, importer, rows, bar.update)
 
 
@@ -152,7 +152,9 @@ def _print_report(
     ]
     record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
     record |= {"other_projects": importer.elsewhere, "dry_run": dry_run}
-    show(record, "imported", report=report, importer=importer, dry_run=dry_run, claude=claude)
+    print_result(
+        record, "imported", report=report, importer=importer, dry_run=dry_run, claude=claude
+    )
     sys.stdout.flush()
 
 

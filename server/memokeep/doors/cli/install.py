@@ -8,7 +8,7 @@ import click
 from memokeep import clients
 from memokeep.clients import changes
 from memokeep.clients.job import Job
-from memokeep.doors.cli.terminal import text
+from memokeep.doors.cli.terminal import render
 from memokeep.sources.json_export import dumps
 
 _CLIENT = click.argument(
@@ -16,7 +16,7 @@ _CLIENT = click.argument(
 )
 _CLIENT_NAMES = f"CLIENT is one of: {', '.join(clients.TARGETS)}."
 _DRY_RUN = click.option("--dry-run", is_flag=True, help="Show the changes without making them.")
-_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 
 
 @click.command("install", epilog=_CLIENT_NAMES)
@@ -54,4 +54,4 @@ def _run(job: Job, *, dry_run: bool, as_json: bool) -> None:
     if as_json:
         print(dumps(record))
     else:
-        print(text("installed", removing=job.removing, dumps=dumps, **record))
+        print(render("installed", removing=job.removing, dumps=dumps, **record))

@@ -17,11 +17,11 @@ from memokeep.doors.cli.terminal import (
     UNTIL,
     YES,
     command,
-    confirmed,
+    confirm_target,
     open_caller,
-    say,
-    show,
-    text,
+    print_message,
+    print_result,
+    render,
 )
 from memokeep.doors.render import records
 from memokeep.errors import Refused
@@ -58,7 +58,7 @@ def list_conversations(limit: int, all_projects: bool, **times: str) -> None:
     ]
     kept = _journaled_sources(caller)
     record = kept | {"conversations": listed}
-    show(record, "journal", project=caller.project, kept=kept, conversations=found)
+    print_result(record, "journal", project=caller.project, kept=kept, conversations=found)
 
 
 @command("show")
@@ -67,7 +67,7 @@ def show_conversation(conversation: str) -> None:
     """Print a conversation. CONVERSATION is its id, or the start of its id."""
     with open_caller() as caller:
         found = conversations.turns_of(caller, conversation)
-    show({"results": records.memos(found)}, "conversation", turns=found)
+    print_result({"results": records.memos(found)}, "conversation", turns=found)
 
 
 @command("on")
@@ -110,9 +110,9 @@ def erase(
         anywhere = (all_projects or bool(conversation)) and not this_project
         filters = search.build_filter(caller, all_projects=anywhere, times=times)
         to_erase = select_turns(caller, filters, conversation or "")
-        confirmed([""], text("erase_turns_preview", turn_range=to_erase), sure=True, yes=yes)
+        confirm_target([""], render("erase_turns_preview", turn_range=to_erase), sure=True, yes=yes)
         done = erase_turns(caller, to_erase)
-    show(records.erasure(done), "erasure", erasure=done, noun="turn")
+    print_result(records.erasure(done), "erasure", erasure=done, noun="turn")
 
 
 def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
@@ -124,7 +124,7 @@ def _switch(source: str | None, everywhere: bool, *, is_on: bool) -> None:
             switched = switch(caller, caller.project._replace(journal=is_on))
             caller = caller._replace(project=switched)
     kept = _journaled_sources(caller)
-    say(kept, text("journal", project=caller.project, kept=kept))
+    print_message(kept, render("journal", project=caller.project, kept=kept))
 
 
 def _journaled_sources(caller: Caller) -> records.Record:

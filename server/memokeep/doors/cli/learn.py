@@ -11,9 +11,9 @@ from memokeep.doors.cli.terminal import (
     command,
     current_settings,
     open_caller,
-    progress,
-    show,
-    text,
+    print_result,
+    progress_bar,
+    render,
     warn,
 )
 from memokeep.doors.learn import (
@@ -42,7 +42,7 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
     with open_caller() as caller:
         if dry_run:
             found = preview(caller)
-            show(preview_record(found), "learn_preview", preview=found, only_here=here)
+            print_result(preview_record(found), "learn_preview", preview=found, only_here=here)
             return
         if not current_settings().choices.learn:
             _ask_to_switch_on(caller, only_here=here)
@@ -51,11 +51,11 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
         total = backlog.find_backlog(caller, run.reader_for, everywhere=run.everywhere).prompts
         if is_running(caller.home):
             warn(notices.WAITING_FOR_READER)
-        with progress("Reading", "prompts", total) as bar:
+        with progress_bar("Reading", "prompts", total) as bar:
             run.on_progress = bar.update
             learn(run)
         done = summary(run)
-    show(
+    print_result(
         summary_record(done),
         "learn_summary",
         summary=done,
@@ -70,7 +70,7 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
 def _ask_to_switch_on(caller: Caller, *, only_here: bool) -> None:
     """Show the preview, and switch the reader on if the person agrees."""
     found = preview(caller)
-    shown = text("learn_preview", preview=found, only_here=only_here)
+    shown = render("learn_preview", preview=found, only_here=only_here)
     if not sys.stdin.isatty():
         raise Refused(f"{shown}\n{notices.NEEDS_A_YES}")
     require_person()

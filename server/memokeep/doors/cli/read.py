@@ -19,9 +19,9 @@ from memokeep.doors.cli.terminal import (
     command,
     current_settings,
     open_caller,
-    say,
-    show,
-    words,
+    print_message,
+    print_result,
+    text_argument,
 )
 from memokeep.doors.render import records, replies
 from memokeep.memo import ALL_BUT_TURNS, Filter, MemoType
@@ -67,7 +67,7 @@ def _build_filter(
 
 
 @command("search")
-@words("query")
+@text_argument("query")
 @click.option("--limit", default=10, show_default=True, help="The most results to show.")
 @_filter_options
 @click.option(
@@ -89,7 +89,9 @@ def search_memos(
         results = search.search(caller, Query(query, filters, limit, thorough=mode == "thorough"))
         results = search.with_neighbours(caller, results, neighbours)
     record = records.results(results, explain=explain)
-    show(record, "results", results=results, explain=explain, all_projects=options["all_projects"])
+    print_result(
+        record, "results", results=results, explain=explain, all_projects=options["all_projects"]
+    )
 
 
 @command("list")
@@ -103,11 +105,11 @@ def list_memos(limit: int, **options: Any) -> None:
     options["types"] = options["types"] or ALL_BUT_TURNS
     with open_caller() as caller:
         memos = search.newest(caller, _build_filter(caller, **options), limit)
-    show({"results": records.memos(memos)}, "memos", memos=memos)
+    print_result({"results": records.memos(memos)}, "memos", memos=memos)
 
 
 @command("pack")
-@words("task")
+@text_argument("task")
 @click.option("--budget", default=800, show_default=True, help="The most tokens to print.")
 @ALL_PROJECTS
 @_NEIGHBOURS
@@ -117,7 +119,7 @@ def context_pack(task: str, budget: int, all_projects: bool, neighbours: int) ->
         filters = search.build_filter(caller, all_projects=all_projects)
         found = build_pack(caller, task, filters, budget, neighbours)
     rendered = replies.render("pack", pack=found)
-    say({"ids": found.ids, "left_out": found.left_out, "text": rendered}, rendered)
+    print_message({"ids": found.ids, "left_out": found.left_out, "text": rendered}, rendered)
 
 
 @command("show")
@@ -129,11 +131,11 @@ def show_memo(memo_id: str, neighbours: int) -> None:
         memo, replaced, caveats = search.retrieve(caller, memo_id)
         around = search.neighbours_of(caller, memo, neighbours)
     record = records.memo(memo) | records.caveats(caveats) | records.neighbours(memo, around)
-    show(record, "memo", memo=memo, replaced=replaced, caveats=caveats, around=around)
+    print_result(record, "memo", memo=memo, replaced=replaced, caveats=caveats, around=around)
 
 
 @command("history")
-@words("what")
+@text_argument("what")
 def memo_history(what: str) -> None:
     """Show every version of a memo, and who changed it when.
 
@@ -142,7 +144,7 @@ def memo_history(what: str) -> None:
     with open_caller() as caller:
         found = history.history(caller, what)
     record = {"versions": records.memos(found.versions), "changes": records.events(found.events)}
-    show(record, "history", history=found)
+    print_result(record, "history", history=found)
 
 
 @command("timeline")
@@ -154,7 +156,7 @@ def timeline(limit: int, all_projects: bool) -> None:
         events = history.timeline(
             caller, search.build_filter(caller, all_projects=all_projects), limit
         )
-    show({"changes": records.events(events)}, "events", events=events)
+    print_result({"changes": records.events(events)}, "events", events=events)
 
 
 @command("profile")
@@ -164,7 +166,7 @@ def profile() -> None:
         found = brief.profile(caller)
         summary = summaries.current_profile(caller)
     record = _brief_record(found) | {"summary": records.memo(summary) if summary else None}
-    show(record, "brief", brief=found, summary=summary)
+    print_result(record, "brief", brief=found, summary=summary)
 
 
 @command("brief")
@@ -175,7 +177,7 @@ def next_brief() -> None:
         found = status.next_brief(caller, current_settings().choices)
     message = replies.render("brief", brief=found) if found else "It will be told nothing."
     empty = brief.Brief(caller.project.name, {}, [], {}, None)
-    say(_brief_record(found or empty), message)
+    print_message(_brief_record(found or empty), message)
 
 
 def _brief_record(found: brief.Brief) -> records.Record:

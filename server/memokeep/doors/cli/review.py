@@ -3,13 +3,22 @@
 import click
 
 from memokeep.actions.edit import consolidate, review, schedule, trust
-from memokeep.doors.cli.terminal import ID, YES, command, confirmed, open_caller, show, text, words
+from memokeep.doors.cli.terminal import (
+    ID,
+    YES,
+    command,
+    confirm_target,
+    open_caller,
+    print_result,
+    render,
+    text_argument,
+)
 from memokeep.doors.render import records
 from memokeep.memo import Memo
 
 
 def _print_state(memo: Memo) -> None:
-    show(records.memo(memo), "state", memo=memo)
+    print_result(records.memo(memo), "state", memo=memo)
 
 
 @command("review")
@@ -24,7 +33,7 @@ def review_memos(keep_both: str | None) -> None:
         if keep_both:
             review.keep_both(caller, keep_both)
         found = review.review(caller)
-    show(records.review(found), "review", review=found)
+    print_result(records.review(found), "review", review=found)
 
 
 @command("confirm")
@@ -52,8 +61,8 @@ def reject(memo_id: str) -> None:
 def release(memo_id: str, yes: bool) -> None:
     """Release a memo from quarantine, so that agents are shown it."""
     with open_caller() as caller:
-        preview = text("release", memo=trust.quarantined(caller, memo_id))
-        confirmed([memo_id], preview, sure=True, yes=yes)
+        preview = render("release", memo=trust.quarantined(caller, memo_id))
+        confirm_target([memo_id], preview, sure=True, yes=yes)
         _print_state(trust.release(caller, memo_id))
 
 
@@ -72,7 +81,7 @@ def validity(memo_id: str, start: str, end: str) -> None:
 
 @command("remind")
 @click.argument("when")
-@words("content")
+@text_argument("content")
 def remind(when: str, content: str) -> None:
     """Set a reminder, which opens each conversation once it is due.
 
@@ -80,7 +89,7 @@ def remind(when: str, content: str) -> None:
     """
     with open_caller() as caller:
         receipt = schedule.remind(caller, content, when)
-    show(records.receipt(receipt), "receipt", receipt=receipt)
+    print_result(records.receipt(receipt), "receipt", receipt=receipt)
 
 
 @command("reminders")
@@ -88,12 +97,12 @@ def reminders() -> None:
     """List the reminders that are not finished."""
     with open_caller() as caller:
         memos = schedule.reminders(caller)
-    show({"results": records.memos(memos)}, "memos", memos=memos)
+    print_result({"results": records.memos(memos)}, "memos", memos=memos)
 
 
 @command("snooze")
 @ID
-@words("when", required=False)
+@text_argument("when", required=False)
 def snooze(memo_id: str, when: str) -> None:
     """Put off a reminder until WHEN, or else until tomorrow."""
     with open_caller() as caller:
@@ -117,4 +126,4 @@ def consolidate_memos(yes: bool) -> None:
     """
     with open_caller() as caller:
         plan = consolidate.consolidate(caller) if yes else consolidate.plan(caller)
-    show(records.consolidation(plan), "consolidation", plan=plan)
+    print_result(records.consolidation(plan), "consolidation", plan=plan)

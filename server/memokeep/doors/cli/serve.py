@@ -4,7 +4,14 @@ import click
 
 from memokeep import clock
 from memokeep.actions.admin import api_keys
-from memokeep.doors.cli.terminal import command, current_settings, open_caller, say, show, warn
+from memokeep.doors.cli.terminal import (
+    command,
+    current_settings,
+    open_caller,
+    print_message,
+    print_result,
+    warn,
+)
 from memokeep.doors.render import records
 from memokeep.doors.session import open_store
 from memokeep.errors import runnable
@@ -57,7 +64,7 @@ def create_key(name: str, read_only: bool) -> None:
     """
     with open_caller() as caller:
         key, secret = api_keys.create(caller, name, read_only=read_only)
-    say(_key_record(key) | {"key": secret}, secret)
+    print_message(_key_record(key) | {"key": secret}, secret)
     warn(f"That is the key {key.id}, for the namespace {key.namespace}. It cannot be shown again.")
 
 
@@ -66,7 +73,7 @@ def list_keys() -> None:
     """List the keys of every namespace."""
     with open_caller() as caller:
         found = caller.store.keys.all()
-    show({"keys": list(map(_key_record, found))}, "keys", keys=found)
+    print_result({"keys": list(map(_key_record, found))}, "keys", keys=found)
 
 
 @command("revoke")
@@ -75,7 +82,7 @@ def revoke_key(key_id: str) -> None:
     """Stop a key from working, at once and on every server."""
     with open_caller() as caller:
         api_keys.revoke(caller, key_id)
-    say({"revoked": key_id}, "Revoked.")
+    print_message({"revoked": key_id}, "Revoked.")
 
 
 def _key_record(key: Key) -> records.Record:

@@ -16,9 +16,9 @@ from memokeep.doors.cli.terminal import (
     command,
     current_settings,
     open_caller,
-    progress,
-    say,
-    text,
+    print_message,
+    progress_bar,
+    render,
     warn,
 )
 from memokeep.doors.session import Session, open_store
@@ -44,7 +44,7 @@ def embed_all(settings: Settings, store: Store) -> None:
     """Fetch the model if need be, and return once every passage has its vectors."""
     engine = _load_engine(settings)
     waiting = engine.waiting(store)
-    with progress("Embedding", "passages", len(waiting)) as bar:
+    with progress_bar("Embedding", "passages", len(waiting)) as bar:
         for count in engine.embed(store, waiting, parallel=True):
             bar.update(count)
 
@@ -93,10 +93,10 @@ def demo() -> None:
             caller = session.caller(settings, home, Origin(Source.USER, "cli"))
             for content in _DEMO_MEMOS:
                 receipt = remember.remember(caller, Draft(content))
-                print(f'$ memokeep add "{content}"', text("receipt", receipt=receipt), sep="\n")
+                print(f'$ memokeep add "{content}"', render("receipt", receipt=receipt), sep="\n")
             results = search.search(caller, Query(_DEMO_QUESTION, caller.here, 1))
             print(f'$ memokeep search "{_DEMO_QUESTION}" --limit 1')
-            print(text("results", results=results, explain=False, all_projects=False))
+            print(render("results", results=results, explain=False, all_projects=False))
 
 
 @command("config")
@@ -116,7 +116,7 @@ def config(name: str | None, value: str | None, reset: bool) -> None:
         save_choice(paths.home_folder(os.environ), name, None if reset else value)
     choices = load_settings(os.environ).choices._asdict()
     shown = {check_choice_name(name): choices[name]} if name else choices
-    say(shown, "\n".join(f"{key} = {dumps(each)}" for key, each in shown.items()))
+    print_message(shown, "\n".join(f"{key} = {dumps(each)}" for key, each in shown.items()))
 
 
 @command("on")
@@ -139,7 +139,7 @@ def _switch(*, enabled: bool) -> None:
         project = switch(caller, caller.project._replace(enabled=enabled))
     state = "on" if enabled else "off: nothing is stored or recalled"
     message = f"Memokeep in {display.one_line(project.name, 80)} is {state}."
-    say({"project": project.name, "enabled": enabled}, message)
+    print_message({"project": project.name, "enabled": enabled}, message)
 
 
 @click.command("mcp")

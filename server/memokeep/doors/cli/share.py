@@ -14,11 +14,11 @@ from memokeep.doors.cli.terminal import (
     ID,
     YES,
     command,
-    confirmed,
+    confirm_target,
     current_settings,
     open_caller,
-    show,
-    text,
+    print_result,
+    render,
     warn,
 )
 from memokeep.doors.render import records
@@ -44,7 +44,7 @@ def sync(folder: str) -> None:
         if done.received[ImportOutcome.STORED]:
             embed_if_possible(current_settings(), caller.store)
     received = {kind.name.lower(): count for kind, count in done.received.items()}
-    show(done._asdict() | {"received": received}, "synced", synced=done, folder=folder)
+    print_result(done._asdict() | {"received": received}, "synced", synced=done, folder=folder)
     if done.faults:
         listed = [f"{path}: {cause}" for path, cause in done.faults.items()][:_MAX_FAULTS_SHOWN]
         raise Refused("\n".join([*listed, "Those files were left as they are."]))
@@ -59,7 +59,7 @@ def share(memo_id: str) -> None:
     """
     with open_caller() as caller:
         paths = team_folder.share(caller, memo_id)
-    show({"paths": paths}, "shared", paths=paths)
+    print_result({"paths": paths}, "shared", paths=paths)
 
 
 @command("team")
@@ -74,13 +74,13 @@ def team_memos(action: str, yes: bool) -> None:
     with open_caller() as caller:
         memos, faults = team_folder.read(caller)
         if action == "accept":
-            confirmed([""], text("team", memos=memos, accepted=None), sure=True, yes=yes)
+            confirm_target([""], render("team", memos=memos, accepted=None), sure=True, yes=yes)
         if action != "list":
             team.accept(caller, accepted=action == "accept")
             session.refresh_team_memos(caller)
         accepted = team_files.is_accepted(caller)
     record = {"accepted": accepted, "memos": records.memos(memos), "faults": faults}
-    show(record, "team", memos=memos, accepted=accepted)
+    print_result(record, "team", memos=memos, accepted=accepted)
     for path, cause in faults.items():
         warn(f"{path}: {cause}")
 
@@ -102,7 +102,7 @@ def move(target: str) -> None:
         count = move_store.move(caller, destination)
     has_password = is_url(destination) and destination != without_password(destination)
     is_overridden = os.environ.get("MEMOKEEP_DB", "").strip() not in ("", destination)
-    show(
+    print_result(
         {"moved": count},
         "moved",
         count=count,

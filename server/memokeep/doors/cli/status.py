@@ -10,7 +10,7 @@ from memokeep.doors.cli.terminal import (
     command,
     current_settings,
     open_caller,
-    show,
+    print_result,
     warn,
 )
 from memokeep.doors.render import replies
@@ -47,7 +47,7 @@ def status() -> None:
         "store": store,
         "backed_up_at": found.backed_up_at and clock.iso(found.backed_up_at),
     }
-    show(record, "status", status=record, backed_up_at=found.backed_up_at)
+    print_result(record, "status", status=record, backed_up_at=found.backed_up_at)
 
 
 @click.command("ui", params=[NAMESPACE])

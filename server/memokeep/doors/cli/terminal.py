@@ -31,48 +31,60 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 TYPES = click.Choice([kind.value for kind in MemoType], case_sensitive=False)
 ID = click.argument("memo_id", metavar="ID")
-YES = click.option("--yes", is_flag=True, help="Do not ask first.")
-GLOBAL = click.option("--global", "everywhere", is_flag=True, help="For every project.")
-ALL_PROJECTS = click.option("--all-projects", is_flag=True, help="Not just this one.")
-SINCE = click.option("--since", metavar="TIME", help="Said at or after.")
-UNTIL = click.option("--until", metavar="TIME", help="Said at or before.")
+YES = click.option("--yes", is_flag=True, help="Go ahead without asking.")
+GLOBAL = click.option(
+    "--global", "everywhere", is_flag=True, help="Store it for every project, not only this one."
+)
+ALL_PROJECTS = click.option(
+    "--all-projects", is_flag=True, help="Include every project, not only this one."
+)
+SINCE = click.option("--since", metavar="TIME", help="Only what was said at or after TIME.")
+UNTIL = click.option("--until", metavar="TIME", help="Only what was said at or before TIME.")
 _CATCH_UP = 1000  # A few seconds of embedding. `memokeep warmup` does any more.
 
 
-def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+def _save_in_context(context: click.Context, option: click.Parameter, value: object) -> None:
     context.meta[str(option.name)] = value
 
 
-_KEPT: dict[str, Any] = {"callback": _keep, "expose_value": False}
-NAMESPACE = click.Option(["--namespace"], help="Use a separate memory.", **_KEPT)
-_JSON = click.Option(["--json"], is_flag=True, help="Print JSON.", **_KEPT)
+# These options are read from click's context, so that no command has to take them as arguments.
+_GLOBAL_OPTION: dict[str, Any] = {"callback": _save_in_context, "expose_value": False}
+NAMESPACE = click.Option(
+    ["--namespace"], metavar="NAME", help="Use the separate memory of this name.", **_GLOBAL_OPTION
+)
+_JSON = click.Option(["--json"], is_flag=True, help="Print JSON instead of text.", **_GLOBAL_OPTION)
 
 
 def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
-    """A command with --json and --namespace, whose text argument may begin with a dash."""
+    """Declare a command with --json and --namespace, whose text may begin with a dash."""
 
-    def make(function: Callable[..., Any]) -> click.Command:
-        made = click.command(name, context_settings={"ignore_unknown_options": True})(function)
-        made.params += [_JSON, NAMESPACE]
-        return made
+    def decorate(function: Callable[..., Any]) -> click.Command:
+        click_command = click.command(name, context_settings={"ignore_unknown_options": True})(
+            function
+        )
+        click_command.params += [_JSON, NAMESPACE]
+        return click_command
 
-    return make
+    return decorate
 
 
-def words(name: str, *, required: bool = True) -> Callable[[Command], Command]:
-    """Text, quoted or not. A word like an option is a mistake, unless it is the whole query."""
+def text_argument(name: str, *, required: bool = True) -> Callable[[Command], Command]:
+    """Declare an argument that takes the remaining words as one text, quoted or not.
 
-    def joined(_: click.Context, __: click.Parameter, parts: tuple[str, ...]) -> str:
-        odd = [part for part in parts if re.fullmatch(r"--?[A-Za-z][\w-]*(=\S*)?", part)]
-        if odd and (len(parts) > 1 or name == "content"):
+    A word that looks like an option is taken for a mistake, unless it is the whole query.
+    """
+
+    def join(_: click.Context, __: click.Parameter, parts: tuple[str, ...]) -> str:
+        option_like = [part for part in parts if re.fullmatch(r"--?[A-Za-z][\w-]*(=\S*)?", part)]
+        if option_like and (len(parts) > 1 or name == "content"):
             raise click.UsageError(
-                f"No such option: {odd[0][:40]}. If it is text, quote the whole sentence."
+                f"No such option: {option_like[0][:40]}. If it is text, quote the whole sentence."
             )
         if name == "what" and not "".join(parts).strip():
             raise click.UsageError('WHAT is empty. Give an id, a description, or "that".')
         return " ".join(parts)
 
-    return click.argument(name, nargs=-1, required=required, callback=joined)
+    return click.argument(name, nargs=-1, required=required, callback=join)
 
 
 def current_settings() -> Settings:
@@ -95,7 +107,10 @@ def open_caller(
     settings: Settings | None = None,
     is_dry_run: bool = False,
 ) -> Iterator[Caller]:
-    """In a rehearsal, the caller has a copy of the store, which is then thrown away."""
+    """Open the store for a command, catch up, and yield the caller.
+
+    In a dry run the caller has a copy of the store, which is then thrown away.
+    """
     settings = settings or current_settings()
     find = remote.through_worker(settings.home, Engine(settings, catch_up=_CATCH_UP).find)
     with closing(Session(find)) as session:
@@ -103,39 +118,45 @@ def open_caller(
         warn(session.notice)
         warn("\n".join(catch_up(caller)))
         maintenance.run_due(caller.store, caller.home)
-        with move_store.dry_run(caller) if is_dry_run else nullcontext(caller) as given:
-            yield given
+        with move_store.dry_run(caller) if is_dry_run else nullcontext(caller) as command_caller:
+            yield command_caller
 
 
-def wants_json() -> bool:
+def _wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
 
 
-def text(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
+    """Render a template for a person."""
     return replies.render(template, replies.COMMANDS, **values)
 
 
-def show(record: object, template: str, **values: Any) -> None:
+def print_result(record: object, template: str, **values: Any) -> None:
     """Print the record with --json, and otherwise the template."""
-    print(json_export.dumps(record) if wants_json() else text(template, **values))
+    print(json_export.dumps(record) if _wants_json() else render(template, **values))
 
 
-def say(record: object, sentence: str) -> None:
-    print(json_export.dumps(record) if wants_json() else sentence)
+def print_message(record: object, message: str) -> None:
+    """Print the record with --json, and otherwise the message."""
+    print(json_export.dumps(record) if _wants_json() else message)
 
 
 def warn(message: str) -> None:
+    """Print a message to stderr, with any credential masked. An empty one is skipped."""
     if message:
         print(display.visible(mask_credentials(message)), file=sys.stderr)
 
 
-def confirmed(ids: list[str], preview: str, *, sure: bool, yes: bool) -> str:
-    """The id that the person agrees to act on. With --yes there must be no doubt which."""
+def confirm_target(ids: list[str], preview: str, *, sure: bool, yes: bool) -> str:
+    """Show the preview, and return the id that the person agrees to act on.
+
+    With --yes nothing is asked, but there must be no doubt which id is meant.
+    """
     if yes and sure:
         return ids[0]
     if yes or not sys.stdin.isatty():
-        step = "Add --yes to go ahead." if sure else "Run it again with the id you mean."
-        raise Refused(f"{preview}\n{step}")
+        next_step = "Add --yes to go ahead." if sure else "Run it again with the id you mean."
+        raise Refused(f"{preview}\n{next_step}")
     click.echo(preview, err=True)
     if len(ids) > 1:
         return str(click.prompt("Which one", type=click.Choice(ids), err=True))
@@ -143,9 +164,11 @@ def confirmed(ids: list[str], preview: str, *, sure: bool, yes: bool) -> str:
     return ids[0]
 
 
-def progress(doing: str, unit: str, total: int | None = None) -> "tqdm[Any]":
-    """A bar on stderr for work that takes a while. In a log it is redrawn seldom."""
+def progress_bar(description: str, unit: str, total: int | None = None) -> "tqdm[Any]":
+    """Return a bar on stderr for work that takes a while. In a log it is redrawn seldom."""
     from tqdm import tqdm
 
-    every = 0.1 if sys.stderr.isatty() else 5
-    return tqdm(desc=doing, unit=f" {unit}", total=total, delay=1, mininterval=every, leave=False)
+    interval = 0.1 if sys.stderr.isatty() else 5
+    return tqdm(
+        desc=description, unit=f" {unit}", total=total, delay=1, mininterval=interval, leave=False
+    )

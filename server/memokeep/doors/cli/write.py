@@ -17,12 +17,12 @@ from memokeep.doors.cli.terminal import (
     TYPES,
     YES,
     command,
-    confirmed,
+    confirm_target,
     open_caller,
-    say,
-    show,
-    text,
-    words,
+    print_message,
+    print_result,
+    render,
+    text_argument,
 )
 from memokeep.doors.render import records
 from memokeep.errors import Refused
@@ -39,7 +39,7 @@ _TTL = click.option(
 
 
 @command("add")
-@words("content")
+@text_argument("content")
 @click.option(
     "--type", "kind", type=TYPES, default="fact", show_default=True, help="The kind of memo."
 )
@@ -99,23 +99,23 @@ def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **opti
     )
     with open_caller() as caller:
         receipt = remember.remember(caller, draft)
-    show(records.receipt(receipt), "receipt", receipt=receipt)
+    print_result(records.receipt(receipt), "receipt", receipt=receipt)
 
 
 @command("replace")
 @ID
-@words("content")
+@text_argument("content")
 @_CONTEXT
 @_TTL
 def replace(memo_id: str, content: str, context: str, ttl: int | None) -> None:
     """Replace a memo with CONTENT. The old text stays in its history."""
     with open_caller() as caller:
         receipt = remember.replace(caller, memo_id, _text_or_stdin(content), context, ttl)
-    show(records.receipt(receipt), "receipt", receipt=receipt)
+    print_result(records.receipt(receipt), "receipt", receipt=receipt)
 
 
 @command("forget")
-@words("what")
+@text_argument("what")
 @YES
 def forget_memo(what: str, yes: bool) -> None:
     """Hide a memo from searches and agents.
@@ -125,10 +125,10 @@ def forget_memo(what: str, yes: bool) -> None:
     """
     with open_caller() as caller:
         candidates = forget.candidates(caller, what)
-        preview = text("forget_preview", candidates=candidates, tool="")
+        preview = render("forget_preview", candidates=candidates, tool="")
         ids = [memo.id for memo in candidates.memos]
-        memo = forget.forget(caller, confirmed(ids, preview, sure=candidates.sure, yes=yes))
-    show(records.memo(memo), "forgotten", memo=memo)
+        memo = forget.forget(caller, confirm_target(ids, preview, sure=candidates.sure, yes=yes))
+    print_result(records.memo(memo), "forgotten", memo=memo)
 
 
 @command("erase")
@@ -137,13 +137,13 @@ def forget_memo(what: str, yes: bool) -> None:
 def erase_memo(memo_id: str, yes: bool) -> None:
     """Destroy a memo and all its versions. This cannot be undone."""
     with open_caller() as caller:
-        preview = text("erase_preview", versions=erase.preview(caller, memo_id))
-        erasure = erase.erase(caller, confirmed([memo_id], preview, sure=True, yes=yes))
-    show(records.erasure(erasure), "erasure", erasure=erasure, noun="version")
+        preview = render("erase_preview", versions=erase.preview(caller, memo_id))
+        erasure = erase.erase(caller, confirm_target([memo_id], preview, sure=True, yes=yes))
+    print_result(records.erasure(erasure), "erasure", erasure=erasure, noun="version")
 
 
 @command("revert")
-@words("what")
+@text_argument("what")
 @YES
 def revert_change(what: str, yes: bool) -> None:
     """Undo the last change to a memo.
@@ -152,10 +152,10 @@ def revert_change(what: str, yes: bool) -> None:
     """
     with open_caller() as caller:
         plans, sure = revert.candidates(caller, what)
-        preview = text("reversal", reversals=plans, done=False, tool="")
-        target = confirmed([plan.undone.id for plan in plans], preview, sure=sure, yes=yes)
+        preview = render("reversal", reversals=plans, done=False, tool="")
+        target = confirm_target([plan.undone.id for plan in plans], preview, sure=sure, yes=yes)
         done = revert.revert(caller, target)
-    show(records.reversal(done), "reversal", reversals=[done], done=True, tool="")
+    print_result(records.reversal(done), "reversal", reversals=[done], done=True, tool="")
 
 
 @command("pin")
@@ -164,7 +164,7 @@ def pin_memo(memo_id: str) -> None:
     """Pin a memo, so that it comes first in every conversation."""
     with open_caller() as caller:
         memo = pin.pin(caller, memo_id, pinned=True)
-    say(records.memo(memo), f"Pinned {memo.id}.")
+    print_message(records.memo(memo), f"Pinned {memo.id}.")
 
 
 @command("unpin")
@@ -173,7 +173,7 @@ def unpin_memo(memo_id: str) -> None:
     """Unpin a memo, so that it is ranked like any other."""
     with open_caller() as caller:
         memo = pin.pin(caller, memo_id, pinned=False)
-    say(records.memo(memo), f"Unpinned {memo.id}.")
+    print_message(records.memo(memo), f"Unpinned {memo.id}.")
 
 
 def _text_or_stdin(content: str) -> str:

@@ -22,8 +22,8 @@ from memokeep.store import Store
 
 _OPERATIONS: dict[str, Callable[..., object]] = {
     "recall": turns.recall,
-    "turn": turns.keep_turn,
-    "mirror": turns.keep_edit,
+    "turn": turns.record_turn,
+    "mirror": turns.mirror_edit,
     **tools.TOOLS,
 }
 _WRITES = ("turn", "mirror")

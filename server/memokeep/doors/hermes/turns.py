@@ -1,4 +1,4 @@
-"""Around a turn: what it is given before, and what goes to the spool after."""
+"""The work around a Hermes turn: recalling before it, and capturing and journaling after it."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -23,58 +23,57 @@ from memokeep.rules import turns
 from memokeep.templates import notices
 from memokeep.text import excerpts
 
-_RECALLED = 8
+_MAX_RECALLED = 8
 _RECALLED_TOKENS = 1200
 _FILES = {"memory": "MEMORY.md", "user": "USER.md"}
 
 
-def recall(speaker: Speaker, given: Mapping[str, str]) -> str:
-    """Word what the agent is told before a turn: memos, a hint, and the reader's receipt."""
-    result = _handle(speaker, given["prompt"], is_after_turn=False)
-    told = [notices.RECALLED.format(lines="\n".join(result.offered.values()))] * bool(
-        result.offered
-    )
-    if given.get("may_write", True):
-        told += [hint.format_hint(result.hint, notices.HERMES_HINT)] if result.hint else []
+def recall(speaker: Speaker, arguments: Mapping[str, str]) -> str:
+    """Return what the agent is told before a turn: memos, a hint, and the reader's receipt."""
+    result = _handle_prompt(speaker, arguments["prompt"], is_after_turn=False)
+    parts = []
+    if result.offered:
+        parts.append(notices.RECALLED.format(lines="\n".join(result.offered.values())))
+    if arguments.get("may_write", True):
+        if result.hint:
+            parts.append(hint.format_hint(result.hint, notices.HERMES_HINT))
         if speaker.settings.choices.learn:
-            told += [*_reader_receipt(speaker), *_reader_failures(speaker)]
-    return "\n".join(told)
+            parts += [*_reader_receipt(speaker), *_reader_failures(speaker)]
+    return "\n".join(parts)
 
 
-def keep_turn(speaker: Speaker, given: Mapping[str, str]) -> str:
+def record_turn(speaker: Speaker, arguments: Mapping[str, str]) -> str:
     """Store what a turn asked to keep, and journal it. Returns what the person should be told."""
     settings, conversation_id = speaker.settings, speaker.conversation
-    result = _handle(speaker, given["prompt"], is_after_turn=True)
-    reply = turns.reply_text(given["reply"]) * record.may_record_reply(
-        settings.home, conversation_id
-    )
-    if reply and turns.AGENT in record.journaled_speakers(settings.choices):
-        _spool(
-            speaker, Source.AGENT, turns.turn(reply, turns.AGENT, conversation_id, clock.now(), {})
-        )
+    result = _handle_prompt(speaker, arguments["prompt"], is_after_turn=True)
+    reply = turns.reply_text(arguments["reply"])
+    may_record = record.may_record_reply(settings.home, conversation_id)
+    if reply and may_record and turns.AGENT in record.journaled_speakers(settings.choices):
+        draft = turns.turn(reply, turns.AGENT, conversation_id, clock.now(), {})
+        _spool(speaker, Source.AGENT, draft)
     for error in filter(None, (capture.error for capture in result.captures)):
         if not isinstance(error, Refused):
             raise error
-        return notices.REFUSED[0].format(cause=error)
+        return notices.REFUSED.person.format(cause=error)
     return ""
 
 
-def keep_edit(speaker: Speaker, given: Mapping[str, str]) -> str:
-    for draft in hermes_mirror.drafts_for_edit(
-        _FILES.get(given["target"], "MEMORY.md"), given["new"], given["old"]
-    ):
+def mirror_edit(speaker: Speaker, arguments: Mapping[str, str]) -> str:
+    """Spool the memos that mirror an edit of one of Hermes' own memory files."""
+    file = _FILES.get(arguments["target"], "MEMORY.md")
+    for draft in hermes_mirror.drafts_for_edit(file, arguments["new"], arguments["old"]):
         _spool(speaker, Source.AGENT, draft)
     return ""
 
 
-def _handle(speaker: Speaker, text: str, *, is_after_turn: bool) -> Result:
+def _handle_prompt(speaker: Speaker, text: str, *, is_after_turn: bool) -> Result:
     origin, result = speaker.origin(Source.USER), Result()
     prompt = Prompt(text, clock.now(), origin, speaker.settings.home, speaker.folder)
     with ExitStack() as opened:
         client = Client(
             lambda: speaker.settings,
             cache(lambda: opened.enter_context(speaker.open_caller())),
-            recall=None if is_after_turn else _relevant,
+            recall=None if is_after_turn else _relevant_memos,
             writes=is_after_turn,
             is_assistant=True,
         )
@@ -82,14 +81,17 @@ def _handle(speaker: Speaker, text: str, *, is_after_turn: bool) -> Result:
     return result
 
 
-def _relevant(caller: Caller, typed: str, _: Sequence[str]) -> dict[str, str]:
-    """Hermes gets no brief and keeps nothing between turns, so each has all that bears on it."""
+def _relevant_memos(caller: Caller, typed: str, _: Sequence[str]) -> dict[str, str]:
+    """Return a line for each memo that bears on a prompt, by id.
+
+    Hermes gets no brief and keeps nothing between turns, so each turn is given all of them.
+    """
     if not (text := excerpts.gist(typed)):
         return {}
     filters = caller.here._replace(types=STANDING, injectable=True)
     found = context_pack.build_pack(caller, text, filters, _RECALLED_TOKENS)
-    caller.note_injected(found.ids[:_RECALLED], "prompt")
-    return dict(zip(found.ids[:_RECALLED], found.lines, strict=False))
+    caller.note_injected(found.ids[:_MAX_RECALLED], "prompt")
+    return dict(zip(found.ids[:_MAX_RECALLED], found.lines, strict=False))
 
 
 def _reader_failures(speaker: Speaker) -> list[str]:
@@ -105,14 +107,14 @@ def _reader_failures(speaker: Speaker) -> list[str]:
 def _reader_receipt(speaker: Speaker) -> list[str]:
     with suppress(StoreUnavailable), speaker.open_caller() as caller:
         if found := report.take_receipt(caller):
-            said = replies.render(
+            receipt = replies.render(
                 "learned_receipt", findings=found, undo=notices.BY_ASKING["forget"]
             )
-            return [notices.PASS_ON.format(notice=said)]
+            return [notices.PASS_ON.format(notice=receipt)]
     return []
 
 
 def _spool(speaker: Speaker, source: Source, draft: Draft) -> None:
-    """Hermes is a person's assistant and not a project's, so all that it keeps is global."""
+    """Spool a draft as global, since Hermes is a person's assistant and not a project's."""
     settings, draft = speaker.settings, validate(draft._replace(everywhere=True))
     spool.put(settings.home, speaker.folder, settings.namespace, speaker.origin(source), draft)

@@ -16,26 +16,24 @@ from memokeep.settings import Settings
 from memokeep.templates import notices
 from memokeep.text import display
 
-_SECONDS = 1.0  # What is left waits for the next hook.
-_EXCHANGE_SECONDS = 3600
-_ON_RECORD = (
-    PrivacyState.NONE,
-    PrivacyState.UNTIL_PROMPT,
-)  # The second follows one of our own commands.
+_MAX_SECONDS = 1.0  # What is left waits for the next hook.
+_OFF_RECORD_SECONDS = 3600  # Off the record, a file this recent may hold what was just said.
+# UNTIL_PROMPT follows one of our own commands, and is not a wish for privacy.
+_ON_RECORD = (PrivacyState.NONE, PrivacyState.UNTIL_PROMPT)
 
 
-def edited(event: Event, reply: Reply) -> None:
-    """Take in the Markdown file that the agent has just written, if it is auto memory."""
+def on_edit(event: Event, reply: Reply) -> None:
+    """Import the Markdown file that the agent has just written, if it is auto memory."""
     folder = _folder(event)
     path = os.path.join(event.fields.get("cwd", ""), event.fields.get("tool_input.file_path", ""))
     if folder and os.path.realpath(os.path.dirname(path)) == os.path.realpath(folder):
-        _follow(event, folder, reply)
+        _sync_folder(event, folder, reply)
 
 
 def catch_up(event: Event, reply: Reply) -> None:
-    """Take in what has changed by other ways, such as the client's own background work."""
+    """Import what has changed by other ways, such as the client's own background work."""
     if folder := _folder(event):
-        _follow(event, folder, reply)
+        _sync_folder(event, folder, reply)
 
 
 def _folder(event: Event) -> str:
@@ -46,17 +44,13 @@ def _folder(event: Event) -> str:
     return folder if os.path.isdir(folder) else ""
 
 
-def _follow(event: Event, folder: str, reply: Reply) -> None:
+def _sync_folder(event: Event, folder: str, reply: Reply) -> None:
     """Bring the store up to date with the folder, less what was written off the record."""
-    if not (
-        event.settings.choices.auto_memory
-        and (event.settings.has_store or _may_create_store(folder))
-    ):
+    settings = event.settings
+    if not settings.choices.auto_memory or not (settings.has_store or _may_create_store(folder)):
         return
-    is_off_record = (
-        session_state.privacy_state(event.settings.home, event.conversation) not in _ON_RECORD
-    )
-    deadline = time.monotonic() + _SECONDS
+    is_off_record = session_state.privacy_state(settings.home, event.conversation) not in _ON_RECORD
+    deadline = time.monotonic() + _MAX_SECONDS
     # The files stay, so whatever fails now is tried again, also once set-up has finished.
     with suppress(StoreUnavailable, ImportError, OSError):
         caller = event.caller
@@ -67,31 +61,30 @@ def _follow(event: Event, folder: str, reply: Reply) -> None:
         for key in deleted:
             auto_memory.forget_deleted(caller, folder, key)
         for path, stamp in written.items():
-            if is_off_record and os.path.getmtime(path) > time.time() - _EXCHANGE_SECONDS:
+            if is_off_record and os.path.getmtime(path) > time.time() - _OFF_RECORD_SECONDS:
                 auto_memory.mark_seen(caller, path, auto_memory.EXCLUDED)
             elif time.monotonic() < deadline:
-                _take_in(caller, event.settings, path, reply)
+                _import_file(caller, event.settings, path, reply)
                 auto_memory.mark_seen(caller, path, stamp)
 
 
 def _may_create_store(folder: str) -> bool:
-    """Tell whether there is something to take in, and set-up has got far enough to store it."""
+    """Tell whether there is something to import, and set-up has got far enough to store it."""
     from glob import glob
     from importlib.util import find_spec
 
     return bool(glob("*.md", root_dir=folder) and find_spec("sqlite_utils"))
 
 
-def _take_in(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
+def _import_file(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
     from memokeep.actions.transfer.importer import Importer
     from memokeep.sources import batch_import
     from memokeep.sources.importers import claude_auto_memory
     from memokeep.sources.rows import Row
 
-    intake = Importer(caller, settings, here=False, everywhere=False)
-    report = batch_import.run(
-        caller, intake, [Row(0, claude_auto_memory.read(path, caller.folder))], int
-    )
+    importer = Importer(caller, settings, here=False, everywhere=False)
+    rows = [Row(0, claude_auto_memory.read(path, caller.folder))]
+    report = batch_import.run(caller, importer, rows, lambda _: None)
     for row in report.faults:
         name = display.one_line(os.path.basename(path), 80)
         reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=name, cause=row.item))

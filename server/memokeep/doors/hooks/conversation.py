@@ -18,23 +18,25 @@ from memokeep.templates import notices
 from memokeep.text.display import counted
 
 # As long as the client keeps a conversation that can be resumed.
-_SHOWN_KEPT = 30 * clock.DAY
+_INJECTIONS_KEPT = 30 * clock.DAY
 
 
-def started(event: Event, reply: Reply) -> None:
+def on_start(event: Event, reply: Reply) -> None:
+    """Catch up on what waits, give the agent its brief, and tell the person any news."""
     if not event.settings.url and os.path.isdir(paths.backups_folder(event.settings.home)):
         with suppress(StoreUnavailable):
             event.session.store(event.settings)  # If it was lost, this leaves word of that.
-    reply.person.extend(filter(None, [errorlog.take_notices(event.settings.home)]))
-    journal.started(event, reply)
+    if queued := errorlog.take_notices(event.settings.home):
+        reply.person.append(queued)
+    journal.restore_pause(event, reply)
     reader.note_provider(event)
-    _catch_up(event, reply)
+    _drain_spool(event, reply)
     if not event.settings.has_store and team_files.memo_files(event.folder):
         event.session.store(event.settings)  # So that a newcomer hears of the team's memos.
     auto_memory.catch_up(event, reply)
     if caller := event.caller_if_in_use():
         _prepare(event, caller, reply)
-        in_view = _brief(event, caller, reply)
+        in_view = _add_brief(event, caller, reply)
         with suppress(StoreUnavailable):  # Better offered again than a start that waits.
             caller.store.injections.mark_briefed(event.conversation, in_view, clock.now())
     journal.announce(event, reply)
@@ -42,16 +44,17 @@ def started(event: Event, reply: Reply) -> None:
         reader.at_start(event, caller, reply)
 
 
-def briefed(event: Event, reply: Reply) -> None:
+def on_subagent_start(event: Event, reply: Reply) -> None:
+    """Give a subagent the brief."""
     if caller := event.caller_if_in_use():
-        _brief(event, caller, reply)
+        _add_brief(event, caller, reply)
 
 
 def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
+    """Refresh the team's memos and the triggers, and reset what was shown if the context was."""
     reply.person.extend(session.refresh_team_memos(caller))
-    if (count := team_files.count_unaccepted(caller)) and errorlog.first_time(
-        caller.home, caller.project.id, "team"
-    ):
+    count = team_files.count_unaccepted(caller)
+    if count and errorlog.first_time(caller.home, caller.project.id, "team"):
         reply.person.append(runnable(notices.TEAM_AWAITS.format(count=counted(count, "memo"))))
     with suppress(StoreUnavailable):
         # Compaction drops injected memos from the agent's context, so each may be shown once more.
@@ -62,13 +65,13 @@ def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
             trigger_index.republish(caller.store, caller.home)
 
 
-def _brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
+def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     """Add the brief to the reply, and return the ids of the memos that it says in full."""
     # Some subagents load neither the instruction files nor the auto memory.
     loaded = None if event.fields.get("agent_id") else event.client_files
-    found = brief.for_new_conversation(
-        caller, event.settings.choices.brief_tokens, _carried_on(event, caller), loaded
-    )
+    budget = event.settings.choices.brief_tokens
+    continued = _continued_conversation(event, caller)
+    found = brief.for_new_conversation(caller, budget, continued, loaded)
     if not found:
         return ()
     try:
@@ -79,34 +82,40 @@ def _brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     return found.in_view
 
 
-def _carried_on(event: Event, caller: Caller) -> str:
-    """The conversation whose work this one takes up. A resumed one has its own past in view."""
+def _continued_conversation(event: Event, caller: Caller) -> str:
+    """Return the conversation whose work this one takes up, or "".
+
+    A resumed conversation has its own past in view, and needs none.
+    """
     match event.fields.get("source"):
         case "compact":
             return event.conversation
         case "clear":
-            return session_state.take_cleared(
-                caller.home, event.folder
-            ) or handoff.latest_conversation(caller)
+            cleared = session_state.take_cleared(caller.home, event.folder)
+            return cleared or handoff.latest_conversation(caller)
         case "startup":
             return handoff.latest_conversation(caller)
     return ""
 
 
-def ended(event: Event, reply: Reply) -> None:
-    """The client allows 1.5 seconds, and nobody is left to tell of a failure."""
+def on_end(event: Event, reply: Reply) -> None:
+    """Prune old records, and ask for the reader.
+
+    The client allows 1.5 seconds, and nobody is left to tell of a failure.
+    """
     errorlog.prune()
-    session_state.prune(home := paths.home_folder(event.environ))
+    home = paths.home_folder(event.environ)
+    session_state.prune(home)
     if event.fields.get("reason") == "clear":
         session_state.note_cleared(home, event.folder, event.conversation)
     with suppress(StoreUnavailable):
         if caller := event.caller_if_in_use():
             reply.starts_reader = event.settings.choices.learn
-            caller.store.injections.prune(clock.now() - _SHOWN_KEPT)
+            caller.store.injections.prune(clock.now() - _INJECTIONS_KEPT)
             trigger_index.republish(caller.store, caller.home)
 
 
-def _catch_up(event: Event, reply: Reply) -> None:
+def _drain_spool(event: Event, reply: Reply) -> None:
     if waiting := spool.waiting(event.settings.home):
         requests = sum(map(spool.is_request, waiting))
         try:
@@ -119,4 +128,4 @@ def _catch_up(event: Event, reply: Reply) -> None:
                 )
 
 
-HANDLERS = {"start": started, "subagent": briefed, "end": ended}
+HANDLERS = {"start": on_start, "subagent": on_subagent_start, "end": on_end}

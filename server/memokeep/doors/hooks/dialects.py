@@ -1,4 +1,4 @@
-"""How each client words what it gives a hook, and what it takes back. Ours is Claude Code's."""
+"""How each client's hooks differ from Claude Code's, whose field names the handlers use."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -18,15 +18,15 @@ def _from_gemini(fields: Fields) -> Fields:
 
 
 def _from_copilot(fields: Fields) -> Fields:
-    source, said = fields.get("source"), ""
+    source, reply = fields.get("source"), ""
     if "stopReason" in fields:
         from memokeep.doors.hooks.copilot_reply import final_reply
 
-        said = final_reply(fields.get("transcriptPath"), fields.get("timestamp"))
+        reply = final_reply(fields.get("transcriptPath"), fields.get("timestamp"))
     return {
         "session_id": fields.get("sessionId"),
         "source": "startup" if source == "new" else source,
-        "last_assistant_message": said,
+        "last_assistant_message": reply,
     }
 
 
@@ -41,24 +41,28 @@ def _from_cursor(fields: Fields) -> Fields:
 
 
 class Dialect(NamedTuple):
+    """What one client gives its hooks, and what it takes back."""
+
     translate: Callable[[Fields], Fields] = lambda _: {}  # The fields that it names otherwise.
     context_key: str = ""  # Where text for the agent goes, if not in `hookSpecificOutput`.
     recalls: bool = True  # Whether the prompt hook's output reaches the agent.
     shows_notices: bool = True  # Whether a hook can speak to the person.
-    names_project: bool = True  # Whether it sets CLAUDE_PROJECT_DIR, and does not just inherit it.
+    sets_project_dir: bool = (
+        True  # Whether it sets CLAUDE_PROJECT_DIR, and does not just inherit it.
+    )
     has_plugin: bool = False  # Whether it has our slash commands and the hooks around each step.
 
     @property
-    def undoing(self) -> Mapping[str, str]:
-        """How the person reverts and forgets in this client."""
+    def undo_wording(self) -> Mapping[str, str]:
+        """Return how the person reverts and forgets in this client."""
         return notices.BY_COMMAND if self.has_plugin else notices.BY_ASKING
 
 
 DIALECTS = {
     CLAUDE_CODE: Dialect(has_plugin=True),
-    "codex": Dialect(names_project=False),
+    "codex": Dialect(sets_project_dir=False),
     "copilot": Dialect(_from_copilot, "additionalContext", shows_notices=False),
     "cursor": Dialect(_from_cursor, "additional_context", recalls=False, shows_notices=False),
     "gemini": Dialect(_from_gemini),
-    "pi": Dialect(names_project=False),
+    "pi": Dialect(sets_project_dir=False),
 }

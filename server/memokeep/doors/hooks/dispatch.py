@@ -1,4 +1,7 @@
-"""Every client's hooks: JSON in, JSON out, and never an error that could block a prompt."""
+"""Parsing a hook's event, calling its handler, and wording the answer for the client.
+
+It takes JSON and returns JSON, and never raises an error that could block a prompt.
+"""
 
 import json
 import os
@@ -8,14 +11,13 @@ from memokeep import clock, limits, paths
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.session import Session
-from memokeep.errors import MemokeepError as MemokeepError
 from memokeep.memo import CLAUDE_CODE
 from memokeep.search import keyword
 from memokeep.system import ipc
 from memokeep.templates import notices
 
-_PATHS = ("cwd", "transcript_path", "tool_input.file_path", "tool_input.notebook_path")
-_NAMES = {
+_PATH_FIELDS = ("cwd", "transcript_path", "tool_input.file_path", "tool_input.notebook_path")
+_CLAUDE_EVENT_NAMES = {
     "prompt": "UserPromptSubmit",
     "start": "SessionStart",
     "subagent": "SubagentStart",
@@ -25,11 +27,12 @@ _NAMES = {
 
 
 def answer_here(
-    name: str, payload: bytes, environ: Mapping[str, str], client: str = "", began: int = 0
+    name: str, payload: bytes, environ: Mapping[str, str], client: str = "", started_at: int = 0
 ) -> bytes:
+    """Answer an event in the hook's own process, where search is by keyword alone."""
     session = Session(keyword.find, is_hook=True)
-    output = answer(name, payload, environ, session, client=client, began=began)
-    session.leave()
+    output = answer(name, payload, environ, session, client=client, started_at=started_at)
+    session.prepare_to_exit()
     return output
 
 
@@ -41,40 +44,55 @@ def answer(
     deadline: float = float("inf"),
     cwd: str = os.curdir,
     client: str = "",
-    began: int = 0,
+    started_at: int = 0,
 ) -> bytes:
+    """Return the JSON that answers an event.
+
+    If the reader should be started, `ipc.START_READER` and the project's folder follow the JSON.
+    """
     client = client or CLAUDE_CODE
     dialect, reply = DIALECTS[client], Reply()
     if len(payload) > limits.HOOK_INPUT_BYTES:
         if name == "prompt":
             reply.person.append(notices.TOO_LARGE.format(limit=limits.HOOK_INPUT_BYTES))
         return _output(name, reply, dialect)
-    try:
-        fields = json.loads(
-            payload if b"\0" in payload[:4] else payload.decode("utf-8-sig", "replace")
-        )
-    except (ValueError, RecursionError):
-        fields = None
+    fields = _parse(payload)
     # Cursor runs the hooks of Claude Code's plugins too, on top of its own.
-    if not isinstance(fields, dict) or (dialect.has_plugin and "cursor_version" in fields):
+    if fields is None or (dialect.has_plugin and "cursor_version" in fields):
         return b"{}"
     fields.update(dialect.translate(fields))
-    texts = {key: value for key, value in fields.items() if isinstance(value, str)}
-    if isinstance(given := fields.get("tool_input"), dict):
-        texts |= {
-            f"tool_input.{key}": value for key, value in given.items() if isinstance(value, str)
-        }
-    texts = {key: text for key, text in texts.items() if key not in _PATHS or _is_path(text)}
+    texts = _text_fields(fields)
     # The payload's folder follows the agent's `cd`; the server and the CLI stay at the launch.
-    launch = environ.get("CLAUDE_PROJECT_DIR") if dialect.names_project else None
-    folder = launch or texts.get("cwd") or cwd
-    event = Event(texts, folder, environ, session, deadline, client, began or clock.now())
+    project_folder = environ.get("CLAUDE_PROJECT_DIR") if dialect.sets_project_dir else None
+    folder = project_folder or texts.get("cwd") or cwd
+    event = Event(texts, folder, environ, session, deadline, client, started_at or clock.now())
     try:
         _handle(name, event, reply)
     except Exception as error:
-        _report(name, event, reply, error)
+        _report_error(name, event, reply, error)
     output = _output(name, reply, dialect)
     return output + ipc.START_READER + os.fsencode(folder) if reply.starts_reader else output
+
+
+def _parse(payload: bytes) -> dict[str, object] | None:
+    """Return the payload's JSON object, or None if it holds none."""
+    is_wide = b"\0" in payload[:4]  # UTF-16 or UTF-32, which `json` detects by itself.
+    try:
+        fields = json.loads(payload if is_wide else payload.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+    return fields if isinstance(fields, dict) else None
+
+
+def _text_fields(fields: Mapping[str, object]) -> dict[str, str]:
+    """Return the fields that are strings, with the tool's own as "tool_input.NAME"."""
+    texts = {key: value for key, value in fields.items() if isinstance(value, str)}
+    tool_input = fields.get("tool_input")
+    if isinstance(tool_input, dict):
+        for key, value in tool_input.items():
+            if isinstance(value, str):
+                texts[f"tool_input.{key}"] = value
+    return {key: text for key, text in texts.items() if key not in _PATH_FIELDS or _is_path(text)}
 
 
 def _is_path(text: str) -> bool:
@@ -83,23 +101,25 @@ def _is_path(text: str) -> bool:
 
 def _output(name: str, reply: Reply, dialect: Dialect) -> bytes:
     if not dialect.context_key:
-        return json.dumps(_nested(name, reply)).encode()
-    told = list(reply.agent)
+        return json.dumps(_claude_style_output(name, reply)).encode()
+    lines = list(reply.agent)
     if reply.person and not dialect.shows_notices:
         from memokeep.text import display
 
-        told.append(notices.PASS_ON.format(notice=display.inert(" ".join(reply.person))))
-    is_heard = name == "start" or (name == "prompt" and dialect.recalls)
-    return json.dumps({dialect.context_key: "\n".join(told)} if told and is_heard else {}).encode()
+        lines.append(notices.PASS_ON.format(notice=display.inert(" ".join(reply.person))))
+    reaches_agent = name == "start" or (name == "prompt" and dialect.recalls)
+    return json.dumps(
+        {dialect.context_key: "\n".join(lines)} if lines and reaches_agent else {}
+    ).encode()
 
 
-def _nested(name: str, reply: Reply) -> dict[str, object]:
+def _claude_style_output(name: str, reply: Reply) -> dict[str, object]:
     specific = {"additionalContext": "\n".join(reply.agent)} if reply.agent else {}
-    if reply.hold:
-        specific |= {"permissionDecision": "ask", "permissionDecisionReason": reply.hold[0]}
+    if reply.hold_reasons:
+        specific |= {"permissionDecision": "ask", "permissionDecisionReason": reply.hold_reasons[0]}
     output: dict[str, object] = {"systemMessage": " ".join(reply.person)} if reply.person else {}
     if specific:
-        output["hookSpecificOutput"] = {"hookEventName": _NAMES[name], **specific}
+        output["hookSpecificOutput"] = {"hookEventName": _CLAUDE_EVENT_NAMES[name], **specific}
     return output
 
 
@@ -107,7 +127,7 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
     if name == "prompt":
         from memokeep.doors.hooks import prompt
 
-        prompt.submitted(event, reply)
+        prompt.on_prompt(event, reply)
     elif name in ("step", "failure"):
         from memokeep.doors.hooks import tool_call
 
@@ -122,7 +142,8 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
         conversation.HANDLERS[name](event, reply)
 
 
-def _report(name: str, event: Event, reply: Reply, error: Exception) -> None:
+def _report_error(name: str, event: Event, reply: Reply, error: Exception) -> None:
+    """Log a handler's failure and tell the person, once in each conversation."""
     from memokeep.actions import errorlog
 
     home = paths.home_folder(event.environ)

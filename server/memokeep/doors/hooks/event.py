@@ -27,34 +27,42 @@ class Event:
         session: Session,
         deadline: float,
         client: str,
-        began: int,
+        started_at: int,
     ) -> None:
-        self.fields, self.folder, self.environ, self.session = fields, folder, environ, session
+        self.fields = fields
+        self.folder = folder
+        self.environ = environ
+        self.session = session
         self.deadline = deadline  # When the hook's process stops waiting, in seconds since 1970.
         self.client = client
-        self.began = began  # The same again if the hook repeats work that the worker began.
+        self.started_at = (
+            started_at  # The same again if the hook repeats work that the worker began.
+        )
 
     @property
     def dialect(self) -> Dialect:
+        """Return the dialect of the client that sent the event."""
         return DIALECTS[self.client]
 
     @property
     def conversation(self) -> str:
+        """Return the conversation's id, made safe to store."""
         return self.fields.get("session_id", "")[:100].encode(errors="replace").decode()
 
     @property
     def origin(self) -> Origin:
+        """Return the origin of what the person says in this conversation."""
         return Origin(Source.USER, "hook", self.client, self.conversation)
 
     @property
     def file(self) -> str:
-        """The file that a tool was given, from the top of the project if it is inside it."""
+        """Return the file that a tool was given, relative to the project if it is inside it."""
         fields = self.fields
         path = fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path")
         if not path:
             return ""
-        whole = os.path.join(fields.get("cwd", self.folder), path)
-        return shown_path(whole, checkout_of(self.folder).top)
+        full_path = os.path.join(fields.get("cwd", self.folder), path)
+        return shown_path(full_path, checkout_of(self.folder).top)
 
     @cached_property
     def client_files(self) -> "ClientFiles":
@@ -80,10 +88,13 @@ class Event:
 
 
 class Reply:
-    """Filled in step by step, so that a late failure does not lose an earlier receipt."""
+    """What a hook tells the person and the agent.
+
+    It is filled in step by step, so that a late failure does not lose an earlier receipt.
+    """
 
     def __init__(self) -> None:
         self.person: list[str] = []
         self.agent: list[str] = []
-        self.hold: list[str] = []  # Why the person should approve this step.
+        self.hold_reasons: list[str] = []  # Why the person should approve this step.
         self.starts_reader = False

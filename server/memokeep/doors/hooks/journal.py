@@ -13,19 +13,19 @@ from memokeep.templates import notices
 from memokeep.text.private import has_private
 
 # A turn is not worth troubling the person for, and the transcript still has it.
-_PASSING = (StoreUnavailable, Refused, OSError)
+_IGNORED_ERRORS = (StoreUnavailable, Refused, OSError)
 
 
 def privacy_receipt(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> list[str]:
     """Say what the journal leaves out of a prompt, unless the journal is off anyway."""
-    with suppress(*_PASSING):
-        if (notice := _receipt(event, filtered, before)) and _is_on(event):
+    with suppress(*_IGNORED_ERRORS):
+        if (notice := _privacy_notice(event, filtered, before)) and _is_on(event):
             return [notice]
     return []
 
 
-def _receipt(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> str:
-    """A wish that was missed looks like one that was heard, unless this is said."""
+def _privacy_notice(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> str:
+    """Return what to say of a wish for privacy. Unsaid, a missed wish looks like a heard one."""
     if PrivacyState.CONVERSATION in (filtered.privacy, before):
         change = notices.RESUMED if before is PrivacyState.CONVERSATION else notices.PAUSED
         return change if filtered.privacy is not before else ""
@@ -34,31 +34,36 @@ def _receipt(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> st
     return notices.PRIVATE_LEFT_OUT if has_private(event.fields.get("prompt", "")) else ""
 
 
-def edited(event: Event, reply: Reply) -> None:
+def on_edit(event: Event, reply: Reply) -> None:
+    """Note a file that the agent edited, and import it if it is auto memory."""
     if path := event.file:
         session_state.note_edit(paths.home_folder(event.environ), event.conversation, path)
     if path.endswith(".md"):
-        auto_memory.edited(event, reply)
+        auto_memory.on_edit(event, reply)
 
 
-def stopped(event: Event, reply: Reply) -> None:
-    """It must tell the agent nothing, since that would start another turn."""
-    with suppress(*_PASSING):
-        said = event.fields.get("last_assistant_message", "")
+def on_stop(event: Event, reply: Reply) -> None:
+    """Journal the agent's final reply.
+
+    It must tell the agent nothing, since that would start another turn.
+    """
+    with suppress(*_IGNORED_ERRORS):
+        text = event.fields.get("last_assistant_message", "")
         auto_memory.catch_up(event, reply)  # Before the reply ends any wish for privacy.
-        is_open = event.conversation and record.may_record_reply(
-            event.settings.home, event.conversation
-        )
-        if is_open and said.strip() and record.journaled_speakers(event.settings.choices):
-            record.record_reply(event.caller, event.settings.choices, said)
-        elif is_open and said.strip():
-            session_state.note_journal_off(event.settings.home, event.conversation, turns.AGENT)
+        home, choices = event.settings.home, event.settings.choices
+        may_record = event.conversation and record.may_record_reply(home, event.conversation)
+        if may_record and text.strip():
+            if record.journaled_speakers(choices):
+                record.record_reply(event.caller, choices, text)
+            else:
+                session_state.note_journal_off(home, event.conversation, turns.AGENT)
         if event.dialect.shows_notices:
             announce(event, reply)
         reader.after_reply(event, reply)
 
 
-def started(event: Event, reply: Reply) -> None:
+def restore_pause(event: Event, reply: Reply) -> None:
+    """Carry a pause of the journal over to a fork, and remind the person of any pause."""
     home, source = event.settings.home, event.fields.get("source")
     with suppress(OSError):
         if source == "fork" and session_state.any_paused(home, event.folder):
@@ -80,8 +85,8 @@ def announce(event: Event, reply: Reply) -> None:
 
 
 def _is_on(event: Event) -> bool:
-    where = event.caller.project if event.settings.has_store else None
-    return bool(record.journaled_speakers(event.settings.choices, where))
+    project = event.caller.project if event.settings.has_store else None
+    return bool(record.journaled_speakers(event.settings.choices, project))
 
 
-HANDLERS = {"edit": edited, "stop": stopped}
+HANDLERS = {"edit": on_edit, "stop": on_stop}

@@ -1,4 +1,4 @@
-"""A hook's process. A turn goes to the worker if one runs, which spares every import here."""
+"""A hook's process. Prompts and replies go to the worker if one runs, which spares most imports."""
 
 import os
 import sys
@@ -9,26 +9,31 @@ from memokeep.doors.hooks import prefilter
 from memokeep.system import ipc
 
 # A worker that has been idle takes about a second to load its model again.
-_SECONDS = 3
-RELAYED = ("prompt", "stop")
-PASSED_ON = (
-    *("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
-    *("MEMOKEEP_NAMESPACE", "MEMOKEEP_DB", "TZ"),
+_WORKER_SECONDS = 3
+WORKER_EVENTS = ("prompt", "stop")
+FORWARDED_VARIABLES = (
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+    "MEMOKEEP_NAMESPACE",
+    "MEMOKEEP_DB",
+    "TZ",
 )
 
 
-def main(event: str, client: str = "") -> None:
+def run_hook(event: str, client: str = "") -> None:
+    """Read an event from stdin, print the client's answer, and exit the process."""
     payload = sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
     while sys.stdin.buffer.read(1 << 20):  # The client reports a pipe closed early as an error.
         pass
     if event in ("step", "failure") and not prefilter.may_match(payload):
         os._exit(0)
-    operation, deadline = f"{event} {client}".strip(), time.time() + _SECONDS
-    reply = _relayed(operation, payload, deadline) if event in RELAYED else None
+    operation, deadline = f"{event} {client}".strip(), time.time() + _WORKER_SECONDS
+    reply = _ask_worker(operation, payload, deadline) if event in WORKER_EVENTS else None
     if reply is None:
         from memokeep.doors.hooks import dispatch
 
-        reply = dispatch.answer_here(event, payload, os.environ, client, began(deadline))
+        reply = dispatch.answer_here(event, payload, os.environ, client, started_at(deadline))
     output, _, folder = reply.partition(ipc.START_READER)
     if output != b"{}":
         sys.stdout.buffer.write(output)
@@ -41,16 +46,17 @@ def main(event: str, client: str = "") -> None:
     os._exit(0)  # All is committed, and tearing the interpreter down takes milliseconds.
 
 
-def began(deadline: float) -> int:
-    """When the hook started, on the store's clock. The hook and the worker get the same answer."""
-    return int((deadline - _SECONDS) * 1e6)
+def started_at(deadline: float) -> int:
+    """Return when the hook started, on the store's clock. The worker gets the same answer."""
+    return int((deadline - _WORKER_SECONDS) * 1e6)
 
 
-def _relayed(operation: str, payload: bytes, deadline: float) -> bytes | None:
+def _ask_worker(operation: str, payload: bytes, deadline: float) -> bytes | None:
+    """Return the worker's answer, or None if there is no worker or it is too slow."""
     try:
         header = [str(deadline), os.getcwd()]
-        header += [os.environ.get(name, "") for name in PASSED_ON]
+        header += [os.environ.get(name, "") for name in FORWARDED_VARIABLES]
         body = b"\0".join([*map(os.fsencode, header), payload])
-        return ipc.ask(paths.home_folder(os.environ), operation, body, _SECONDS)
+        return ipc.ask(paths.home_folder(os.environ), operation, body, _WORKER_SECONDS)
     except OSError:
         return None

@@ -1,7 +1,7 @@
-"""The hook that runs around every command and edit. Unless a trigger may match, it does nothing.
+"""A quick test that spares the hooks around each command and edit nearly all of their work.
 
-It reads the words of all triggers from one small file, and looks for them in its input without
-parsing it, since even importing `json` would cost half as much again as starting Python.
+It reads the words of all triggers from one small file, and looks for them in the hook's input
+without parsing it, since even importing `json` would cost half as much again as starting Python.
 """
 
 import os
@@ -10,8 +10,10 @@ from memokeep import paths
 
 
 def may_match(payload: bytes) -> bool:
-    given = payload.partition(b'"tool_input"')[2]
-    may_switch_reader_on = b"learn" in given and (b"config" in given or b"settings.json" in given)
+    """Tell whether a tool call may match a trigger, or may switch the reader on."""
+    tool_input = payload.partition(b'"tool_input"')[2]
+    names_settings = b"config" in tool_input or b"settings.json" in tool_input
+    may_switch_reader_on = b"learn" in tool_input and names_settings
     return may_switch_reader_on or _has_trigger(payload)
 
 
@@ -22,5 +24,6 @@ def _has_trigger(payload: bytes) -> bool:
     except OSError:
         return False
     # What comes before the tool's input is paths and ids, in which any short word turns up.
-    text = payload[0 if b'"error"' in payload else max(payload.find(b'"tool_input"'), 0) :].lower()
+    start = 0 if b'"error"' in payload else max(payload.find(b'"tool_input"'), 0)
+    text = payload[start:].lower()
     return any(all(word in text for word in trigger.split()) for trigger in triggers)

@@ -16,27 +16,32 @@ from memokeep.errors import StoreUnavailable
 from memokeep.templates import notices
 
 
-def submitted(event: Event, reply: Reply) -> None:
+def on_prompt(event: Event, reply: Reply) -> None:
+    """Capture, recall and journal a prompt.
+
+    What was done is reported even if a later step fails.
+    """
+
     @cache
     def caller() -> Caller:
         opened = event.caller
-        reply.person.extend(session.refresh_team_memos(opened) if opened.project.enabled else ())
+        if opened.project.enabled:
+            reply.person.extend(session.refresh_team_memos(opened))
         return opened
 
     def recall(opened: Caller, typed: str, besides: Sequence[str]) -> dict[str, str]:
         return prompt_recall.offer(opened, typed, besides, lambda: event.client_files)
 
     home = paths.home_folder(event.environ)
-    prompt = Prompt(event.fields.get("prompt", ""), event.began, event.origin, home, event.folder)
+    prompt = Prompt(
+        event.fields.get("prompt", ""), event.started_at, event.origin, home, event.folder
+    )
     result = Result()
+    client = Client(lambda: event.settings, caller, recall if event.dialect.recalls else None)
     try:
-        handle_prompt(
-            prompt,
-            Client(lambda: event.settings, caller, recall if event.dialect.recalls else None),
-            result,
-        )
+        handle_prompt(prompt, client, result)
     finally:
-        _tell(event, caller, result, reply)
+        _report_result(event, caller, result, reply)
     reply.person.extend(journal.privacy_receipt(event, result.filtered, result.privacy_before))
     # Past the deadline, nobody is left to read this reply.
     if event.dialect.recalls and (result.stored or result.offered) and time.time() < event.deadline:
@@ -44,17 +49,18 @@ def submitted(event: Event, reply: Reply) -> None:
             prompt_recall.mark_shown(caller(), result.stored, list(result.offered))
 
 
-def _tell(event: Event, caller: Callable[[], Caller], result: Result, reply: Reply) -> None:
+def _report_result(
+    event: Event, caller: Callable[[], Caller], result: Result, reply: Reply
+) -> None:
     for capture in result.captures:
         from memokeep.doors.hooks import receipt
 
-        receipt.tell(event, capture, reply)
+        receipt.report_capture(event, capture, reply)
         if capture.receipt:
-            receipt.tell_contradiction(event, caller(), capture.receipt.memo, reply)
+            receipt.report_contradiction(event, caller(), capture.receipt.memo, reply)
     if result.is_too_long:
-        person, agent = notices.TOO_LONG
-        reply.person.append(person)
-        reply.agent.append(agent)
+        reply.person.append(notices.TOO_LONG.person)
+        reply.agent.append(notices.TOO_LONG.agent)
     if result.offered:
         reply.agent.append(notices.RECALLED.format(lines="\n".join(result.offered.values())))
     if result.hint:

@@ -25,6 +25,7 @@ def note_provider(event: Event) -> None:
 
 
 def after_reply(event: Event, reply: Reply) -> None:
+    """Ask for the reader each time that a long conversation has grown enough."""
     if event.settings.choices.learn and (caller := event.caller_if_in_use()):
         unread = caller.store.readings.count_unread(event.conversation)
         reply.starts_reader = unread > 0 and unread % _UNREAD_PROMPTS == 0
@@ -40,5 +41,5 @@ def at_start(event: Event, caller: Caller, reply: Reply) -> None:
     reply.starts_reader = True
     with suppress(StoreUnavailable):  # The next start gives it.
         if found := report.take_receipt(caller):
-            undo = event.dialect.undoing["revert"]
+            undo = event.dialect.undo_wording["revert"]
             reply.person.append(replies.render("learned_receipt", findings=found, undo=undo))

@@ -1,4 +1,4 @@
-"""Telling the person and the agent truly what became of a request to remember."""
+"""Telling the person and the agent what became of a request to remember."""
 
 from memokeep import clock, paths
 from memokeep.actions import errorlog
@@ -15,48 +15,47 @@ _RECEIPT_CHARS = 100
 _AGENT_CHARS = 600
 
 
-def tell(event: Event, capture: Capture, reply: Reply) -> None:
+def report_capture(event: Event, capture: Capture, reply: Reply) -> None:
+    """Say whether a memo was stored, spooled, refused or lost."""
     draft, receipt, error, is_spooled = capture
     if receipt:
-        _stored(event, receipt, reply)
+        _report_stored(event, receipt, reply)
     elif is_spooled:
         wording = notices.EARLY if isinstance(error, SettingUp) else notices.SPOOLED
-        _say(reply, wording, draft.content, cause=str(error))
+        _add_notice(reply, wording, draft.content, cause=str(error))
     elif isinstance(error, Refused):
-        _say(reply, notices.REFUSED, cause=str(error))
+        _add_notice(reply, notices.REFUSED, cause=str(error))
     elif error:
-        is_known = isinstance(error, StoreUnavailable)
-        _lost(event, reply, str(error) if is_known else errorlog.unexpected(error))
+        is_expected = isinstance(error, StoreUnavailable)
+        _report_lost(event, reply, str(error) if is_expected else errorlog.unexpected(error))
 
 
-def tell_contradiction(event: Event, caller: Caller, memo: Memo, reply: Reply) -> None:
+def report_contradiction(event: Event, caller: Caller, memo: Memo, reply: Reply) -> None:
     """Say so if a memo that was just stored contradicts a line that the client has loaded."""
     for older in event.client_files.contradicted(caller, [memo]).values():
         line = display.inert(display.one_line(older.text, _RECEIPT_CHARS))
-        _say(reply, notices.CAPTURE_CONTRADICTS, file=older.file, line=line)
+        _add_notice(reply, notices.CAPTURE_CONTRADICTS, file=older.file, line=line)
 
 
-def _stored(event: Event, receipt: Receipt, reply: Reply) -> None:
+def _report_stored(event: Event, receipt: Receipt, reply: Reply) -> None:
     memo = receipt.memo
     where = notices.HERE if memo.state.project else notices.EVERYWHERE
     parts = {
-        **event.dialect.undoing,
+        **event.dialect.undo_wording,
         "id": memo.id,
         "where": ", ".join([where, *memo_line.timing(memo)]),
         "when": clock.minute(memo.state.due or 0).removesuffix(" 00:00"),
     }
-    for other in [*receipt.replaced, *receipt.conflicts][:1]:
-        parts |= {
-            "old": display.inert(display.one_line(other.content, _RECEIPT_CHARS)),
-            "old_id": other.id,
-        }
+    if others := [*receipt.replaced, *receipt.conflicts]:
+        parts["old"] = display.inert(display.one_line(others[0].content, _RECEIPT_CHARS))
+        parts["old_id"] = others[0].id
     if held := [trigger.pattern for trigger in memo.triggers if trigger.hold]:
         wording = notices.WILL_HOLD if event.dialect.has_plugin else notices.CANNOT_HOLD
         reply.person.append(wording.format(steps=display.one_line(", ".join(held), 200)))
-    _say(reply, _wording(receipt), memo.content, **parts)
+    _add_notice(reply, _wording(receipt), memo.content, **parts)
 
 
-def _wording(receipt: Receipt) -> tuple[str, str]:
+def _wording(receipt: Receipt) -> notices.Notice:
     if receipt.memo.state.due:
         return notices.REMINDER
     if receipt.outcome is Outcome.STORED:
@@ -64,17 +63,16 @@ def _wording(receipt: Receipt) -> tuple[str, str]:
     return notices.REPLACED if receipt.replaced else notices.UNCHANGED
 
 
-def _lost(event: Event, reply: Reply, cause: str) -> None:
+def _report_lost(event: Event, reply: Reply, cause: str) -> None:
     home = paths.home_folder(event.environ)
     message = notices.WAS_LOST.format(when=clock.minute(clock.now()), cause=cause)
     errorlog.log(home, message)
     errorlog.queue_notice(home, message)
-    _say(reply, notices.LOST, cause=cause)
+    _add_notice(reply, notices.LOST, cause=cause)
 
 
-def _say(reply: Reply, wording: tuple[str, str], text: str = "", **parts: str) -> None:
-    person, agent = wording
-    reply.person.append(person.format(text=display.one_line(text, _RECEIPT_CHARS), **parts))
-    reply.agent.append(
-        agent.format(text=display.inert(display.one_line(text, _AGENT_CHARS)), **parts)
-    )
+def _add_notice(reply: Reply, notice: notices.Notice, text: str = "", **parts: str) -> None:
+    for_person = display.one_line(text, _RECEIPT_CHARS)
+    for_agent = display.inert(display.one_line(text, _AGENT_CHARS))
+    reply.person.append(notice.person.format(text=for_person, **parts))
+    reply.agent.append(notice.agent.format(text=for_agent, **parts))

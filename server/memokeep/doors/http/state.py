@@ -42,13 +42,13 @@ class ServerState:
 
     def find_key(self, secret: str) -> Key | None:
         """Return the live API key that has this secret, if there is one."""
-        with self._hiding_causes(), self._auth_session.opened(self.settings) as store:
+        with self._hiding_causes(), self._auth_session.open_store(self.settings) as store:
             return api_keys.find_key(store, secret)
 
     @contextmanager
     def open_store(self) -> Iterator[Store]:
         """Yield the store, to one request at a time."""
-        with self._hiding_causes(), self._session.opened(self.settings) as store:
+        with self._hiding_causes(), self._session.open_store(self.settings) as store:
             yield store
 
     def find(self, store: Store, query: Query) -> Ranking:
@@ -64,7 +64,7 @@ class ServerState:
             print(f"Keyword search only: {error}", file=sys.stderr)
         while True:
             embedded = 0
-            with suppress(MemokeepError), self._session.opened(self.settings) as store:
+            with suppress(MemokeepError), self._session.open_store(self.settings) as store:
                 waiting = self._engine.waiting(store)[-_EMBEDDING_BATCH:]
                 embedded = sum(self._engine.embed(store, waiting))
             if not embedded:
@@ -73,7 +73,7 @@ class ServerState:
 
     def _run_maintenance(self) -> None:
         with suppress(MemokeepError):
-            with self._auth_session.opened(self.settings) as store:
+            with self._auth_session.open_store(self.settings) as store:
                 are_due = maintenance.are_due(store, self.settings.home)
             if are_due:
                 with open_store(self.settings) as store:

@@ -18,7 +18,7 @@ from memokeep import paths
 from memokeep.actions import errorlog
 from memokeep.actions.admin import maintenance
 from memokeep.doors.hooks import dispatch
-from memokeep.doors.hooks.main import PASSED_ON, RELAYED, began
+from memokeep.doors.hooks.main import FORWARDED_VARIABLES, WORKER_EVENTS, started_at
 from memokeep.doors.session import Session, open_store
 from memokeep.errors import MemokeepError, ModelUnavailable, SettingUp, StoreUnavailable
 from memokeep.search import remote
@@ -149,20 +149,20 @@ class Worker:
                 connection.sendall(
                     remote.answer(self._session.store(self._settings), self._find, body)
                 )
-            elif event in RELAYED:
+            elif event in WORKER_EVENTS:
                 connection.sendall(self._answer_hook(event, client, body))
 
     def _answer_hook(self, event: str, client: str, body: bytes) -> bytes:
         """Answer a hook's event as its own process would. Return nothing once it is too late."""
-        *header, payload = body.split(b"\0", 2 + len(PASSED_ON))
+        *header, payload = body.split(b"\0", 2 + len(FORWARDED_VARIABLES))
         until, cwd, *values = map(os.fsdecode, header)
         if event == "prompt":  # Or the hook gives up after the capture, and its receipt is lost.
             with suppress(ModelUnavailable):
                 self._engine.load()
         if time.time() > (deadline := float(until)):
             return b""
-        environ = {**os.environ, **dict(zip(PASSED_ON, values, strict=True))}
-        at = began(deadline)
+        environ = {**os.environ, **dict(zip(FORWARDED_VARIABLES, values, strict=True))}
+        at = started_at(deadline)
         with _time_zone(environ["TZ"]):  # "Tomorrow at 9" is on the clock of whoever typed it.
             session = self._session
             return dispatch.answer(event, payload, environ, session, deadline, cwd, client, at)
