@@ -80,6 +80,15 @@ def test_every_script_and_test_file_that_is_named_exists():
     assert [path for path in named if not (ROOT / path).exists()] == []
 
 
+def test_every_source_path_that_a_contributor_is_shown_exists():
+    text = PAGES[ROOT / "docs/architecture.md"] + PAGES[ROOT / "CONTRIBUTING.md"]
+    named = set(re.findall(r"`([\w/]+(?:\.py|\.j2|/))`", text)) - {"backups/"}  # In the home.
+    package = ROOT / "server/memokeep"
+    bases = (ROOT, package, package / "actions")
+    assert len(named) > 50
+    assert [path for path in named if not any((base / path).exists() for base in bases)] == []
+
+
 def test_every_example_uses_a_real_command_and_real_options():
     examples = re.findall(r"(?m)^(?:\$ )?(?:memokeep|server/launch) (.*)", "".join(PAGES.values()))
     assert examples
