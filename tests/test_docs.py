@@ -36,6 +36,14 @@ def test_every_command_has_help_and_is_in_the_reference():
         assert [inner for inner in getattr(command, "commands", ()) if inner not in rows] == []
 
 
+def test_every_option_has_help():
+    commands = [cli.get_command(None, name) for name in cli.list_commands(None)]
+    commands += [inner for each in commands for inner in getattr(each, "commands", {}).values()]
+    options = [(c.name, p) for c in commands for p in c.params if isinstance(p, click.Option)]
+    assert options
+    assert [(name, each.name) for name, each in options if not (each.help or each.hidden)] == []
+
+
 def test_every_setting_variable_and_limit_is_in_the_reference():
     source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("server/**/*.py"))
     for name in (*Choices._fields, *re.findall(r"MEMOKEEP_[A-Z_]+", source)):

@@ -17,9 +17,8 @@ CLAUDE_CODE = "claude-code"
 READER = "reader"  # The door of a memo that a model picked from the journal.
 
 
+# It has no docstring, because pydantic would copy one into the schemas of tools and routes.
 class MemoType(StrEnum):
-    """What kind of thing a memo is."""
-
     FACT = "fact"
     PREFERENCE = "preference"
     DECISION = "decision"

@@ -5,6 +5,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from memokeep.actions import projects
+from memokeep.actions.derive import distill
+from memokeep.actions.write.remember import remember
+from memokeep.memo import Draft
 from support.llm import KEY, Failure, stand_in
 
 RULE = "We always squash commits before merging."
@@ -118,3 +122,11 @@ def test_a_sensitive_memo_is_never_sent_to_the_model(person):
     assert "Hello." in sent
     assert "queue" in sent
     assert not any(word in sent for word in ("quokka", "cache", "router"))
+
+
+def test_what_one_project_has_stored_is_not_proposed_in_the_view_of_all(caller):
+    turns = distill.from_messages(caller, [("user", RULE)])
+    everywhere = projects.in_project(caller, "")
+    (proposal,) = distill.distill(everywhere, turns, None).proposals
+    remember(caller, Draft(proposal.draft.content))
+    assert distill.distill(everywhere, turns, None).proposals == []
