@@ -1,6 +1,6 @@
 """Fit the detector of lasting sentences, and score each project with the others' weights.
 
-python bench/fit_lasting.py REAL-PROMPTS.jsonl [--write]
+python bench/fit_lasting.py PROMPTS.jsonl [--write]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Replay real prompts through the real hooks, and score what is noticed, stored and shown.
 
-python bench/learning.py REAL-PROMPTS.jsonl [--project NAME] [--show FOLDER]
+python bench/learning.py PROMPTS.jsonl [--project NAME] [--show FOLDER]
 
 Each project runs a copy of the plugin whose detector was fitted on the other projects. After each
 prompt, its clearly lasting quotes are stored through `memos_store`, as a perfect agent would.

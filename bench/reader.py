@@ -1,6 +1,6 @@
 """Score the reader on real prompts, with a model's recorded replies.
 
-python bench/reader.py REAL-PROMPTS.jsonl RECORDINGS --project NAME... [--show FOLDER]
+python bench/reader.py PROMPTS.jsonl RECORDINGS --project NAME... [--show FOLDER]
 
 Each project is replayed through the real hooks, and then read by `memokeep learn`. The `claude` on
 its PATH is this script, which answers from RECORDINGS/<project>/<hash>.reply.json. Where a reply is

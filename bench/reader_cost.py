@@ -1,6 +1,6 @@
 """Measure what the reader is sent when it works in the background, conversation by conversation.
 
-python bench/reader_cost.py REAL-PROMPTS.jsonl [--project NAME]
+python bench/reader_cost.py PROMPTS.jsonl [--project NAME]
 
 The real hooks start it. Its `claude` counts each request and finds nothing, while each clearly
 lasting quote is stored through `memos_store`, so that there are memos to send along.

@@ -1,4 +1,4 @@
-"""Planned changes to files, and the one place that makes them."""
+"""Planned changes to a client's files, and the one function that makes them."""
 
 import itertools
 import os
@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from memokeep.errors import Refused
 from memokeep.system import files
 
-MARK = "Written by `memokeep install`"  # In each file that is all ours.
+SIGNATURE = "Written by `memokeep install`"  # In each file that is all Memokeep's.
 
 
 @dataclass(frozen=True)
 class Edit:
-    """What may be shown of a change. It holds none of the old text, which may hold secrets."""
+    """One key that a change sets or removes, as the user is shown it.
+
+    It holds none of the old text, which may hold secrets.
+    """
 
     key: str
     value: object  # None removes the key.
@@ -23,8 +26,10 @@ class Edit:
 
 @dataclass(frozen=True)
 class FileChange:
+    """A file's text before and after a change that has not been made yet."""
+
     path: str
-    old: str | None  # None is no file.
+    old: str | None  # None means that there is no file.
     new: str | None
     edits: tuple[Edit, ...] = ()
     backed_up: bool = True
@@ -32,29 +37,37 @@ class FileChange:
 
     @property
     def action(self) -> str:
-        return "create" if self.old is None else "delete" if self.new is None else "edit"
+        """Return "create", "delete" or "edit"."""
+        if self.old is None:
+            return "create"
+        return "delete" if self.new is None else "edit"
 
 
 @dataclass(frozen=True)
-class _Saved:
+class _SavedFile:
     """A file's text, and the way in which it was saved."""
 
     text: str | None = None
-    mark: bytes = b""
+    byte_order_mark: bytes = b""
     encoding: str = "utf-8"
     newline: str = "\n"
 
     def encode(self, text: str) -> bytes:
+        """Encode a text as this file was saved."""
         lines = text.replace("\n", self.newline)
-        return self.mark + lines.encode(self.encoding, "surrogateescape")
+        return self.byte_order_mark + lines.encode(self.encoding, "surrogateescape")
 
 
 def read(path: str) -> str | None:
+    """Return a file's text, or None if there is no file. Line ends that are all CRLF become LF."""
     return _load(path).text
 
 
 def apply(changes: Sequence[FileChange]) -> dict[str, str]:
-    """Returns each changed file's backup, by the file's path."""
+    """Make the changes, and return the path of each backup by its file's path.
+
+    Nothing is written if any file is read-only, or has changed since it was read.
+    """
     for change in changes:
         _check(change)
     backups = {}
@@ -69,20 +82,20 @@ def apply(changes: Sequence[FileChange]) -> dict[str, str]:
     return backups
 
 
-def _load(path: str) -> _Saved:
+def _load(path: str) -> _SavedFile:
     try:
         with open(path, "rb") as file:
             raw = file.read()
     except FileNotFoundError:
-        return _Saved()
-    mark, encoding = files.byte_order_mark(raw)
+        return _SavedFile()
+    byte_order_mark, encoding = files.byte_order_mark(raw)
     try:
-        text = raw[len(mark) :].decode(encoding, "surrogateescape")
+        text = raw[len(byte_order_mark) :].decode(encoding, "surrogateescape")
     except UnicodeError as error:
         raise Refused(f"{path} is not valid {encoding}. Save it as UTF-8.") from error
     if 0 < text.count("\r\n") == text.count("\n"):
-        return _Saved(text.replace("\r\n", "\n"), mark, encoding, "\r\n")
-    return _Saved(text, mark, encoding)
+        return _SavedFile(text.replace("\r\n", "\n"), byte_order_mark, encoding, "\r\n")
+    return _SavedFile(text, byte_order_mark, encoding)
 
 
 def _check(change: FileChange) -> None:

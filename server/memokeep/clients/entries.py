@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from memokeep.clients import changes
-from memokeep.clients.changes import MARK, FileChange
+from memokeep.clients.changes import SIGNATURE, FileChange
 from memokeep.clients.config_file import ConfigFile
 from memokeep.clients.job import Job
 from memokeep.clients.json_text import Keys
@@ -64,10 +64,10 @@ def edit_hooks(job: Job, config: ConfigFile, events: Mapping[str, str], hook: Ho
 def plan_own_file(job: Job, path: str, text: str) -> FileChange:
     """Return the change that writes or deletes a file that is all Memokeep's.
 
-    The text must hold `MARK`, by which the file is recognised later.
+    The text must hold `SIGNATURE`, by which the file is recognised later.
     """
     old = changes.read(path)
-    is_foreign = old is not None and MARK not in old
+    is_foreign = old is not None and SIGNATURE not in old
     if job.removing:
         return FileChange(path, old, old if is_foreign else None, backed_up=False)
     if is_foreign and not job.force:

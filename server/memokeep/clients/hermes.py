@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from memokeep.clients import changes, entries, yaml_text
-from memokeep.clients.changes import MARK, Edit, FileChange
+from memokeep.clients.changes import SIGNATURE, Edit, FileChange
 from memokeep.clients.job import Job
 from memokeep.errors import Refused
 
@@ -20,7 +20,7 @@ def plan(job: Job) -> Iterator[FileChange]:
     texts["command"] = f"{job.shim}\n"
     for name, text in texts.items():
         path = job.client_path(*_HOME, "plugins", entries.NAME, name)
-        yield entries.plan_own_file(job, path, f"# {MARK}.\n{text}")
+        yield entries.plan_own_file(job, path, f"# {SIGNATURE}.\n{text}")
     yield _plan_selection(job, job.client_path(*_HOME, "config.yaml"))
 
 

@@ -9,7 +9,7 @@ import sys
 from importlib.resources import files
 
 from memokeep.clients import changes
-from memokeep.clients.changes import MARK, FileChange
+from memokeep.clients.changes import SIGNATURE, FileChange
 from memokeep.errors import Refused
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -48,6 +48,6 @@ def plan(home: str, cache: str) -> FileChange:
     lines = "\n".join(f"{name}={shlex.quote(value)}" for name, value in values.items())
     script = files(__package__).joinpath("shim.sh").read_text("utf-8").replace("# PLACES", lines)
     old = changes.read(path(home))
-    if old and MARK not in old:
+    if old and SIGNATURE not in old:
         raise Refused(f"{path(home)} is not the command that Memokeep writes there. Move it away.")
     return FileChange(path(home), old, script, backed_up=False, mode=0o700)
