@@ -81,13 +81,13 @@ def _erase(request: PageRequest) -> CommandResult:
 
 def _prefer(request: PageRequest) -> CommandResult:
     caller, memo = request.memo_with_caller()
-    retired = review.prefer(caller, memo.id, request.field("conflict"))
+    retired = review.prefer(caller, memo.id, request.field("rival"))
     return _with_undo("settled", request, retired)._replace(memo_id=memo.id)
 
 
 def _keep_both(request: PageRequest) -> CommandResult:
     caller, memo = request.memo_with_caller()
-    review.keep_both(caller, memo.id, request.field("conflict"))
+    review.keep_both(caller, memo.id, request.field("rival"))
     return CommandResult("kept both")
 
 
