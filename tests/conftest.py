@@ -22,6 +22,9 @@ from support.postgres import Cluster, Unavailable
 _SLOW_FIXTURES = {"cache", "newcomer", "postgres", "browser"}
 _OFFLINE = {"HF_HUB_OFFLINE": "1"}
 
+# Memokeep sets this before it loads a model, but here a test module has imported NumPy by then.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-fork", action="store_true", help="start every process from nothing")

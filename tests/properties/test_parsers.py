@@ -284,7 +284,7 @@ def test_every_hook_answers_any_payload_in_json_and_meets_nothing_unexpected(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(files, "scratch_folder", lambda: str(tmp_path))
     # The hook leaves its store for the end of the process to close.
-    monkeypatch.setattr(Session, "leave", Session.close)
+    monkeypatch.setattr(Session, "prepare_to_exit", Session.close)
     environ = {"MEMOKEEP_HOME": tempfile.mkdtemp(dir=tmp_path)}
     rule = {"session_id": "zero", "prompt": "Remember: always run `make lint` before git push"}
     assert b"make lint" in dispatch.answer_here("prompt", json.dumps(rule).encode(), environ)
