@@ -55,7 +55,11 @@ class Disk:
 
     def __init__(self, person):
         person.home.mkdir()
-        script = 'mount -t tmpfs -o size=8m,mode=700 disk "$0" && echo ready && exec cat'
+        # In there everyone is user 0, whose scratch folder may belong to the real root.
+        script = """
+            [ ! -d /tmp/memokeep-0 ] || mount -t tmpfs -o mode=700 scratch /tmp/memokeep-0
+            mount -t tmpfs -o size=8m,mode=700 disk "$0" && echo ready && exec cat
+        """
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         if not (shutil.which("unshare") and shutil.which("nsenter")):
             pytest.skip("a private disk needs Linux's unshare and nsenter")
