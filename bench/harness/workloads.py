@@ -242,6 +242,6 @@ def _importing(scratch, _, size):
         importer = Importer(scratch.caller, scratch.settings, here=True, everywhere=False)
         rows = detect_format.read_stream(io.BufferedReader(io.BytesIO(lines))) if size else ()
         report = batch_import.run(scratch.caller, importer, rows, lambda _: None)
-        assert report.admitted.total() == size, report
+        assert report.outcomes.total() == size, report
 
     return job

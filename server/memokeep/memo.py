@@ -339,5 +339,10 @@ class Project(NamedTuple):
     enabled: bool = True
     journal: bool = True
 
+    @property
+    def keeps_journal(self) -> bool:
+        """Tell whether turns are kept here, which takes both switches."""
+        return self.enabled and self.journal
+
 
 EVERY_PROJECT = Project("", "every project")  # For a caller who is in none.

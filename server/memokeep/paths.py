@@ -1,6 +1,7 @@
-"""Where Memokeep keeps its files. Every path in the home is named here and nowhere else.
+"""Where Memokeep keeps its files. The rest of the package gets every path in the home from here.
 
-A hook imports this module before anything else, so it imports next to nothing.
+A hook imports this module before anything else, so it imports next to nothing. `hooks/guard`, which
+runs before any Python, also knows the default home and the store's name.
 """
 
 from __future__ import annotations
@@ -65,6 +66,11 @@ def reader_usage_file(home: str) -> str:
 def announced_file(home: str, feature: str) -> str:
     """Return the marker that exists once the person has been told of a feature."""
     return os.path.join(home, f"{feature}-announced")
+
+
+def shim_file(home: str) -> str:
+    """Return the path of the command that other clients are given, which never changes."""
+    return os.path.join(home, "bin", "memokeep")
 
 
 def backups_folder(home: str) -> str:

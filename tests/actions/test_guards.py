@@ -1,7 +1,8 @@
 """Every source of memos against every guard: erased, private, sensitive and credential.
 
 A source is a function that brings a text into a person's store by one way, as the person would.
-To add a source, add its function to `SOURCES`.
+To add a source, add its function to `SOURCES`. Recovering a damaged store brings no new text, and
+is tested in admin/test_restore.py.
 """
 
 import json
@@ -16,6 +17,7 @@ import pytest
 from sqlite_utils import Database
 
 from memokeep.actions import spool
+from memokeep.actions.edit import hermes_mirror
 from memokeep.memo import Draft, Origin, Source
 from support.git import git
 from support.person import ToolFailed
@@ -74,9 +76,13 @@ def journaled_reply(person, text):
 
 
 def spooled(person, text):
+    return _spooled(person, [Draft(text)], Source.USER)
+
+
+def _spooled(person, drafts, author):
     person.run("list")
-    origin = Origin(Source.USER, "hook", "claude-code")
-    spool.put(str(person.home), str(person.folder), "default", origin, Draft(text))
+    for draft in drafts:
+        spool.put(str(person.home), str(person.folder), "default", Origin(author, "hook"), draft)
     waiting = {path: path.read_bytes() for path in person.home.glob("spool/*.json")}
     for path in waiting:
         path.unlink()
@@ -85,6 +91,22 @@ def spooled(person, text):
         for path, entry in waiting.items():
             path.write_bytes(entry)
         person.run("list")
+
+    return deliver
+
+
+def hermes_memory_file(person, text):
+    return _spooled(person, hermes_mirror.drafts_for_edit("MEMORY.md", text, ""), Source.AGENT)
+
+
+def claude_auto_memory(person, text):
+    def deliver():
+        folder = person.home.with_name("memory")
+        folder.mkdir(exist_ok=True)
+        (folder / "MEMORY.md").touch()
+        topic = f"---\nname: rule\nmetadata:\n  type: feedback\n---\n\n{text}\n"
+        (folder / f"{uuid4()}.md").write_text(topic, encoding="utf-8")
+        person.attempt("import", folder)
 
     return deliver
 
@@ -165,13 +187,14 @@ def team_folder(person, text):
 
 
 SAID_ANEW = [command_line, agent_tool, request_in_a_prompt, journaled_reply]
-DELAYED = [spooled, synced_folder]
+DELAYED = [spooled, hermes_memory_file, synced_folder]
 PICKED_FROM_THE_JOURNAL = [the_reader, proposal]
 FROM_FILES = [
     imported_row,
     imported_from_a_tool,
     imported_transcript,
     imported_markdown,
+    claude_auto_memory,
     imported_export,
     imported_export_of_a_turn,
     team_folder,
@@ -281,3 +304,50 @@ def test_a_model_is_not_sent_any_earlier_version_of_a_sensitive_memo(person):
     sent = "".join(request.data for request in model.requests)
     assert "fern" in sent
     assert "quokka" not in sent
+
+
+def test_a_memo_that_repeats_a_sensitive_one_is_not_shared_and_sync_says_that_it_stays(
+    person, tmp_path
+):
+    earlier = person.add(f"{FACT} for audits")
+    person.run("sync", tmp_path / "outgoing")
+    person.add(FACT, "--sensitive", "--key", "ledger")
+    later = [
+        person.add(f"Since May: {FACT}", "--key", "may"),
+        person.add("Lunch", "--context", FACT),
+    ]
+    for memo in (earlier, *later):
+        assert "sensitive" in person.refused("share", memo)
+    report = person.json("sync", tmp_path / "outgoing")
+    assert (report["repeats_sensitive"], report["exposed"], report["written"]) == (later, [], 0)
+    assert later[0] in person.run("sync", tmp_path / "outgoing")
+
+
+def test_the_reader_stores_no_credential_that_its_model_writes(person):
+    person.types(f"by the way. {FACT}")
+    person.types(f"by the way. {HARMLESS}")
+    learn(person, (FACT, {"subject": token()}), HARMLESS)
+    assert [memo["content"] for memo in person.memos()] == [HARMLESS]
+
+
+def test_an_erased_memo_in_an_export_does_not_create_its_project(person, tmp_path):
+    elsewhere = other_machine(person).at(tmp_path / "secretproj")
+    elsewhere.add(FACT)
+    erase(person, FACT)
+    assert "1 erased earlier" in person.run("import", "-", stdin=elsewhere.run("export"))
+    assert b"secretproj" not in person.stored_bytes()
+
+
+def test_a_global_memo_does_not_keep_out_an_exported_memo_of_a_project(person):
+    other = other_machine(person)
+    other.run("forget", other.add(FACT, "--global"), "--yes")
+    memo = other.add(FACT)
+    person.add(HARMLESS)
+    person.run("import", "-", stdin=other.run("export"))
+    assert memo in [row["id"] for row in person.memos() if row["current"]]
+
+
+def test_an_id_in_metadata_is_not_taken_for_the_label_of_a_password(person):
+    person.add(FACT, "--metadata", json.dumps({"turn": "5n5mtx61pw", "read_by": "tiny"}))
+    secret = json.dumps({"password": "5n5mtx61pw"})
+    assert "password" in person.refused("add", HARMLESS, "--metadata", secret)

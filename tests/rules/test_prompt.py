@@ -69,6 +69,8 @@ def test_words_before_an_attached_block_are_kept(block: str) -> None:
         ("a <private>b <private>c</private> d", "a"),
         ("the door code is <private>4471", "the door code is"),
         ("<private>all of it</private>", ""),
+        ("the box is `ssh `<private>`root@10.1.2.3`</private>", "the box is `ssh `"),
+        ("`a` and `<private>` hide <private>b</private>", "`a` and `<private>` hide"),
     ],
 )
 def test_private_parts_are_dropped_even_when_left_open(prompt: str, typed: str) -> None:

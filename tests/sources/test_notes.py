@@ -136,3 +136,18 @@ def test_a_look_at_the_project_leaves_an_ignored_folder_that_was_asked_for(perso
     write(person, ".ignore", "b.md")
     person.run("watch", ".", "--once")
     assert notes(person) == {("mine/a.md", 1): "Write `<private>` and `</private>`."}
+
+
+def test_it_follows_the_store_to_another_database(person, postgres):
+    (person.folder / "docs").mkdir()
+    command = person.command("watch", "docs")
+    with subprocess.Popen(
+        command, cwd=person.folder, env=person.env, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as watcher:
+        try:
+            assert any("Watching" in line for line in watcher.stderr)
+            person.run("move", postgres.new_database())
+            write(person, "docs/a.md", "quokka")
+            assert eventually(lambda: notes(person)) == {("docs/a.md", 1): "quokka"}
+        finally:
+            watcher.terminate()

@@ -1,4 +1,4 @@
-"""Who is asking, and from where. Every action takes a `Caller`."""
+"""Who is asking, and from where. Most actions take a `Caller`."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

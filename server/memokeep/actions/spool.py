@@ -174,7 +174,7 @@ def _store(author: Caller, draft: Draft) -> bool:
             hermes_mirror.apply(author, draft)
         elif draft.type is not MemoType.TURN:
             remember(author, draft, SPOOL)
-        elif author.project.journal:
+        elif author.project.keeps_journal:
             append_turn(author, draft, SPOOL)
     except Skipped:
         return False

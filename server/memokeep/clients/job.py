@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from memokeep import paths
-from memokeep.clients import shim
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Job:
     @property
     def shim(self) -> str:
         """Return the path of the command that the client is told to run."""
-        return shim.path(self.home)
+        return paths.shim_file(self.home)
 
     def client_path(self, variable: str, default: str, *within: str) -> str:
         """Return a path within the folder that the client's variable names, or else `default`."""

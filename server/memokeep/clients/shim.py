@@ -8,16 +8,12 @@ import shlex
 import sys
 from importlib.resources import files
 
+from memokeep import paths
 from memokeep.clients import changes
 from memokeep.clients.changes import SIGNATURE, FileChange
 from memokeep.errors import Refused
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-
-
-def path(home: str) -> str:
-    """Return the shim's path in a home."""
-    return os.path.join(home, "bin", "memokeep")
 
 
 def plugin_root() -> str:
@@ -47,7 +43,9 @@ def plan(home: str, cache: str) -> FileChange:
     }
     lines = "\n".join(f"{name}={shlex.quote(value)}" for name, value in values.items())
     script = files(__package__).joinpath("shim.sh").read_text("utf-8").replace("# PLACES", lines)
-    old = changes.read(path(home))
+    old = changes.read(paths.shim_file(home))
     if old and SIGNATURE not in old:
-        raise Refused(f"{path(home)} is not the command that Memokeep writes there. Move it away.")
-    return FileChange(path(home), old, script, backed_up=False, mode=0o700)
+        raise Refused(
+            f"{paths.shim_file(home)} is not the command that Memokeep writes there. Move it away."
+        )
+    return FileChange(paths.shim_file(home), old, script, backed_up=False, mode=0o700)

@@ -110,8 +110,9 @@ def _outside_blocks(text: str) -> str:
             continue
         name = (tag[2] or "").lower()
         if not name:
-            kept.append(text[position : tag.start()])
-            position = private.end_of_part(text, tag.start())
+            if not private.is_mention(tag):
+                kept.append(text[position : tag.start()])
+                position = private.end_of_part(text, tag.start())
         elif _opens_block(tag, last_close.get(name, -1)):
             if name in _ANNOUNCEMENTS:
                 kept.clear()

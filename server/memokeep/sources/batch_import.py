@@ -9,7 +9,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.transfer.importer import Importer
 from memokeep.actions.transfer.versions import ImportOutcome
 from memokeep.errors import Refused
-from memokeep.sources.rows import Row, Skipped
+from memokeep.sources.rows import Row, SkippedRow
 
 # Short enough that a hook waiting for the write lock gets its turn.
 _ROWS_PER_COMMIT = 250
@@ -20,7 +20,7 @@ _FAULTS_KEPT = 100
 class Report(NamedTuple):
     """What became of the rows of one import."""
 
-    admitted: Counter[ImportOutcome]
+    outcomes: Counter[ImportOutcome]
     skipped: Counter[str]  # By reason.
     faults: list[Row]  # The first few that were refused.
     refused: int
@@ -30,7 +30,7 @@ def run(
     caller: Caller, importer: Importer, rows: Iterable[Row], progress: Callable[[int], object]
 ) -> Report:
     """Store every row, and return the counts. `progress` is called with 1 for each row read."""
-    admitted: Counter[ImportOutcome] = Counter()
+    outcomes: Counter[ImportOutcome] = Counter()
     skipped: Counter[str] = Counter()
     faults: list[Row] = []
     refused = 0
@@ -41,18 +41,18 @@ def run(
                 while batch and time.monotonic() < deadline:
                     row = batch.popleft()
                     try:
-                        admitted.update(_admit(importer, row))
+                        outcomes.update(_import_row(importer, row))
                     except Refused as error:
                         refused += 1
                         if len(faults) < _FAULTS_KEPT:
                             faults.append(row._replace(item=error))
-    return Report(admitted, skipped, faults, refused)
+    return Report(outcomes, skipped, faults, refused)
 
 
-def _admit(importer: Importer, row: Row) -> list[ImportOutcome]:
+def _import_row(importer: Importer, row: Row) -> list[ImportOutcome]:
     if isinstance(row.item, Refused):
         raise row.item
-    return [] if isinstance(row.item, Skipped) else importer.import_item(row.item)
+    return [] if isinstance(row.item, SkippedRow) else importer.import_item(row.item)
 
 
 def _batches(
@@ -65,7 +65,7 @@ def _batches(
     batch: deque[Row] = deque()
     for row in rows:
         progress(1)
-        if isinstance(row.item, Skipped):
+        if isinstance(row.item, SkippedRow):
             skipped[row.item.reason] += 1
             continue
         batch.append(row)

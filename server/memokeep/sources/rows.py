@@ -16,13 +16,13 @@ from memokeep.sources.fields import explain
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class Skipped(NamedTuple):
+class SkippedRow(NamedTuple):
     """A row that is left out on purpose."""
 
     reason: str
 
 
-Item = ImportRow | Document | Version | Skipped | Refused
+Item = ImportRow | Document | Version | SkippedRow | Refused
 Lines = Iterable[tuple[int, str | Refused]]
 
 

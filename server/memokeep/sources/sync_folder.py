@@ -16,7 +16,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.sync import merge, merge_history, outgoing
 from memokeep.actions.transfer.versions import ImportOutcome, Version
 from memokeep.errors import Refused
-from memokeep.memo import Memo, is_id
+from memokeep.memo import is_id
 from memokeep.sources import memo_files
 from memokeep.sources.memo_files import MemoFile
 from memokeep.store import sensitive
@@ -38,6 +38,7 @@ class SyncReport(NamedTuple):
     of_others: int  # Files of other namespaces, which are left alone.
     faults: dict[str, str]  # By path.
     is_new: bool
+    repeats_sensitive: list[str]  # Memos that stay here because they repeat a sensitive one.
 
 
 class _Incoming(NamedTuple):
@@ -99,23 +100,24 @@ def sync(caller: Caller, top: str) -> SyncReport:
         ]
         erased = merge.apply_erasures(caller, tombstones)
         received, conflicts = _receive(caller, folder)
-        written, kept_home = _send(caller, folder)
-    held_back = sensitive.find(caller.store, caller.namespace)
+        written, withheld = _send(caller, folder)
+    sensitive_ids = sensitive.find(caller.store, caller.namespace).ids
     exposed = [
         path
         for path, file in folder.contents()
-        if isinstance(file.version, Version) and held_back.covers(file.version.memo)
+        if isinstance(file.version, Version) and file.version.memo.id in sensitive_ids
     ]
     return SyncReport(
         received,
         erased,
         conflicts,
         written,
-        kept_home,
+        [each.id for each in withheld if each.is_suspect],
         exposed,
         folder.of_others,
         folder.faults,
         is_new,
+        [each.id for each in withheld if not each.is_suspect],
     )
 
 
@@ -171,16 +173,16 @@ def _merge_file(caller: Caller, incoming: _Incoming, outcomes: dict[str, ImportO
                 outcomes.setdefault(version.memo.id, outcome)
 
 
-def _send(caller: Caller, folder: _SyncFolder) -> tuple[int, list[str]]:
+def _send(caller: Caller, folder: _SyncFolder) -> tuple[int, list[outgoing.Withheld]]:
     """Write the files that are missing or out of date.
 
-    Return how many were written, and the ids of the suspect memos that were held back.
+    Return how many were written, and the memos that were withheld.
     """
-    written, kept_home = 0, []
+    written, withheld = 0, []
     with caller.store.reading():
         for each in outgoing.outgoing_versions(caller, folder.by_id):
-            if isinstance(each, Memo):
-                kept_home.append(each.id)
+            if isinstance(each, outgoing.Withheld):
+                withheld.append(each)
             elif path := _path_to_write(folder, each):
                 written += folder.write(path, memo_files.format_version(each))
         tombstones = [
@@ -190,7 +192,7 @@ def _send(caller: Caller, folder: _SyncFolder) -> tuple[int, list[str]]:
         for path, sides in folder.by_id.get(tombstone.memo, {}).items():
             if [type(side.version) for side in sides] != [Tombstone]:
                 written += folder.write(path, memo_files.format_tombstone(tombstone))
-    return written, kept_home
+    return written, withheld
 
 
 def _path_to_write(folder: _SyncFolder, version: Version) -> str:

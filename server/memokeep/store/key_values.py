@@ -1,6 +1,7 @@
-"""Small values by key, which record the writes that must be done only once.
+"""Small values by key, in the table `requests`.
 
-Such a write may be asked for again, as the spool's are after a crash.
+Most record a write that must be done only once, though it may be asked for again. Others are the
+reader's lease and the stamps of imported files.
 """
 
 from memokeep.store.database import Database

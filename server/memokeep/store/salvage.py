@@ -108,10 +108,8 @@ class CorruptDatabase:
     """
 
     def __init__(self, path: str) -> None:
-        self._db, self._most_rows = (
-            Connection(path, 0),
-            os.path.getsize(path) // _SMALLEST_ROW_BYTES,
-        )
+        self._db = Connection(path, 0)
+        self._most_rows = os.path.getsize(path) // _SMALLEST_ROW_BYTES
         self.close = self._db.close
         # Or SQLite reads nothing of a file that is shorter than its header says.
         _or_none(lambda: self._db.run("PRAGMA writable_schema = ON"))

@@ -17,12 +17,14 @@ from memokeep.text import overlap
 class Sensitive(NamedTuple):
     """The sensitive memos of a store at one moment."""
 
-    ids: frozenset[str]
+    ids: frozenset[str]  # Of every version, and of its exact duplicates.
     texts: frozenset[str]
 
     def covers(self, memo: Memo) -> bool:
         """Tell whether a memo must stay on this machine. It need not be stored yet."""
-        return memo.is_sensitive or memo.id in self.ids or self.is_repeated_by(memo.content)
+        if memo.is_sensitive or memo.id in self.ids:
+            return True
+        return any(self.is_repeated_by(text) for text in (memo.content, memo.context) if text)
 
     def is_repeated_by(self, text: str) -> bool:
         """Tell whether a text says what a sensitive memo says, in the same words or nearly."""

@@ -143,7 +143,7 @@ def _check_index(caller: Caller, _: Settings) -> _Outcome:
 
 def _check_model(caller: Caller, settings: Settings) -> _Outcome:
     ranking = caller.find(caller.store, Query("trial", caller.here, 1))
-    if not ranking.notice:
+    if ranking.status is SearchStatus.COMPLETE:
         return "ok", f"{settings.choices.model} is loaded, and every passage has its vectors"
     if ranking.status is SearchStatus.NO_MODEL:
         return "fail", ranking.notice

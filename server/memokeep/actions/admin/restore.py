@@ -188,7 +188,7 @@ def _salvage_into(damaged: MovedDatabase, backup_dir: BackupDir, staged: Store) 
 
     Return how many memos that added or changed, or None if it has none that can be read.
     """
-    scratch = backup_dir.scratch(f"wreck-{new_id()}")
+    scratch = backup_dir.scratch(f"damaged-{new_id()}")
     with (
         closing(CorruptDatabase.of_copy(database_file(damaged.folder), scratch)) as corrupt,
         staged.writing(),
@@ -203,7 +203,7 @@ def _copy_readable(corrupt: CorruptDatabase, staged: Store) -> int:
     """Add what the staged store lacks, and return how many memos that changed. Call in a write."""
     for project, aliases in corrupt.projects().items():
         staged.projects.add(project, aliases)
-        if not (project.enabled and project.journal):
+        if not project.keeps_journal:
             staged.projects.save_switches(project)
     return sum(_copy_memo(corrupt, staged, memo, history) for memo, history in corrupt.memos())
 
@@ -273,7 +273,7 @@ def _replace_contents(store: Store, home: str, staged: Store, origin: Origin) ->
     switched_off = {
         project: store.projects.aliases(project.id)
         for project in store.projects.all().values()
-        if not (project.enabled and project.journal)
+        if not project.keeps_journal
     }
     had_audit_faults = bool(store.audit.faults())
 

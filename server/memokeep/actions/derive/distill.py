@@ -121,7 +121,7 @@ def store_proposal(
     """
     draft, turn = proposal
     if draft.metadata.get("derived") or not reviewed:
-        caller = caller._replace(origin=caller.origin._replace(source=Source.AGENT))
+        caller = caller.as_source(Source.AGENT)
     if not caller.store.memos.get([turn.id]):
         if turn.metadata.get("speaker") in record.journaled_speakers(choices, caller.project):
             with caller.store.writing():

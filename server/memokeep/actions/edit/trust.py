@@ -58,7 +58,7 @@ def release(caller: Caller, memo_id: str) -> Memo:
 def _raised(caller: Caller, memo: Memo) -> float:
     if caller.origin.source is Source.USER:
         return TRUST[Source.USER]
-    changes = [step.change for step in caller.store.memos.history(memo.id)]
+    changes = [entry.change for entry in caller.store.memos.history(memo.id)]
     if any(each.action is Action.REJECT and each.origin.source is Source.USER for each in changes):
         return memo.state.trust  # An agent does not outvote the person.
     return max(

@@ -69,10 +69,10 @@ def delete(caller: Caller, memo_id: str) -> list[Memo]:
         revision, found = store.index.position().revision, preview(caller, memo_id)
     with store.writing():
         memo = caller.memo_even_if_off(memo_id)
-        since = copies.find_copies(store, memo, after=revision)
-        if _statements(since) != _statements(found):  # It has a new version, with other words.
-            since = preview(caller, memo_id)
-        ids = list(dict.fromkeys(each.id for each in (*found, *since)))
+        added = copies.find_copies(store, memo, after=revision)
+        if _statements(added) != _statements(found):  # It has a new version, with other words.
+            added = preview(caller, memo_id)
+        ids = list(dict.fromkeys(each.id for each in (*found, *added)))
         present = store.memos.get(ids)
         to_erase = [present[key] for key in ids if key in present]
         read = {each.id for each in to_erase if store.readings.is_read(each.id)}

@@ -22,7 +22,7 @@ from memokeep.system import files
 
 
 def scrub(store: Store, home: str) -> str:
-    """Scrub the store and its backups. Returns what stood in the way, or an empty string."""
+    """Scrub the store and its backups, and return what stood in the way, or an empty string."""
     try:
         with BackupDir(home):
             scrub_locked(store, home)
@@ -41,11 +41,9 @@ def can_scrub_now(store: Store, home: str) -> bool:
 def scrub_locked(store: Store, home: str) -> None:
     """Scrub while the backup folder is locked. Every step is tried, then the first error raised."""
     with store.reading():
-        unscrubbed, erased, existing = (
-            store.erasures.unscrubbed(),
-            store.erasures.all(),
-            store.memos.ids(),
-        )
+        unscrubbed = store.erasures.unscrubbed()
+        erased = store.erasures.all()
+        existing = store.memos.ids()
     steps: list[Callable[[], None]] = [
         partial(_clear_files, store, home),
         store.scrub,

@@ -45,7 +45,7 @@ def latest_conversation(caller: Caller) -> str:
 
 def build_handoff(caller: Caller, conversation_id: str) -> Handoff | None:
     """Describe the end of a conversation. Return None if there is nothing worth showing."""
-    if not (conversation_id and caller.project.journal):
+    if not (conversation_id and caller.project.keeps_journal):
         return None
     now = clock.now()
     recent = caller.store.turns.of(conversation_id, caller.here, now, _TURNS_READ)

@@ -21,7 +21,7 @@ from memokeep.system import files
 
 def journaled_speakers(choices: Choices, project: Project | None = None) -> list[str]:
     """List whose turns the journal keeps, in general or in one project."""
-    if project and not (project.enabled and project.journal):
+    if project and not project.keeps_journal:
         return []
     switches = {turns.PERSON: choices.journal_prompts, turns.AGENT: choices.journal_replies}
     return [speaker for speaker, is_on in switches.items() if is_on]

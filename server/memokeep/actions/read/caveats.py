@@ -32,7 +32,7 @@ class Caveats(NamedTuple):
         """Return the caveats as short labels for the memo's line."""
         labels = []
         for check in self.anchor_checks:
-            if check.status != "unchanged":
+            if check.status != "unchanged":  # By value, as `anchors` is imported late.
                 labels.append(f"stale ({check.reason})" if check.is_stale else check.reason)
         if self.branch:
             labels.append(f"from branch {self.branch}, whose work this one lacks")

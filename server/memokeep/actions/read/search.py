@@ -168,7 +168,7 @@ def neighbours_of(caller: Caller, memo: Memo, count: int) -> list[Memo]:
 
 def as_hits(caller: Caller, memos: Sequence[Memo], filters: Filter) -> list[Hit]:
     """Return just these memos as hits, in this order, each with what a search would say of it."""
-    matches = [_date_match(memo) for memo in memos]
+    matches = [_unranked_match(memo) for memo in memos]
     hits = {hit.memo.id: hit for hit in build_hits(caller, matches, filters)}
     return [hits[memo.id] for memo in memos if memo.id in hits]
 
@@ -241,7 +241,7 @@ def _match_by_date(caller: Caller, query: Query) -> list[Match]:
     store, now = caller.store, clock.now()
     memos = store.memos.newest(filters._replace(types=filters.types or STANDING), now, query.limit)
     memos += [memo for memo in store.memos.newest(filters, now, query.limit) if memo not in memos]
-    return [_date_match(memo) for memo in memos]
+    return [_unranked_match(memo) for memo in memos]
 
 
 def _bare_period(text: str) -> Period | None:
@@ -250,7 +250,7 @@ def _bare_period(text: str) -> Period | None:
     return period if period and _GENERIC_TERMS.issuperset(words.query_terms(rest)) else None
 
 
-def _date_match(memo: Memo) -> Match:
+def _unranked_match(memo: Memo) -> Match:
     """Make a perfect match for a memo that was chosen by its date and not by a ranking."""
     span = _first_passage(memo)
     return Match(span, score=1.0, closeness=None, coverage=1.0, shared=1, reasons={"date": 1.0})

@@ -57,7 +57,7 @@ def find_backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> 
     without_reader = Counter[str]()
     for prompt in _unread(caller, everywhere):
         project = projects.get(prompt.project or "")
-        if project and not (project.enabled and project.journal):
+        if project and not project.keeps_journal:
             continue
         if reader := reader_for(prompt.client, prompt.conversation):
             readers[reader.description] = reader

@@ -184,7 +184,7 @@ def _caller_for(caller: Caller, queue: PromptQueue) -> Caller | None:
     if queue.project is None:
         return caller
     project = caller.store.projects.all().get(queue.project)
-    if not (project and project.enabled and project.journal):
+    if not (project and project.keeps_journal):
         return None
     # Another project's files are not at hand, so its memos get no anchors.
     folder = caller.folder if project.id == caller.project.id else ""

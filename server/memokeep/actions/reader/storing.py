@@ -151,7 +151,7 @@ def _find_duplicate(
     # The same text, then what the model says it repeats, then what says the same in other words.
     candidates = list(store.memos.duplicates(fingerprint(memo), filters, now))
     for other in store.memos.get([repeated_id] if repeated_id else []).values():
-        if not occurrences.is_note(store, other):
+        if not occurrences.is_by_another(store, other):
             candidates.append(other)
     for other in store.memos.get([match.span.memo for match in matches]).values():
         if other.id != replaced_id and _restates(caller, memo, other, occurrence):

@@ -16,7 +16,7 @@ from memokeep.actions.transfer.versions import (
     validate_version,
 )
 from memokeep.actions.write import corrections, policies
-from memokeep.actions.write.insert import Skipped, insert_memo
+from memokeep.actions.write.insert import Skipped, check_policy, insert_memo
 from memokeep.errors import Refused
 from memokeep.memo import Action, Change, Memo, StateChange, Status, id_for
 from memokeep.store.erasures import Tombstone
@@ -35,10 +35,11 @@ def merge(caller: Caller, version: Version) -> ImportOutcome:
             raise Refused("Only its text can be edited. Undo the other edits, or delete the file.")
         store.occurrences.add(memo.id, version.occurrences)
         return _catch_up(caller, known, version)
-    memo, history, ref, conflicts, *_ = validate_version(version)
-    project = local_project(caller, ref).id if ref else None
-    there = caller.in_scope(caller.namespace, project)
     try:
+        check_policy(caller, memo, policies.SYNC)  # An erased memo must not create its project.
+        memo, history, ref, conflicts, *_ = validate_version(version)
+        project = local_project(caller, ref).id if ref else None
+        there = caller.in_scope(caller.namespace, project)
         insert_memo(there, memo, _in_project(history, project), policies.SYNC, conflicts=conflicts)
     except Skipped as skipped:
         return outcome_of(skipped)
@@ -92,9 +93,9 @@ def flag_conflicts(caller: Caller, memo_id: str, seen_there: Container[str]) -> 
 def apply_erasures(caller: Caller, tombstones: Iterable[Tombstone]) -> int:
     """Repeat another machine's erasures, and return how many versions were destroyed."""
     store, gone = caller.store, []
-    for tombstone in (
-        each for each in tombstones if store.erasures.namespace_of(each.memo) is None
-    ):
+    for tombstone in tombstones:
+        if store.erasures.namespace_of(tombstone.memo) is not None:
+            continue
         if not (memo := store.memos.get([tombstone.memo]).get(tombstone.memo)):
             with store.writing():
                 store.erasures.add([tombstone])

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -16,8 +17,15 @@ from memokeep.memo import (
 from memokeep.store import sensitive
 
 
-def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Version | Memo]:
-    """Yield each version to write. A suspect memo is not written, and is yielded bare.
+class Withheld(NamedTuple):
+    """A memo that is not written, because it is suspect or else repeats a sensitive one."""
+
+    id: str
+    is_suspect: bool
+
+
+def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Version | Withheld]:
+    """Yield each version to write. For a memo that stays here unexpectedly, say why.
 
     `in_folder` has the ids that the folder holds already.
     """
@@ -35,10 +43,13 @@ def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Ver
     held_back = sensitive.find(store, caller.namespace)
     for memo in memos:
         is_new = memo.id not in in_folder
-        if _is_local(memo) or (is_new and held_back.covers(memo)):
+        if _is_local(memo) or (is_new and memo.id in held_back.ids):
+            continue
+        if is_new and held_back.covers(memo):
+            yield Withheld(memo.id, is_suspect=False)
             continue
         if memo.suspicion or (is_new and suspicion_of(memo)):
-            yield memo
+            yield Withheld(memo.id, is_suspect=True)
             continue
         anywhere = caller.here._replace(project=None, switched_off=True)
         pairs = store.conflicts.pairs([memo.id], anywhere, clock.now())

@@ -57,6 +57,7 @@ def imported_files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str |
 
 def path_namer(caller: Caller, *, everywhere: bool) -> Callable[[str], str]:
     """Return a function that gives the name by which notes refer to a path."""
+    # A global note has no project, so it gets a top that no path is under, and stays absolute.
     top = "\0" if everywhere else checkout_of(caller.folder).top
     return lambda path: mask_credentials(shown_path(path, top).encode(errors="replace").decode())
 

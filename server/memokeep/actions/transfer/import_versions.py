@@ -15,7 +15,7 @@ from memokeep.actions.transfer.versions import (
 )
 from memokeep.actions.write import policies
 from memokeep.actions.write.build import TRUST
-from memokeep.actions.write.insert import Skipped, insert_memo
+from memokeep.actions.write.insert import Skipped, check_policy, insert_memo
 from memokeep.memo import (
     DEFAULT_NAMESPACE,
     Action,
@@ -79,18 +79,22 @@ class VersionImporter:
             if not is_same or known.suspicion:
                 return ImportOutcome.KNOWN
             return self._catch_up(known, history, ref)
-        project = self._project(ref) if ref else None
         stands_alone = [entry.change.action for entry in history] == [Action.STORE]
-        is_row = stands_alone and not self._is_restore
+        may_be_duplicate = stands_alone and not self._is_restore
+        # What was said anew after its erasure is in the export beside its tombstone.
+        ignored = self._tombstones_brought[memo.namespace]
         try:
+            if ref and ref not in self.projects:  # An erased memo must not create its project.
+                anywhere = self._caller.in_scope(memo.namespace, None)
+                check_policy(anywhere, memo, policies.IMPORTED_IN_SEQUENCE, ignored)
+            project = self._project(ref) if ref else None
             insert_memo(
                 self._caller.in_scope(memo.namespace, project),
                 memo,
                 _in_project(history, project),
-                policies.IMPORTED_ROW if is_row else policies.IMPORTED_IN_SEQUENCE,
+                policies.IMPORTED_EXPORT if may_be_duplicate else policies.IMPORTED_IN_SEQUENCE,
                 conflicts=version.conflicts,
-                # What was said anew after its erasure is in the export beside its tombstone.
-                ignored_tombstones=self._tombstones_brought[memo.namespace],
+                ignored_tombstones=ignored,
             )
         except Skipped as skipped:
             return outcome_of(skipped)

@@ -7,7 +7,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.write.build import fingerprint, tombstone_hash
 from memokeep.actions.write.policies import Duplicates, Erased, Policy
 from memokeep.errors import Refused
-from memokeep.memo import EVERY_PROJECT, TURNS_AND_NOTES, Draft, Filter, Memo, StateChange
+from memokeep.memo import TURNS_AND_NOTES, Draft, Memo, StateChange
 from memokeep.store import Store, derived
 from memokeep.store.index import Span
 from memokeep.text import overlap, words
@@ -122,9 +122,10 @@ def _has_duplicate(caller: Caller, memo: Memo | Draft, rule: Duplicates) -> bool
     if rule is Duplicates.NONE:
         return False
     now = clock.now()
-    project = None if caller.project == EVERY_PROJECT else caller.project.id
-    filters = Filter(caller.namespace, project, retired=rule is not Duplicates.CURRENT)
+    filters = caller.here._replace(retired=rule is not Duplicates.CURRENT)
     found = caller.store.memos.duplicates(fingerprint(memo), filters, now)
+    if rule is Duplicates.ANY_IN_SAME_SCOPE:
+        return any(each.state.project == filters.project for each in found)
     if rule is Duplicates.ANY_BUT_OWN_RETIRED:
         return any(each.is_current(now) or each.origin != caller.origin for each in found)
     return bool(found)

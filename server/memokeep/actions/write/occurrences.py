@@ -51,7 +51,7 @@ def counts(store: Store, memos: Sequence[Memo]) -> dict[str, int]:
     return {m.id: recorded.get(m.id, int(m.origin.source is Source.USER)) for m in memos}
 
 
-def is_note(store: Store, memo: Memo) -> bool:
+def is_by_another(store: Store, memo: Memo) -> bool:
     """Tell whether a memo in use is in another's words, which a count would pass off as theirs."""
     return memo.is_current(clock.now()) and not counts(store, [memo])[memo.id]
 

@@ -1,8 +1,14 @@
 """What each source of memos does about text that was erased, and text that is already stored.
 
-`insert.insert_memo` applies these. The other guards are the same for every source: `validation`
-refuses credentials and private parts, and `build` quarantines suspect text that the person did
-not write. tests/actions/test_guards.py runs every source against every guard.
+`insert.insert_memo` applies these. Two other guards come before it:
+
+- `validation.validate` refuses credentials and private parts. A memo from another store (an export,
+  a synced folder or a team's file) is refused only for a closed private part in its text or
+  context, because earlier releases stored the rest.
+- `build.build_memo` quarantines suspect text that the person did not write. An export or a synced
+  folder is not believed about that, and the reader drops such text.
+
+tests/actions/test_guards.py runs the sources against the guards.
 """
 
 from enum import Enum, auto
@@ -23,6 +29,7 @@ class Duplicates(Enum):
     NONE = auto()
     CURRENT = auto()
     ANY = auto()  # Even a forgotten or replaced one, so that an import revives nothing.
+    ANY_IN_SAME_SCOPE = auto()  # A project's memo and a global one do not keep each other out.
     ANY_BUT_OWN_RETIRED = auto()  # A tool may have held the same text twice, at different times.
 
 
@@ -45,6 +52,7 @@ PROPOSAL = Policy(Erased.SKIP, Duplicates.ANY)
 # Read from a file.
 TEAM = Policy(Erased.SKIP, Duplicates.CURRENT)
 IMPORTED_ROW = Policy(Erased.SKIP, Duplicates.ANY)
+IMPORTED_EXPORT = Policy(Erased.SKIP, Duplicates.ANY_IN_SAME_SCOPE)
 IMPORTED_FROM_TOOL = Policy(Erased.SKIP, Duplicates.ANY_BUT_OWN_RETIRED)
 # A version among others, a turn, or a file's section: leaving one out would leave a gap.
 IMPORTED_IN_SEQUENCE = Policy(Erased.SKIP, Duplicates.NONE)

@@ -114,7 +114,7 @@ def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
     memo = caller.current(memo_id)
     adds_more = draft.pinned or draft.triggers or draft.key or draft.is_sensitive
     said = None if adds_more else occurrences.find(caller, draft, clock.now(), is_repeat=True)
-    if not said or occurrences.is_note(caller.store, memo):
+    if not said or occurrences.is_by_another(caller.store, memo):
         return remember(caller, draft)
     with caller.store.writing():
         occurrences.record(caller, memo, said, is_new=False)

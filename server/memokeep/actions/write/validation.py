@@ -4,11 +4,12 @@ They are the size limits, credentials and private parts.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 
 from memokeep import clock, limits
 from memokeep.errors import Refused
-from memokeep.memo import SENSITIVE, Draft
+from memokeep.memo import SENSITIVE, Draft, is_id
 from memokeep.rules.credentials import find_credential
 from memokeep.text import private
 
@@ -60,9 +61,15 @@ def _checked_metadata(metadata: Mapping[str, object]) -> list[str]:
     if not metadata:
         return []
     pairs = list(_pairs("", metadata, limits.METADATA_DEPTH))
-    for text in (_as_json(metadata), *pairs):
+    # A random id that ends in "pw" would be taken for the label of whatever follows it.
+    whole = re.sub(r'(?<=")\w+(?=")', _blank_if_id, _as_json(metadata))
+    for text in (whole, *pairs):
         check_text("metadata", text, limits.METADATA_CHARS)
     return pairs
+
+
+def _blank_if_id(word: re.Match[str]) -> str:
+    return " " * len(word[0]) if is_id(word[0]) else word[0]
 
 
 def _check_names(draft: Draft) -> None:

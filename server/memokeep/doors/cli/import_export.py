@@ -59,7 +59,7 @@ def import_memos(
     with open_caller(Source.IMPORT, is_dry_run=dry_run) as caller:
         importer = Importer(caller, current_settings(), here=here, everywhere=everywhere)
         report = _import(caller, importer, _read_rows(caller, path, everywhere))
-        if report.admitted and not dry_run:
+        if report.outcomes and not dry_run:
             embed_if_possible(current_settings(), caller.store)
     _print_report(report, importer, dry_run=dry_run, claude=claude)
     if report.refused:
@@ -127,12 +127,13 @@ def _read_rows(caller: Caller, path: str | None, everywhere: bool) -> Iterable[R
 
 def _catch_up(notes: NotesFolder, everywhere: bool, *, is_first: bool) -> Report:
     """Import what has changed in a watched folder. After the first time, only news is printed."""
+    settings = current_settings(reload=True)  # The store may have been moved since the last time.
     with open_caller(Source.IMPORT) as caller:
-        importer = Importer(caller, current_settings(), here=True, everywhere=everywhere)
+        importer = Importer(caller, settings, here=True, everywhere=everywhere)
         report = _import(caller, importer, notes.scan(caller))
         if is_first:
-            embed_if_possible(current_settings(), caller.store)
-    if is_first or report.admitted.keys() - {ImportOutcome.KNOWN}:
+            embed_if_possible(settings, caller.store)
+    if is_first or report.outcomes.keys() - {ImportOutcome.KNOWN}:
         _print_report(report, importer)
     return report
 
@@ -145,7 +146,7 @@ def _import(caller: Caller, importer: Importer, rows: Iterable[Row]) -> Report:
 def _print_report(
     report: Report, importer: Importer, *, dry_run: bool = False, claude: bool = False
 ) -> None:
-    counts = {kind.name.lower(): report.admitted[kind] for kind in ImportOutcome}
+    counts = {kind.name.lower(): report.outcomes[kind] for kind in ImportOutcome}
     faults = [
         {"line": row.number, "place": _location(row), "cause": str(row.item)}
         for row in report.faults

@@ -171,7 +171,7 @@ def profile() -> None:
 
 @command("brief")
 def next_brief() -> None:
-    """Print the brief: exactly what the next conversation here will be told."""
+    """Print the brief: what the next conversation here will be told."""
     with open_caller() as caller:
         caller.require_enabled()
         found = status.next_brief(caller, current_settings().choices)

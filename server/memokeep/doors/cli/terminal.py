@@ -87,10 +87,14 @@ def text_argument(name: str, *, required: bool = True) -> Callable[[Command], Co
     return click.argument(name, nargs=-1, required=required, callback=join)
 
 
-def current_settings() -> Settings:
-    """Return the settings, with the namespace of --namespace. One command reads them once."""
+def current_settings(*, reload: bool = False) -> Settings:
+    """Return the settings, with the namespace of --namespace.
+
+    One command reads them once. A command that runs for long passes `reload` for each piece of
+    work.
+    """
     meta = click.get_current_context().meta
-    if "settings" not in meta:
+    if reload or "settings" not in meta:
         meta["settings"] = load_settings(os.environ)
     settings: Settings = meta["settings"]
     if namespace := meta.get("namespace"):
@@ -128,7 +132,7 @@ def _wants_json() -> bool:
 
 def render(template: str, **values: Any) -> str:
     """Render a template for a person."""
-    return replies.render(template, replies.COMMANDS, **values)
+    return replies.render_for_person(template, **values)
 
 
 def print_result(record: object, template: str, **values: Any) -> None:

@@ -49,7 +49,11 @@ _TTL = click.option(
 @click.option("--metadata", default="{}", metavar="JSON", help="A JSON object to keep with it.")
 @_TTL
 @click.option("--pin", "pinned", is_flag=True, help="Show it first in every conversation.")
-@click.option("--sensitive", is_flag=True, help="Never send it to a model's endpoint.")
+@click.option(
+    "--sensitive",
+    is_flag=True,
+    help="Never sync it, share it, or send it to a model that you configured.",
+)
 @click.option("--key", default="", help="A later memo with this key replaces it.")
 @click.option(
     "--on-command",

@@ -56,7 +56,7 @@ def _sync_folder(event: Event, folder: str, reply: Reply) -> None:
         caller = event.caller
         if not caller.project.enabled:
             return
-        caller = caller._replace(origin=caller.origin._replace(source=Source.IMPORT))
+        caller = caller.as_source(Source.IMPORT)
         written, deleted = auto_memory.changes(caller, folder)
         for key in deleted:
             auto_memory.forget_deleted(caller, folder, key)

@@ -47,9 +47,7 @@ class Dialect(NamedTuple):
     context_key: str = ""  # Where text for the agent goes, if not in `hookSpecificOutput`.
     recalls: bool = True  # Whether the prompt hook's output reaches the agent.
     shows_notices: bool = True  # Whether a hook can speak to the person.
-    sets_project_dir: bool = (
-        True  # Whether it sets CLAUDE_PROJECT_DIR, and does not just inherit it.
-    )
+    sets_project_dir: bool = True  # Whether it sets CLAUDE_PROJECT_DIR, or only inherits it.
     has_plugin: bool = False  # Whether it has our slash commands and the hooks around each step.
 
     @property

@@ -35,9 +35,8 @@ class Event:
         self.session = session
         self.deadline = deadline  # When the hook's process stops waiting, in seconds since 1970.
         self.client = client
-        self.started_at = (
-            started_at  # The same again if the hook repeats work that the worker began.
-        )
+        # It is the same again if the hook repeats work that the worker began.
+        self.started_at = started_at
 
     @property
     def dialect(self) -> Dialect:

@@ -37,7 +37,7 @@ def _may_switch_reader_on(event: Event) -> bool:
         text for key, text in event.fields.items() if key.startswith("tool_input.")
     )
     home = os.path.basename(paths.home_folder(event.environ))
-    is_writing = f"{home}/settings.json" in tool_input and "learn" in tool_input
+    is_writing = paths.settings_file(home) in tool_input and "learn" in tool_input
     return is_writing or bool(re.search(_SETS_LEARN, command))
 
 

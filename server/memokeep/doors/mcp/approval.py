@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from memokeep.actions.edit import trust
 from memokeep.actions.erase.erase import erase, preview
 from memokeep.doors.mcp.server import Namespace, Server, ToolCall, client_name, open_caller
-from memokeep.doors.render.replies import COMMANDS, render
+from memokeep.doors.render.replies import render, render_for_person
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
 
@@ -55,13 +55,13 @@ def is_approved(answer: ElicitationResult[Approval]) -> bool:
 def _ask_to_erase(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with open_caller(call, namespace) as caller:
         versions, memo = preview(caller, id), caller.memo_even_if_off(id)
-    return ask(call, render("erase_preview", COMMANDS, versions=versions), f"erase {memo.id}")
+    return ask(call, render_for_person("erase_preview", versions=versions), f"erase {memo.id}")
 
 
 def _ask_to_release(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
     with open_caller(call, namespace) as caller:
         memo = trust.quarantined(caller, id)
-    return ask(call, render("release", COMMANDS, memo=memo), f"release {memo.id}")
+    return ask(call, render_for_person("release", memo=memo), f"release {memo.id}")
 
 
 def memos_erase(

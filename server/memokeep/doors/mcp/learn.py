@@ -14,7 +14,7 @@ from pydantic import Field
 from memokeep.doors.mcp import approval
 from memokeep.doors.mcp.approval import Approval
 from memokeep.doors.mcp.server import Server, ToolCall, open_caller
-from memokeep.doors.render.replies import COMMANDS, render
+from memokeep.doors.render.replies import render, render_for_person
 from memokeep.doors.session import Session
 from memokeep.doors.worker import reader_process
 from memokeep.errors import Busy, runnable
@@ -49,7 +49,7 @@ def _ask_to_learn(call: ToolCall) -> Approval | Elicit[Approval]:
         caller.require_enabled()
         if approval.client_has_asked(call):  # A preview reads every transcript, and none is shown.
             return Approval(approve=True)
-        question = render("learn_preview", COMMANDS, preview=preview(caller), only_here=True)
+        question = render_for_person("learn_preview", preview=preview(caller), only_here=True)
     return approval.ask(call, question, "learn")
 
 

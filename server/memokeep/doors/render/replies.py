@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 # How a template names the next step: as a tool to an agent, and as a command to a person.
-TOOLS = {
+_TOOLS = {
     "search": "memos_search",
     "retrieve": "memos_retrieve",
     "revert": "memos_revert",
@@ -29,7 +29,7 @@ TOOLS = {
     "distill": "Store those that will last with memos_store, giving metadata.turn.",
     "release": "You cannot read these. The user can, with `memokeep review`, and may release one.",
 }
-COMMANDS = {
+_COMMANDS = {
     "search": "`memokeep search`",
     "retrieve": "`memokeep show`",
     "revert": "`memokeep revert`",
@@ -45,21 +45,19 @@ _LISTED_TOKENS = 120
 _WITHHELD = "(text withheld)"
 
 
-def render(template: str, next_step: dict[str, str] = TOOLS, **values: Any) -> str:
-    """Render a template, by default for an agent, who is never shown a quarantined memo's text.
+def render(template: str, **values: Any) -> str:
+    """Render a template for an agent, who is never shown a quarantined memo's text."""
+    return _render(template, _TOOLS, {name: for_agents(value) for name, value in values.items()})
 
-    For a person, pass `COMMANDS` as `next_step`.
-    """
-    if next_step is TOOLS:
-        values = {name: for_agents(value) for name, value in values.items()}
-    return (
-        _environment().get_template(f"{template}.j2").render(next_step=next_step, **values).rstrip()
-    )
+
+def render_for_person(template: str, **values: Any) -> str:
+    """Render a template for the person, with commands as the next steps."""
+    return _render(template, _COMMANDS, values)
 
 
 def stream(template: str, **values: Any) -> Iterator[str]:
     """Render a long template for a person, piece by piece."""
-    return _environment().get_template(f"{template}.j2").generate(next_step=COMMANDS, **values)
+    return _environment().get_template(f"{template}.j2").generate(next_step=_COMMANDS, **values)
 
 
 def for_agents(value: Any) -> Any:
@@ -89,6 +87,11 @@ def _blanked(memo: Memo) -> Memo:
         state=memo.state,
         suspicion=memo.suspicion,
     )
+
+
+def _render(template: str, next_step: dict[str, str], values: dict[str, Any]) -> str:
+    found = _environment().get_template(f"{template}.j2")
+    return found.render(next_step=next_step, **values).rstrip()
 
 
 @cache

@@ -12,7 +12,7 @@ from memokeep.actions.write import remember
 from memokeep.actions.write.remember import Outcome
 from memokeep.doors.ui.request import PageRequest
 from memokeep.errors import Refused
-from memokeep.memo import Memo
+from memokeep.memo import Memo, Status
 from memokeep.text import display
 
 
@@ -59,7 +59,7 @@ def _confirm(request: PageRequest) -> CommandResult:
 def _revert(request: PageRequest) -> CommandResult:
     moves = revert.revert(request.caller, request.field("change")).moves
     latest = [after for _, after in moves if after.state.replaced_by is None]
-    current = [memo for memo in latest if memo.state.status == "current"]
+    current = [memo for memo in latest if memo.state.status is Status.CURRENT]
     _, first_changed = moves[0]
     shown = (current or latest or [first_changed])[0]
     return CommandResult("reverted", shown.id)

@@ -53,7 +53,8 @@ _PRIVATE_KEY = (
     r"(?P<value>-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     rf"(?:{_FIELD}.(?:(?!{_FIELD}).){{0,99}}){{0,8}}"
     r"[\s>\"'+,]{0,80}[A-Za-z0-9+/=]{16,}+"
-    r"(?:(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}|(?:\s++[A-Za-z0-9+/=]{16,})*+))"
+    # An atomic group, because Python 3.11.2 mismatches a possessive repeat that has a lookahead.
+    r"(?:(?>(?:[^-]|-(?!---))*)-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}|(?:\s++[A-Za-z0-9+/=]{16,})*+))"
 )
 
 VENDORS = (

@@ -16,7 +16,6 @@ class Term(NamedTuple):
 
 
 # "Do not hesitate to" and "don't worry" forbid nothing.
-# "Do not hesitate to" and "don't worry" forbid nothing.
 _NEGATED_NEARBY = (
     r" (?:not|never|dont|cannot|nobody|avoid)"
     r"(?: (?!(?:and|but|just|so|worry|hesitate|forget|fail)\b)\w+){0,3}$"

@@ -15,7 +15,7 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE, Draft, MemoType
 from memokeep.sources.importers import markdown
-from memokeep.sources.rows import Item, Row, Skipped
+from memokeep.sources.rows import Item, Row, SkippedRow
 
 _TYPES = {
     "user": MemoType.FACT,
@@ -76,7 +76,7 @@ def _without_links(index: Document) -> Item:
     """Drop the sections of the index that only link to topic files."""
     sections = [section for section in index.sections if _has_own_text(section.text)]
     if not sections:
-        return Skipped("indexes of auto memory")
+        return SkippedRow("indexes of auto memory")
     return index._replace(sections=sections, loaded_by=CLAUDE_CODE)
 
 

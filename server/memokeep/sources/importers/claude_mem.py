@@ -14,7 +14,7 @@ from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.turns import PrivacyState
 from memokeep.sources.fields import Moment, Name, Tags
-from memokeep.sources.rows import Item, Row, Skipped, convert
+from memokeep.sources.rows import Item, Row, SkippedRow, convert
 from memokeep.store.external_db import ExternalDatabase
 from memokeep.text.private import without_private
 
@@ -67,7 +67,7 @@ def read(db: ExternalDatabase) -> Iterator[Row]:
         before = privacy.get(row.session, PrivacyState.NONE).after_reply()
         text, privacy[row.session], _ = turns.filter_prompt(row.prompt_text, before)
         if not text:
-            return Skipped("off the record, or not typed")
+            return SkippedRow("off the record, or not typed")
         draft = turns.turn(text, turns.PERSON, row.session, row.at or clock.now(), {})
         name = row.project or projects.get(row.session, "")
         return ImportRow(draft, _TOOL, f"{row.session} {row.at} {text}", project_name=name)
@@ -99,7 +99,7 @@ def _summary(row: _Summary) -> Item:
 def _note(row: _Dated, parts: list[str], tags: tuple[str, ...], edited: list[str]) -> Item:
     whole = "\n".join(dict.fromkeys(filter(None, map(str.strip, parts))))
     if not (text := mask_credentials(without_private(whole)).strip()):
-        return Skipped("empty")
+        return SkippedRow("empty")
     metadata = {"derived": _TOOL} | ({"files": edited} if edited else {})
     draft = Draft(text, MemoType.NOTE, tags=tags, metadata=metadata, said_at=row.at)
     return ImportRow(draft, _TOOL, f"{row.project} {row.at} {text}", project_name=row.project)

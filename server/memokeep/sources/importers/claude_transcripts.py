@@ -13,14 +13,14 @@ from memokeep.memo import CLAUDE_CODE
 from memokeep.rules import turns
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.turns import PrivacyState
-from memokeep.sources.rows import Item, Lines, Row, Skipped, json_objects
+from memokeep.sources.rows import Item, Lines, Row, SkippedRow, json_objects
 
 Record = dict[str, Any]
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_INTERIM = Skipped("tool calls, their output and interim replies")
-_CLIENT_RECORD = Skipped("the client's own records")
-_PRIVATE = Skipped("off the record")
+_INTERIM = SkippedRow("tool calls, their output and interim replies")
+_CLIENT_RECORD = SkippedRow("the client's own records")
+_PRIVATE = SkippedRow("off the record")
 _BOOKKEEPING = (
     "summary",
     "queue-operation",
@@ -82,7 +82,7 @@ class _Transcript:
         if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
             kind, record = "user", record | {"message": {"content": attachment.get("prompt")}}
         if record.get("isSidechain"):
-            yield Row(number, Skipped("subagents' records"))
+            yield Row(number, SkippedRow("subagents' records"))
         elif kind == "assistant" and not record.get("isApiErrorMessage"):
             yield from self._on_assistant(number, record)
         elif kind == "user" and not (record.get("isMeta") or record.get("isCompactSummary")):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from memokeep.actions.transfer.importer import ImportRow, SourceHistory
 from memokeep.memo import STANDING, Draft, MemoType
 from memokeep.sources.fields import Moment, Name, Object, Tags
-from memokeep.sources.rows import Item, Row, Skipped, convert
+from memokeep.sources.rows import Item, Row, SkippedRow, convert
 from memokeep.store.external_db import ExternalDatabase
 
 TABLES = {"nodes"}
@@ -54,18 +54,18 @@ class _Graph:
         self._links: dict[str, list[tuple[str, str]]] = defaultdict(list)
 
     def add_edge(self, edge: _Edge) -> Item:
-        """Record an edge. It is no row of its own, so the result is `Skipped`."""
+        """Record an edge. It is no row of its own, so the result is `SkippedRow`."""
         if not (edge.relation == "temporal_precedes" and edge.metadata.get("superseded")):
             self._links[edge.source_id].append((edge.relation, edge.target_id))
         elif edge.source_id in self._ended:  # A replacement that was undone leaves its edge.
             self._successor[edge.source_id] = edge.target_id
             self._successors.add(edge.target_id)
-        return Skipped("")
+        return SkippedRow("")
 
     def convert_node(self, node: _Node) -> Item:
         """Turn a node into a row. Every edge must have been added first."""
         if node.metadata.get("audit") == "revert":
-            return Skipped("audit rows")
+            return SkippedRow("audit rows")
         kind = MemoType(node.type) if node.type in STANDING else MemoType.FACT
         ends = [at for at in (node.valid_to, node.expires_at) if at]
         history = SourceHistory(
@@ -92,7 +92,7 @@ def read(db: ExternalDatabase) -> Iterator[Row]:
     """Yield a row for each node and lesson, and for each edge that cannot be read."""
     graph = _Graph(db)
     for number, fields in db.rows("edges"):
-        if not isinstance(fault := convert(_Edge, fields, graph.add_edge), Skipped):
+        if not isinstance(fault := convert(_Edge, fields, graph.add_edge), SkippedRow):
             yield Row(number, fault, "edges row")
     for number, fields in db.rows("nodes"):
         yield Row(number, convert(_Node, fields, graph.convert_node), "nodes row")
