@@ -7,7 +7,8 @@ def navigate(page, *keys):
     """The last key leads to another page."""
     for key in keys[:-1]:
         page.keyboard.press(key)
-    with page.expect_navigation():
+    # Not `expect_navigation`, which the page's own `history.replaceState` would satisfy.
+    with page.expect_event("load"):
         page.keyboard.press(keys[-1])
 
 
