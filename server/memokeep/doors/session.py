@@ -1,7 +1,6 @@
 """What every door does first: open the store and work out who is calling."""
 
 import os
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -105,6 +104,8 @@ class SharedSession:
     def __init__(
         self, find: Finder, *, lock_timeout: float = LOCK_TIMEOUT, is_hook: bool = False
     ) -> None:
+        import threading  # Late, since every hook imports this module and has no use for it.
+
         self._session = Session(find, lock_timeout=lock_timeout, is_hook=is_hook)
         self._lock = threading.Lock()
 
