@@ -41,7 +41,8 @@ def _is_scrub_due(store: Store, _: str) -> bool:
 
 def _scrub(store: Store, home: str, _: BackupDir) -> None:
     if scrub.can_scrub_now(store, home):  # Another process may keep reading for hours.
-        scrub.scrub_locked(store, home)
+        # That test misses a reader of a backup that has not been written to since.
+        scrub.scrub_locked(store, home, backup_timeout=1)
 
 
 def _back_up(store: Store, _: str, backup_dir: BackupDir) -> None:

@@ -15,7 +15,7 @@ from memokeep.actions.write.build import tombstone_hash
 from memokeep.actions.write.insert import tombstone_hashes
 from memokeep.errors import Damaged, StoreUnavailable
 from memokeep.memo import AUTOMATIC, Action, Change, Memo, new_id
-from memokeep.store import Store, backups
+from memokeep.store import LOCK_TIMEOUT, Store, backups
 from memokeep.store.backups import Backup, BackupDir
 from memokeep.store.erasures import Tombstone
 from memokeep.system import files
@@ -38,8 +38,12 @@ def can_scrub_now(store: Store, home: str) -> bool:
     return store.is_quiet() and all(map(backups.is_quiet, backups.list_backups(home)))
 
 
-def scrub_locked(store: Store, home: str) -> None:
-    """Scrub while the backup folder is locked. Every step is tried, then the first error raised."""
+def scrub_locked(store: Store, home: str, backup_timeout: float = LOCK_TIMEOUT) -> None:
+    """Scrub the store and its backups, while the backup folder is locked.
+
+    Every step is tried, and then the first error is raised. A reader of a backup is waited for
+    `backup_timeout` seconds.
+    """
     with store.reading():
         unscrubbed = store.erasures.unscrubbed()
         erased = store.erasures.all()
@@ -47,7 +51,10 @@ def scrub_locked(store: Store, home: str) -> None:
     steps: list[Callable[[], None]] = [
         partial(_clear_files, store, home),
         store.scrub,
-        *(partial(_clear_backup, each, erased, existing) for each in backups.list_backups(home)),
+        *(
+            partial(_clear_backup, each, erased, existing, backup_timeout)
+            for each in backups.list_backups(home)
+        ),
     ]
     if errors := list(_errors(steps)):
         raise errors[0]
@@ -110,9 +117,11 @@ def _clear_files(store: Store, home: str) -> None:
         trigger_index.rewrite(store, home)
 
 
-def _clear_backup(backup: Backup, erased: Sequence[Tombstone], existing: Collection[str]) -> None:
+def _clear_backup(
+    backup: Backup, erased: Sequence[Tombstone], existing: Collection[str], timeout: float
+) -> None:
     try:
-        with Store(backup.path, is_backup=True) as copy:
+        with Store(backup.path, lock_timeout=timeout, is_backup=True) as copy:
             apply_erasures_to_copy(copy, erased, existing)
             if unscrubbed := copy.erasures.unscrubbed():
                 copy.scrub()
