@@ -13,12 +13,11 @@ from memokeep.clients import changes
 from memokeep.clients.changes import SIGNATURE, FileChange
 from memokeep.errors import Refused
 
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-
 
 def plugin_root() -> str:
     """Return the folder of the running clone or plugin, or "" if this is a wheel."""
-    root = os.path.dirname(os.path.dirname(_PACKAGE))
+    package = os.path.dirname(paths.ENTRY)
+    root = os.path.dirname(os.path.dirname(package))
     return root if os.path.isfile(os.path.join(root, "server", "launch")) else ""
 
 
@@ -39,7 +38,7 @@ def plan(home: str, cache: str) -> FileChange:
         "versions": os.path.dirname(root) if marketplace() else "",
         "root": "" if marketplace() else root,
         "python": "" if root else sys.executable,
-        "entry": "" if root else os.path.join(_PACKAGE, "__main__.py"),
+        "entry": "" if root else paths.ENTRY,
     }
     lines = "\n".join(f"{name}={shlex.quote(value)}" for name, value in values.items())
     script = files(__package__).joinpath("shim.sh").read_text("utf-8").replace("# PLACES", lines)
