@@ -1,6 +1,7 @@
 """`memokeep watch`, and Markdown by heading."""
 
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
@@ -106,24 +107,31 @@ def test_secrets_and_private_parts_stay_out_and_a_bad_file_is_named(person):
     assert "no folder" in person.refused("watch", "missing", "--once")
 
 
-def test_it_follows_changes_until_it_is_stopped(person):
-    (person.folder / "docs").mkdir()
-    command = person.command("watch", "docs")
+@contextmanager
+def watching(person, folder):
+    """Run `memokeep watch` for the length of a block, and check that it stops cleanly."""
+    command = person.command("watch", folder)
     with subprocess.Popen(
         command, cwd=person.folder, env=person.env, stderr=subprocess.PIPE, encoding="utf-8"
     ) as watcher:
         try:
             assert any("Watching" in line for line in watcher.stderr)
-            path = write(person, "docs/new/a.md", "quokka")
-            eventually(lambda: notes(person))
-            path.unlink()
-            eventually(lambda: not notes(person))
-            (person.folder / "docs").rename(person.folder / "away")
-            write(person, "docs/b.md", "back again")
-            eventually(lambda: notes(person))
+            yield
         finally:
             watcher.terminate()
         assert "Traceback" not in watcher.stderr.read()
+
+
+def test_it_follows_changes_until_it_is_stopped(person):
+    (person.folder / "docs").mkdir()
+    with watching(person, "docs"):
+        path = write(person, "docs/new/a.md", "quokka")
+        eventually(lambda: notes(person))
+        path.unlink()
+        eventually(lambda: not notes(person))
+        (person.folder / "docs").rename(person.folder / "away")
+        write(person, "docs/b.md", "back again")
+        eventually(lambda: notes(person))
 
 
 def test_a_look_at_the_project_leaves_an_ignored_folder_that_was_asked_for(person):
@@ -140,14 +148,7 @@ def test_a_look_at_the_project_leaves_an_ignored_folder_that_was_asked_for(perso
 
 def test_it_follows_the_store_to_another_database(person, postgres):
     (person.folder / "docs").mkdir()
-    command = person.command("watch", "docs")
-    with subprocess.Popen(
-        command, cwd=person.folder, env=person.env, stderr=subprocess.PIPE, encoding="utf-8"
-    ) as watcher:
-        try:
-            assert any("Watching" in line for line in watcher.stderr)
-            person.run("move", postgres.new_database())
-            write(person, "docs/a.md", "quokka")
-            assert eventually(lambda: notes(person)) == {("docs/a.md", 1): "quokka"}
-        finally:
-            watcher.terminate()
+    with watching(person, "docs"):
+        person.run("move", postgres.new_database())
+        write(person, "docs/a.md", "quokka")
+        assert eventually(lambda: notes(person)) == {("docs/a.md", 1): "quokka"}
