@@ -62,6 +62,12 @@ class Status(StrEnum):
     PENDING = "pending"
 
 
+# Nothing ended or withheld these memos. An archived one is only out of the way.
+KEPT = (Status.CURRENT, Status.ARCHIVED)
+# The person took these memos back, so the same text should not return by itself.
+TAKEN_BACK = (Status.FORGOTTEN, Status.REVERTED)
+
+
 class Action(StrEnum):
     """What a change did."""
 

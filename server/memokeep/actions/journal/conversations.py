@@ -6,14 +6,13 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import search
 from memokeep.errors import Refused
-from memokeep.memo import Filter, Memo, Status
+from memokeep.memo import KEPT, Filter, Memo
 from memokeep.rules import turns
 from memokeep.store.turns import Conversation
 from memokeep.text import display, overlap
 
 _KEPT_WITHIN = 30 * clock.SECOND  # A prompt is journaled just after what was captured from it.
 _TURNS_BACK = 20
-_KEPT = (Status.CURRENT, Status.ARCHIVED)
 
 
 def list_conversations(
@@ -42,7 +41,7 @@ def source_turn(caller: Caller, memo: Memo) -> Memo | None:
     if named := memo.metadata.get("turn"):
         with suppress(Refused):  # An agent can put any id there.
             turn = caller.memo(str(named))
-            is_in_view = turn.conversation and turn.state.status in _KEPT
+            is_in_view = turn.conversation and turn.state.status in KEPT
             return turn if is_in_view and memo.state.project in (None, turn.state.project) else None
         return None
     if memo.conversation or not memo.origin.conversation:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.memo import CORRECTABLE, READER, Memo, Status
+from memokeep.memo import CORRECTABLE, KEPT, READER, Memo
 from memokeep.rules import lasting, quotes, turns
 from memokeep.search.query import Query
 from memokeep.store import sensitive
@@ -15,7 +15,6 @@ from memokeep.text import display
 
 BATCH_PROMPTS = 50
 MEMO_CHARS = 300
-IN_JOURNAL = (Status.CURRENT, Status.ARCHIVED)  # The statuses of a turn that may be read.
 _BATCH_CHARS = 30_000
 _PROMPT_CHARS = 3000  # Of what is left once pasted code and output are taken out.
 _REPLY_CHARS = 200
@@ -70,7 +69,7 @@ def build(caller: Caller, prompt_ids: Sequence[str]) -> Request:
     unread = {
         turn.id: turn
         for turn in caller.store.memos.get(prompt_ids).values()
-        if turn.state.status in IN_JOURNAL and not caller.store.readings.is_read(turn.id)
+        if turn.state.status in KEPT and not caller.store.readings.is_read(turn.id)
     }
     gone_ids = [prompt_id for prompt_id in prompt_ids if prompt_id not in unread]
     prompts = [unread[prompt_id] for prompt_id in prompt_ids if prompt_id in unread]

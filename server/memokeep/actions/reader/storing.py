@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.actions.reader.request import IN_JOURNAL, MEMO_CHARS
+from memokeep.actions.reader.request import MEMO_CHARS
 from memokeep.actions.reader.statements import Statement
 from memokeep.actions.write import occurrences, policies, remember
 from memokeep.actions.write.build import build_memo, fingerprint, suspicion_of
@@ -13,7 +13,18 @@ from memokeep.actions.write.corrections import CorrectionResult
 from memokeep.actions.write.insert import Skipped, check_policy
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused
-from memokeep.memo import READER, STANDING, Draft, Memo, Occurrence, Origin, Source, Status
+from memokeep.memo import (
+    KEPT,
+    READER,
+    STANDING,
+    TAKEN_BACK,
+    Draft,
+    Memo,
+    Occurrence,
+    Origin,
+    Source,
+    Status,
+)
 from memokeep.rules.capture import expiry
 from memokeep.search import keyword
 from memokeep.search.query import Query
@@ -21,7 +32,6 @@ from memokeep.text import restatement
 
 _MAX_TRUST = 0.9  # The words are the person's, but that they should last is a model's view.
 _MEMOS_COMPARED = 10
-_REJECTED = (Status.FORGOTTEN, Status.REVERTED)
 
 
 class StoredStatement(NamedTuple):
@@ -73,7 +83,7 @@ def _store(
     with store.writing():
         # The person may have erased or forgotten the turn while the model was reading it.
         source = store.memos.get([statement.source.id]).get(statement.source.id)
-        if not source or source.state.status not in IN_JOURNAL:
+        if not source or source.state.status not in KEPT:
             return None
         check_policy(caller, draft, policies.READER)  # Or erased text would count as a repeat.
         duplicate = _find_duplicate(caller, memo, occurrence, repeated_id, replaced_id)
@@ -162,7 +172,7 @@ def _find_duplicate(
         if other.is_current(now):
             return other
     for other in candidates:
-        if other.state.status in _REJECTED or _was_replaced_after(other, occurrence):
+        if other.state.status in TAKEN_BACK or _was_replaced_after(other, occurrence):
             return other
     return None
 
@@ -180,7 +190,7 @@ def _restates(caller: Caller, memo: Memo, other: Memo, occurrence: Occurrence) -
     new, old = restatement.wording(memo.content), restatement.wording(other.content)
     if restatement.covers(old, new):
         return True
-    if other.state.status in _REJECTED and restatement.overlaps(new, old):
+    if other.state.status in TAKEN_BACK and restatement.overlaps(new, old):
         return True
     # A rule or the agent has stored more or less of the same sentence.
     shorter, longer = sorted((each.content.lower().rstrip(".!") for each in (memo, other)), key=len)

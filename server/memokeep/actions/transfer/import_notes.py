@@ -11,12 +11,11 @@ from memokeep.actions.write.append import append
 from memokeep.actions.write.build import fingerprint
 from memokeep.actions.write.insert import Skipped
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import Action, Draft, Memo, MemoType, Status, id_for
+from memokeep.memo import KEPT, TAKEN_BACK, Action, Draft, Memo, MemoType, Status, id_for
 from memokeep.rules.credentials import mask_credentials
 
 _KEY = "file:"
-_PRESENT = (Status.CURRENT, Status.ARCHIVED, Status.QUARANTINED)
-_FORGOTTEN = (Status.FORGOTTEN, Status.REVERTED)
+_PRESENT = (*KEPT, Status.QUARANTINED)
 _SAME_SECTION = 60  # rapidfuzz's ratio, for a section whose heading was rewritten too.
 _COMPARED_CHARS = 2000
 _MOST_COMPARED = 200
@@ -71,7 +70,7 @@ def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
     known = caller.store.memos.get(ids)
     versions = [known[key] for key in ids[::-1] if known[key].state.project == scope]
     old = [memo for memo in versions if memo.state.status in _PRESENT]
-    forgotten = {memo.content for memo in versions if memo.state.status in _FORGOTTEN}
+    forgotten = {memo.content for memo in versions if memo.state.status in TAKEN_BACK}
 
     pairs = _match_sections(drafts, old)
     outcomes = [

@@ -11,6 +11,7 @@ from memokeep.actions.write.build import suspicion_of
 from memokeep.actions.write.insert import ErasedEarlier, Skipped
 from memokeep.actions.write.validation import check_text, validate
 from memokeep.memo import (
+    KEPT,
     Draft,
     Filter,
     Memo,
@@ -22,8 +23,6 @@ from memokeep.memo import (
 from memokeep.store import Store
 
 _TOMBSTONES_PER_ROW = 100_000
-
-_IN_USE = (Status.CURRENT, Status.ARCHIVED)
 
 
 class ProjectRef(NamedTuple):
@@ -109,7 +108,7 @@ def validate_version(version: Version) -> Version:
     if suspicion := suspicion_of(memo) or memo.suspicion:
         # Not even a restore is taken at its word for this. The person can release it again.
         last = history[-1].state
-        status = Status.QUARANTINED if last.status in _IN_USE else last.status
+        status = Status.QUARANTINED if last.status in KEPT else last.status
         state = last._replace(status=status, released=False)
         history = [StateChange(history[0].change, state)]
         memo = memo._replace(suspicion=suspicion, state=state)
