@@ -46,6 +46,10 @@ match sys.argv[1:]:
         from memokeep.doors.worker import reader_process
 
         reader_process.run_reader(folder, client)
+    case ["--git-history", folder]:
+        from memokeep.doors.worker import git_watcher
+
+        git_watcher.import_commits(folder)
     case ["--greet"]:
         from memokeep.doors.mcp import early_handshake
 

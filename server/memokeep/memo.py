@@ -16,6 +16,9 @@ SENSITIVE = "sensitive"  # The tag of a memo that is never sent to a model's end
 CLAUDE_CODE = "claude-code"
 READER = "reader"  # The door of a memo that a model picked from the journal.
 
+# The keys of the notes that Memokeep makes itself begin with these.
+COMMIT_KEY, FIX_KEY = "commit:", "fix:"
+
 
 # It has no docstring, because pydantic would copy one into the schemas of tools and routes.
 class MemoType(StrEnum):
@@ -29,7 +32,7 @@ class MemoType(StrEnum):
     NOTE = "note"
 
 
-# Turns and notes are raw history: found by search, but never injected and never replacing.
+# Turns and notes are raw history: shown only as dated history, and never replacing.
 TURNS_AND_NOTES = (MemoType.TURN, MemoType.NOTE)
 # Standing memos are all the rest. They stay true until something replaces or ends them.
 STANDING = tuple(kind for kind in MemoType if kind not in TURNS_AND_NOTES)
@@ -202,6 +205,16 @@ class Memo(NamedTuple):
     def conversation(self) -> str:
         """Return the id of the conversation that a turn is part of, or "" for other memos."""
         return str(self.metadata.get("sessionId") or "") if self.type is MemoType.TURN else ""
+
+    @property
+    def is_commit(self) -> bool:
+        """Return whether it is a note of a commit's message."""
+        return self.type is MemoType.NOTE and self.key.startswith(COMMIT_KEY)
+
+    @property
+    def is_fix(self) -> bool:
+        """Return whether it is a note of an error and the command that got past it."""
+        return self.type is MemoType.NOTE and self.key.startswith(FIX_KEY)
 
     @property
     def has_hold(self) -> bool:

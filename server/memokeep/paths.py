@@ -9,6 +9,8 @@ from __future__ import annotations
 import os
 import sys
 
+from memokeep.system import sha256
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -58,6 +60,11 @@ def triggers_file(home: str) -> str:
     return os.path.join(home, "triggers")
 
 
+def file_history_file(home: str) -> str:
+    """Return the file with a `digest` of each file name that the notes of commits have."""
+    return os.path.join(home, "file-history")
+
+
 def reader_usage_file(home: str) -> str:
     """Return the file of the reader's token counts and failures."""
     return os.path.join(home, "reader.json")
@@ -91,6 +98,16 @@ def spool_folder(home: str) -> str:
 def conversations_folder(home: str) -> str:
     """Return the folder of what hooks note about each conversation."""
     return os.path.join(home, "conversations")
+
+
+def conversation_file(home: str, name: str, kind: str) -> str:
+    """Return the file of one kind that hooks keep for a conversation, or for a folder."""
+    return os.path.join(conversations_folder(home), f"{digest(name)}.{kind}")
+
+
+def digest(name: str) -> str:
+    """Return a short hash that can stand for any name on disk."""
+    return sha256.hexdigest(ascii(name).encode())[:24]
 
 
 def run_file(home: str, name: str) -> str:

@@ -19,6 +19,8 @@ class Choices(NamedTuple):
     capture: bool = True
     hints: bool = True
     recall: bool = True
+    history: bool = True
+    git_history: bool = True
     auto_memory: bool = True
     learn: bool = False
     learn_daily_tokens: int = 500_000

@@ -1,4 +1,4 @@
-"""The steps that a prompt goes through, in order: privacy, capture, recall, hint, journal.
+"""The steps that a prompt goes through, in order: privacy, capture, recall, hint, history, journal.
 
 The hooks and the Hermes provider both call `handle_prompt`, and word its result themselves.
 """
@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep.actions import spool
 from memokeep.actions.caller import Caller
-from memokeep.actions.inject import hint
+from memokeep.actions.inject import hint, prompt_history
 from memokeep.actions.inject.hint import Hint
+from memokeep.actions.inject.prompt_history import History
+from memokeep.actions.inject.prompt_recall import Recall
 from memokeep.actions.journal import record, session_state
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused, StoreUnavailable
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from memokeep.actions.write.remember import Receipt
 
 _BARE_WISH_CHARS = 30  # A wish for privacy that is this short holds no secret of its own.
+_HINT_CHARS = 200
 
 
 class Prompt(NamedTuple):
@@ -48,9 +51,9 @@ class Client(NamedTuple):
 
     settings: Callable[[], Settings]  # Both are called only when needed, and should cache.
     caller: Callable[[], Caller]
-    # Takes the typed text and the ids to leave out, and returns a line for each memo to show.
-    # It is None for a client that cannot pass text to its agent.
-    recall: Callable[[Caller, str, Sequence[str]], dict[str, str]] | None
+    # Takes the typed text and the ids to leave out. It is None for a client that cannot pass text
+    # to its agent.
+    recall: Callable[[Caller, str, Sequence[str]], Recall] | None
     writes: bool = True  # Hermes asks what to tell its agent first, and stores after the turn.
     # Hermes stores everything globally, through the spool, and also captures personal facts.
     is_assistant: bool = False
@@ -74,6 +77,7 @@ class Result:
         self.captures: list[Capture] = []
         self.offered: dict[str, str] = {}  # The line that shows each recalled memo, by its id.
         self.hint: Hint | None = None
+        self.history: History | None = None
         self.is_too_long = False  # It opens with a request that the rules would not read.
 
     @property
@@ -139,11 +143,15 @@ def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Resu
     if not client.recall:
         return
     searcher = caller if choices.recall else None
-    if searcher:
-        result.offered = client.recall(searcher, typed, result.stored)
+    recalled = client.recall(searcher, typed, result.stored) if searcher else Recall({})
+    result.offered = recalled.lines
     # The agent sees a private part, and must not be urged to store from that prompt.
     if may_store and choices.hints and not (result.is_too_long or has_private(prompt.text)):
         result.hint = hint.find_hint(searcher, typed, is_request=is_unsure)
+    # Hermes keeps nothing between turns, and would be given the same history at each.
+    if searcher and choices.history and not (drafts or client.is_assistant):
+        taken = sum(map(len, result.offered.values())) + _HINT_CHARS * bool(result.hint)
+        result.history = prompt_history.offer(searcher, typed, recalled.relevant_ids, taken)
 
 
 def _requests(prompt: Prompt, typed: str, client: Client) -> tuple[list[Draft], bool]:

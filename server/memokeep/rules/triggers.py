@@ -17,6 +17,7 @@ _PROGRAMS = _SUITES | _WORDS["programs"]
 _RUNNERS = frozenset(("python", "python3", "node", "deno", "ruby", "php", "bash", "sh"))
 _WRAPPERS = (
     r"""(?:\w+=(?:"[^"]*"|'[^']*'|\S)*+|if|while|then|do|else|!|timeout \d+\w?|python[\d.]* -m"""
+    r"|(?:ba|z|da)?sh(?: -[euvx]+)*+|source|\."
     r"|(?:sudo|env|time|nohup|exec|command|xargs|npx|uvx|bunx|(?:uv|poetry|pipenv) run"
     r"|(?:bundle|pnpm) exec)(?: (?:-[ug]|--with|--python) \S+| -\S+)*+)\s+"
 )

@@ -24,6 +24,7 @@ class Report(NamedTuple):
     skipped: Counter[str]  # By reason.
     faults: list[Row]  # The first few that were refused.
     refused: int
+    notice: str = ""  # What the source held beyond the rows, if anything.
 
 
 def run(

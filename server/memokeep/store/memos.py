@@ -185,6 +185,11 @@ class Memos:
                 counts[kind] += count
         return {kind: count for kind, count in counts.items() if count}
 
+    def count_visible(self, filters: Filter, now: int) -> int:
+        """Count the memos that any filter lets through, in one project or in all."""
+        condition, values = visible(filters, now)
+        return int(self._db.value(f"SELECT count(*) FROM memos m WHERE {condition}", values))
+
     def everything(self, *, turns: bool = True) -> Iterator[Memo]:
         """Yield every version in every namespace, in the order stored."""
         last = 0
@@ -208,8 +213,9 @@ class Memos:
         return int(self._db.value("SELECT count(*) FROM memos"))
 
     def is_unused(self) -> bool:
-        """Return whether the store holds nothing but turns that hooks have recorded."""
-        sql = "SELECT 1 FROM memos WHERE type != 'turn' OR door != 'hook' LIMIT 1"
+        """Return whether the store holds nothing but the history that it gathers by itself."""
+        sql = """SELECT 1 FROM memos
+                 WHERE type NOT IN ('turn', 'note') OR door NOT IN ('hook', 'automatic') LIMIT 1"""
         return not self._db.value(sql)
 
     def scopes(self) -> list[Scope]:

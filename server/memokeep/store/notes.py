@@ -1,4 +1,4 @@
-"""Queries on notes: by the file they came from, and by the memos they cite."""
+"""Queries on notes: by their key, by the file they came from, and by the memos they cite."""
 
 import json
 from collections.abc import Mapping
@@ -38,6 +38,18 @@ class Notes:
                     AND json_type(m.metadata, '$.file') = 'text' AND {condition}""",
             {**values, "prefix": prefix},
         )
+
+    def keyed(self, prefix: str, filters: Filter, now: int, holding: str = "") -> list[Memo]:
+        """Return the notes whose key has a prefix and whose context holds a text, newest first."""
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT {MEMO} FROM memos m INDEXED BY memos_by_key
+                WHERE m.key != '' AND m.key BETWEEN :prefix AND :prefix || '~' AND m.type = 'note'
+                    AND (:holding = '' OR instr(m.context, :holding) > 0) AND {condition}
+                ORDER BY m.said_at DESC, m.seq DESC""",
+            {**values, "prefix": prefix, "holding": holding},
+        )
+        return [memo_from(row) for row in rows]
 
     def relocate(self, memo_id: str, metadata: Mapping[str, Any], fingerprint: str) -> None:
         """Record that a note has moved within its file.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from memokeep.memo import TOOL_DOORS, Filter, Memo
+from memokeep.memo import FIX_KEY, TOOL_DOORS, Filter, Memo
 from memokeep.store.database import NO_LIMIT, Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import MEMO, memo_from, same
@@ -37,6 +37,11 @@ class Turns:
                 ORDER BY m.said_at DESC, m.seq DESC LIMIT :limit""",
             {**values, "conversation": conversation, "limit": limit},
         )[::-1]
+
+    def count_since(self, conversation: str, since: int) -> int:
+        """Count the turns of a conversation that were said after a time."""
+        sql = f"SELECT count(*) FROM {_TURNS} AND {CONVERSATION} = ? AND m.said_at > ?"
+        return int(self._db.value(sql, (conversation, since)))
 
     def around(self, turn: Memo, filters: Filter, now: int, count: int) -> list[Memo]:
         """Return a turn between up to `count` turns from either side of it, oldest first."""
@@ -101,12 +106,13 @@ class Turns:
     def every_turn(self, conversation: str, filters: Filter) -> list[tuple[str, str, int, str]]:
         """Return the id, text, time and conversation of turns, to choose some to erase.
 
-        It takes turns in any status, even where Memokeep is switched off. `conversation` is the
-        start of an id, or empty for all.
+        It takes turns in any status, even where Memokeep is switched off, and the notes of fixes
+        that were found in them. `conversation` is the start of an id, or empty for all.
         """
         return self._db.rows(
             f"""SELECT m.id, m.content, m.said_at, coalesce({CONVERSATION}, '') FROM memos m
-                WHERE m.type = 'turn' AND m.namespace = :namespace
+                WHERE (m.type = 'turn' OR m.type = 'note' AND m.key LIKE '{FIX_KEY}%')
+                    AND m.namespace = :namespace
                     AND (:project IS NULL OR m.project = :project)
                     AND (:since IS NULL OR m.said_at >= :since)
                     AND (:until IS NULL OR m.said_at <= :until)

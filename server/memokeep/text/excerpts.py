@@ -6,6 +6,7 @@ from memokeep.text import display, words
 
 _MAX_CHARS = 600
 _CHARS_AT_EACH_END = 20_000
+_CUT = " … "
 
 # What people say to keep an agent going. A prompt made only of these is about nothing.
 _SMALL_TALK = frozenset(
@@ -64,3 +65,15 @@ def excerpt(passage: str, query: str, budget: int) -> str:
     )
     start = best.start() if best else 0
     return display.clip(passage[start:], budget).rstrip() + "…"
+
+
+def both_ends(line: str, most: int) -> str:
+    """Cut the middle out of a line that is over `most` characters, between words if it has any.
+
+    It keeps more of the end, where a result and what is left to do tend to be.
+    """
+    if len(line) <= most:
+        return line
+    kept = max(most - len(_CUT), 0)
+    start, end = line[: kept * 2 // 5], line[len(line) - kept * 3 // 5 :]
+    return f"{start.rpartition(' ')[0] or start}{_CUT}{end.partition(' ')[2] or end}"

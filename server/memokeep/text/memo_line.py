@@ -7,6 +7,7 @@ from memokeep.memo import Memo, MemoType, Source, Status
 from memokeep.text import display
 
 TOPIC_CHARS = 60
+_HASH_CHARS = 9
 
 
 def line(memo: Memo, labels: Iterable[str] = (), text: str | None = None) -> str:
@@ -26,6 +27,11 @@ def neighbours(turn: Memo, around: Iterable[Memo], most: int) -> list[str]:
             text = display.one_line(memo.content, most)
             found.append(f"  ↳ {side}: {line(memo, provenance(memo), text)}")
     return found
+
+
+def conclusion(quotes: Iterable[tuple[Memo, str]]) -> list[str]:
+    """Return a line for each turn that ended a stretch of talk, given with the text to show."""
+    return [f"  ↳ it ended: {line(turn, provenance(turn), text)}" for turn, text in quotes]
 
 
 def clipped(memo: Memo, budget: int) -> str:
@@ -76,6 +82,8 @@ def _claimed_source(memo: Memo) -> str:
     about = memo.metadata
     if about.get("derived"):
         return f"derived by {display.one_line(str(about['derived']), 40)}"
+    if memo.is_commit:
+        return f"from git commit {display.one_line(str(about.get('commit')), 40)[:_HASH_CHARS]}"
     if memo.type is MemoType.NOTE and about.get("file"):
         place = f"{about['file']}:{about.get('line', 1)}"
         return f"from {display.one_line(place, 200)}"

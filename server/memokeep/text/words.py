@@ -27,6 +27,10 @@ _RUN = re.compile(r"[^\W_]+")
 _CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SIGNS = {"+": "plusplus", "#": "sharp"}
 _MAX_TERM_CHARS = 64
+_ENDINGS = (
+    ("ies", "y"), ("ied", "y"), ("ings", ""), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", ""),
+)  # fmt: skip
+_NOT_STEMMED = ("note", "site")  # They would become "not" and "sit".
 
 
 def terms(text: str) -> list[str]:
@@ -53,6 +57,18 @@ def query_terms(text: str) -> list[str]:
     # In an unspaced script, a pair says more than either of its characters.
     paired = {char for term in found if len(term) == 2 and term >= "\u0e01" for char in term}
     return [term for term in found if term not in paired]
+
+
+def stem(word: str) -> str:
+    """Return a stem that "reviews", "reviewing" and "reviewed" share. Code is left alone."""
+    if not word.isalpha() or len(word) < 4 or word in _NOT_STEMMED:
+        return word
+    for ending, replacement in _ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) + len(replacement) >= 3:
+            word = word.removesuffix(ending) + replacement
+            break
+    word = word.removesuffix("e") if len(word) > 3 else word
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
 def _spaced_terms(text: str) -> Iterator[str]:

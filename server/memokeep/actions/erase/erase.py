@@ -183,5 +183,6 @@ def _replace_with_tombstones(caller: Caller, tombstones: Mapping[str, str]) -> N
     # Before the commit, after which nothing would know the text.
     errorlog.redact(caller.home, holds_erased_text)
     spool.redact(caller.home, holds_erased_text)
+    session_state.drop_all_failures(caller.home)
     scope = (caller.namespace, caller.project.id)
     copies.delete_rows(caller.store, caller.change(Action.ERASE), scope, tombstones)

@@ -1,7 +1,7 @@
 """Choosing the memos to inject beside a prompt: usually none, and never the same one twice."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -16,25 +16,32 @@ if TYPE_CHECKING:
 _MEMO_TOKENS = 200
 
 
+class Recall(NamedTuple):
+    """The memos that bear on a prompt."""
+
+    lines: dict[str, str]  # By id, for those that its conversation lacks.
+    relevant_ids: Sequence[str] = ()  # Also of those that it has been shown.
+
+
 def offer(
     caller: Caller,
     typed: str,
     excluded_ids: Sequence[str] = (),
     get_client_files: "Callable[[], ClientFiles] | None" = None,
-) -> dict[str, str]:
-    """Return, by id, the lines of the few relevant memos that a prompt's conversation lacks.
+) -> Recall:
+    """Return the few memos that are relevant to a prompt.
 
     `get_client_files` is called only if there is a match, since most prompts have none.
     """
     text = excerpts.gist(typed)
     if not text:
-        return {}
+        return Recall({})
     filters = caller.here._replace(types=CORRECTABLE, injectable=True)
     ranking = caller.find(caller.store, Query(text, filters, relevance.CONSULTED))
     # Relevance is judged before repeats are dropped, so that asking again finds no weaker memos.
     matches = relevance.worth_offering(ranking.matches)
     if not matches:
-        return {}
+        return Recall({})
     from memokeep.actions.read import search  # Late, since most prompts end above.
     from memokeep.actions.read.context_pack import format_hit
 
@@ -45,17 +52,18 @@ def offer(
     if get_client_files:
         client_files = get_client_files()
         hits = [hit for hit in hits if not client_files.line_with(hit.memo)]
-    return {
+    lines = {
         hit.memo.id: format_hit(hit._replace(replaced=()), _MEMO_TOKENS, text)
         for hit in hits[: relevance.OFFERED]
     }
+    return Recall(lines, [match.span.memo for match in matches])
 
 
-def mark_shown(caller: Caller, stored: Sequence[str], offered: Sequence[str]) -> None:
-    """Record that the conversation has seen the memos that a prompt stored or was offered."""
+def mark_shown(caller: Caller, known: Sequence[str], offered: Sequence[str]) -> None:
+    """Record that the conversation was offered some memos, and has no need of some others."""
     conversation_id = caller.origin.conversation
-    if conversation_id and (stored or offered):
+    if conversation_id and (known or offered):
         now = clock.now()
         with caller.store.writing(durable=False):
-            caller.store.injections.mark_shown(conversation_id, [*stored, *offered], now)
+            caller.store.injections.mark_shown(conversation_id, [*known, *offered], now)
             caller.note_injected(offered, "prompt")

@@ -9,17 +9,27 @@ import time
 from contextlib import suppress
 
 from memokeep import paths
+from memokeep.paths import conversation_file
 from memokeep.rules.credentials import find_credential
 from memokeep.rules.turns import LONGEST_PATH, MOST_FILES, PrivacyState
-from memokeep.system import files, sha256
+from memokeep.system import files
 
 _KEPT_SECONDS = 90 * 86_400  # The client lets a conversation be resumed for 30 days by default.
-_PRUNED = (".edits", ".cleared", ".paused", ".hush", ".before")
+_PRUNED = (
+    ".edits",
+    ".cleared",
+    ".paused",
+    ".hush",
+    ".before",
+    ".compacted",
+    ".failures",
+    ".explained",
+)
 
 
 def privacy_state(home: str, conversation: str) -> PrivacyState:
     """Return a conversation's privacy state. One that cannot be understood hides the reply."""
-    stored = _read(_path(home, conversation, "hush"))
+    stored = _read(conversation_file(home, conversation, "hush"))
     return PrivacyState(stored) if stored in tuple(PrivacyState) else PrivacyState.UNTIL_REPLY
 
 
@@ -29,7 +39,7 @@ def privacy_state_before(home: str, conversation: str, prompt_at: int) -> Privac
     A prompt that is handled twice must not meet the state that it left the first time.
     """
     latest = privacy_state(home, conversation)  # Read first, since it is written last.
-    at, _, stored = _read(_path(home, conversation, "before")).partition(" ")
+    at, _, stored = _read(conversation_file(home, conversation, "before")).partition(" ")
     return (
         PrivacyState(stored) if at == str(prompt_at) and stored in tuple(PrivacyState) else latest
     )
@@ -40,22 +50,22 @@ def save_privacy_state_before(
 ) -> None:
     """Keep the state from before a prompt, for `privacy_state_before`."""
     with suppress(OSError):
-        files.write_whole(_path(home, conversation, "before"), f"{prompt_at} {state}")
+        files.write_whole(conversation_file(home, conversation, "before"), f"{prompt_at} {state}")
 
 
 def set_privacy_state(home: str, conversation: str, state: PrivacyState) -> None:
     """Save a conversation's privacy state. Off the record, its list of edits is dropped."""
-    path = _path(home, conversation, "hush")
+    path = conversation_file(home, conversation, "hush")
     if state:
         files.write_whole(path, state)
-        _remove(_path(home, conversation, "edits"))
+        _remove(conversation_file(home, conversation, "edits"))
     else:
         _remove(path)
 
 
 def note_paused(home: str, folder: str, conversation: str) -> None:
     """Note that a conversation in a folder went off the record, for `any_paused`."""
-    opened = files.open_private(_path(home, folder, "paused"), os.O_APPEND)
+    opened = files.open_private(conversation_file(home, folder, "paused"), os.O_APPEND)
     with open(opened, "w", encoding="utf-8") as out:
         out.write(f"{conversation}\n")
 
@@ -65,37 +75,43 @@ def any_paused(home: str, folder: str) -> bool:
 
     The client does not say which conversation a fork came from, so any of them counts.
     """
-    listed = _read(_path(home, folder, "paused")).splitlines()
+    listed = _read(conversation_file(home, folder, "paused")).splitlines()
     return any(privacy_state(home, each) is PrivacyState.CONVERSATION for each in listed)
 
 
 def note_journal_off(home: str, conversation: str, speaker: str) -> None:
     """Note that a speaker's turns were not kept, so that no import of the transcript adds them."""
     with suppress(OSError):
-        os.close(files.open_private(_path(home, conversation, f"unkept-{speaker}"), os.O_TRUNC))
+        os.close(
+            files.open_private(
+                conversation_file(home, conversation, f"unkept-{speaker}"), os.O_TRUNC
+            )
+        )
 
 
 def was_journal_off(home: str, conversation: str, speaker: str) -> bool:
     """Tell whether the journal was off for a speaker at some time in a conversation."""
-    return os.path.exists(_path(home, conversation, f"unkept-{speaker}"))
+    return os.path.exists(conversation_file(home, conversation, f"unkept-{speaker}"))
 
 
 def note_provider(home: str, conversation: str, provider: str) -> None:
     """Note which provider serves a conversation."""
     with suppress(OSError):
-        files.write_whole(_path(home, conversation, "provider"), provider, durable=False)
+        files.write_whole(
+            conversation_file(home, conversation, "provider"), provider, durable=False
+        )
 
 
 def provider(home: str, conversation: str) -> str:
     """Return who served a conversation, or nothing if no hook saw it start."""
-    return _read(_path(home, conversation, "provider"))
+    return _read(conversation_file(home, conversation, "provider"))
 
 
 def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
     """Start a list of edited files, which shows that the prompt was on the record."""
     with suppress(OSError):
         flags = os.O_TRUNC if afresh else 0
-        os.close(files.open_private(_path(home, conversation, "edits"), flags))
+        os.close(files.open_private(conversation_file(home, conversation, "edits"), flags))
 
 
 def note_edit(home: str, conversation: str, file: str) -> None:
@@ -103,34 +119,72 @@ def note_edit(home: str, conversation: str, file: str) -> None:
     if len(file) > LONGEST_PATH or not file.isprintable() or find_credential(file):
         return
     with suppress(OSError):
-        opened = os.open(_path(home, conversation, "edits"), os.O_WRONLY | os.O_APPEND)
+        opened = os.open(conversation_file(home, conversation, "edits"), os.O_WRONLY | os.O_APPEND)
         with open(opened, "w", encoding="utf-8") as out:
             out.write(f"{file}\n")
 
 
 def edits(home: str, conversation: str) -> list[str]:
     """List the files edited since the last recorded reply, the latest last."""
-    listed = _read(_path(home, conversation, "edits")).splitlines()
+    listed = _read(conversation_file(home, conversation, "edits")).splitlines()
     latest_first = list(dict.fromkeys(reversed(listed)))[:MOST_FILES]
     return latest_first[::-1]
 
 
 def drop_edits(home: str, conversation: str) -> None:
     """Delete a conversation's list of edited files."""
-    _remove(_path(home, conversation, "edits"))
+    _remove(conversation_file(home, conversation, "edits"))
+
+
+def drop_failures(home: str, conversation: str) -> None:
+    """Delete the failed commands that wait for a fix in a conversation."""
+    _remove(conversation_file(home, conversation, "failures"))
+
+
+def drop_all_failures(home: str) -> None:
+    """Delete the failed commands that wait for a fix in any conversation."""
+    with suppress(OSError), os.scandir(paths.conversations_folder(home)) as entries:
+        for entry in entries:
+            if entry.name.endswith(".failures"):
+                _remove(entry.path)
+
+
+def first_edit(home: str, conversation: str, agent_and_path: str) -> bool:
+    """Return true once for each file that an agent edits, until its conversation is compacted."""
+    path, digest = conversation_file(home, conversation, "explained"), paths.digest(agent_and_path)
+    if digest in _read(path):
+        return False
+    with suppress(OSError), open(files.open_private(path, os.O_APPEND), "wb") as out:
+        out.write(f"{digest}\n".encode())
+    return True
 
 
 def note_cleared(home: str, folder: str, conversation: str) -> None:
     """Note which conversation `/clear` ended. The next has a new id, and only this ties them."""
     with suppress(OSError):
-        files.write_whole(_path(home, folder, "cleared"), conversation)
+        files.write_whole(conversation_file(home, folder, "cleared"), conversation)
 
 
 def take_cleared(home: str, folder: str) -> str:
     """Return the conversation that `/clear` last ended in a folder, once."""
-    conversation = _read(path := _path(home, folder, "cleared"))
+    conversation = _read(path := conversation_file(home, folder, "cleared"))
     _remove(path)
     return conversation
+
+
+def note_compacted(home: str, conversation: str, at: int) -> None:
+    """Note that compaction has dropped a conversation's turns so far from the agent's view."""
+    _remove(conversation_file(home, conversation, "explained"))
+    with suppress(OSError):
+        files.write_whole(
+            conversation_file(home, conversation, "compacted"), str(at), durable=False
+        )
+
+
+def compacted_at(home: str, conversation: str) -> int:
+    """Return when a conversation was last compacted, or 0."""
+    stored = _read(conversation_file(home, conversation, "compacted"))
+    return int(stored) if stored.isdecimal() else 0
 
 
 def prune(home: str) -> None:
@@ -140,11 +194,6 @@ def prune(home: str) -> None:
             is_old = entry.stat().st_mtime < time.time() - _KEPT_SECONDS
             if is_old and entry.name.endswith(_PRUNED):
                 _remove(entry.path)
-
-
-def _path(home: str, name: str, kind: str) -> str:
-    hashed = sha256.hexdigest(ascii(name).encode())[:24]
-    return os.path.join(paths.conversations_folder(home), f"{hashed}.{kind}")
 
 
 def _read(path: str) -> str:

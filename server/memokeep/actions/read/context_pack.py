@@ -19,6 +19,7 @@ _FRAME_TOKENS = 45  # The fence, its caption, and the line that counts what was 
 _SHORTEST_EXCERPT_TOKENS = 45  # With less room than this, a memo is not worth cutting to fit.
 _HEADING_TOKENS = 28
 _TURN_TOKENS = 250
+_CONCLUDED_TOKENS = 80  # For a turn whose conclusion follows, and matters more.
 _NEIGHBOUR_CHARS = 300
 _ANNOTATION_CHARS = 160  # For a memo's context, and for the text that it replaced.
 
@@ -41,15 +42,22 @@ def build_pack(
     """
     if not SMALLEST_BUDGET <= budget <= limits.PACK_TOKENS:
         raise Refused(f"Choose a budget from {SMALLEST_BUDGET} to {limits.PACK_TOKENS:,} tokens.")
-    results = search.search(caller, Query(task, filters, _HITS_CONSIDERED))
+    query = Query(task, filters, _HITS_CONSIDERED)
+    results = search.with_conclusions(caller, search.search(caller, query), query)
     hits = _relevant_hits(caller, results)
     hit_ids = {hit.memo.id for hit in hits}
     notice = _notice_within(results, budget // 4)
 
     remaining = budget - _FRAME_TOKENS - display.tokens(notice)
     lines: dict[str, str] = {}
+    concluding: set[str] = set()  # The turns that the pack has as another's conclusion.
     for hit in hits:
+        if hit.memo.id in concluding:
+            continue
         line = format_hit(hit, _TURN_TOKENS if hit.memo.conversation else budget, task)
+        if concluded := _add_conclusion(hit, lines, remaining, task):
+            line = concluded
+            concluding.update(each.turn.id for each in hit.conclusion)
         around = search.neighbours_of(caller, hit.memo, neighbours)
         extended = _add_neighbours(line, hit.memo, around, hit_ids)
         if display.tokens(extended) < remaining:
@@ -60,7 +68,7 @@ def build_pack(
         if cost <= remaining:
             lines[hit.memo.id] = line
             remaining -= cost
-    return Pack(list(lines.values()), list(lines), len(hits) - len(lines), notice)
+    return Pack(list(lines.values()), list(lines), len(hit_ids - {*lines, *concluding}), notice)
 
 
 def format_hit(hit: Hit, budget: int, query: str) -> str:
@@ -105,6 +113,13 @@ def _notice_within(results: Results, tokens: int) -> str:
     if display.tokens(results.notice) <= tokens:
         return results.notice
     return "Still indexing" if results.by_meaning else "Keyword search only"
+
+
+def _add_conclusion(hit: Hit, packed: Container[str], tokens: int, task: str) -> str:
+    """Format a turn briefly with how its talk ended. Return "" if there is no end, or no room."""
+    ending = memo_line.conclusion(each for each in hit.conclusion if each.turn.id not in packed)
+    text = "\n".join([format_hit(hit, _CONCLUDED_TOKENS, task), *ending])
+    return text if ending and display.tokens(text) < tokens else ""
 
 
 def _add_neighbours(line: str, turn: Memo, around: Sequence[Memo], hit_ids: Container[str]) -> str:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
-from memokeep.actions.read import ordering
+from memokeep.actions.read import ordering, stretches
 from memokeep.actions.read.caveats import Caveats, for_memos
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import STANDING, TURNS_AND_NOTES, Filter, Memo, MemoType
+from memokeep.rules.subjects.conclusion import Quote
 from memokeep.search import relevance
 from memokeep.search.query import Match, Query
 from memokeep.store.index import Span
@@ -34,6 +35,7 @@ class Hit(NamedTuple):
     project: str  # The name of the memo's project, if that is not the caller's.
     caveats: Caveats
     around: Sequence[Memo] = ()  # For a turn, on request: itself among its neighbours.
+    conclusion: Sequence[Quote] = ()  # For a turn: how its stretch of talk ended.
 
     @property
     def is_passage(self) -> bool:
@@ -136,6 +138,11 @@ def newest(caller: Caller, filters: Filter, limit: int, skip: int = 0) -> list[M
     return caller.store.memos.newest(filters, clock.now(), limit, skip)
 
 
+def count(caller: Caller, filters: Filter) -> int:
+    """Count the memos that pass a filter."""
+    return caller.store.memos.count_visible(filters, clock.now())
+
+
 def check_limit(limit: int) -> None:
     """Raise Refused unless this many results may be asked for."""
     if not 1 <= limit <= limits.RESULTS:
@@ -145,6 +152,14 @@ def check_limit(limit: int) -> None:
 def with_neighbours(caller: Caller, results: Results, count: int) -> Results:
     """Give each turn among the results up to `count` turns on each side of it."""
     hits = [hit._replace(around=neighbours_of(caller, hit.memo, count)) for hit in results.hits]
+    return results._replace(hits=hits)
+
+
+def with_conclusions(caller: Caller, results: Results, query: Query) -> Results:
+    """Give the first few turns among the results the end of their stretch of talk."""
+    turns = [hit.memo for hit in results.hits if hit.memo.conversation and hit.is_close]
+    found = stretches.conclusions(caller, turns, query.text, query.filters)
+    hits = [hit._replace(conclusion=found.get(hit.memo.id, ())) for hit in results.hits]
     return results._replace(hits=hits)
 
 

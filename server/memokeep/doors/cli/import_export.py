@@ -28,7 +28,7 @@ from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import Source
 from memokeep.sources import batch_import, detect_format, json_export
 from memokeep.sources.batch_import import Report
-from memokeep.sources.importers import claude_home
+from memokeep.sources.importers import claude_home, git_log
 from memokeep.sources.importers.notes_folder import NotesFolder
 from memokeep.sources.rows import Row
 
@@ -38,19 +38,22 @@ _MAX_FAULTS_SHOWN = 20
 @command("import")
 @click.argument("path", required=False)
 @click.option("--claude", is_flag=True, help="Import all that Claude Code keeps on this machine.")
+@click.option("--git", is_flag=True, help="Import this repository's commit messages.")
 @click.option("--dry-run", is_flag=True, help="Count what would happen, and change nothing.")
 @click.option("--here", is_flag=True, help="Put memos in this project, whichever they name.")
 @GLOBAL
 def import_memos(
-    path: str | None, claude: bool, dry_run: bool, here: bool, everywhere: bool
+    path: str | None, claude: bool, git: bool, dry_run: bool, here: bool, everywhere: bool
 ) -> None:
     """Import memos and conversations from a file or folder.
 
     PATH is a file, a folder, or - for stdin. Its format is detected. Importing it again adds
     nothing twice.
     """
-    if claude == (path is not None):
-        raise Refused("Give either a PATH or --claude.")
+    if claude + git + (path is not None) != 1:
+        raise Refused("Give either a PATH or --claude or --git.")
+    if git and (here or everywhere):
+        raise Refused("Commits always go to their own project. Leave out --here and --global.")
     claude = claude or claude_home.is_config(path or "")
     if claude and (here or everywhere):
         raise Refused(
@@ -58,7 +61,11 @@ def import_memos(
         )
     with open_caller(Source.IMPORT, is_dry_run=dry_run) as caller:
         importer = Importer(caller, current_settings(), here=here, everywhere=everywhere)
-        report = _import(caller, importer, _read_rows(caller, path, everywhere))
+        if git:
+            with progress_bar("Importing", "commits") as bar:
+                report = git_log.import_log(caller, importer, bar.update)
+        else:
+            report = _import(caller, importer, _read_rows(caller, path, everywhere))
         if report.outcomes and not dry_run:
             embed_if_possible(current_settings(), caller.store)
     _print_report(report, importer, dry_run=dry_run, claude=claude)
@@ -152,7 +159,7 @@ def _print_report(
         for row in report.faults
     ]
     record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
-    record |= {"other_projects": importer.elsewhere, "dry_run": dry_run}
+    record |= {"other_projects": importer.elsewhere, "dry_run": dry_run, "notice": report.notice}
     print_result(
         record, "imported", report=report, importer=importer, dry_run=dry_run, claude=claude
     )

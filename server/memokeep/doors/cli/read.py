@@ -7,7 +7,7 @@ import click
 from memokeep.actions.admin import status
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import brief
-from memokeep.actions.read import history, search, summaries
+from memokeep.actions.read import history, search, stretches, summaries
 from memokeep.actions.read.context_pack import build_pack
 from memokeep.doors.cli.terminal import (
     ALL_PROJECTS,
@@ -86,7 +86,8 @@ def search_memos(
     """
     with open_caller() as caller:
         filters = _build_filter(caller, **options)
-        results = search.search(caller, Query(query, filters, limit, thorough=mode == "thorough"))
+        asked = Query(query, filters, limit, thorough=mode == "thorough")
+        results = search.with_conclusions(caller, search.search(caller, asked), asked)
         results = search.with_neighbours(caller, results, neighbours)
     record = records.results(results, explain=explain)
     print_result(
@@ -130,7 +131,9 @@ def show_memo(memo_id: str, neighbours: int) -> None:
     with open_caller() as caller:
         memo, replaced, caveats = search.retrieve(caller, memo_id)
         around = search.neighbours_of(caller, memo, neighbours)
+        stretch = [] if neighbours else stretches.whole_stretch(caller, memo)
     record = records.memo(memo) | records.caveats(caveats) | records.neighbours(memo, around)
+    record, around = record | records.stretch(stretch), around or stretch
     print_result(record, "memo", memo=memo, replaced=replaced, caveats=caveats, around=around)
 
 

@@ -9,6 +9,7 @@ from memokeep.actions import errorlog, spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.edit import hermes_mirror
 from memokeep.actions.inject import hint
+from memokeep.actions.inject.prompt_recall import Recall
 from memokeep.actions.journal import record
 from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
 from memokeep.actions.read import context_pack
@@ -81,17 +82,17 @@ def _handle_prompt(speaker: Speaker, text: str, *, is_after_turn: bool) -> Resul
     return result
 
 
-def _relevant_memos(caller: Caller, typed: str, _: Sequence[str]) -> dict[str, str]:
-    """Return a line for each memo that bears on a prompt, by id.
+def _relevant_memos(caller: Caller, typed: str, _: Sequence[str]) -> Recall:
+    """Return the memos that bear on a prompt.
 
     Hermes gets no brief and keeps nothing between turns, so each turn is given all of them.
     """
     if not (text := excerpts.gist(typed)):
-        return {}
+        return Recall({})
     filters = caller.here._replace(types=STANDING, injectable=True)
     found = context_pack.build_pack(caller, text, filters, _RECALLED_TOKENS)
     caller.note_injected(found.ids[:_MAX_RECALLED], "prompt")
-    return dict(zip(found.ids[:_MAX_RECALLED], found.lines, strict=False))
+    return Recall(dict(zip(found.ids[:_MAX_RECALLED], found.lines, strict=False)))
 
 
 def _reader_failures(speaker: Speaker) -> list[str]:

@@ -28,6 +28,8 @@ def on_start(event: Event, reply: Reply) -> None:
             event.session.store(event.settings)  # If it was lost, this leaves word of that.
     if queued := errorlog.take_notices(event.settings.home):
         reply.person.append(queued)
+    if event.fields.get("source") == "compact":
+        session_state.note_compacted(event.settings.home, event.conversation, clock.now())
     journal.restore_pause(event, reply)
     reader.note_provider(event)
     _drain_spool(event, reply)
@@ -106,6 +108,7 @@ def on_end(event: Event, reply: Reply) -> None:
     errorlog.prune()
     home = paths.home_folder(event.environ)
     session_state.prune(home)
+    session_state.drop_failures(home, event.conversation)
     if event.fields.get("reason") == "clear":
         session_state.note_cleared(home, event.folder, event.conversation)
     with suppress(StoreUnavailable):

@@ -23,6 +23,7 @@ _CLAUDE_EVENT_NAMES = {
     "subagent": "SubagentStart",
     "step": "PreToolUse",
     "failure": "PostToolUseFailure",
+    "result": "PostToolUse",
 }
 
 
@@ -85,13 +86,14 @@ def _parse(payload: bytes) -> dict[str, object] | None:
 
 
 def _text_fields(fields: Mapping[str, object]) -> dict[str, str]:
-    """Return the fields that are strings, with the tool's own as "tool_input.NAME"."""
-    texts = {key: value for key, value in fields.items() if isinstance(value, str)}
-    tool_input = fields.get("tool_input")
-    if isinstance(tool_input, dict):
-        for key, value in tool_input.items():
-            if isinstance(value, str):
-                texts[f"tool_input.{key}"] = value
+    """Return the strings and the flags that are set, with a tool's as in "tool_input.NAME"."""
+    flat = dict(fields)
+    for name in ("tool_input", "tool_response"):
+        if isinstance(inner := fields.get(name), dict):
+            flat |= {f"{name}.{key}": value for key, value in inner.items()}
+    texts = {
+        key: str(value) for key, value in flat.items() if isinstance(value, str) or value is True
+    }
     return {key: text for key, text in texts.items() if key not in _PATH_FIELDS or _is_path(text)}
 
 
@@ -128,10 +130,14 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
         from memokeep.doors.hooks import prompt
 
         prompt.on_prompt(event, reply)
-    elif name in ("step", "failure"):
+    elif name == "step":
         from memokeep.doors.hooks import tool_call
 
-        tool_call.HANDLERS[name](event, reply)
+        tool_call.on_tool_call(event, reply)
+    elif name in ("failure", "result"):
+        from memokeep.doors.hooks import command_result
+
+        command_result.HANDLERS[name](event, reply)
     elif name in ("edit", "stop"):
         from memokeep.doors.hooks import journal
 

@@ -54,13 +54,25 @@ class Event:
         return Origin(Source.USER, "hook", self.client, self.conversation)
 
     @property
+    def audience(self) -> str:
+        """Return the name under which what is shown at a tool call is recorded.
+
+        A subagent sees none of what its parent was shown, and a prompt may be long past.
+        """
+        return f"{self.conversation}/step {self.fields.get('agent_id', '')[:100]!a}"
+
+    @property
+    def given_path(self) -> str:
+        """Return the path that a tool was given, as it was written."""
+        fields = self.fields
+        return fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path", "")
+
+    @property
     def file(self) -> str:
         """Return the file that a tool was given, relative to the project if it is inside it."""
-        fields = self.fields
-        path = fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path")
-        if not path:
+        if not self.given_path:
             return ""
-        full_path = os.path.join(fields.get("cwd", self.folder), path)
+        full_path = os.path.join(self.fields.get("cwd", self.folder), self.given_path)
         return shown_path(full_path, checkout_of(self.folder).top)
 
     @cached_property

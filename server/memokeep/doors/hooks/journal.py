@@ -38,6 +38,8 @@ def on_edit(event: Event, reply: Reply) -> None:
     """Note a file that the agent edited, and import it if it is auto memory."""
     if path := event.file:
         session_state.note_edit(paths.home_folder(event.environ), event.conversation, path)
+    # If a command works after an edit, the edit has probably mended it.
+    session_state.drop_failures(paths.home_folder(event.environ), event.conversation)
     if path.endswith(".md"):
         auto_memory.on_edit(event, reply)
 

@@ -10,6 +10,7 @@ from memokeep.system import ipc
 
 # A worker that has been idle takes about a second to load its model again.
 _WORKER_SECONDS = 3
+_TOOL_EVENTS = ("step", "failure", "result")
 WORKER_EVENTS = ("prompt", "stop")
 FORWARDED_VARIABLES = (
     "CLAUDE_PROJECT_DIR",
@@ -26,7 +27,7 @@ def run_hook(event: str, client: str = "") -> None:
     payload = sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
     while sys.stdin.buffer.read(1 << 20):  # The client reports a pipe closed early as an error.
         pass
-    if event in ("step", "failure") and not prefilter.may_match(payload):
+    if event in _TOOL_EVENTS and not prefilter.may_have_work(event, payload):
         os._exit(0)
     operation, deadline = f"{event} {client}".strip(), time.time() + _WORKER_SECONDS
     reply = _ask_worker(operation, payload, deadline) if event in WORKER_EVENTS else None

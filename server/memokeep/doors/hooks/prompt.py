@@ -29,7 +29,7 @@ def on_prompt(event: Event, reply: Reply) -> None:
             reply.person.extend(session.refresh_team_memos(opened))
         return opened
 
-    def recall(opened: Caller, typed: str, besides: Sequence[str]) -> dict[str, str]:
+    def recall(opened: Caller, typed: str, besides: Sequence[str]) -> prompt_recall.Recall:
         return prompt_recall.offer(opened, typed, besides, lambda: event.client_files)
 
     home = paths.home_folder(event.environ)
@@ -43,10 +43,13 @@ def on_prompt(event: Event, reply: Reply) -> None:
     finally:
         _report_result(event, caller, result, reply)
     reply.person.extend(journal.privacy_receipt(event, result.filtered, result.privacy_before))
+    known, offered = result.stored, list(result.offered)
+    if result.history:
+        known, offered = known + result.history.covered, offered + result.history.quoted
     # Past the deadline, nobody is left to read this reply.
-    if event.dialect.recalls and (result.stored or result.offered) and time.time() < event.deadline:
+    if event.dialect.recalls and (known or offered) and time.time() < event.deadline:
         with suppress(StoreUnavailable):  # Better shown twice than not at all.
-            prompt_recall.mark_shown(caller(), result.stored, list(result.offered))
+            prompt_recall.mark_shown(caller(), known, offered)
 
 
 def _report_result(
@@ -63,5 +66,7 @@ def _report_result(
         reply.agent.append(notices.TOO_LONG.agent)
     if result.offered:
         reply.agent.append(notices.RECALLED.format(lines="\n".join(result.offered.values())))
+    if result.history:
+        reply.agent.append(result.history.text)
     if result.hint:
         reply.agent.append(hint.format_hint(result.hint, notices.HINT))

@@ -1,16 +1,17 @@
-"""PreToolUse and PostToolUseFailure: show a memo at the command, file or error it is about."""
+"""PreToolUse: show a memo at the command or file it is about, and a file's history at an edit."""
 
 import os
 import re
 
 from memokeep import paths
+from memokeep.actions.caller import Caller
 from memokeep.actions.inject import triggers
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.memo import TriggerKind
 from memokeep.templates import notices
 from memokeep.text import display
 
-_ERROR_CHARS = 50_000
+_EDIT_FIELDS = ("old_string", "new_string", "content", "new_source")
 _REASON_CHARS = 300
 _SETS_LEARN = (
     r"""(?i)(?<!\S)config\s[^\n;|&]{0,80}?(?<![\w-])learn["']?\s++"""
@@ -27,7 +28,10 @@ def on_tool_call(event: Event, reply: Reply) -> None:
         subjects[TriggerKind.FILE] = path
     if _may_switch_reader_on(event):
         reply.hold_reasons.append(notices.SWITCHES_READER_ON)
-    _show_triggered(event, reply, subjects)
+    show_triggered(event, reply, subjects)
+    is_edit = path and event.fields.get("tool_name") != "Read"
+    if is_edit and event.settings.choices.history and (caller := event.caller_if_in_use()):
+        _show_file_history(event, reply, caller)
 
 
 def _may_switch_reader_on(event: Event) -> bool:
@@ -41,26 +45,33 @@ def _may_switch_reader_on(event: Event) -> bool:
     return is_writing or bool(re.search(_SETS_LEARN, command))
 
 
-def on_tool_failure(event: Event, reply: Reply) -> None:
-    """Show the memos about a tool's error."""
-    error = event.fields.get("error", "")
-    if len(error) > 2 * _ERROR_CHARS:
-        error = error[:_ERROR_CHARS] + error[-_ERROR_CHARS:]
-    _show_triggered(event, reply, {TriggerKind.ERROR: error})
+def _show_file_history(event: Event, reply: Reply, caller: Caller) -> None:
+    """Show the commits that explain a file, at an agent's first edit of it."""
+    from memokeep.actions.inject import file_history, history_lines  # Late, for the commands' sake.
+    from memokeep.actions.journal import session_state
+
+    name = event.fields.get("agent_id", "") + event.given_path
+    if not session_state.first_edit(caller.home, event.conversation, name):
+        return
+    edit = "\n".join(event.fields.get(f"tool_input.{field}", "") for field in _EDIT_FIELDS)
+    notes = file_history.explaining(caller, event.file, edit)
+    if not event.fields.get("agent_id"):
+        shown = caller.store.injections.shown(event.conversation)
+        notes = [note for note in notes if note.id not in shown]
+    if lines := history_lines.notes_once(caller, notes, event.audience, "file"):
+        file = display.inert(display.one_line(event.file, _REASON_CHARS))
+        caption = notices.FILE_HISTORY.format(file=file)
+        reply.agent.append(notices.HISTORY.format(caption=caption, lines=lines))
 
 
-def _show_triggered(event: Event, reply: Reply, subjects: dict[TriggerKind, str]) -> None:
+def show_triggered(event: Event, reply: Reply, subjects: dict[TriggerKind, str]) -> None:
+    """Show the memos that a tool call triggers, and ask for approval if one is a hold."""
     if not (caller := event.caller_if_in_use()):
         return
-    # A subagent sees none of what its parent was shown, and a prompt may be long past.
-    audience = f"{event.conversation}/step {event.fields.get('agent_id', '')[:100]!a}"
-    lines, holding = triggers.match_tool_call(caller, subjects, audience)
+    lines, holding = triggers.match_tool_call(caller, subjects, event.audience)
     if lines:
         reply.agent.append(notices.AT_STEP.format(lines="\n".join(lines)))
     if holding:
         memo = holding[0]
         text = display.one_line(memo.content, _REASON_CHARS)
         reply.hold_reasons.append(notices.HELD.format(text=text, id=memo.id))
-
-
-HANDLERS = {"step": on_tool_call, "failure": on_tool_failure}

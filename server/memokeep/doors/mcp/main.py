@@ -4,7 +4,7 @@ import os
 import signal
 
 from memokeep import paths
-from memokeep.doors.worker import supervisor
+from memokeep.doors.worker import git_watcher, supervisor
 
 
 def serve(client: str = "", project: str = "") -> None:
@@ -16,6 +16,7 @@ def serve(client: str = "", project: str = "") -> None:
     from memokeep.doors.mcp.server import server
 
     server.host = host.detect_host(os.environ, client, project)
+    git_watcher.start(server.host.folder)
     for tools in (read, write, review, derive, approval, learn):
         tools.register(server)
     server.run()

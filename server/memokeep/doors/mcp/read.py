@@ -11,7 +11,7 @@ from pydantic import Field
 
 from memokeep.actions.admin.doctor import run_checks
 from memokeep.actions.inject import brief
-from memokeep.actions.read import context_pack, history, search
+from memokeep.actions.read import context_pack, history, search, stretches
 from memokeep.actions.read.summaries import current_profile
 from memokeep.doors.mcp.server import Format, Namespace, Server, Text, ToolCall, open_caller
 from memokeep.doors.render import records
@@ -59,7 +59,8 @@ def memos_search(
         filters = search.build_filter(
             caller, all_projects=all_projects, archived=include_archived, types=types, tags=tags
         )
-        results = search.search(caller, Query(query, filters, limit, mode == "thorough"))
+        asked = Query(query, filters, limit, mode == "thorough")
+        results = search.with_conclusions(caller, search.search(caller, asked), asked)
         results = search.with_neighbours(caller, results, neighbours)
     return _format_results(results, format, all_projects)
 
@@ -88,21 +89,22 @@ def memos_retrieve(
     namespace: Namespace = "",
     format: Format = "text",
 ) -> str:
-    """Fetch one memo by id: its whole text, context, tags and origin."""
+    """Fetch one memo by id: its whole text, context, tags and origin. A turn comes with the rest of
+    the talk on its subject."""
     with open_caller(call, namespace) as caller:
         memo, replaced, caveats = for_agents(search.retrieve(caller, id))
         around = search.neighbours_of(caller, memo, neighbours)
+        stretch = [] if neighbours or offset else stretches.whole_stretch(caller, memo)
     if format == "json":
-        return dumps(
-            records.memo(memo) | records.caveats(caveats) | records.neighbours(memo, around)
-        )
+        record = records.memo(memo) | records.caveats(caveats)
+        return dumps(record | records.neighbours(memo, around) | records.stretch(stretch))
     stop = offset + _PAGE_CHARS
     page = render(
         "memo",
         memo=memo._replace(content=memo.content[offset:stop]),
         replaced=replaced,
         caveats=caveats,
-        around=around,
+        around=around or stretch,
     )
     if stop < len(memo.content):
         page += f"\nIt goes on: call again with offset={stop}."
@@ -120,6 +122,7 @@ def memos_search_temporal(
     all_projects: bool = False,
     namespace: Namespace = "",
     format: Format = "text",
+    skip: Annotated[int, Field(ge=0, le=2**31, description="Where to go on in a list.")] = 0,
 ) -> str:
     """Search memory as it stood at a past time, or within a period. Times are local and look like
     2026-03-01, 2026-03-01T14:30, yesterday or "last week"."""
@@ -129,12 +132,15 @@ def memos_search_temporal(
     with open_caller(call, namespace) as caller:
         filters = search.build_filter(caller, all_projects=all_projects, times=times)
         if query.strip():
-            results = search.search(caller, Query(query, filters, limit))
+            asked = Query(query, filters, limit)
+            results = search.with_conclusions(caller, search.search(caller, asked), asked)
             return _format_results(results, format, all_projects)
-        memos = search.newest(caller, filters, limit)
+        memos = search.newest(caller, filters, limit, skip)
+        rest = search.count(caller, filters) - skip - len(memos) if len(memos) == limit else 0
     if format == "json":
-        return dumps({"results": records.memos(memos)})
-    return render("memos", memos=memos)
+        return dumps({"results": records.memos(memos), "left_out": rest})
+    more = f"\n{rest:,} more. Call again with skip={skip + limit}." if rest > 0 else ""
+    return render("memos", memos=memos) + more
 
 
 def memos_history(call: ToolCall, what: What, namespace: Namespace = "") -> str:

@@ -66,6 +66,11 @@ def _hit(hit: Hit, explain: bool) -> Record:
         "other_project": hit.project or None,
         **neighbours(hit.memo, hit.around),
     }
+    if hit.conclusion:
+        record["conclusion"] = [
+            json_export.summary(turn, clock.now()) | {"content": text}
+            for turn, text in hit.conclusion
+        ]
     if explain:
         record["reasons"] = dict(hit.match.reasons)
     return record
@@ -94,6 +99,11 @@ def neighbours(turn: Memo, around: Sequence[Memo]) -> Record:
     index = around.index(turn)
     summaries = [json_export.summary(each, clock.now()) for each in around]
     return {"before": summaries[:index], "after": summaries[index + 1 :]}
+
+
+def stretch(turns: Sequence[Memo]) -> Record:
+    """Return the turns of the stretch of talk that a turn is in, if it is in one."""
+    return {"stretch": [json_export.summary(each, clock.now()) for each in turns]} if turns else {}
 
 
 def events(found: Iterable[Event]) -> list[Record]:

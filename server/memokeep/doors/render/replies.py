@@ -110,6 +110,7 @@ def _environment() -> "Environment":
         "clipped_line": lambda memo: _line(memo, text=memo_line.clipped(memo, _LISTED_TOKENS)),
         "clipped": lambda memo: memo_line.clipped(memo, _LISTED_TOKENS),
         "neighbours": memo_line.neighbours,
+        "conclusion": memo_line.conclusion,
         "triggers": _describe_triggers,
         "runnable": runnable,
         "inert": display.inert,

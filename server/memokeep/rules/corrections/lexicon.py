@@ -1,26 +1,15 @@
 """The stemmer and the word classes of the correction rules. `words.txt` says what each class is."""
 
 from memokeep.rules import word_lists
+from memokeep.text.words import stem as regular_stem
 
 _WORDS = word_lists.load(__file__)
-_ENDINGS = (
-    ("ies", "y"), ("ied", "y"), ("ings", ""), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", ""),
-)  # fmt: skip
-_NOT_STEMMED = ("note", "site")  # They would become "not" and "sit".
 _IRREGULAR = dict(entry.split("=") for entry in _WORDS["irregular"])
 
 
 def stem(word: str) -> str:
-    """Return a stem that "reviews", "reviewing" and "reviewed" share. Code is left alone."""
-    word = _IRREGULAR.get(word, word)
-    if not word.isalpha() or len(word) < 4 or word in _NOT_STEMMED:
-        return word
-    for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) + len(replacement) >= 3:
-            word = word.removesuffix(ending) + replacement
-            break
-    word = word.removesuffix("e") if len(word) > 3 else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    """Return a stem that all forms of a word share, the irregular ones too."""
+    return regular_stem(_IRREGULAR.get(word, word))
 
 
 def stems(words: str) -> frozenset[str]:

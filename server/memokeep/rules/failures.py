@@ -1,0 +1,174 @@
+"""Reads a failed command's output for its error, and tells a mended command from another one."""
+
+import os
+import re
+import shlex
+from difflib import SequenceMatcher
+
+from memokeep.rules import word_lists
+from memokeep.rules.credentials import mask_credentials
+from memokeep.text import words
+
+_WORDS = word_lists.load(__file__, "failures.txt")
+
+LONGEST_COMMAND = 500  # Anything longer is a script, which nobody runs twice.
+_LINES_AT_EACH_END, _LINE_CHARS = 100, 1000
+_SIGNATURE_CHARS = 200
+_MOST_SIGNATURES = 20
+_SHORT_OUTPUT_LINES = 5
+_SAME_WORD = 0.7  # difflib's ratio, which "python3" and "python" pass.
+
+_COLOUR = r"\x1b\[[\d;]{0,20}[A-Za-z]"
+_EXCEPTION = r"\b(?:[A-Z]\w{0,60})?(?:Error|Exception)(?: \[\w{1,60}\])?: .+"
+_ERROR_LABEL = r"(?i)(?:^|[:\]] |^\w{1,20} )(?:error|fatal|panic|err!)(?:\[\w+\]| [A-Z]+\d+)?[: \]]"
+# What differs between two runs that meet the same error, and what stands for it in a signature.
+_VARYING = (
+    (r"(?<![\w.])(?:/private)?(?:/var/folders|/var/tmp|/tmp|/run/user)/[^\s'\":,)]*", "<tmp>"),
+    (r"\d{4}[-/]\d\d[-/]\d\d(?:T(?=\d))?", ""),
+    (r"(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?", "<time>"),
+    (r"(?<![\w.])\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|secs?|seconds)\b", "<time>"),
+    (r"(?i)\b(line|column|col|pid|process)[ =]\d+", r"\1 <n>"),
+    (r"(\.[a-z]\w{0,5}|sh|eval\]):(?: ?\d{1,9}:)*+ ?\d{0,9}(?::\d{1,9})?(?![\w.])", r"\1: "),
+    (r"(\.[a-z]\w{0,5})\(\d+(?:,\d+)?\)", r"\1"),
+    (r"\b0x[0-9a-fA-F]{4,}\b|\b(?=[a-f-]{0,40}\d)[0-9a-f][0-9a-f-]{11,}\b", "<id>"),
+    (r"^\S{0,40}sh: (?:line <n>: )?", ""),
+)
+_REDIRECTION = r"(?<!\S)[\d&]?>>? ?(?:&\d|/dev/null)"
+_SEPARATORS = ("&&", "||", ";", "|", "|&", "&")
+
+Command = list[str]
+
+
+def signatures(output: str, *, has_failed: bool, top: str) -> list[str]:
+    """Return a signature for each line of output that reports an error, the likeliest cause first.
+
+    `has_failed` says that the exit status showed a failure. `top` is the project's folder.
+    """
+    lines = output.splitlines()
+    lines = [*lines[:_LINES_AT_EACH_END], *lines[_LINES_AT_EACH_END:][-_LINES_AT_EACH_END:]]
+    lines = [re.sub(_COLOUR, "", line[:_LINE_CHARS]).strip() for line in lines]
+    lines = [line for line in lines if line and not re.fullmatch(r"(?i)exit code:? \d+", line)]
+    # Python prints the exception that ended it last, and a compiler its first error first.
+    found = [match[0] for line in reversed(lines) if (match := re.search(_EXCEPTION, line))]
+    found += filter(_reports_error, lines)
+    if has_failed and not found and len(lines) <= _SHORT_OUTPUT_LINES:
+        found = lines[-1:]
+    candidates = (_signature(line, top) for line in found[:_MOST_SIGNATURES])
+    return list(dict.fromkeys(filter(_is_specific, candidates)))
+
+
+def hides_status(line: str) -> bool:
+    """Tell whether a shell line can exit with 0 although the program that it runs has failed."""
+    return bool(programs_run(line)) and any(word in ("|", "|&", "||", ";") for word in _words(line))
+
+
+def shows_result(line: str) -> bool:
+    """Tell whether a line's output would show a failure, since nothing filters it."""
+    parts = _words(line)
+    filters = (parts[at + 1 : at + 2] for at, word in enumerate(parts) if word in ("|", "|&"))
+    return all(program and program[0] in _WORDS["passing on"] for program in filters)
+
+
+def programs_run(line: str) -> list[Command]:
+    """Return the commands of a shell line, less what only shows, filters or styles output."""
+    commands: list[Command] = [[]]
+    for word in _words(line):
+        if word in _SEPARATORS:
+            commands.append([])
+        elif word.partition("=")[0] not in _WORDS["cosmetic"]:
+            commands[-1].append(word)
+    return [each for each in commands if each and not _only_looks(each)]
+
+
+def is_same(one: str, other: str) -> bool:
+    """Tell whether two lines run the same, whatever they do with the output."""
+    return programs_run(one) == programs_run(other)
+
+
+def is_changed_form(failed: str, worked: str, signature: str) -> bool:
+    """Tell whether a line that worked is another way to do what a failed line set out to do."""
+    before = [command for command in programs_run(failed) if command[0] != "cd"]
+    after = programs_run(worked)
+    if not before or is_same(failed, worked):
+        return False
+    if any(word in _WORDS["no work"] for command in after for word in command):
+        return False
+    return all(any(_redoes(old, new, signature) for new in after) for old in before)
+
+
+def _redoes(old: Command, new: Command, signature: str) -> bool:
+    """Tell whether a command does the work of another, and not some other or a smaller job."""
+    old, new = _without_variables(old), _without_variables(new)
+    if new[-len(old) :] == old:  # The same, in another environment or behind a wrapper.
+        return new == old or new[0] not in _WORDS["acting on programs"]
+    if "assert" in signature.lower():  # Other arguments would only leave the failing test out.
+        return False
+    (program, *wanted), given = _operands(old), _operands(new)
+    at = next((at for at, word in enumerate(given) if _is_alike(program, word)), None)
+    if at is None:
+        is_missing = os.path.basename(program) in signature
+        are_launchers = {program, given[0]} <= _WORDS["launchers"]
+        if not (wanted and (is_missing or are_launchers)):
+            return False
+    elif at and given[0] in _WORDS["acting on programs"]:
+        return False
+    elif new[: len(old)] == old and not any(word.startswith("-") for word in new[len(old) :]):
+        return False
+    missing = [word for word in wanted if not any(_is_alike(word, each) for each in given)]
+    return all(word in signature or word in _WORDS["launchers"] for word in missing)
+
+
+def _is_alike(old: str, new: str) -> bool:
+    """Tell whether a word is another's correction. Two files with similar names are two files."""
+    old, new = os.path.basename(old.rstrip("/")), os.path.basename(new.rstrip("/"))
+    if old == new or "." in old:
+        return old == new
+    return SequenceMatcher(None, old, new).ratio() >= _SAME_WORD
+
+
+def _operands(command: Command) -> Command:
+    return [command[0], *(word for word in command[1:] if not word.startswith("-"))]
+
+
+def _without_variables(command: Command) -> Command:
+    while len(command) > 1 and re.match(r"\w+=", command[0]):
+        command = command[1:]
+    return command
+
+
+def _only_looks(command: Command) -> bool:
+    return command[0] in _WORDS["looking"] or " ".join(command[:2]) in _WORDS["looking"]
+
+
+def _words(line: str) -> list[str]:
+    """Split a shell line into words and operators. A script or a broken line has none."""
+    if len(line) > LONGEST_COMMAND or "<<" in line:
+        return []
+    line = re.sub(_REDIRECTION, "", line.replace("\\\n", " ")).strip().replace("\n", " ; ")
+    lexer = shlex.shlex(line, posix=True, punctuation_chars="|&;")
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:
+        return []
+
+
+def _reports_error(line: str) -> bool:
+    lowered = line.lower()
+    if lowered.startswith(("warn", "npm warn")):
+        return False
+    return bool(re.search(_ERROR_LABEL, line)) or any(each in lowered for each in _WORDS["errors"])
+
+
+def _signature(line: str, top: str) -> str:
+    line = mask_credentials(line.replace(os.path.join(top, ""), ""))
+    for pattern, replacement in _VARYING:
+        line = re.sub(pattern, replacement, line)
+    # A cut can leave a stump that looks like a secret, and the store would refuse that.
+    return mask_credentials(" ".join(line.split())[:_SIGNATURE_CHARS])
+
+
+def _is_specific(signature: str) -> bool:
+    """Tell whether a line says which error it was, unlike "Command failed with exit code 1"."""
+    terms = {term for term in words.query_terms(signature) if not term.isdecimal()}
+    return bool(terms - _WORDS["any failure"])

@@ -1,0 +1,55 @@
+"""What a text is about, as its terms weighted by how rare they are in talk about software.
+
+A young journal cannot tell that "tenacity" says more than "update", so the rarity of everyday words
+comes from `rarity.txt`, which `bench/fit_rarity.py` counts. Any other word is taken to be rare.
+"""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from math import sqrt
+
+from memokeep.rules import word_lists
+from memokeep.text import words
+
+Subject = frozenset[str]
+
+# A weight is the negative logarithm of the share of exchanges that have the word, less 2.5. So a
+# word that one exchange in twelve has weighs nothing, and one in 3,000 or fewer weighs the most.
+EVERYDAY, HEAVIEST = 2.5, 5.5
+_SHORT_NUMBER = 1.5  # The weight of "2" or "10", which are mostly counts and the numbers of a list.
+_SMOOTHING = 5  # So that two short texts are not alike for one word.
+_CHARS_AT_EACH_END = 1000
+
+
+@lru_cache(maxsize=512)
+def subject_of(text: str) -> Subject:
+    """Return the stems of a text's content words. Of a long text, only the ends are read."""
+    if len(text) > 2 * _CHARS_AT_EACH_END:
+        text = f"{text[:_CHARS_AT_EACH_END]}\n{text[-_CHARS_AT_EACH_END:]}"
+    return frozenset(words.stem(term) for term in words.query_terms(text) if len(term) > 1)
+
+
+def rarity(term: str) -> float:
+    """Return how much one stem says about a subject, from 0 to `HEAVIEST`."""
+    if len(term) <= 2 and term.isdecimal():
+        return _SHORT_NUMBER
+    return _everyday_words().get(term, HEAVIEST)
+
+
+def weight(terms: Iterable[str]) -> float:
+    """Return how much some stems say together."""
+    return round(sum(map(rarity, terms)), 1)  # Unrounded, it would depend on the order of a set.
+
+
+def likeness(one: Subject, other: Subject) -> float:
+    """Return how alike two subjects are, from 0 to nearly 1."""
+    sizes = (weight(one) + _SMOOTHING) * (weight(other) + _SMOOTHING)
+    return weight(one & other) / sqrt(sizes)
+
+
+@cache
+def _everyday_words() -> dict[str, float]:
+    table: dict[str, float] = {}
+    for name, stems in word_lists.load(__file__, "rarity.txt").items():
+        table |= dict.fromkeys(stems, float(name))
+    return table

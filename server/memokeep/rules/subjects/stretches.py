@@ -1,0 +1,98 @@
+"""Cuts a conversation into stretches, each about one subject."""
+
+from collections.abc import Iterable, Sequence
+from math import log1p, sqrt
+from typing import NamedTuple
+
+from memokeep.memo import Memo
+from memokeep.rules import turns
+from memokeep.rules.subjects import Subject, likeness, subject_of, weight
+from memokeep.text import excerpts
+
+# A logistic regression on model-labelled changes of subject. A prompt opens a stretch if it brings
+# rare words of its own, and the exchanges after it have little in common with those before.
+_NEW_WORDS, _LIKENESS, _BIAS = 0.4, -3.8, 0.3
+_COMPARED = 2  # Exchanges on each side of a cut.
+_LEAST_NEW = 1.5  # The weight that a prompt's new words must have. "Next" and "commit it" lack it.
+
+
+class Exchange(NamedTuple):
+    """A prompt and the replies to it. Either may be missing from the journal."""
+
+    turns: list[Memo]
+
+    @property
+    def prompt(self) -> Memo | None:
+        """Return the turn that opened it, unless that is the agent's."""
+        return None if is_reply(self.turns[0]) else self.turns[0]
+
+    @property
+    def reply(self) -> Memo | None:
+        """Return the agent's last turn in it."""
+        return self.turns[-1] if is_reply(self.turns[-1]) else None
+
+    @property
+    def subject(self) -> Subject:
+        """Return the terms of all its turns."""
+        return frozenset().union(*(subject_of(turn.content) for turn in self.turns))
+
+
+class Stretch(NamedTuple):
+    """The exchanges in a row that are about one subject."""
+
+    exchanges: list[Exchange]
+
+    @property
+    def turns(self) -> list[Memo]:
+        """List its turns, oldest first."""
+        return [turn for exchange in self.exchanges for turn in exchange.turns]
+
+    @property
+    def subject(self) -> Subject:
+        """Return the terms of all its exchanges."""
+        return _subject(self.exchanges)
+
+    def exchange_of(self, turn: Memo) -> Exchange:
+        """Return the exchange that one of its turns is in."""
+        return next(each for each in self.exchanges if turn in each.turns)
+
+
+def is_reply(turn: Memo) -> bool:
+    """Tell whether a turn is the agent's."""
+    return turn.metadata.get("speaker") == turns.AGENT
+
+
+def split(conversation: Sequence[Memo]) -> list[Stretch]:
+    """Cut a conversation's turns, oldest first, wherever a prompt changes the subject."""
+    exchanges = _exchanges(conversation)
+    stretches: list[Stretch] = []
+    for at, exchange in enumerate(exchanges):
+        before, after = exchanges[max(at - _COMPARED, 0) : at], exchanges[at : at + _COMPARED]
+        if not before or _changes_subject(before, after):
+            stretches.append(Stretch([]))
+        stretches[-1].exchanges.append(exchange)
+    return stretches
+
+
+def _exchanges(conversation: Sequence[Memo]) -> list[Exchange]:
+    """Group turns into exchanges. Where the journal has only replies, each is one of its own."""
+    exchanges: list[Exchange] = []
+    for turn in conversation:
+        if is_reply(turn) and exchanges and exchanges[-1].prompt:
+            exchanges[-1].turns.append(turn)
+        else:
+            exchanges.append(Exchange([turn]))
+    return exchanges
+
+
+def _changes_subject(before: Sequence[Exchange], after: Sequence[Exchange]) -> bool:
+    so_far = _subject(before)
+    new_words = weight(subject_of(excerpts.gist(after[0].turns[0].content)) - so_far)
+    if new_words < _LEAST_NEW:
+        return False
+    near, wide = likeness(before[-1].subject, after[0].subject), likeness(so_far, _subject(after))
+    return _NEW_WORDS * log1p(new_words) + _LIKENESS * (sqrt(near) + sqrt(wide)) + _BIAS > 0
+
+
+def _subject(exchanges: Iterable[Exchange]) -> Subject:
+    return frozenset().union(*(exchange.subject for exchange in exchanges))
