@@ -15,16 +15,20 @@ from memokeep import clock
 from memokeep.actions.write.remember import remember
 from memokeep.doors.session import Session
 from memokeep.memo import Draft, MemoType, Origin, Source
-from memokeep.search import ranking, weights
+from memokeep.search import ranking, rerank, weights
 from memokeep.search.engine import Engine
+from memokeep.search.local_models import Reranker
 from memokeep.search.query import Query
 from memokeep.settings import load_settings
 
 RIDGE = 1e-4
 
 
-def examples(corpus):
-    """Return each question's candidates' signals, which of them answer it, and how many do."""
+def examples(corpus, reranker=None):
+    """Return each question's candidates' signals, which of them answer it, and how many do.
+
+    With a reranker, the candidates are the matches that thorough search orders again.
+    """
     with tempfile.TemporaryDirectory() as home:
         settings = load_settings({**os.environ, "MEMOKEEP_HOME": home})
         engine = Engine(settings, catch_up=1)
@@ -39,9 +43,16 @@ def examples(corpus):
             catalog, found = engine.catalog(caller.store), []
             for question in (each for each in corpus.questions if each.answers):
                 query = Query(question.text, caller.here, 10)
-                signals = ranking.measure_candidates(catalog, model, query, clock.now()).signals
-                right = np.array([refs[span.memo] in question.answers for span in signals.spans])
-                found.append((signals.values, right, len(question.answers)))
+                if reranker:
+                    best = ranking.rank(catalog, model, rerank.widened(query), clock.now())
+                    measured = rerank.measure(caller.store, reranker, query.text, best)
+                    spans = [match.span for match, _ in measured]
+                    values = {name: [row[name] for _, row in measured] for name in measured[0][1]}
+                else:
+                    signals = ranking.measure_candidates(catalog, model, query, clock.now()).signals
+                    spans, values = signals.spans, signals.values
+                right = np.array([refs[span.memo] in question.answers for span in spans])
+                found.append((values, right, len(question.answers)))
             return found
 
 
@@ -105,12 +116,41 @@ def report(title, groups, shipped, ablate):
         print(f"    without {name}: {_figures(left_out(groups, [n for n in names if n != name]))}")
 
 
+def report_thorough(title, groups, default, shipped):
+    """Print thorough search's fitted weights, and how it compares with the default ranking."""
+    cases, names = [case for group in groups for case in group], list(shipped)
+    print(f"{title}, thorough: Hit@10 / All@10 / Hit@1\n  fitted: {fit(cases, names)}")
+    before = np.array(outcomes(cases, default))
+    print(f"  default ranking: {_figures(before)}")
+    for label, after in (
+        ("shipped weights", np.array(outcomes(cases, shipped))),
+        ("each part left out in turn", np.array(left_out(groups, names))),
+    ):
+        won, lost = (after & ~before).sum(0), (before & ~after).sum(0)
+        print(f"  {label}: {_figures(after)}, questions won {won} and lost {lost}")
+
+
+def fit_thorough(locomo, knowl, model):
+    """Fit the weights of thorough search, leaving out a conversation or half of knowl."""
+    settings = load_settings({**os.environ})
+    reranker = Reranker(model, settings.cache, download=True)
+    conversations = [examples(corpus, reranker) for corpus in corpora.locomo(locomo)]
+    report_thorough("Turns", conversations, weights.TURN, weights.THOROUGH_TURN)
+    notes = examples(corpora.knowl(knowl)[0], reranker)
+    halves = [notes[: len(notes) // 2], notes[len(notes) // 2 :]]
+    report_thorough("Memos", halves, weights.MEMO, weights.THOROUGH_MEMO)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", required=True)
     parser.add_argument("--knowl", required=True)
     parser.add_argument("--ablate", action="store_true", help="also drop each signal in turn")
+    parser.add_argument("--reranker", metavar="MODEL", help="fit thorough search with this model")
     arguments = parser.parse_args()
+    if arguments.reranker:
+        fit_thorough(arguments.locomo, arguments.knowl, arguments.reranker)
+        return
     conversations = [examples(corpus) for corpus in corpora.locomo(arguments.locomo)]
     report("Turns", conversations, weights.TURN, arguments.ablate)
     notes = [*corpora.knowl(arguments.knowl), corpora.prompts(*corpora.PROJECT_CASES)]

@@ -135,9 +135,10 @@ def test_embedding_resumes_where_it_stopped(caller_with_model, engine):
 
 def test_thorough_search_adds_the_cross_encoder_or_says_that_it_cannot(person, reranker):
     answer = "Berlin has about 3.7 million inhabitants"
-    person.load([{"content": answer}, {"content": "Many people live in Berlin for its museums"}])
+    person.load([{"content": answer}, {"content": "Many people visit Berlin for its live music"}])
     search = ("search", "how many people live in Berlin?", "--explain")
     plain = person.json(*search)
+    assert plain["results"][0]["content"] != answer
 
     for setting in ("", "./absent"):
         person.run("config", "reranker", setting)
@@ -147,8 +148,9 @@ def test_thorough_search_adds_the_cross_encoder_or_says_that_it_cannot(person, r
 
     person.run("config", "reranker", reranker)
     reply = person.json(*search, "--mode", "thorough")
-    gains = {result["content"]: result["reasons"]["reranker"] for result in reply["results"]}
-    assert (max(gains, key=gains.get), reply["notice"]) == (answer, "")
+    best = reply["results"][0]
+    assert (best["content"], reply["notice"]) == (answer, "")
+    assert best["reasons"]["reranker"] > 0
     assert person.json(*search) == plain
 
 

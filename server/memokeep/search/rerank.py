@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from memokeep.search.local_models import Reranker
 
 _RERANKED = 24
+_LOGIT_UNIT = 10  # Logits run from about -10 to 10, and the other signals from 0 to 1.
+
+_Measured = tuple[Match, dict[str, float]]  # A match, and its signals by name.
 
 
 def widened(query: Query) -> Query:
@@ -19,7 +22,21 @@ def widened(query: Query) -> Query:
 
 
 def reranked(store: Store, reranker: "Reranker", text: str, matches: list[Match]) -> list[Match]:
-    """Add the cross-encoder's score to the best matches, and sort those again."""
+    """Order the best matches again, with the cross-encoder's logit as one more signal.
+
+    Memos trade places and scores with memos, and turns with turns. The weights of the two kinds
+    were fitted apart, so they cannot say whether a turn should pass a memo.
+    """
+    measured = measure(store, reranker, text, matches)
+    memos = [(match, values) for match, values in measured if not match.is_turn]
+    turns = [(match, values) for match, values in measured if match.is_turn]
+    head = _reordered(memos, weights.THOROUGH_MEMO | weights.MEMO_UNFITTED)
+    head += _reordered(turns, weights.THOROUGH_TURN)
+    return sorted(head, key=lambda match: -match.score) + matches[_RERANKED:]
+
+
+def measure(store: Store, reranker: "Reranker", text: str, matches: list[Match]) -> list[_Measured]:
+    """Return each of the best matches with its signals, which include the cross-encoder's logit."""
     memos = store.memos.get([match.span.memo for match in matches[:_RERANKED]])
     head = [match for match in matches if match.span.memo in memos]
     passages = []
@@ -28,10 +45,29 @@ def reranked(store: Store, reranker: "Reranker", text: str, matches: list[Match]
         passage = memo.content[match.span.start : match.span.stop]
         passages.append(spoken(passage, memo.metadata.get("speaker")))
     logits = reranker.scores(text, passages) if passages else []
-    # Counted from the lowest, so that no reranked match falls below one that was not.
-    gains = [(logit - min(logits)) * weights.CROSS_ENCODER / weights.SCALE for logit in logits]
-    head = [
-        match._replace(score=match.score + gain, reasons={**match.reasons, "reranker": gain})
-        for match, gain in zip(head, gains, strict=True)
+    return [
+        (match, _signals(match) | {"reranker": logit / _LOGIT_UNIT})
+        for match, logit in zip(head, logits, strict=True)
     ]
-    return sorted(head, key=lambda match: -match.score) + matches[_RERANKED:]
+
+
+def _signals(match: Match) -> dict[str, float]:
+    """Return a match's signals as they were before the default weights were applied."""
+    by_name = weights.TURN if match.is_turn else weights.MEMO | weights.MEMO_UNFITTED
+    return {
+        name: match.reasons.get(name, 0) * weights.SCALE / weight
+        for name, weight in by_name.items()
+    }
+
+
+def _reordered(measured: list[_Measured], by_name: dict[str, float]) -> list[Match]:
+    """Sort matches by their weighted signals, and give each the score of the place it takes."""
+
+    def total(each: _Measured) -> float:
+        return sum(weight * each[1][name] for name, weight in by_name.items())
+
+    scores = [match.score for match, _ in measured]
+    return [
+        match._replace(score=score, reasons={**match.reasons, "reranker": score - match.score})
+        for (match, _), score in zip(sorted(measured, key=total, reverse=True), scores, strict=True)
+    ]

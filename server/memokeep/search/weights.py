@@ -22,5 +22,26 @@ TURN = {
     "opens": 0.5,
     "length": 1.7,
 }
-CROSS_ENCODER = 0.3  # Per unit of its logit.
+# Thorough search has weights of its own, because its cross-encoder repeats much of what the first
+# three signals say. `bench/fit.py --reranker` fitted them with ms-marco-MiniLM-L6-v2.
+THOROUGH_MEMO = {"tokens": 4.0, "meaning": 4.7, "keywords": 6.6, "reranker": 6.1}
+THOROUGH_TURN = {
+    "tokens": 3.4,
+    "meaning": -1.7,
+    "keywords": -1.1,
+    "speaker": 1.6,
+    "date": 3.0,
+    "previous turn": 4.4,
+    "nearby turns": 8.3,
+    "answers": 3.4,
+    "conversation": 4.3,
+    "conversation's keywords": 0.9,
+    "tells when": 1.9,
+    "names something": 1.6,
+    "gives a number": 0.4,
+    "ends asking": -0.5,
+    "opens": 0.4,
+    "length": 0.6,
+    "reranker": 2.4,
+}
 SCALE = sum(MEMO.values())  # A memo that matches perfectly scores about 1.
