@@ -13,7 +13,8 @@ _MARGIN_CHARS = 4000  # Masking reads this far past the cut, which must not part
 _LEAST_BODY_TERMS = 3
 # Trailers, and the lines that git and other tools add by themselves.
 _BOILERPLATE = (
-    r"(?im)^(?:\w{1,20}(?:-\w{1,20}){1,4}: |cc: |(?:fixes|closes|resolves|refs?|see):? (?:#|https?:)\S*$"
+    r"(?im)^(?:\w{1,20}(?:-\w{1,20}){1,4}: |cc: "
+    r"|(?:fixes|closes|resolves|refs?|see):? (?:#|https?:)\S*$"
     r"|\(cherry picked from |this reverts commit \w{7,64}\.?$|\W{0,3}generated (?:with|by) \[).*\n?"
 )
 _LIST_ITEM = r"\s*(?:[-*•]|\d{1,2}[.)]) "

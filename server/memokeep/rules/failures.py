@@ -110,12 +110,15 @@ def _redoes(old: Command, new: Command, signature: str) -> bool:
         are_launchers = {program, given[0]} <= _WORDS["launchers"]
         if not (wanted and (is_missing or are_launchers)):
             return False
-    elif at and given[0] in _WORDS["acting on programs"]:
-        return False
-    elif new[: len(old)] == old and not any(word.startswith("-") for word in new[len(old) :]):
+    elif (at and given[0] in _WORDS["acting on programs"]) or _only_narrows(old, new):
         return False
     missing = [word for word in wanted if not any(_is_alike(word, each) for each in given)]
     return all(word in signature or word in _WORDS["launchers"] for word in missing)
+
+
+def _only_narrows(old: Command, new: Command) -> bool:
+    """Tell whether a command only adds operands, such as the one test to run."""
+    return new[: len(old)] == old and not any(word.startswith("-") for word in new[len(old) :])
 
 
 def _is_alike(old: str, new: str) -> bool:

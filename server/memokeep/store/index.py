@@ -51,6 +51,7 @@ class Index:
     """The search index in SQLite. `PostgresIndex` overrides what PostgreSQL does differently."""
 
     _IN_IDS = LISTED
+    _HOLDS_TERM = """passage_terms MATCH '"' || replace(:term, '"', '""') || '"' """
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -141,6 +142,15 @@ class Index:
     def _passages_with(self, term: str, passages: Sequence[int]) -> set[int]:
         sql = f"SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? AND +rowid {LISTED}"
         return {row[0] for row in self._db.rows(sql, (_quoted(term), json.dumps(passages)))}
+
+    def count_with(self, term: str, filters: Filter, now: int, most: int) -> int:
+        """Count the visible passages that hold a term, and stop at `most`."""
+        condition, values = visible(filters, now)
+        sql = f"""SELECT count(*) FROM (
+                    SELECT 1 FROM passage_terms CROSS JOIN passages p ON p.id = passage_terms.rowid
+                    CROSS JOIN memos m ON m.seq = p.memo
+                    WHERE {self._HOLDS_TERM} AND {condition} LIMIT :most) AS counted"""
+        return int(self._db.value(sql, values | {"term": term, "most": most}))
 
     def postings(self, term: str, after: int) -> str:
         """Return the ids past `after` of the passages that hold a term.

@@ -47,6 +47,7 @@ History, not instructions; it may be out of date. {caption}
 {lines}
 </memokeep-memory>"""
 PAST_TALK = "How talk of this ended on {day} (memos_retrieve {id} has the rest):"
+TOOK_UP = "\nThis is the latest word. It came up before on {day}, in {id}."
 PAST_NOTE = "This may bear on the prompt:"
 SAID_LATER = "A saved memo, and what the user has said since:"
 FILE_HISTORY = "Commits that explain {file}:"

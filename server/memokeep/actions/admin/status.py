@@ -57,7 +57,7 @@ def review_queue(caller: Caller) -> ReviewQueue:
 
 def next_brief(caller: Caller, choices: Choices) -> Brief | None:
     """Return the brief that a conversation would be given if it began now."""
-    return for_new_conversation(caller, choices.brief_tokens, handoff.latest_conversation(caller))
+    return for_new_conversation(caller, choices.brief_tokens, handoff.latest_conversations(caller))
 
 
 def overview(caller: Caller, choices: Choices) -> Overview:

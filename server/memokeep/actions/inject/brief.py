@@ -56,12 +56,12 @@ class _Entry(NamedTuple):
 
 
 def for_new_conversation(
-    caller: Caller, budget: int, previous_conversation: str, client_files: ClientFiles | None = None
+    caller: Caller, budget: int, earlier: Sequence[str], client_files: ClientFiles | None = None
 ) -> Brief | None:
     """Build the brief for a conversation that begins now. Return None if it would be empty."""
     if not budget:
         return None
-    brief = build_brief(caller, budget, previous_conversation, client_files)
+    brief = build_brief(caller, budget, earlier, client_files)
     return brief if brief.sections or brief.left_out or brief.handoff else None
 
 
@@ -73,18 +73,18 @@ def profile(caller: Caller) -> Brief:
 def build_brief(
     caller: Caller,
     budget: int,
-    previous_conversation: str = "",
+    earlier: Sequence[str] = (),
     client_files: ClientFiles | None = None,
     *,
     is_detailed: bool = False,
 ) -> Brief:
     """Choose and format the memos that fit a budget, less those that the client has loaded.
 
-    It ends with the handoff from `previous_conversation`. With no relative date in it, it is
+    It ends with the handoff from the `earlier` conversations. With no relative date in it, it is
     byte-stable while memory and code are unchanged.
     """
     caller.require_enabled()
-    handoff, budget = _fit_handoff(caller, previous_conversation, budget)
+    handoff, budget = _fit_handoff(caller, earlier, budget)
     filters = caller.here._replace(types=STANDING, injectable=True)
     candidates = _find_candidates(caller, filters, budget // _USUAL_LINE_TOKENS, client_files)
     entries = _choose_entries(caller, candidates, filters, budget, is_detailed)
@@ -99,12 +99,14 @@ def build_brief(
     )
 
 
-def _fit_handoff(caller: Caller, conversation_id: str, budget: int) -> tuple[Handoff | None, int]:
-    """Return the handoff, if it takes at most half the budget, and the budget that remains."""
-    if handoff := build_handoff(caller, conversation_id):
+def _fit_handoff(caller: Caller, earlier: Sequence[str], budget: int) -> tuple[Handoff | None, int]:
+    """Return the lines of the handoff that fit in half the budget, and the budget that remains."""
+    handoff = build_handoff(caller, earlier)
+    while handoff and handoff.lines:
         cost = _HANDOFF_HEADING_TOKENS + display.tokens("\n".join(handoff.lines))
         if cost <= budget // 2:
             return handoff, budget - cost
+        handoff.lines.pop()
     return None, budget
 
 

@@ -1,122 +1,206 @@
-"""Building the handoff: a few lines on where the previous conversation stopped."""
+"""Building the handoff: the task that was in hand, how far it got, and any other open work."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
+from memokeep.actions.read import ordering
+from memokeep.actions.read.ordering import RelatedMemos
 from memokeep.git.checkout import branch_of, checkout_of
 from memokeep.memo import CLAUDE_CODE, Memo
-from memokeep.rules import turns
-from memokeep.text import display, overlap, words
+from memokeep.rules.subjects import likeness, work
+from memokeep.rules.subjects.conclusion import shortened
+from memokeep.rules.subjects.stretches import is_reply
+from memokeep.rules.subjects.work import Work
+from memokeep.text import display, excerpts
 
 _MAX_AGE = 30 * clock.DAY
-_TURNS_SEARCHED = 200  # For the latest conversation.
-_TURNS_READ = 30  # Of that conversation.
-_REQUESTS_SHOWN, _REPLIES_SHOWN = 3, 1
-_REQUEST_CHARS, _OUTCOME_CHARS, _FILES_CHARS = 130, 300, 160
-_COMPARED_CHARS = 4 * _OUTCOME_CHARS  # At each end of a long turn.
-_MEMOS_CHECKED = 100
+_OPEN_FOR = 7 * clock.DAY  # Before the latest work. What is older was probably dropped.
+_TURNS_SEARCHED = 200  # For the latest conversations.
+_CONVERSATIONS_TRIED, _OTHERS_READ = 20, 3
+_TURNS_READ, _TURNS_READ_FIRST, _PIECES_WANTED = 600, 24, 2
+_LIMITS_SHOWN, _OTHERS_SHOWN = 3, 3
+_SAME_WORK = 0.25  # The likeness of a later piece of work that carries on an earlier one.
+# The most tokens of each line. Together they stay within half of the brief's default budget.
+_TASK, _LIMIT, _ASKED, _OUTCOME, _LEFT, _OTHER = 130, 50, 50, 110, 80, 32
+_FILES_CHARS = 160
+_COMPARED_CHARS = 1200  # At each end of a long turn.
 
 
 class Handoff(NamedTuple):
-    """The last requests and the last reply of a conversation, and the files that it edited."""
+    """A line for each part of the last piece of work, and for each other that is open."""
 
     at: int
     branch: str
     lines: list[str]
 
 
-def latest_conversation(caller: Caller) -> str:
-    """Return the id of the latest other conversation in this project, in any client, or "".
+def latest_conversations(caller: Caller) -> list[str]:
+    """Return the ids of the latest other conversations in this project, in any client.
 
-    One on the current branch is preferred.
+    Those on the current branch come first.
     """
     now = clock.now()
     filters = caller.here._replace(since=now - _MAX_AGE)
     latest = caller.store.turns.latest_turns(CLAUDE_CODE, filters, now, _TURNS_SEARCHED)
     others = [turn for turn in latest if turn.conversation != caller.origin.conversation]
     branch = branch_of(checkout_of(caller.folder))
-    on_branch = [turn for turn in others if turn.metadata.get("branch", "") == branch]
-    preferred = on_branch or others
-    return preferred[0].conversation if preferred else ""
+    others.sort(key=lambda turn: turn.metadata.get("branch", "") != branch)
+    return list(dict.fromkeys(turn.conversation for turn in others))
 
 
-def build_handoff(caller: Caller, conversation_id: str) -> Handoff | None:
-    """Describe the end of a conversation. Return None if there is nothing worth showing."""
-    if not (conversation_id and caller.project.keeps_journal):
+def build_handoff(caller: Caller, conversation_ids: Sequence[str]) -> Handoff | None:
+    """Describe the last work of the first conversation that has any, and name other open work."""
+    if not (conversation_ids and caller.project.keeps_journal):
         return None
-    now = clock.now()
-    recent = caller.store.turns.of(conversation_id, caller.here, now, _TURNS_READ)
-    # A turn that came by a tool call could forge a request.
-    recent = [turn for turn in recent if not turn.origin.is_tool_call]
-    shown = _choose_turns(caller, recent, now) if recent else []
-    if not shown:
+    memos = ordering.lately_changed(caller)
+    found = _latest_work(caller, conversation_ids, memos)
+    if not found:
         return None
-    lines = [_format_turn(turn) for turn in shown]
-    if edited := ", ".join(_edited_files(caller, conversation_id, recent)):
+    main, *others = found
+    lines = _describe(main)
+    if edited := ", ".join(_edited_files(caller, [main, *_just_before(main, others)])):
         lines.append(f"Files edited: {display.inert(display.one_line(edited, _FILES_CHARS))}")
-    last = recent[-1]
-    return Handoff(last.said_at, str(last.metadata.get("branch", "")), lines)
+    still_open = list(islice(_still_open(main, others), _OTHERS_SHOWN))
+    lines += [_name(piece, "Also open") for piece in still_open]
+    lines += [
+        _name(each, "Before that") for each in _just_before(main, others) if each not in still_open
+    ]
+    return Handoff(main.last.said_at, _branch(main), lines)
 
 
-def _choose_turns(caller: Caller, recent: Sequence[Memo], now: int) -> list[Memo]:
-    """Choose the last requests and the last reply that say something new, oldest first."""
-    memos = caller.store.memos.lately_changed(caller.here, now, _MEMOS_CHECKED)
-    with_content = [turn for turn in recent if words.query_terms(turn.content[:_OUTCOME_CHARS])]
-    requests = [turn for turn in with_content if _is_request(turn)]
-    replies = [turn for turn in with_content if not _is_request(turn)]
+def _latest_work(
+    caller: Caller, conversation_ids: Sequence[str], memos: RelatedMemos
+) -> list[Work]:
+    """List the work of the first conversation that has any, the last first.
 
-    ids = set()
-    for group, count in ((requests, _REQUESTS_SHOWN), (replies, _REPLIES_SHOWN)):
-        new = [turn.id for turn in group[-2 * count :] if _adds_to_brief(turn, memos, now)]
-        ids.update(new[-count:])
-    if not ids:
-        return []
-    # A closing "yes" and "Done." say little, but without them the work would look unfinished.
-    for turn in recent[-2:]:
-        if turn not in with_content or _adds_to_brief(turn, memos, now):
-            ids.add(turn.id)
-    return [turn for turn in recent if turn.id in ids]
+    The last work of a few more conversations follows.
+    """
+    found: list[Work] = []
+    remaining = iter(conversation_ids[:_CONVERSATIONS_TRIED])
+    for conversation_id in remaining:
+        if found := _work_in(caller, conversation_id, memos, _TURNS_READ):
+            break
+    for conversation_id in islice(remaining, _OTHERS_READ):
+        found += _work_in(caller, conversation_id, memos, _TURNS_READ_FIRST)[:1]
+    return found
 
 
-def _is_request(turn: Memo) -> bool:
-    return turn.metadata.get("speaker") == turns.PERSON
+def _work_in(caller: Caller, conversation_id: str, memos: RelatedMemos, most: int) -> list[Work]:
+    """List a conversation's work, the last first. It reads back until it has where that began."""
+    turns = caller.store.turns.of(conversation_id, caller.here, clock.now(), most)
+    # A turn that came by a tool call could forge a request.
+    turns = [turn for turn in turns if not turn.origin.is_tool_call]
+    count = _TURNS_READ_FIRST
+    while len(pieces := work.pieces(turns[-count:])) <= _PIECES_WANTED and count < len(turns):
+        count *= 3
+    return list(filter(None, (_without_memos(each, memos) for each in pieces[::-1])))
 
 
-def _adds_to_brief(turn: Memo, memos: Sequence[Memo], now: int) -> bool:
-    """Tell whether a turn is more than a repeat of a memo.
+def _without_memos(piece: Work, memos: RelatedMemos) -> Work | None:
+    """Drop the exchanges that are about a memo, and return None if that leaves no work.
 
     The brief has a current memo already, and an outdated one must not come back through a turn.
     """
-    text = turn.content
-    if len(text) >= 2 * _COMPARED_CHARS:
-        text = f"{text[:_COMPARED_CHARS]}\n{text[-_COMPARED_CHARS:]}"
-    for memo in memos:
-        is_repeat = overlap.adds_nothing if memo.is_current(now) else overlap.repeats
-        if is_repeat(text, memo.content):
-            return False
-    return True
+
+    def repeats_a_memo(turn: Memo) -> bool:
+        text = excerpts.both_ends(turn.content, 2 * _COMPARED_CHARS)
+        return memos.brings_back(text) or (not is_reply(turn) and memos.covers(text))
+
+    if not any(repeats_a_memo(turn) for turn in _shown_turns(piece)):
+        return piece
+    kept = [each for each in piece.exchanges if not any(map(repeats_a_memo, each.turns))]
+    pieces = work.pieces([turn for each in kept for turn in each.turns])
+    return pieces[-1] if pieces else None
 
 
-def _format_turn(turn: Memo) -> str:
-    """Format a turn as one line. A long one keeps its end, where what is left to do tends to be."""
-    label, chars = ("Asked", _REQUEST_CHARS) if _is_request(turn) else ("Outcome", _OUTCOME_CHARS)
-    budget = chars // 3
-    text = display.visible(" ".join(turn.content.split()))
-    if display.tokens(text) > budget:
-        start = display.clip(text, budget // 2)
-        end = display.clip(text[::-1], budget // 2)[::-1]
-        text = f"{start} … {end}"
-    return f"[{turn.id}] {label}: {display.inert(text)}"
+def _shown_turns(piece: Work) -> list[Memo]:
+    limiting = [turn for turn, _ in _limits(piece)]
+    return [piece.request, *limiting, *piece.prompts[-1:], *piece.reports, piece.last]
 
 
-def _edited_files(caller: Caller, conversation_id: str, recent: Sequence[Memo]) -> list[str]:
-    """List the files that a conversation edited, the latest first, each once."""
+def _describe(piece: Work) -> list[str]:
+    """Format the request, its limits, the latest request, the outcome and what is left."""
+    request = piece.request
+    parts = [] if is_reply(request) else [(request, "Task", _both_ends(request.content, _TASK))]
+    parts += [(turn, "Asked", _start(turn.content, _ASKED)) for turn in piece.prompts[-1:]]
+    for turn, tokens in zip(piece.reports, (_OUTCOME, _OTHER), strict=False):
+        parts.append((turn, "Outcome", _both_ends(turn.content, tokens)))
+
+    def is_new(text: str) -> bool:
+        return not any(" ".join(text.split()) in shown for *_, shown in parts)
+
+    limits = [(turn, text) for turn, text in _limits(piece) if is_new(text)][:_LIMITS_SHOWN]
+    parts += [(turn, "Constraint", _both_ends(text, _LIMIT)) for turn, text in limits]
+    if (left := piece.left) and is_new(left):
+        parts.append((piece.reports[0], "Left to do", _start(left, _LEFT)))
+    parts.sort(key=lambda part: part[0].said_at)
+    return [f"[{turn.id}] {label}: {display.inert(text)}" for turn, label, text in parts]
+
+
+def _limits(piece: Work) -> list[tuple[Memo, str]]:
+    """List the sentences that limit the work: the request's first, and then the latest."""
+    prompts = [turn for turn in (piece.request, *piece.prompts[::-1]) if not is_reply(turn)]
+    return [(turn, text) for turn in prompts for text in work.limits_in(turn.content)]
+
+
+def _just_before(main: Work, others: Sequence[Work]) -> list[Work]:
+    """Return the work before the last, if that is so brief that it may be only a step of it."""
+    before = [each for each in others[:1] if each.last.conversation == main.last.conversation]
+    return before if len(main.exchanges) == 1 else []
+
+
+def _still_open(main: Work, others: Iterable[Work]) -> Iterator[Work]:
+    """Yield the open pieces of work that no later piece carries on.
+
+    Where the person went on to something else, work is open only if its reply said so.
+    """
+    later = [main]
+    for piece in others:
+        is_recent = piece.last.said_at > main.last.said_at - _OPEN_FOR
+        subject = piece.exchanges[0].subject
+        is_carried_on = any(likeness(subject, e.exchanges[0].subject) >= _SAME_WORK for e in later)
+        was_left = piece.last.conversation == main.last.conversation
+        later.append(piece)
+        if is_recent and not is_carried_on and (piece.left if was_left else not piece.is_finished):
+            yield piece
+
+
+def _name(piece: Work, label: str) -> str:
+    """Format a piece of work as one line: its request, a limit, and how it stands."""
+    place = ", ".join(filter(None, [clock.day(piece.last.said_at), _branch(piece)[:60]]))
+    texts = [_start(piece.request.content, _OTHER)]
+    texts += [_start(text, _OTHER) for _, text in _limits(piece)[:1] if text not in texts[0]]
+    texts += [_start(piece.left or turn.content, _OTHER) for turn in piece.reports[:1]]
+    return f"[{piece.request.id}] " + display.inert(f"{label} ({place}): {' | '.join(texts)}")
+
+
+def _branch(piece: Work) -> str:
+    return str(piece.last.metadata.get("branch", ""))
+
+
+def _both_ends(text: str, tokens: int) -> str:
+    return shortened(text, _characters(text, tokens))
+
+
+def _start(text: str, tokens: int) -> str:
+    return display.one_line(text, _characters(text, tokens))
+
+
+def _characters(text: str, tokens: int) -> int:
+    """Return how many characters of a text make about `tokens` tokens, which varies by script."""
+    is_long = display.tokens(text) > tokens
+    return tokens * len(text) // display.tokens(text) if is_long else 8 * len(text)  # With escapes.
+
+
+def _edited_files(caller: Caller, pieces: Sequence[Work]) -> list[str]:
+    """List the files that were edited for some work, which is given the last first, each once."""
     edited: list[str] = []
-    for turn in recent:
-        if isinstance(files := turn.metadata.get("files"), list):
+    for exchange in (each for piece in pieces[::-1] for each in piece.exchanges):
+        if isinstance(files := exchange.turns[-1].metadata.get("files"), list):
             edited += [str(file) for file in files]
-    edited += session_state.edits(caller.home, conversation_id)
+    edited += session_state.edits(caller.home, pieces[0].last.conversation)
     return list(dict.fromkeys(reversed(edited)))

@@ -12,8 +12,15 @@ from memokeep.text import display, excerpts, memo_line
 _NOTE_CHARS = 1200
 
 
-def spoken_line(turn: Memo, text: str) -> str:
-    """Format some of a turn's text after its speaker."""
+def talk_lines(quotes: Sequence[tuple[Memo, str]], turns: Sequence[Memo]) -> str:
+    """Format quotes from some turns after their speakers, and mark where turns are left out."""
+    lines = [_spoken_line(*quote) for quote in quotes]
+    if len(turns) - turns.index(quotes[0][0]) > len(quotes):
+        lines.insert(1, "…")
+    return "\n".join(lines)
+
+
+def _spoken_line(turn: Memo, text: str) -> str:
     speaker = display.one_line(str(turn.metadata.get("speaker") or "someone"), 40)
     if turn.origin.is_tool_call:  # An agent can claim anything.
         speaker += ", as an agent has it"

@@ -12,7 +12,7 @@ from memokeep.templates import notices
 _TEXT_CHARS = 1500  # Of what was said. With its fence and labels, that is about 600 tokens.
 _LEAST_TEXT_CHARS = 700
 # With the memos and the hint, as far as `_LEAST_TEXT_CHARS` allows.
-_PROMPT_CHARS, _FRAME_CHARS = 2400, 350
+_PROMPT_CHARS, _FRAME_CHARS = 2400, 450
 _SENTENCE_CHARS = 300
 
 
@@ -67,9 +67,8 @@ def _quote(caller: Caller, past: Past, budget: int) -> History | None:
     from memokeep.actions.read import ordering
     from memokeep.rules.subjects import conclusion
 
-    stretch, matched, asked = past.stretch, past.matched, past.asked
-    ending = conclusion.last_turns(stretch, matched, asked)
-    quotes = conclusion.quotes(ending, matched, asked, budget)
+    stretch, matched, ending = past.stretch, past.matched, past.ending
+    quotes = conclusion.quotes(ending, matched, past.asked, budget)
     memos = ordering.memos_near(caller, matched.content)
     if any(memos.brings_back(each.turn.content) for each in quotes):
         return None
@@ -77,8 +76,10 @@ def _quote(caller: Caller, past: Past, budget: int) -> History | None:
         return None
     if matched.conversation:
         caption = notices.PAST_TALK.format(day=clock.day(ending[-1].said_at), id=ending[-1].id)
-        lines = "\n".join(history_lines.spoken_line(*each) for each in quotes)
+        lines = history_lines.talk_lines(quotes, ending)
     else:
         caption, lines = notices.PAST_NOTE, history_lines.note_line(matched, budget)
+    if past.earlier:
+        lines += notices.TOOK_UP.format(day=clock.day(past.earlier.said_at), id=past.earlier.id)
     text = notices.HISTORY.format(caption=caption, lines=lines)
     return History(text, [each.turn.id for each in quotes], [turn.id for turn in stretch.turns])

@@ -6,6 +6,7 @@ from itertools import islice
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import ordering
+from memokeep.actions.read.project_words import ProjectWords
 from memokeep.memo import Filter, Memo
 from memokeep.rules.subjects import conclusion, stretches, subject_of
 from memokeep.rules.subjects.conclusion import Quote
@@ -44,12 +45,12 @@ def conclusions(
     It leaves out a conclusion that repeats an outdated memo.
     """
     asked, seen = subject_of(query), set[str]()
-    found = {}
+    found, words = {}, ProjectWords(caller)
     unseen = (turn for turn in turns if turn.id not in seen)
     for rank, turn in enumerate(islice(unseen, _CONCLUSIONS)):
         stretch = stretch_of(caller, turn, filters._replace(types=(), tags=(), source=None))
         seen.update(each.id for each in stretch.turns)
-        ending = conclusion.last_turns(stretch, turn, asked)
+        ending = conclusion.last_turns(stretch, turn, asked, words.weight)
         if later := ending[ending.index(turn) + 1 :]:
             budget = _CONCLUSION_CHARS // 2 if rank else _CONCLUSION_CHARS
             found[turn.id] = conclusion.quotes(later, later[-1], asked, budget)

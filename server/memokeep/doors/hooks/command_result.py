@@ -1,4 +1,4 @@
-"""PostToolUseFailure, and PostToolUse of a command: show what is known of an error, and learn fixes."""
+"""PostToolUse and PostToolUseFailure: show what is known of an error, and learn its fix."""
 
 from contextlib import suppress
 

@@ -72,7 +72,7 @@ def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     # Some subagents load neither the instruction files nor the auto memory.
     loaded = None if event.fields.get("agent_id") else event.client_files
     budget = event.settings.choices.brief_tokens
-    continued = _continued_conversation(event, caller)
+    continued = _continued_conversations(event, caller)
     found = brief.for_new_conversation(caller, budget, continued, loaded)
     if not found:
         return ()
@@ -84,20 +84,20 @@ def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     return found.in_view
 
 
-def _continued_conversation(event: Event, caller: Caller) -> str:
-    """Return the conversation whose work this one takes up, or "".
+def _continued_conversations(event: Event, caller: Caller) -> list[str]:
+    """Return the conversations whose work this one may take up, the likeliest first.
 
     A resumed conversation has its own past in view, and needs none.
     """
     match event.fields.get("source"):
         case "compact":
-            return event.conversation
+            return [event.conversation]
         case "clear":
             cleared = session_state.take_cleared(caller.home, event.folder)
-            return cleared or handoff.latest_conversation(caller)
+            return [cleared] if cleared else handoff.latest_conversations(caller)
         case "startup":
-            return handoff.latest_conversation(caller)
-    return ""
+            return handoff.latest_conversations(caller)
+    return []
 
 
 def on_end(event: Event, reply: Reply) -> None:

@@ -50,6 +50,7 @@ def import_commits(folder: str) -> None:
 def _import_if_new(folder: str) -> None:
     from memokeep import clock
     from memokeep.actions.transfer.importer import Importer
+    from memokeep.actions.transfer.versions import ImportOutcome
     from memokeep.doors.session import Session
     from memokeep.memo import AUTOMATIC, Source
     from memokeep.search import keyword
@@ -70,7 +71,7 @@ def _import_if_new(folder: str) -> None:
         report = git_log.import_log(caller, importer, lambda _: None)
         with store.writing(durable=False):
             store.key_values.put(key, clock.now(), tip)
-    if report.outcomes["stored"]:
+    if report.outcomes[ImportOutcome.STORED]:
         ipc.ask(
             settings.home, "embed", b"", _POLL_SECONDS
         )  # Any call sets the worker to its tasks.

@@ -4,7 +4,8 @@ A young journal cannot tell that "tenacity" says more than "update", so the rari
 comes from `rarity.txt`, which `bench/fit_rarity.py` counts. Any other word is taken to be rare.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from math import sqrt
 
@@ -12,6 +13,7 @@ from memokeep.rules import word_lists
 from memokeep.text import words
 
 Subject = frozenset[str]
+Weigh = Callable[[Iterable[str]], float]
 
 # A weight is the negative logarithm of the share of exchanges that have the word, less 2.5. So a
 # word that one exchange in twelve has weighs nothing, and one in 3,000 or fewer weighs the most.
@@ -19,6 +21,8 @@ EVERYDAY, HEAVIEST = 2.5, 5.5
 _SHORT_NUMBER = 1.5  # The weight of "2" or "10", which are mostly counts and the numbers of a list.
 _SMOOTHING = 5  # So that two short texts are not alike for one word.
 _CHARS_AT_EACH_END = 1000
+# The folders of a long path say where a project is, and not what is being said of it.
+_FOLDERS = r"(?<![^\s`'\"(@])(?:[^\s/\\`'\"(@]{0,60}+[/\\]){3,}+"
 
 
 @lru_cache(maxsize=512)
@@ -26,6 +30,7 @@ def subject_of(text: str) -> Subject:
     """Return the stems of a text's content words. Of a long text, only the ends are read."""
     if len(text) > 2 * _CHARS_AT_EACH_END:
         text = f"{text[:_CHARS_AT_EACH_END]}\n{text[-_CHARS_AT_EACH_END:]}"
+    text = re.sub(_FOLDERS, "", text)
     return frozenset(words.stem(term) for term in words.query_terms(text) if len(term) > 1)
 
 
@@ -41,10 +46,10 @@ def weight(terms: Iterable[str]) -> float:
     return round(sum(map(rarity, terms)), 1)  # Unrounded, it would depend on the order of a set.
 
 
-def likeness(one: Subject, other: Subject) -> float:
-    """Return how alike two subjects are, from 0 to nearly 1."""
+def likeness(one: Subject, other: Subject, weigh: Weigh = weight) -> float:
+    """Return how alike two subjects are, from 0 to nearly 1. `weigh` weighs what they share."""
     sizes = (weight(one) + _SMOOTHING) * (weight(other) + _SMOOTHING)
-    return weight(one & other) / sqrt(sizes)
+    return weigh(one & other) / sqrt(sizes)
 
 
 @cache

@@ -8,16 +8,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memokeep.memo import Memo
-from memokeep.rules.subjects import Subject, likeness, subject_of, weight
-from memokeep.rules.subjects.stretches import Exchange, Stretch
+from memokeep.rules.subjects import Subject, Weigh, likeness, subject_of, weight
+from memokeep.rules.subjects.stretches import Exchange, Stretch, is_reply
 from memokeep.text import display, excerpts
 
-_ON_SUBJECT = 0.08  # The likeness of an exchange to the one that matched.
-_CLOSING_CHARS = 120  # A last "yes, leave it" has no subject, and yet settles the matter.
+# An exchange is on the matter if it has this share of the query's words that the matching one has,
+# or is this like it.
+_SAME_SHARE, _LEAST_SHARED, _ON_SUBJECT = 0.4, 3.0, 0.12
+_FEW_NEW_WORDS = 6.0
 _MOST_TURNS = 4
 _LEAST_CHARS = 150  # A turn is not worth cutting to less.
 _LONGEST_SHARE = 0.7  # Of the budget for one turn, so that both speakers are heard.
-_LEAD_CHARS = 200
+_LEAD_CHARS = 160
+_ENOUGH_CHARS = 450
 _CODE_BLOCK = r"(?ms)^```.*?(?:^```|\Z)"
 
 
@@ -28,31 +31,38 @@ class Quote(NamedTuple):
     text: str
 
 
-def last_turns(stretch: Stretch, matched: Memo, asked: Subject) -> list[Memo]:
-    """Return a stretch's turns up to where it leaves the subject of the turn that matched."""
+def last_turns(stretch: Stretch, matched: Memo, asked: Subject, weigh: Weigh) -> list[Memo]:
+    """Return a stretch's turns up to the last that is on the matter which a query asks about.
+
+    A stretch can drift, one small step at a time, to where it no longer is.
+    """
     exchanges = stretch.exchanges
-    start = exchanges.index(stretch.exchange_of(matched))
-    subject = exchanges[start].subject | asked
-    end = max(
-        at
-        for at in range(start, len(exchanges))
-        if at == start or likeness(exchanges[at].subject, subject) >= _ON_SUBJECT
-    )
-    closing = [each for each in exchanges[end + 1 : end + 2] if _length(each) <= _CLOSING_CHARS]
-    return Stretch([*exchanges[: end + 1], *closing]).turns
+    end = exchanges.index(stretch.exchange_of(matched))
+    matter = exchanges[end].subject
+    needed = max(_SAME_SHARE * weigh(matter & asked), _LEAST_SHARED)
+    for at in range(end + 1, len(exchanges)):
+        subject = exchanges[at].subject
+        if (
+            (at == end + 1 and _only_follows(exchanges[at], exchanges[end]))
+            or weigh(subject & asked) >= needed
+            or likeness(subject, matter, weigh) >= _ON_SUBJECT
+        ):
+            end = at
+    # To stop early would show a proposal as the decision, so one last exchange is kept in doubt.
+    return (stretch if end + 2 == len(exchanges) else Stretch(exchanges[: end + 1])).turns
 
 
 def quotes(turns: Sequence[Memo], matched: Memo, asked: Subject, budget: int) -> list[Quote]:
     """Quote the last of some turns in `budget` characters, oldest first.
 
-    If the turn that matched is not among them, they follow a line of it, to say what they are about.
+    If the turn that matched is not among them, they follow a line of it that names the subject.
     """
     longest = int(budget * _LONGEST_SHARE) if len(turns) > 1 else budget
     found: list[Quote] = []
     for turn in reversed(turns[-_MOST_TURNS:]):
         is_matched_shown = matched in (turn, *(each.turn for each in found))
         room = budget - (0 if is_matched_shown else _LEAD_CHARS)
-        if found and room < min(_LEAST_CHARS, len(turn.content)):
+        if found and (_says_enough(found) or room < min(_LEAST_CHARS, len(turn.content))):
             break
         found.insert(0, Quote(turn, shortened(turn.content, min(room, longest))))
         budget -= len(found[0].text)
@@ -69,11 +79,18 @@ def shortened(text: str, most: int) -> str:
     return excerpts.both_ends(line, most)
 
 
+def _says_enough(found: Sequence[Quote]) -> bool:
+    """Tell whether some quotes have a whole exchange, and more than a closing word."""
+    return not is_reply(found[0].turn) and sum(len(each.text) for each in found) >= _ENOUGH_CHARS
+
+
 def _best_sentences(text: str, asked: Subject) -> str:
-    sentences = re.split(r"(?<=[.!?])\s+|\n+", text)
+    sentences = re.split(r"(?<=[.!?])\s+|\n+", re.sub(_CODE_BLOCK, "…", text))
     scores = [weight(subject_of(sentence) & asked) for sentence in sentences]
     return display.one_line(" ".join(sentences[scores.index(max(scores)) :]), _LEAD_CHARS)
 
 
-def _length(exchange: Exchange) -> int:
-    return sum(len(turn.content) for turn in exchange.turns)
+def _only_follows(exchange: Exchange, previous: Exchange) -> bool:
+    """Tell whether a prompt answers a question, or has no subject of its own, like "leave it"."""
+    new_words = weight(subject_of(exchange.turns[0].content) - previous.subject)
+    return new_words <= _FEW_NEW_WORDS or previous.turns[-1].content.rstrip().endswith("?")

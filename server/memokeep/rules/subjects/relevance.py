@@ -1,15 +1,24 @@
 """Decides whether a prompt plainly touches a piece of history.
 
 Everything in a project resembles everything else, so closeness alone would speak at every other
-prompt. The weights are a logistic regression on model-labelled pairs from real conversations.
+prompt. The weights are rounded from a logistic regression on model-labelled pairs, most of them
+from real conversations. docs/benchmarks.md says what they let through.
 """
 
 from math import log1p
 from typing import NamedTuple
 
+from memokeep.rules.subjects import Subject, Weigh, likeness
+
+_LEAST_SIZE = 40  # Otherwise a greeting would win for having so few words.
+_USUAL_OWN_CLOSENESS = 0.25
+# Set on model-written decisions that were changed later, against other talk in the same projects.
+_LEAST_LIKENESS, _SAME_SUBJECT, _LEAST_SHARE = 0.15, 0.7, 0.15
+_UNMEASURED_CLOSENESS = 0.48
+
 
 class Evidence(NamedTuple):
-    """What is known of a prompt and one stretch of talk or one commit."""
+    """What is known of a prompt and one stretch of talk or one note."""
 
     closeness: float | None  # Of its best passage. None without a model.
     own_closeness: float  # Of the best turn that the present conversation still has in view.
@@ -20,14 +29,21 @@ class Evidence(NamedTuple):
 
 
 def score(evidence: Evidence) -> float:
-    """Return how sure it is that the history is worth showing. It is from 0 up."""
-    closeness = 0.45 if evidence.closeness is None else evidence.closeness
-    return (
-        4.1 * closeness
-        - 2.0 * max(evidence.own_closeness, 0.25)
-        + 1.3 * log1p(evidence.shared)
-        - 0.55 * log1p(evidence.asked)
-        - 0.43 * log1p(evidence.size)
-        - 0.36 * log1p(evidence.prompts_so_far)
-        + 0.2
-    )
+    """Return a score that is 0 or more if the history is worth showing."""
+    closeness, own_closeness, shared, asked, size, prompts_so_far = evidence
+    shared, asked, size = log1p(shared), log1p(asked), log1p(max(size, _LEAST_SIZE))
+    lateness = 0.55 * log1p(prompts_so_far)
+    if closeness is None:
+        return 2.1 * shared - 1.25 * asked - 0.55 * size - lateness + 2.6
+    meaning = 4 * closeness - 0.9 * max(own_closeness, _USUAL_OWN_CLOSENESS)
+    return meaning + 1.3 * shared - 0.75 * asked - 0.7 * size - lateness + 2.25
+
+
+def takes_up(
+    later: Subject, earlier: Subject, asked: Subject, closeness: float | None, weigh: Weigh
+) -> bool:
+    """Tell whether later talk is on the subject of earlier talk, and still touches the prompt."""
+    alike = likeness(later, earlier, weigh)
+    closeness = _UNMEASURED_CLOSENESS if closeness is None else closeness
+    touches_prompt = weigh(asked & later) >= _LEAST_SHARE * weigh(asked & earlier)
+    return touches_prompt and alike >= _LEAST_LIKENESS and alike + closeness >= _SAME_SUBJECT

@@ -11,7 +11,7 @@ from memokeep.text import excerpts
 
 # A logistic regression on model-labelled changes of subject. A prompt opens a stretch if it brings
 # rare words of its own, and the exchanges after it have little in common with those before.
-_NEW_WORDS, _LIKENESS, _BIAS = 0.4, -3.8, 0.3
+_NEW_WORDS, _LIKENESS, _BIAS = 0.4, -3.8, 0.4
 _COMPARED = 2  # Exchanges on each side of a cut.
 _LEAST_NEW = 1.5  # The weight that a prompt's new words must have. "Next" and "commit it" lack it.
 

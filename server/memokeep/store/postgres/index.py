@@ -16,6 +16,7 @@ class PostgresIndex(Index):
     """The search index in PostgreSQL, which also keeps each pooled vector for pgvector."""
 
     _IN_IDS = "= ANY (translate(?, '[]', '{}')::bigint[])"
+    _HOLDS_TERM = "lexemes @@ sought(:term)"
 
     def best_matches(
         self, terms: Sequence[str], filters: Filter, now: int, limit: int
