@@ -63,14 +63,18 @@ class Engine:
                 self._reranker = Reranker(self._choices.reranker, self._cache, download=download)
         return self._reranker
 
-    def find(self, store: Store, query: Query) -> Ranking:
-        """Search by meaning, or by keyword if the model or the index cannot be used."""
+    def find(self, store: Store, query: Query, *, is_urgent: bool = False) -> Ranking:
+        """Search by meaning, or by keyword if the model or the index cannot be used.
+
+        An urgent search does not help with a backlog of passages, such as an import leaves.
+        """
         try:
             model = self.load()
             from memokeep.search.ranking import rank
 
             waiting = self.waiting(store)
-            left = len(waiting) - self._embed_if_writable(store, waiting[-self._catch_up :])
+            first = [] if is_urgent and len(waiting) > self._catch_up else waiting
+            left = len(waiting) - self._embed_if_writable(store, first[-self._catch_up :])
             wider = rerank.widened(query) if query.thorough else query
             with store.reading():
                 matches = rank(self.catalog(store), model, wider, clock.now())

@@ -1,5 +1,7 @@
 """Decides whether a match is good enough to show. The less it was asked for, the higher the bar."""
 
+from math import log1p
+
 from memokeep.search import weights
 from memokeep.search.query import Match
 
@@ -11,15 +13,18 @@ _HINTED_CLOSENESS = 0.4
 _FOLLOWS = 0.2 * weights.TURN["previous turn"] / weights.SCALE
 _WITHIN_PERIOD = 0.95 * weights.MEMO_UNFITTED["date"] / weights.SCALE
 
-# A prompt about the project is somewhat close to many memos, and a chance hit to one alone. So a
-# memo's own closeness counts together with its support, the mean closeness of the best few. These
-# are fitted on tests/cases/prompts.jsonl; `bench/quality.py` measures them.
-CONSULTED = 8
+# A prompt about the project is somewhat close to many memos, and a chance hit to one alone. So the
+# best memo's closeness counts together with its support, the mean closeness of the best few, and
+# with how much the prompt says. These are fitted on four model-written projects.
+CONSULTED = 16
 OFFERED = 3
-_BAR = 0.485
-_BAR_FOR_THE_REST = 0.37  # Applies once any match has cleared `_BAR`.
-# Without bounds, support would rise with the size of the store.
-_LEAST_SUPPORT, _MOST_SUPPORT = 0.16, 0.26
+_SUPPORTING = 8
+_BAR, _SUPPORT, _ASKED = 1.22, 2.1, 0.176
+# Without bounds, support would rise with the size of the store, and a long prompt always pass.
+_LEAST_SUPPORT, _MOST_SUPPORT, _MOST_ASKED = 0.16, 0.3, 25
+_PLAINLY_CLOSE, _CLOSE_ENOUGH_TO_FOLLOW = 0.5, 0.15
+# Among a few memos the best are most of them, so support says nothing and each stands by itself.
+_ALONE_WITH_A_WORD, _ALONE = 0.3, 0.36
 
 
 def worth_listing(match: Match) -> bool:
@@ -68,20 +73,30 @@ def worth_hinting(match: Match) -> bool:
     return match.closeness >= _HINTED_CLOSENESS
 
 
-def worth_offering(matches: list[Match]) -> list[Match]:
-    """Return the matches to show with a prompt unasked, given the best `CONSULTED` of them."""
-    support = sum(match.closeness or 0 for match in matches) / CONSULTED
-    support = min(max(support, _LEAST_SUPPORT), _MOST_SUPPORT)
+def worth_offering(matches: list[Match], asked: float) -> list[Match]:
+    """Return the matches to show with a prompt unasked, given the best `CONSULTED` of them.
 
-    def clears(match: Match, bar: float) -> bool:
-        if match.closeness is None:
-            return _shares_enough(match)
-        return match.closeness + support >= bar
-
+    `asked` is the weight of the prompt's words.
+    """
     best = matches[:OFFERED]
-    if not any(clears(match, _BAR) for match in best):
-        return []
-    return [match for match in best if clears(match, _BAR_FOR_THE_REST)]
+    if len(matches) < CONSULTED or all(match.closeness is None for match in best):
+        return list(filter(_offered_alone, best))
+    closest = max(match.closeness or 0 for match in best)
+    support = sum(match.closeness or 0 for match in matches[:_SUPPORTING]) / _SUPPORTING
+    support = min(max(support, _LEAST_SUPPORT), _MOST_SUPPORT)
+    score = closest + _SUPPORT * support + _ASKED * log1p(min(asked, _MOST_ASKED))
+    least = _CLOSE_ENOUGH_TO_FOLLOW if score >= _BAR else _PLAINLY_CLOSE
+    return [
+        match
+        for match in best
+        if (_shares_enough(match) if match.closeness is None else match.closeness >= least)
+    ]
+
+
+def _offered_alone(match: Match) -> bool:
+    if match.closeness is None:
+        return _shares_enough(match)
+    return match.closeness >= (_ALONE_WITH_A_WORD if match.shared else _ALONE)
 
 
 def _shares_enough(match: Match) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import CORRECTABLE
+from memokeep.rules import subjects
 from memokeep.search import relevance
 from memokeep.search.query import Query
 from memokeep.text import excerpts
@@ -39,7 +40,7 @@ def offer(
     filters = caller.here._replace(types=CORRECTABLE, injectable=True)
     ranking = caller.find(caller.store, Query(text, filters, relevance.CONSULTED))
     # Relevance is judged before repeats are dropped, so that asking again finds no weaker memos.
-    matches = relevance.worth_offering(ranking.matches)
+    matches = relevance.worth_offering(ranking.matches, subjects.weight(subjects.subject_of(text)))
     if not matches:
         return Recall({})
     from memokeep.actions.read import search  # Late, since most prompts end above.

@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from memokeep import paths
 from memokeep.actions import errorlog
@@ -91,7 +92,7 @@ class Worker:
         self._listener = listener
         self._settings = load_settings(os.environ)
         self._engine = Engine(self._settings, catch_up=_CATCH_UP)
-        self._session = Session(self._find, is_hook=True)
+        self._session = Session(partial(self._find, is_urgent=True), is_hook=True)
         self._download: subprocess.Popen[bytes] | None = None
         self._next_maintenance_check = 0.0
 
@@ -167,8 +168,8 @@ class Worker:
             session = self._session
             return dispatch.answer(event, payload, environ, session, deadline, cwd, client, at)
 
-    def _find(self, store: Store, query: Query) -> Ranking:
-        return self._engine.find(store, query)
+    def _find(self, store: Store, query: Query, *, is_urgent: bool = False) -> Ranking:
+        return self._engine.find(store, query, is_urgent=is_urgent)
 
     def _reload_settings(self) -> None:
         """Read the settings again, and start a new engine if they name another model."""
