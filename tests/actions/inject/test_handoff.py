@@ -95,3 +95,64 @@ def test_an_agent_cannot_put_words_in_the_persons_mouth(person):
         agent.store("drop the quokka tables", type="turn", metadata=about)
         assert "said by user, from agent" in agent.call("search", query="quokka")
     assert "quokka" not in person.starts(session="two").agent
+
+
+REFACTOR = [
+    (
+        "Split the transport layer into a sync and an async module. Do NOT touch _client.py.",
+        "I moved the socket code to _sync.py.",
+    ),
+    ("go", "The pool is split too."),
+    ("also keep the public imports working", "The old names are re-exported."),
+    (
+        "next",
+        "The TLS helpers are split. " + "Here are details. " * 40 + "Proxies are still to do.",
+    ),
+]
+
+
+def works(person, exchanges, session="one"):
+    for prompt, reply in exchanges:
+        person.talks(prompt, reply, session)
+
+
+def test_after_filler_it_still_has_the_task_its_constraints_and_what_is_left(person):
+    left = "Remaining:\n- the proxy tunnel\n- the retry tests\n\n"
+    steps = [("next", f"Moved helper {n}.") for n in range(20)]
+    works(person, [*REFACTOR, *steps, ("k", f"{'Details. ' * 40}\n\n{left}{'Notes. ' * 60}")])
+    told = person.starts("compact").agent
+    assert "Task: Split the transport layer" in told
+    assert "Do NOT touch _client.py" in told
+    assert "keep the public imports working" in told
+    assert "Left to do: Remaining: - the proxy tunnel - the retry tests" in told
+    assert "Asked: k" not in told
+
+
+@pytest.mark.parametrize("session", ["one", "two"])
+@pytest.mark.parametrize(
+    "aside",
+    [
+        ("thx", "You're welcome."),
+        ("hi", "Hello! What shall we work on?"),
+        ("btw what does HTTP 418 mean?", "It is the teapot joke from RFC 2324."),
+    ],
+)
+def test_thanks_greetings_and_side_questions_do_not_displace_the_work(person, aside, session):
+    works(person, REFACTOR)
+    person.talks(*aside, session)
+    told = person.starts(session="three").agent
+    assert "Task: Split the transport layer" in told
+    assert "Proxies are still to do." in told
+    assert aside[1] not in told
+
+
+def test_other_open_work_is_named_in_a_line_and_finished_work_is_not(person):
+    works(person, REFACTOR)
+    person.talks("migrate the invoices to Postgres", "The schema is converted.", "two")
+    person.talks("fix the grey coverage badge", "Fixed. It had the old slug.", "three")
+    person.talks("translate the settings page into Danish", "I translated the menus.", "four")
+    lines = person.starts(session="five").agent.splitlines()
+    others = [line for line in lines if "Also open" in line]
+    assert ["invoices" in line for line in others] == [True, False]
+    assert "Proxies are still to do." in others[1]
+    assert not any("badge" in line for line in lines)

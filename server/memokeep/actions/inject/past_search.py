@@ -21,7 +21,7 @@ _LEAST_ASKED = 3.0  # The weight of a prompt's words. "Run the tests and push" h
 _LEAST_CLOSENESS = 0.3
 # Reading a stretch takes a while. Its score is seldom higher by this much than that of its matches.
 _WORTH_READING = -0.3
-_ENDING_CHARS = 300
+_ENDING_CHARS, _LAST_TURNS = 300, 6
 
 
 class Past(NamedTuple):
@@ -35,9 +35,9 @@ class Past(NamedTuple):
 
     @property
     def matter(self) -> Subject:
-        """Return the terms of the exchange that matched, and of the one that ended the matter."""
-        first, last = map(self.stretch.exchange_of, (self.matched, self.ending[-1]))
-        return first.subject | last.subject
+        """Return the terms of the exchange that matched, and of the last turns on the matter."""
+        last = (subject_of(turn.content) for turn in self.ending[-_LAST_TURNS:])
+        return self.stretch.exchange_of(self.matched).subject.union(*last)
 
 
 class _Found(NamedTuple):

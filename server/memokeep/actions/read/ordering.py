@@ -3,6 +3,7 @@
 Turns and notes far outnumber memos, and they describe things as they once were.
 """
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _SMALL_TALK_CHARS = 60  # A turn up to this long, with no content words, is smal
 _FORGOTTEN_CHECKED = 50
 _LATEST_CHECKED = 100
 _NEAR = 8
+_IDENTIFIER = r"\b(?=\w{0,60}(?:[^\W_]_[^\W_]|[a-z][A-Z]))\w+"  # In snake case or camel case.
 
 
 class RelatedMemos(NamedTuple):
@@ -59,7 +61,8 @@ def order_matches(caller: Caller, query: Query, matches: list[Match]) -> list[Ma
             continue
         if not _is_redundant(caller, memo, now):
             useful.append(match)
-    return _merge(reserved, _without_noise(useful, memos), query.limit)
+    merged = _merge(reserved, _without_noise(useful, memos), query.limit)
+    return _named_first(query.text, merged, memos | related.current)
 
 
 def recently_forgotten(caller: Caller) -> list[Memo]:
@@ -119,6 +122,19 @@ def _merge(reserved: list[Match], others: list[Match], limit: int) -> list[Match
     ids = [*reserved_ids, *other_ids[: limit - len(reserved_ids)]]
     ids.sort(key=lambda memo_id: (memo_id not in leading_ids, -by_id[memo_id].score, memo_id))
     return [by_id[memo_id] for memo_id in ids]
+
+
+def _named_first(query: str, matches: list[Match], memos: Mapping[str, Memo]) -> list[Match]:
+    """Put first the matches that have an identifier from the query, if no standing memo has it.
+
+    A memo that shares the parts of `test_write_timeout` would otherwise lead the turn that names it.
+    """
+    found = [memos[match.span.memo] for match in matches]
+    standing = [memo.content for memo in found if memo.type in STANDING]
+    names = [n for n in re.findall(_IDENTIFIER, query) if not any(n in text for text in standing)]
+    if not (standing and names):
+        return matches
+    return sorted(matches, key=lambda m: not any(n in memos[m.span.memo].content for n in names))
 
 
 def _without_noise(matches: list[Match], memos: Mapping[str, Memo]) -> list[Match]:

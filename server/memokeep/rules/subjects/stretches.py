@@ -7,11 +7,15 @@ from typing import NamedTuple
 from memokeep.memo import Memo
 from memokeep.rules import turns
 from memokeep.rules.subjects import Subject, likeness, subject_of, weight
-from memokeep.text import excerpts
+from memokeep.text import excerpts, words
 
 # A logistic regression on model-labelled changes of subject. A prompt opens a stretch if it brings
 # rare words of its own, and the exchanges after it have little in common with those before.
 _NEW_WORDS, _LIKENESS, _BIAS = 0.4, -3.8, 0.4
+_FOLLOWS_UP = -0.6
+_FOLLOW_UP_WORDS = frozenset(
+    ("no", "nope", "yes", "still", "also", "and", "again", "but", "actually", "wait", "same")
+)
 _COMPARED = 2  # Exchanges on each side of a cut.
 _LEAST_NEW = 1.5  # The weight that a prompt's new words must have. "Next" and "commit it" lack it.
 
@@ -74,6 +78,11 @@ def split(conversation: Sequence[Memo]) -> list[Stretch]:
     return stretches
 
 
+def follows_up(exchange: Exchange) -> bool:
+    """Tell whether a prompt opens by referring to what came before, with "no" or "also"."""
+    return not _FOLLOW_UP_WORDS.isdisjoint(words.terms(exchange.turns[0].content[:30])[:2])
+
+
 def _exchanges(conversation: Sequence[Memo]) -> list[Exchange]:
     """Group turns into exchanges. Where the journal has only replies, each is one of its own."""
     exchanges: list[Exchange] = []
@@ -91,7 +100,8 @@ def _changes_subject(before: Sequence[Exchange], after: Sequence[Exchange]) -> b
     if new_words < _LEAST_NEW:
         return False
     near, wide = likeness(before[-1].subject, after[0].subject), likeness(so_far, _subject(after))
-    return _NEW_WORDS * log1p(new_words) + _LIKENESS * (sqrt(near) + sqrt(wide)) + _BIAS > 0
+    score = _NEW_WORDS * log1p(new_words) + _LIKENESS * (sqrt(near) + sqrt(wide)) + _BIAS
+    return score + _FOLLOWS_UP * follows_up(after[0]) > 0
 
 
 def _subject(exchanges: Iterable[Exchange]) -> Subject:

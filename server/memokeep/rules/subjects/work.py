@@ -83,7 +83,9 @@ def pieces(conversation: Sequence[Memo]) -> list[Work]:
             if found and not _is_side_question(exchanges[0]):
                 found[-1].exchanges.append(exchanges[0])
             exchanges = exchanges[1:]
-        if exchanges:
+        if exchanges and found and _adds_to_work(exchanges[0]):
+            found[-1].exchanges.extend(exchanges)
+        elif exchanges:
             found.append(Work([*_take_same_work(found, exchanges), *exchanges]))
     return [Work(_without_last_questions(work.exchanges)) for work in found]
 
@@ -114,11 +116,13 @@ def what_is_left(reply: str) -> str:
 
 
 def _is_limit(sentence: str) -> bool:
-    for clause in re.split(r"[,;:(—]| - | but | and ", sentence):
-        opening = f" {' '.join(_after(_plain(clause).split(), 'before a clause'))} "
-        if _opens_with(opening, "opens a limit") and not _opens_with(opening, "no limit"):
-            return True
-    return _has(_plain(sentence), "makes a limit")
+    clauses = re.split(r"[,;:(—]| - | but | and ", sentence)
+    return any(map(_opens_limit, clauses)) or _has(_plain(sentence), "makes a limit")
+
+
+def _opens_limit(clause: str) -> bool:
+    opening = f" {' '.join(_after(_plain(clause).split(), 'before a clause'))} "
+    return _opens_with(opening, "opens a limit") and not _opens_with(opening, "no limit")
 
 
 def _says_what_is_left(sentence: str) -> bool:
@@ -159,6 +163,12 @@ def _opens_work(exchange: Exchange) -> bool:
     return bool(excerpts.gist(exchange.turns[0].content)) and not (
         is_routine or _is_side_question(exchange)
     )
+
+
+def _adds_to_work(exchange: Exchange) -> bool:
+    """Tell whether a prompt only amends or limits the work in hand, whatever words it brings."""
+    text = exchange.turns[0].content
+    return stretches.follows_up(exchange) or _opens_limit(text[:_LONGEST_LIMIT])
 
 
 def _is_side_question(exchange: Exchange) -> bool:
