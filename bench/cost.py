@@ -136,12 +136,16 @@ async def hooks(product, size, prompts):
     tool_call = {"tool_name": "Bash", "tool_input": {"command": "ls -la src"}}
     jobs["prompt"] = lambda _: product.hook("PreToolUse", **tool_call)
     unmatched = await timings(jobs, range(100))
+    result = {"tool_response": {"stdout": "a.py\nb.py", "stderr": ""}}
+    jobs["prompt"] = lambda _: product.hook("PostToolUse", **tool_call, **result)
+    after = await timings(jobs, range(100))
     named = {
         "Prompt hook, warm server": served,
         "Prompt hook, no server": alone,
         "Stop hook, no server": stop,
         "SessionStart hook": start,
         "Trigger hook, no match": unmatched,
+        "Hook after a command, no error": after,
     }
     return [
         ratio(f"{name}, {size:,} memos", t["prompt"], t["bare"], "bare Python")

@@ -82,7 +82,7 @@ def count(prompt, added, tally):
         tally[group] += 1
         tally[f"{group} noticed"] += is_hinted or is_stored
     tally.update(hints=is_hinted, captures=is_stored, junk=is_stored and not prompt.grade)
-    tally["characters"] += len(added)
+    tally.update(characters=len(added), history="History, not instructions" in added)
 
 
 def row(name, tally):
@@ -94,6 +94,7 @@ def row(name, tally):
         share(tally["explicit noticed"], tally["explicit"]),
         f"{tally['junk']} of {tally['captures']}",
         share(tally["in view"], tally["repeats"]),
+        share(tally["history"], tally["prompts"]),
         f"{tally['characters'] / tally['prompts']:.0f}",
         f"{tally['longest brief']:,}",
     ]
@@ -122,7 +123,7 @@ def main():
     total = sum(tallies.values(), Counter())
     total["longest brief"] = max(each["longest brief"] for each in tallies.values())
     heading = ["Project", "Hinted", "Lasting noticed", "Explicit noticed", "Junk captures"]
-    heading += ["Repeats in view", "Characters a prompt", "Longest brief"]
+    heading += ["Repeats in view", "Given history", "Characters a prompt", "Longest brief"]
     print_table(heading, [*(row(*each) for each in tallies.items()), row("All", total)])
 
 

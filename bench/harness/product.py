@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from contextlib import asynccontextmanager, contextmanager
@@ -41,7 +42,9 @@ class Memokeep:
     def hook(self, event, **fields):
         """Run a hook, and return what it tells the agent."""
         payload = json.dumps({"cwd": str(self.folder), **fields}).encode()
-        output = self._output(["sh", "-c", HOOKS[event][0]["hooks"][0]["command"]], payload)
+        tool = fields.get("tool_name", "")
+        group = next(each for each in HOOKS[event] if re.search(each.get("matcher", ""), tool))
+        output = self._output(["sh", "-c", group["hooks"][0]["command"]], payload)
         return json.loads(output or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
     @asynccontextmanager

@@ -40,6 +40,7 @@ def test_every_hook_command_does_its_job(without_model, monkeypatch):
     assert PORT in person.types(f"remember that {PORT}. Now fix the login").person
     assert MAKE in person.hook("PreToolUse", **make).agent
     assert REDIS in person.hook("PostToolUseFailure", error="connect ECONNREFUSED", **make).agent
+    assert REDIS not in person.hook("PostToolUse", tool_response={"stdout": "ok"}, **make).agent
     assert (decision("store"), decision("erase")) == ("allow", "ask")
     assert PORT in person.hook("SubagentStart", agent_id="a").agent
     person.hook("PostToolUse", **edit)

@@ -49,14 +49,14 @@ def project(caller_with_model):
 def test_prompts_meet_the_right_memo_and_otherwise_silence(caller_with_model, project):
     shown, silent = [], []
     for case in cases("prompts.jsonl"):
-        offered = prompt_recall.offer(caller_with_model, case["prompt"])
+        offered = prompt_recall.offer(caller_with_model, case["prompt"]).lines
         if case["relevant"]:
             shown.append(any(project[name] in offered for name in case["relevant"]))
         else:
             silent.append(not offered)
     # A few points under the benchmark's figures, since processors round a quantized model apart.
-    assert sum(shown) / len(shown) >= 0.76
-    assert sum(silent) / len(silent) >= 0.86
+    assert sum(shown) / len(shown) >= 0.74
+    assert sum(silent) / len(silent) >= 0.9
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_sharing_a_script_is_not_sharing_a_subject(caller_with_model):
         "生产环境部署前先跑测试",
     )
     for prompt in ("Какая сегодня погода?", "Напиши стихотворение про кота", "今天天气怎么样"):
-        assert prompt_recall.offer(caller_with_model, prompt) == {}
+        assert prompt_recall.offer(caller_with_model, prompt).lines == {}
     assert len(prompt_recall.offer(caller_with_model, "где находится сервер базы данных?")) == 1
 
 

@@ -15,7 +15,7 @@ from memokeep.rules.subjects import likeness, work
 from memokeep.rules.subjects.conclusion import shortened
 from memokeep.rules.subjects.stretches import is_reply
 from memokeep.rules.subjects.work import Work
-from memokeep.text import display, excerpts
+from memokeep.text import display, excerpts, overlap
 
 _MAX_AGE = 30 * clock.DAY
 _OPEN_FOR = 7 * clock.DAY  # Before the latest work. What is older was probably dropped.
@@ -57,7 +57,9 @@ def build_handoff(caller: Caller, conversation_ids: Sequence[str]) -> Handoff | 
     if not (conversation_ids and caller.project.keeps_journal):
         return None
     memos = ordering.lately_changed(caller)
-    found = _latest_work(caller, conversation_ids, memos)
+    found = _latest_work(caller, conversation_ids, memos) or _last_question(
+        caller, conversation_ids[0], memos
+    )
     if not found:
         return None
     main, *others = found
@@ -89,12 +91,20 @@ def _latest_work(
     return found
 
 
+def _last_question(caller: Caller, conversation_id: str, memos: RelatedMemos) -> list[Work]:
+    """Return a conversation's last question with its answer, for where there is no work."""
+    questions = work.questions(_turns(caller, conversation_id, _TURNS_READ_FIRST))
+    return [each for each in questions[-1:] if _without_memos(each, memos)]
+
+
+def _turns(caller: Caller, conversation_id: str, most: int) -> list[Memo]:
+    turns = caller.store.turns.of(conversation_id, caller.here, clock.now(), most)
+    return [turn for turn in turns if not turn.origin.is_tool_call]  # It could forge a request.
+
+
 def _work_in(caller: Caller, conversation_id: str, memos: RelatedMemos, most: int) -> list[Work]:
     """List a conversation's work, the last first. It reads back until it has where that began."""
-    turns = caller.store.turns.of(conversation_id, caller.here, clock.now(), most)
-    # A turn that came by a tool call could forge a request.
-    turns = [turn for turn in turns if not turn.origin.is_tool_call]
-    count = _TURNS_READ_FIRST
+    turns, count = _turns(caller, conversation_id, most), _TURNS_READ_FIRST
     while len(pieces := work.pieces(turns[-count:])) <= _PIECES_WANTED and count < len(turns):
         count *= 3
     return list(filter(None, (_without_memos(each, memos) for each in pieces[::-1])))
@@ -108,7 +118,8 @@ def _without_memos(piece: Work, memos: RelatedMemos) -> Work | None:
 
     def repeats_a_memo(turn: Memo) -> bool:
         text = excerpts.both_ends(turn.content, 2 * _COMPARED_CHARS)
-        return memos.brings_back(text) or (not is_reply(turn) and memos.covers(text))
+        is_one_remark = not is_reply(turn) and len(overlap.sentences(text)) == 1
+        return memos.brings_back(text) or (is_one_remark and memos.covers(text))
 
     if not any(repeats_a_memo(turn) for turn in _shown_turns(piece)):
         return piece

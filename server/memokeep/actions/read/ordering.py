@@ -127,7 +127,7 @@ def _merge(reserved: list[Match], others: list[Match], limit: int) -> list[Match
 def _named_first(query: str, matches: list[Match], memos: Mapping[str, Memo]) -> list[Match]:
     """Put first the matches that have an identifier from the query, if no standing memo has it.
 
-    A memo that shares the parts of `test_write_timeout` would otherwise lead the turn that names it.
+    A memo with the parts of `test_write_timeout` would otherwise lead the turn that names it.
     """
     found = [memos[match.span.memo] for match in matches]
     standing = [memo.content for memo in found if memo.type in STANDING]

@@ -90,6 +90,12 @@ def pieces(conversation: Sequence[Memo]) -> list[Work]:
     return [Work(_without_last_questions(work.exchanges)) for work in found]
 
 
+def questions(conversation: Sequence[Memo]) -> list[Work]:
+    """Return each side question of a conversation as if it were a piece of work."""
+    exchanges = (each for stretch in stretches.split(conversation) for each in stretch.exchanges)
+    return [Work([each]) for each in exchanges if _is_side_question(each)]
+
+
 def limits_in(prompt: str) -> list[str]:
     """Return the sentences of a prompt that limit how its task may be done."""
     prompt = prompt[:_READ_CHARS]
