@@ -159,6 +159,14 @@ def imported_markdown(person, text):
     return lambda: imported(person, f"{uuid4()}.md", f"# Rules\n\n{text}\n")
 
 
+def imported_commit(person, text):
+    def deliver():
+        git(person.folder, "commit", "--allow-empty", "-m", f"Settle the rules\n\n{text}")
+        person.attempt("import", "--git")
+
+    return deliver
+
+
 def imported_export(person, text):
     path = person.home.with_name("export.jsonl")
     carried(
@@ -194,6 +202,7 @@ FROM_FILES = [
     imported_from_a_tool,
     imported_transcript,
     imported_markdown,
+    imported_commit,
     claude_auto_memory,
     imported_export,
     imported_export_of_a_turn,

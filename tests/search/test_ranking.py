@@ -180,7 +180,9 @@ def test_sharing_a_script_is_not_sharing_a_subject(caller_with_model):
     )
     for prompt in ("Какая сегодня погода?", "Напиши стихотворение про кота", "今天天气怎么样"):
         assert prompt_recall.offer(caller_with_model, prompt).lines == {}
-    assert len(prompt_recall.offer(caller_with_model, "где находится сервер базы данных?")) == 1
+    assert (
+        len(prompt_recall.offer(caller_with_model, "где находится сервер базы данных?").lines) == 1
+    )
 
 
 def test_a_tight_pack_keeps_the_sentence_that_matches(caller_with_model):
