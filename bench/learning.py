@@ -2,19 +2,25 @@
 
 python bench/learning.py PROMPTS.jsonl [--project NAME] [--show FOLDER]
 
-Each project runs a copy of the plugin whose detector was fitted on the other projects. After each
-prompt, its clearly lasting quotes are stored through `memos_store`, as a perfect agent would.
+Each project runs a copy of the plugin whose detector and word rarities were fitted on the others.
+After each prompt, its clearly lasting quotes are stored through `memos_store`, as a
+perfect agent would.
 """
 
 import argparse
 import asyncio
 import shutil
+import subprocess
+import sys
 import tempfile
+import time
 from collections import Counter, defaultdict
 from itertools import groupby
 from pathlib import Path
+from statistics import median, quantiles
 
 import fit_lasting
+import fit_rarity
 from harness import real_prompts
 from harness.corpora import ROOT
 from harness.product import print_table
@@ -47,8 +53,11 @@ class Topics:
             self._said[label.topic].append((prompt, label.quote))
 
 
-async def replay(product, prompts, log):
-    """Send every prompt through the hooks, and return the counts."""
+async def replay(product, prompts, log, ratios):
+    """Send every prompt through the hooks, and return the counts.
+
+    It adds what the agent was told to `log`, and each prompt's time in Python starts to `ratios`.
+    """
     tally, topics = Counter(), Topics()
     async with product.client() as client:
         await client.call_tool("memos_search", {"query": "warm up"})
@@ -57,9 +66,13 @@ async def replay(product, prompts, log):
             tally["longest brief"] = max(tally["longest brief"], len(context))
             log.append(f"\n===== {conversation}\n{context}")
             for prompt in its_prompts:
+                started = time.perf_counter()
+                subprocess.run([sys.executable, "-I", "-c", "pass"], check=True)
+                bare = time.perf_counter() - started
                 added = product.hook(
                     "UserPromptSubmit", session_id=conversation, prompt=prompt.text
                 )
+                ratios.append((time.perf_counter() - started - bare) / bare)
                 hint = "".join(line for line in added.splitlines() if "memos_store" in line)
                 context += added.replace(hint, "")
                 count(prompt, added, tally)
@@ -108,14 +121,16 @@ def main():
     arguments = parser.parse_args()
     projects = real_prompts.projects(arguments.data)
     examples, tallies = list(fit_lasting.examples(projects)), {}
+    ratios = []
     for name in (name for name in projects if arguments.project in name):
         with tempfile.TemporaryDirectory() as folder:
             plugin, log = Path(folder, "plugin"), []
             for part in ("server", "hooks"):
                 shutil.copytree(ROOT / part, plugin / part)
             fit_lasting.write(fit_lasting.fit(examples, without=name), plugin)
+            fit_rarity.write(fit_rarity.fit(projects, without=name), plugin)
             product = real_prompts.new_home(folder, name, plugin)
-            tallies[name] = asyncio.run(replay(product, projects[name], log))
+            tallies[name] = asyncio.run(replay(product, projects[name], log, ratios))
         if arguments.show:
             arguments.show.mkdir(exist_ok=True)
             shown = arguments.show / f"{name.partition('/')[2]}.txt"
@@ -125,6 +140,10 @@ def main():
     heading = ["Project", "Hinted", "Lasting noticed", "Explicit noticed", "Junk captures"]
     heading += ["Repeats in view", "Given history", "Characters a prompt", "Longest brief"]
     print_table(heading, [*(row(*each) for each in tallies.items()), row("All", total)])
+    usual, slow = median(ratios), quantiles(ratios, n=20)[-1]
+    print(
+        f"The prompt hook took {usual:.1f} bare Python starts, and {slow:.1f} at the 95th percentile."
+    )
 
 
 if __name__ == "__main__":

@@ -202,3 +202,13 @@ def test_a_very_long_memo_is_retrieved_in_pages(agent):
     memo = agent.store("filler " * 6000 + "the end")
     assert "offset=30000" in agent.call("retrieve", id=memo)
     assert "the end" in agent.call("retrieve", id=memo, offset=30_000)
+
+
+def test_a_list_by_date_counts_the_rest_and_says_how_to_get_it(without_model):
+    without_model.load([{"content": f"Widget {n} is fragile", "type": "note"} for n in range(13)])
+    with without_model.agent() as agent:
+        first = agent.call("search_temporal", since="yesterday")
+        rest = agent.call("search_temporal", since="yesterday", skip=10)
+    assert first.endswith("3 more. Call again with skip=10.")
+    assert (first.count("Widget"), rest.count("Widget")) == (10, 3)
+    assert "more" not in rest

@@ -12,6 +12,7 @@ import pytest
 
 from support import requirements
 from support.drive_claude import converse, isolated_env, stand_in_api
+from support.git import git
 from support.machine import clean_copy, run
 from support.person import Person, eventually
 
@@ -299,3 +300,24 @@ def test_auto_memory_is_taken_in_and_the_model_sees_it_once(client):
     client.says("go ahead", *steps, allow=["Write"])
     assert client.person.finds("staging") == [PORT]
     assert json.dumps(client.says("which port does staging use?").requests[0]).count(PORT) == 1
+
+
+def test_a_fix_and_a_commit_reach_the_agent_at_the_error_and_the_edit(client):
+    folder = client.person.folder
+    (folder / "run.sh").write_text('echo "${MODE:?error: it is not set}"\n', encoding="utf-8")
+    git(folder, "init")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Read the mode\n\nA default once wiped the staging quokkas.")
+    client.person.run("import", "--git")
+
+    def runs(command):
+        return {"tool": "Bash", "input": {"command": command}}
+
+    client.says("try it", runs("sh run.sh"), runs("MODE=dry sh run.sh"), allow=["Bash"])
+    path = {"file_path": str(folder / "run.sh")}
+    edit = {"tool": "Edit", "input": path | {"old_string": "echo", "new_string": "printf"}}
+    steps = [runs("sh run.sh 2>&1 | tail -5"), {"tool": "Read", "input": path}, edit]
+    later = client.says("go on", *steps, allow=["Bash", "Edit"])
+    assert "The command that then worked: MODE=dry sh run.sh" in sent(later.requests[1])
+    assert "wiped the staging quokkas" not in sent(later.requests[-2])
+    assert "wiped the staging quokkas" in sent(later.requests[-1])

@@ -196,3 +196,19 @@ def test_a_tight_pack_keeps_the_sentence_that_matches(caller_with_model):
             caller_with_model, "zebra key rotation", caller_with_model.here, 120
         ).lines[0]
     )
+
+
+def test_a_few_memos_are_not_offered_only_for_being_about_the_same_project(caller_with_model):
+    for memo in (
+        "CI runs on GitHub Actions with Python 3.11 and 3.12",
+        "use ruff for linting and formatting",
+        "releases are cut from main with scripts/publish",
+        "the docs are built with mkdocs",
+        "never edit _client.py without asking",
+        "tests must not touch the network",
+        "the loadtest box is perf-03",
+        "timeouts default to five seconds",
+    ):
+        store(caller_with_model, memo)
+    assert not prompt_recall.offer(caller_with_model, "check it against the staging proxy").lines
+    assert len(prompt_recall.offer(caller_with_model, "cut a release").lines) == 1

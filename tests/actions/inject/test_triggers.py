@@ -45,6 +45,8 @@ def test_triggers_are_read_from_the_wording(text, patterns):
         ("pytest", "uv run python -m pytest tests", True),
         ("terraform apply*", "sudo /usr/bin/terraform apply -auto-approve", True),
         ("terraform apply", 'if A="a b" sudo -u bob -E terraform \\\n apply; then :; fi', True),
+        ("scripts/publish", "sh scripts/publish", True),
+        ("scripts/publish", "bash -eu ./scripts/publish 1.2", True),
         ("docker *", "docker", True),
         ("git push", "ls # don't wait\ngit push", True),
         ("git push", 'echo "a; git push" # don\'t', False),
