@@ -141,9 +141,7 @@ def main():
     heading += ["Repeats in view", "Given history", "Characters a prompt", "Longest brief"]
     print_table(heading, [*(row(*each) for each in tallies.items()), row("All", total)])
     usual, slow = median(ratios), quantiles(ratios, n=20)[-1]
-    print(
-        f"The prompt hook took {usual:.1f} bare Python starts, and {slow:.1f} at the 95th percentile."
-    )
+    print(f"The prompt hook took {usual:.1f} bare Python starts (p95 {slow:.1f}).")
 
 
 if __name__ == "__main__":

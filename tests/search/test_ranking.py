@@ -211,4 +211,4 @@ def test_a_few_memos_are_not_offered_only_for_being_about_the_same_project(calle
     ):
         store(caller_with_model, memo)
     assert not prompt_recall.offer(caller_with_model, "check it against the staging proxy").lines
-    assert len(prompt_recall.offer(caller_with_model, "cut a release").lines) == 1
+    assert len(prompt_recall.offer(caller_with_model, "build the docs").lines) == 1

@@ -12,7 +12,7 @@ from memokeep.search.answer_cues import Cue
 from memokeep.search.catalog import Catalog, Ids, Mask
 from memokeep.search.keyword import search_terms
 from memokeep.search.query import Query
-from memokeep.search.vectors import Embedder, Encoding, Floats
+from memokeep.search.vectors import Embedder, Encoding, Floats, Model
 from memokeep.text import dates, excerpts, words
 from memokeep.text.dates import Period
 
@@ -45,10 +45,10 @@ class AnalyzedQuery(NamedTuple):
 
 
 def analyze_query(
-    query: Query, catalog: Catalog, visible: Mask, embedder: Embedder, now: int
+    query: Query, catalog: Catalog, visible: Mask, model: Model, now: int
 ) -> AnalyzedQuery:
     """Correct a query's typos against the visible passages, and analyze it."""
-    typed = excerpts.essentials(query.text)
+    typed, embedder = excerpts.essentials(query.text), model.embedder
     text = _completed(typed, catalog, visible) if query.is_being_typed else typed
     text = _corrected(text, catalog, visible, embedder)
     all_terms = search_terms(text)
@@ -67,7 +67,7 @@ def analyze_query(
 
     # An endpoint, which has no tokens to show, must not learn a stored word from a correction.
     offsets = embedder.offsets(text)
-    (encoding,) = embedder.encode([text if offsets else typed])
+    encoding = model.encode_query(text if offsets else typed)
     weights = {term: found.rarity**0.5 for term, found in terms.items()}
     if is_about_speakers:
         weights |= dict.fromkeys(speakers, _SPEAKER_WEIGHT)

@@ -27,7 +27,7 @@ def measure_candidates(
     visible = catalog.visible(query.filters, now)
     if not visible.any():
         return None
-    analyzed = analyze.analyze_query(query, catalog, visible, model.embedder, now)
+    analyzed = analyze.analyze_query(query, catalog, visible, model, now)
     found = candidates(catalog, visible, analyzed, query.limit)
     return Measurement(analyzed, signals.measure(catalog, model, analyzed, found))
 

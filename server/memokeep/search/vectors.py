@@ -53,6 +53,7 @@ class Model:
 
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
+        self._last_query: tuple[str, Encoding] | None = None
         usual, foreign = (
             np.stack([encoding.pooled for encoding in embedder.encode(texts)])
             for texts in (_UNRELATED, _UNRELATED_FOREIGN)
@@ -62,6 +63,12 @@ class Model:
             False: _pairwise_cosines(usual).mean(),
             True: _pairwise_cosines(foreign).max(),
         }
+
+    def encode_query(self, text: str) -> Encoding:
+        """Return a query's vectors. The last are kept, since a prompt is searched by twice."""
+        if not self._last_query or self._last_query[0] != text:
+            self._last_query = text, self.embedder.encode([text])[0]
+        return self._last_query[1]
 
     def closeness(self, cosines: Floats, query: str) -> Floats:
         """Rescale cosines so that unrelated texts get 0 and the same text 1, whatever the model."""

@@ -7,6 +7,7 @@ comes from `rarity.txt`, which `bench/fit_rarity.py` counts. Any other word is t
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
+from itertools import repeat
 from math import sqrt
 
 from memokeep.rules import word_lists
@@ -18,7 +19,7 @@ Weigh = Callable[[Iterable[str]], float]
 # A weight is the negative logarithm of the share of exchanges that have the word, less 2.5. So a
 # word that one exchange in twelve has weighs nothing, and one in 3,000 or fewer weighs the most.
 EVERYDAY, HEAVIEST = 2.5, 5.5
-_SHORT_NUMBER = 1.5  # The weight of "2" or "10", which are mostly counts and the numbers of a list.
+_SHORT_NUMBER = 1.5  # The weight of a number under 100, which is mostly a count or a list's item.
 _SMOOTHING = 5  # So that two short texts are not alike for one word.
 _CHARS_AT_EACH_END = 1000
 # The folders of a long path say where a project is, and not what is being said of it.
@@ -36,14 +37,12 @@ def subject_of(text: str) -> Subject:
 
 def rarity(term: str) -> float:
     """Return how much one stem says about a subject, from 0 to `HEAVIEST`."""
-    if len(term) <= 2 and term.isdecimal():
-        return _SHORT_NUMBER
     return _everyday_words().get(term, HEAVIEST)
 
 
 def weight(terms: Iterable[str]) -> float:
     """Return how much some stems say together."""
-    return round(sum(map(rarity, terms)), 1)  # Unrounded, it would depend on the order of a set.
+    return sum(map(_everyday_words().get, terms, repeat(HEAVIEST)))  # Halves add up exactly.
 
 
 def likeness(one: Subject, other: Subject, weigh: Weigh = weight) -> float:
@@ -54,7 +53,7 @@ def likeness(one: Subject, other: Subject, weigh: Weigh = weight) -> float:
 
 @cache
 def _everyday_words() -> dict[str, float]:
-    table: dict[str, float] = {}
+    table = dict.fromkeys(map(str, range(100)), _SHORT_NUMBER)
     for name, stems in word_lists.load(__file__, "rarity.txt").items():
         table |= dict.fromkeys(stems, float(name))
     return table
