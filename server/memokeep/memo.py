@@ -207,9 +207,18 @@ class Memo(NamedTuple):
         return str(self.metadata.get("sessionId") or "") if self.type is MemoType.TURN else ""
 
     @property
-    def is_commit(self) -> bool:
-        """Return whether it is a note of a commit's message."""
-        return self.type is MemoType.NOTE and self.key.startswith(COMMIT_KEY)
+    def commit(self) -> str:
+        """Return the hash of the commit that it is a note of, or "" for other memos."""
+        name = self.key.removeprefix(COMMIT_KEY)
+        # An export can bring any key, and this one is passed to git.
+        is_hash = name != self.key and len(name) >= 40 and not name.strip("0123456789abcdef")
+        return name if is_hash and self.type is MemoType.NOTE else ""
+
+    @property
+    def files(self) -> list[str]:
+        """List the files that were changed for a reply, or by a commit."""
+        listed = self.metadata.get("files")
+        return [str(path) for path in listed] if isinstance(listed, list) else []
 
     @property
     def is_fix(self) -> bool:

@@ -81,6 +81,8 @@ def test_a_success_has_no_signature(output):
         ("npm install", "npm install --legacy-peer-deps", "npm error code ERESOLVE"),
         ("npm run tests", "npm run test", "Missing script: tests"),
         ("docker-compose up -d", "docker compose up -d", "docker-compose: command not found"),
+        ("psql -h db", "PGPORT=6543 psql -h db", "connection refused"),
+        ("make m", "make m LDLIBS=-lm", "undefined reference to `cos'"),
         ("git push", "git push --set-upstream origin fix", "fatal: no upstream branch"),
         ("./deploy.sh", "bash deploy.sh", "./deploy.sh: Permission denied"),
     ],
@@ -103,6 +105,13 @@ def test_a_changed_form(failed, worked, error):
         ("python run.py", "ruff check run.py"),
         ("npm run build", "npm run lint"),
         ("git push", "git pull"),
+        ("git push", "git push --force"),
+        ("git commit -m wip", "git commit --no-verify -m wip"),
+        ("git commit -m wip", "SKIP=ruff git commit -m wip"),
+        ("pytest", "pytest --ignore=tests/test_a.py"),
+        ("pytest", "python -m pytest -k smoke"),
+        ("make all", "make -n all"),
+        ("psql", "psql -h"),
         ("make build && pytest", "make build"),
     ],
 )
@@ -119,3 +128,13 @@ def test_the_prefilter_agrees_with_the_word_lists():
     for phrase in lists["errors"]:
         assert any(cue in f"{phrase} ".encode() for cue in prefilter.ERROR_CUES), phrase
     assert {each.decode().strip() for each in prefilter.LOOKING} <= lists["looking"]
+
+
+@pytest.mark.parametrize("login", ["-u admin:hunter2x", "--auth=bob:hunter2x", "-uroot -phunter2x"])
+def test_a_password_given_to_any_program_is_masked(login):
+    assert "hunter2x" not in failures.masked(f"python deploy.py {login} --all")
+
+
+@pytest.mark.parametrize("line", ["pytest -pno:xdist", "docker run -p8080:80 -u 1000:1000 web"])
+def test_options_that_only_look_like_passwords_are_kept(line):
+    assert failures.masked(line) == line

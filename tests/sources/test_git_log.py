@@ -49,6 +49,8 @@ def person(without_model):
         ("Pin urllib3 because 2.0 drops OpenSSL 1.0", True),
         ("Tidy\n\n- cap the pool to avoid running out of ports\n- rename a test", True),
         ("连接池设上限\n\n端口会被用完。", True),
+        ("Disable keepalive: the balancer drops idle sockets", True),
+        ("fix: handle idle sockets in the pool", False),
         ("fix typo", False),
         ("Bump the version" + SIGNED, False),
         ("Add the export\n\nCloses #12", False),
@@ -174,3 +176,51 @@ def test_it_says_what_is_wrong_with_the_folder(person, tmp_path):
     git(tmp_path / "empty", "init")
     assert "no commit" in person.at(tmp_path / "empty").refused("import", "--git")
     assert "own project" in person.refused("import", "--git", "--global")
+
+
+def test_a_commit_of_another_branch_is_not_offered(person):
+    git(person.folder, "checkout", "-b", "spike")
+    commit(person, "Adopt tenacity\n\nIt swallows cancellation, but this spike has no shutdown.")
+    person.run("import", "--git")
+    git(person.folder, "checkout", "main")
+    for told in (edits(person, "src/retry.py"), person.types("lets use tenacity", "two").agent):
+        assert ("hangs the shutdown" in told, "spike" in told) == (True, False)
+
+
+def test_a_pull_request_that_reverts_by_subject_retires_the_note(person):
+    person.run("import", "--git")
+    commit(person, 'Revert "Drop tenacity" (#77)\n\nReverts acme/shop#76')
+    person.run("import", "--git")
+    assert not notes(person)
+
+
+def test_a_forgotten_message_stays_forgotten_under_a_new_hash(person):
+    commit(person, "Cap the pool\n\nThe ports run out at 20 workers.")
+    person.run("import", "--git")
+    person.run("forget", person.memos()[-1]["id"], "--yes")
+    git(person.folder, "commit", "--amend", "--no-edit", "--date", "2020-01-01T00:00:00")
+    person.run("import", "--git")
+    assert notes(person) == [REASON]
+
+
+def test_a_restore_erases_the_commits_that_its_export_had_erased(person, tmp_path):
+    old = person.with_env(MEMOKEEP_HOME=tmp_path / "old")
+    old.run("import", "--git")
+    old.run("erase", old.memos()[0]["id"], "--yes")
+    old.add("use pnpm")
+    person.run("import", "--git")
+    person.run("import", "-", stdin=old.run("export"))
+    assert notes(person) == ["use pnpm"]
+
+
+def test_commits_are_not_synced(person, tmp_path):
+    person.run("import", "--git")
+    person.add("use pnpm")
+    person.run("sync", tmp_path / "synced")
+    synced = "".join(path.read_text("utf-8") for path in (tmp_path / "synced").rglob("*.md"))
+    assert ("pnpm" in synced, "tenacity" in synced) == (True, False)
+
+
+def test_only_trailers_and_private_parts_are_cut_from_a_message():
+    message = "Cap it\n\nTrade-off: slower.\nAcked-by: <private>\nquokka</private>" + SIGNED
+    assert commits.message_text(message) == "Cap it\n\nTrade-off: slower."

@@ -16,7 +16,7 @@ from memokeep.actions.inject.prompt_recall import Recall
 from memokeep.actions.journal import record, session_state
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused, StoreUnavailable
-from memokeep.memo import Draft, MemoType, Origin, id_for
+from memokeep.memo import Action, Draft, MemoType, Origin, id_for
 from memokeep.rules import turns
 from memokeep.rules.capture import capture, is_too_long
 from memokeep.rules.prompt import typed_text
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _BARE_WISH_CHARS = 30  # A wish for privacy that is this short holds no secret of its own.
 _HINT_CHARS = 200
+_WITHHELD_TRUST = 0.2  # Below what may be shown unasked.
 
 
 class Prompt(NamedTuple):
@@ -151,6 +152,7 @@ def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Resu
     # Hermes keeps nothing between turns, and would be given the same history at each.
     if searcher and choices.history and not (drafts or client.is_assistant):
         taken = sum(map(len, result.offered.values())) + _HINT_CHARS * bool(result.hint)
+        searcher = record.with_journal_switches(searcher, choices)
         result.history = prompt_history.offer(searcher, typed, recalled.relevant_ids, taken)
 
 
@@ -241,7 +243,7 @@ def _note_memos_command(prompt: Prompt, client: Client) -> None:
 
 
 def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
-    """Keep from the reader what a wish for privacy may point back to.
+    """Keep from the reader and from history what a wish for privacy may point back to.
 
     That is the conversation so far, or after a bare "don't remember that" the last exchange.
     """
@@ -255,6 +257,10 @@ def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
         earlier = caller.store.turns.of(prompt.origin.conversation, caller.here, prompt.at)
         withheld = earlier if is_pause else earlier[-2:]
         caller.store.readings.mark_read([turn.id for turn in withheld])
+        distrusted = [(turn.id, turn.state._replace(trust=_WITHHELD_TRUST)) for turn in withheld]
+        if distrusted:
+            with caller.store.writing():
+                caller.record(caller.change(Action.KEEP), distrusted)
 
 
 def _journal(prompt: Prompt, client: Client, text: str) -> None:

@@ -7,7 +7,7 @@ from memokeep import clock
 from memokeep.errors import Refused
 from memokeep.git.checkout import run_git
 
-_SECONDS = 60
+_SECONDS, _HOOK_SECONDS = 60, 0.5
 _PAGE = 2000
 _HASHES_PER_CALL = 200
 # A partial clone would otherwise fetch what it lacks, and a user's settings could run gpg.
@@ -63,6 +63,12 @@ def abandoned(top: str, hashes: Sequence[str]) -> set[str]:
         listed = _git(top, "rev-list", "--ignore-missing", *batch, "--not", "--all", "--")
         found.update(listed.split())
     return found.intersection(hashes)
+
+
+def is_missing_from_head(top: str, commit_hash: str) -> bool:
+    """Tell whether a commit is on another branch only. If git cannot say in time, it is not."""
+    asked = ["-C", top, "rev-list", "--max-count=1", commit_hash, "--not", "HEAD", "--"]
+    return bool(run_git(asked, _HOOK_SECONDS))
 
 
 def _batches(hashes: Sequence[str]) -> Iterator[Sequence[str]]:

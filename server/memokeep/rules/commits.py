@@ -13,7 +13,7 @@ _MARGIN_CHARS = 4000  # Masking reads this far past the cut, which must not part
 _LEAST_BODY_TERMS = 3
 # Trailers, and the lines that git and other tools add by themselves.
 _BOILERPLATE = (
-    r"(?im)^(?:\w{1,20}(?:-\w{1,20}){1,4}: |cc: "
+    r"(?im)^(?:[\w-]{1,40}-(?:by|id|on|to|url|session): |cc: |reverts \S*#\d+$"
     r"|(?:fixes|closes|resolves|refs?|see):? (?:#|https?:)\S*$"
     r"|\(cherry picked from |this reverts commit \w{7,64}\.?$|\W{0,3}generated (?:with|by) \[).*\n?"
 )
@@ -22,8 +22,10 @@ _LIST_ITEM = r"\s*(?:[-*•]|\d{1,2}[.)]) "
 
 def message_text(message: str) -> str:
     """Return a message without its trailers and private parts, masked and bounded."""
-    subject, newline, body = message[: MESSAGE_CHARS + _MARGIN_CHARS].strip().partition("\n")
-    text = mask_credentials(without_blocks(subject + newline + re.sub(_BOILERPLATE, "", body)))
+    subject, newline, body = without_blocks(
+        message[: MESSAGE_CHARS + _MARGIN_CHARS].strip()
+    ).partition("\n")
+    text = mask_credentials(subject + newline + re.sub(_BOILERPLATE, "", body))
     if len(text) > MESSAGE_CHARS:
         text = mask_credentials(text[: MESSAGE_CHARS - 1] + "…")
     return text.strip()
@@ -43,8 +45,17 @@ def gives_reason(message: str, author: str) -> bool:
     prose = (line for part in unlisted for line in part.splitlines() if not _is_list_line(line))
     if len(words.query_terms(" ".join(prose))) >= _LEAST_BODY_TERMS:
         return True
+    # In "Disable keepalive: the balancer drops it", unlike in "fix: …", a reason follows the colon.
+    change, _, reason = subject.partition(": ")
+    if " " in change and len(words.query_terms(reason)) >= _LEAST_BODY_TERMS:
+        return True
     spaced = " ".join(["", *re.findall(r"\w+", f"{subject} {body}".lower()), ""])
     return any(f" {phrase} " in spaced for phrase in _WORDS["reasons"])
+
+
+def subject_line(message: str) -> str:
+    """Return a message's first line, without the number of a pull request at its end."""
+    return re.sub(r" \(#\d+\)$", "", message[:MESSAGE_CHARS].partition("\n")[0])
 
 
 def reverted_by(message: str) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from difflib import SequenceMatcher
+from itertools import combinations
 
 from memokeep.rules import word_lists
 from memokeep.rules.credentials import mask_credentials
@@ -34,6 +35,10 @@ _VARYING = (
     (r"^\S{0,40}sh: (?:line <n>: )?", ""),
 )
 _REDIRECTION = r"(?<!\S)[\d&]?>>? ?(?:&\d|/dev/null)"
+_PASSWORD_OPTION = (
+    r"(?<!\S)(?:((?:-u|--user|--auth|--login)[ =]?['\"]?[^\s:]{1,60}:)(?!\d+\s)"
+    r"|(-p)(?=[^\s:]{0,60}[a-zA-Z])(?=[^\s:]{0,60}\d)(?=[^\s:]{6}))[^\s'\"]+"
+)
 _SEPARATORS = ("&&", "||", ";", "|", "|&", "&")
 
 Command = list[str]
@@ -44,10 +49,7 @@ def signatures(output: str, *, has_failed: bool, top: str) -> list[str]:
 
     `has_failed` says that the exit status showed a failure. `top` is the project's folder.
     """
-    lines = output.splitlines()
-    lines = [*lines[:_LINES_AT_EACH_END], *lines[_LINES_AT_EACH_END:][-_LINES_AT_EACH_END:]]
-    lines = [re.sub(_COLOUR, "", line[:_LINE_CHARS]).strip() for line in lines]
-    lines = [line for line in lines if line and not re.fullmatch(r"(?i)exit code:? \d+", line)]
+    lines = _lines(output)
     # Python prints the exception that ended it last, and a compiler its first error first.
     found = [match[0] for line in reversed(lines) if (match := re.search(_EXCEPTION, line))]
     found += filter(_reports_error, lines)
@@ -62,8 +64,12 @@ def hides_status(line: str) -> bool:
     return bool(programs_run(line)) and any(word in ("|", "|&", "||", ";") for word in _words(line))
 
 
-def shows_result(line: str) -> bool:
-    """Tell whether a line's output would show a failure, since nothing filters it."""
+def shows_success(line: str, output: str) -> bool:
+    """Tell whether a line that exited with 0 has worked, as far as its filters let that be seen."""
+    if not hides_status(line):
+        return True
+    if any(map(_reports_error, _lines(output))):
+        return False
     parts = _words(line)
     filters = (parts[at + 1 : at + 2] for at, word in enumerate(parts) if word in ("|", "|&"))
     return all(program and program[0] in _WORDS["passing on"] for program in filters)
@@ -91,9 +97,30 @@ def is_changed_form(failed: str, worked: str, signature: str) -> bool:
     after = programs_run(worked)
     if not before or is_same(failed, worked):
         return False
-    if any(word in _WORDS["no work"] for command in after for word in command):
+    if _evasions(after) - _evasions(before):
         return False
     return all(any(_redoes(old, new, signature) for new in after) for old in before)
+
+
+def may_edit(line: str) -> bool:
+    """Tell whether a line may change a file, as `sed -i` and a script do."""
+    parts = _words(line)
+    edits_in_place = "sed" in parts and any(word.startswith("-i") for word in parts)
+    return not parts or edits_in_place or (">" in parts and not programs_run(line))
+
+
+def masked(line: str) -> str:
+    """Mask a line's credentials, and whatever stands where a program usually takes a password."""
+    return mask_credentials(re.sub(_PASSWORD_OPTION, r"\1\2[credential]", line))
+
+
+def _evasions(commands: list[Command]) -> set[str]:
+    """Return the options by which commands skip a check or their work, and so mend nothing."""
+    found: set[str] = set()
+    for command in commands:
+        names = [word.partition("=")[0] for word in command]
+        found.update(names, map(" ".join, combinations(names, 2)), [f"{names[-1]} last"])
+    return found & _WORDS["evasions"]
 
 
 def _redoes(old: Command, new: Command, signature: str) -> bool:
@@ -118,7 +145,8 @@ def _redoes(old: Command, new: Command, signature: str) -> bool:
 
 def _only_narrows(old: Command, new: Command) -> bool:
     """Tell whether a command only adds operands, such as the one test to run."""
-    return new[: len(old)] == old and not any(word.startswith("-") for word in new[len(old) :])
+    added = new[len(old) :]
+    return new[: len(old)] == old and not any(word[:1] == "-" or "=" in word for word in added)
 
 
 def _is_alike(old: str, new: str) -> bool:
@@ -154,6 +182,14 @@ def _words(line: str) -> list[str]:
         return list(lexer)
     except ValueError:
         return []
+
+
+def _lines(output: str) -> list[str]:
+    """Return the lines at both ends of some output, without colours or the client's own line."""
+    lines = output.splitlines()
+    lines = [*lines[:_LINES_AT_EACH_END], *lines[_LINES_AT_EACH_END:][-_LINES_AT_EACH_END:]]
+    lines = [re.sub(_COLOUR, "", line[:_LINE_CHARS]).strip() for line in lines]
+    return [line for line in lines if line and not re.fullmatch(r"(?i)exit code:? \d+", line)]
 
 
 def _reports_error(line: str) -> bool:

@@ -19,6 +19,14 @@ class Injection(NamedTuple):
     times: int
 
 
+def step_audience(conversation: str, agent_id: str = "") -> str:
+    """Return the name under which what is shown at an agent's tool calls is recorded.
+
+    A subagent sees none of what its parent was shown, and a prompt may be long past.
+    """
+    return f"{conversation}/step {agent_id[:100]!a}"
+
+
 class Injections:
     """The `shown` and `injections` tables."""
 

@@ -43,6 +43,11 @@ class Turns:
         sql = f"SELECT count(*) FROM {_TURNS} AND {CONVERSATION} = ? AND m.said_at > ?"
         return int(self._db.value(sql, (conversation, since)))
 
+    def has_several(self, conversation: str) -> bool:
+        """Tell whether a conversation has more than one turn, in any status."""
+        sql = f"SELECT 1 FROM {_TURNS} AND {CONVERSATION} = ? LIMIT 1 OFFSET 1"
+        return bool(self._db.value(sql, (conversation,)))
+
     def around(self, turn: Memo, filters: Filter, now: int, count: int) -> list[Memo]:
         """Return a turn between up to `count` turns from either side of it, oldest first."""
         condition, values = visible(filters, now)

@@ -52,7 +52,6 @@ PAST_NOTE = "This may bear on the prompt:"
 SAID_LATER = "A saved memo, and what the user has said since:"
 FILE_HISTORY = "Commits that explain {file}:"
 PAST_FIX = "This error was met before:"
-FIX_COMMAND = "\nThe command that then worked: "  # In a note, between the error and the command.
 ACCEPTED_PROPOSAL = "an agent's words, which the user agreed to"
 CONTRADICTS = 'newer than {file}, and may contradict its line "{line}"'
 

@@ -82,8 +82,8 @@ def _claimed_source(memo: Memo) -> str:
     about = memo.metadata
     if about.get("derived"):
         return f"derived by {display.one_line(str(about['derived']), 40)}"
-    if memo.is_commit:
-        return f"from git commit {display.one_line(str(about.get('commit')), 40)[:_HASH_CHARS]}"
+    if memo.commit:
+        return f"from git commit {memo.commit[:_HASH_CHARS]}"
     if memo.type is MemoType.NOTE and about.get("file"):
         place = f"{about['file']}:{about.get('line', 1)}"
         return f"from {display.one_line(place, 200)}"

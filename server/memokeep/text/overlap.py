@@ -48,6 +48,11 @@ def is_distinctive(statement: str) -> bool:
     return len(statement) >= _MIN_QUOTE_CHARS or len(_stems(statement)) >= _MIN_TERMS
 
 
+def split_sentences(text: str) -> list[str]:
+    """Cut a text at the end of each sentence and of each line."""
+    return re.split(_SENTENCE_BREAK, text)
+
+
 def sentences(statement: str) -> list[str]:
     """Return the sentences of a statement that have any content words."""
     parts = re.split(_SENTENCE_BREAK, statement[:_MAX_STATEMENT_CHARS])

@@ -156,3 +156,58 @@ def test_other_open_work_is_named_in_a_line_and_finished_work_is_not(person):
     assert ["invoices" in line for line in others] == [True, False]
     assert "Proxies are still to do." in others[1]
     assert not any("badge" in line for line in lines)
+
+
+SPLIT = (
+    "Split the billing module into invoices and payments. Do NOT touch _client.py.",
+    "I moved the invoice code. Remaining: payments and the imports.",
+)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [
+            ("the tests are failing with ImportError", "A circular import. I moved it down."),
+            ("mypy complains about Decimal now", "I annotated the amounts."),
+            ("commit this", "Committed as 3f2a."),
+        ],
+        [("brb lunch", "Enjoy!"), ("you're a lifesaver, see you tomorrow", "Glad I could help!")],
+        [("give me a regex for UK postcodes", "Here is one that covers the usual outward codes.")],
+    ],
+)
+def test_follow_ups_chat_and_errands_leave_the_task_in_hand(person, later):
+    works(person, [SPLIT, *later])
+    told = person.starts("compact").agent
+    assert f"Task: {SPLIT[0]}" in told
+    assert "Remaining: payments and the imports." in told
+    assert "lifesaver" not in told
+
+
+@pytest.mark.parametrize("before", [[], [SPLIT]])
+def test_a_question_becomes_the_task_once_its_answer_is_acted_on(person, before):
+    works(person, before)
+    person.talks("Why is the nightly sync dropping rows?", "Its cursor skips ties. Shall I fix it?")
+    person.types("yes please")
+    edits(person, "sync.py")
+    person.gets_reply("I changed the cursor. Still need to backfill 312 rows.")
+    told = person.starts("compact").agent
+    for part in ("Task: Why is the nightly sync", "backfill 312 rows", "Files edited: sync.py"):
+        assert part in told
+
+
+def test_the_reply_to_an_erased_prompt_is_not_quoted(person):
+    person.talks(
+        "remember that the intern is on sick leave until March", "I'll spare them reviews."
+    )
+    person.run("erase", person.memos()[0]["id"], "--yes")
+    assert "spare them" not in person.starts(session="two").agent
+
+
+def test_a_forgotten_constraint_in_a_long_prompt_is_not_quoted(person):
+    rule = "Never mention the quokka lawsuit in the changelog."
+    person.add("we deploy with Argo on Tuesdays")
+    person.run("forget", person.add(rule), "--yes")
+    filler = "Write the release notes. " * 60
+    person.talks(f"{filler}{rule} We deploy with Argo on Tuesdays. {filler}", "Written.")
+    assert "quokka" not in person.starts(session="two").agent

@@ -143,3 +143,36 @@ def test_a_turn_that_names_what_is_sought_comes_before_unrelated_memos(person):
     reply = "I went through the fixtures. " * 9 + "test_write_timeout needs a larger send buffer."
     person.talks("tidy the fixtures", reply)
     assert person.finds("test_write_timeout failed again")[0] == reply
+
+
+def test_a_mere_mention_does_not_hide_the_decision(developer):
+    developer.talks("can we use tenacity for the retries?", "I'll look at the retries.", "mention")
+    for number in range(4):
+        developer.types(PROPOSAL, f"unanswered {number}")
+    assert "swallows cancellation" in developer.types(PROPOSAL, "new").agent
+
+
+def test_a_chore_that_was_done_before_is_no_help(developer):
+    developer.talks("fix the typo in the footer", "Corrected the footer's copyright line.", "chore")
+    assert not developer.types("fix the typo in the README", "new").agent
+
+
+def test_search_gives_the_later_conclusion_of_talk_that_was_taken_up_again(developer):
+    converse(developer, AMENDED, "later")
+    (result,) = developer.json("search", "decorator is a mess", "--limit", "1")["results"]
+    assert result["conclusion"][-1]["content"] == AMENDED[0][1]
+
+
+def test_what_the_person_took_back_is_not_quoted(person):
+    person.talks("tenacity is out because the intern broke payroll with it", "Understood.", "old")
+    person.types("don't remember that", "old")
+    assert "payroll" not in person.types(PROPOSAL, "new").agent
+    assert "payroll" not in person.starts(session="newer").agent
+
+
+def test_a_reverted_correction_is_not_the_later_word(person):
+    for box in ("perf-03", "perf-07"):
+        person.talks(f"remember that the loadtest box is {box}", "Noted.", box)
+    person.run("revert", "that", "--yes")
+    told = person.types("which is the loadtest box?", "new").agent
+    assert ("perf-03" in told, "perf-07" in told) == (True, False)

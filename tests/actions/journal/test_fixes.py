@@ -118,3 +118,26 @@ def test_a_forgotten_fix_is_not_learned_again(person):
     person.run("forget", person.memos()[0]["id"], "--yes")
     learn(person)
     assert not recurs(person)
+
+
+def test_a_fix_is_not_synced(person, tmp_path):
+    learn(person)
+    person.add("use pnpm")
+    person.run("sync", tmp_path / "synced")
+    synced = "".join(path.read_text("utf-8") for path in (tmp_path / "synced").rglob("*.md"))
+    assert ("pnpm" in synced, "PYTHONPATH" in synced) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("sed -i s/app/shop/ tests/a.py", ""),
+        (f"{FIX} | head -1", "Traceback (most recent call last):"),
+    ],
+)
+def test_an_edit_by_a_command_or_a_cut_off_failure_leaves_no_fix(person, command, output):
+    fails(person, "pytest tests", traceback(3))
+    exits_0(person, command, output)
+    if not output:
+        exits_0(person, FIX)
+    assert not recurs(person)

@@ -7,27 +7,27 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
-from memokeep.actions.read import ordering
-from memokeep.actions.read.ordering import RelatedMemos
+from memokeep.actions.read import outdated
+from memokeep.actions.read.outdated import KnownMemos
 from memokeep.git.checkout import branch_of, checkout_of
 from memokeep.memo import CLAUDE_CODE, Memo
-from memokeep.rules.subjects import likeness, work
+from memokeep.rules import work
+from memokeep.rules.subjects import likeness
 from memokeep.rules.subjects.conclusion import shortened
 from memokeep.rules.subjects.stretches import is_reply
-from memokeep.rules.subjects.work import Work
-from memokeep.text import display, excerpts, overlap
+from memokeep.rules.work import Work, wording
+from memokeep.text import display, overlap
 
 _MAX_AGE = 30 * clock.DAY
 _OPEN_FOR = 7 * clock.DAY  # Before the latest work. What is older was probably dropped.
 _TURNS_SEARCHED = 200  # For the latest conversations.
 _CONVERSATIONS_TRIED, _OTHERS_READ = 20, 3
 _TURNS_READ, _TURNS_READ_FIRST, _PIECES_WANTED = 600, 24, 2
-_LIMITS_SHOWN, _OTHERS_SHOWN = 3, 3
+_CONSTRAINTS_SHOWN, _OTHERS_SHOWN = 3, 3
 _SAME_WORK = 0.25  # The likeness of a later piece of work that carries on an earlier one.
 # The most tokens of each line. Together they stay within half of the brief's default budget.
-_TASK, _LIMIT, _ASKED, _OUTCOME, _LEFT, _OTHER = 130, 50, 50, 110, 80, 32
+_TASK, _CONSTRAINT, _ASKED, _OUTCOME, _LEFT, _OTHER = 130, 50, 50, 110, 80, 32
 _FILES_CHARS = 160
-_COMPARED_CHARS = 1200  # At each end of a long turn.
 
 
 class Handoff(NamedTuple):
@@ -56,7 +56,7 @@ def build_handoff(caller: Caller, conversation_ids: Sequence[str]) -> Handoff | 
     """Describe the last work of the first conversation that has any, and name other open work."""
     if not (conversation_ids and caller.project.keeps_journal):
         return None
-    memos = ordering.lately_changed(caller)
+    memos = outdated.lately_changed(caller)
     found = _latest_work(caller, conversation_ids, memos) or _last_question(
         caller, conversation_ids[0], memos
     )
@@ -74,9 +74,7 @@ def build_handoff(caller: Caller, conversation_ids: Sequence[str]) -> Handoff | 
     return Handoff(main.last.said_at, _branch(main), lines)
 
 
-def _latest_work(
-    caller: Caller, conversation_ids: Sequence[str], memos: RelatedMemos
-) -> list[Work]:
+def _latest_work(caller: Caller, conversation_ids: Sequence[str], memos: KnownMemos) -> list[Work]:
     """List the work of the first conversation that has any, the last first.
 
     The last work of a few more conversations follows.
@@ -91,18 +89,20 @@ def _latest_work(
     return found
 
 
-def _last_question(caller: Caller, conversation_id: str, memos: RelatedMemos) -> list[Work]:
+def _last_question(caller: Caller, conversation_id: str, memos: KnownMemos) -> list[Work]:
     """Return a conversation's last question with its answer, for where there is no work."""
     questions = work.questions(_turns(caller, conversation_id, _TURNS_READ_FIRST))
     return [each for each in questions[-1:] if _without_memos(each, memos)]
 
 
 def _turns(caller: Caller, conversation_id: str, most: int) -> list[Memo]:
-    turns = caller.store.turns.of(conversation_id, caller.here, clock.now(), most)
-    return [turn for turn in turns if not turn.origin.is_tool_call]  # It could forge a request.
+    filters = caller.here._replace(injectable=True)
+    turns = caller.store.turns.of(conversation_id, filters, clock.now(), most)
+    # A turn that came by a tool call could forge a request.
+    return outdated.without_orphans(caller, [t for t in turns if not t.origin.is_tool_call])
 
 
-def _work_in(caller: Caller, conversation_id: str, memos: RelatedMemos, most: int) -> list[Work]:
+def _work_in(caller: Caller, conversation_id: str, memos: KnownMemos, most: int) -> list[Work]:
     """List a conversation's work, the last first. It reads back until it has where that began."""
     turns, count = _turns(caller, conversation_id, most), _TURNS_READ_FIRST
     while len(pieces := work.pieces(turns[-count:])) <= _PIECES_WANTED and count < len(turns):
@@ -110,14 +110,14 @@ def _work_in(caller: Caller, conversation_id: str, memos: RelatedMemos, most: in
     return list(filter(None, (_without_memos(each, memos) for each in pieces[::-1])))
 
 
-def _without_memos(piece: Work, memos: RelatedMemos) -> Work | None:
+def _without_memos(piece: Work, memos: KnownMemos) -> Work | None:
     """Drop the exchanges that are about a memo, and return None if that leaves no work.
 
     The brief has a current memo already, and an outdated one must not come back through a turn.
     """
 
     def repeats_a_memo(turn: Memo) -> bool:
-        text = excerpts.both_ends(turn.content, 2 * _COMPARED_CHARS)
+        text = turn.content
         is_one_remark = not is_reply(turn) and len(overlap.sentences(text)) == 1
         return memos.brings_back(text) or (is_one_remark and memos.covers(text))
 
@@ -129,12 +129,13 @@ def _without_memos(piece: Work, memos: RelatedMemos) -> Work | None:
 
 
 def _shown_turns(piece: Work) -> list[Memo]:
-    limiting = [turn for turn, _ in _limits(piece)]
-    return [piece.request, *limiting, *piece.prompts[-1:], *piece.reports, piece.last]
+    limiting = [turn for turn, _ in _constraints(piece)]
+    replies = [*piece.reports, piece.unfinished or piece.last]
+    return [piece.request, *limiting, *piece.prompts[-1:], *replies]
 
 
 def _describe(piece: Work) -> list[str]:
-    """Format the request, its limits, the latest request, the outcome and what is left."""
+    """Format the request, its constraints, the latest request, the outcome and what is left."""
     request = piece.request
     parts = [] if is_reply(request) else [(request, "Task", _both_ends(request.content, _TASK))]
     parts += [(turn, "Asked", _start(turn.content, _ASKED)) for turn in piece.prompts[-1:]]
@@ -144,24 +145,28 @@ def _describe(piece: Work) -> list[str]:
     def is_new(text: str) -> bool:
         return not any(" ".join(text.split()) in shown for *_, shown in parts)
 
-    limits = [(turn, text) for turn, text in _limits(piece) if is_new(text)][:_LIMITS_SHOWN]
-    parts += [(turn, "Constraint", _both_ends(text, _LIMIT)) for turn, text in limits]
-    if (left := piece.left) and is_new(left):
-        parts.append((piece.reports[0], "Left to do", _start(left, _LEFT)))
+    constraints = [(turn, text) for turn, text in _constraints(piece) if is_new(text)][
+        :_CONSTRAINTS_SHOWN
+    ]
+    parts += [(turn, "Constraint", _both_ends(text, _CONSTRAINT)) for turn, text in constraints]
+    if (reply := piece.unfinished) and is_new(left := wording.what_is_left(reply.content)):
+        label = "Left to do" if reply in piece.reports else "Left to do at that point"
+        parts.append((reply, label, _start(left, _LEFT)))
     parts.sort(key=lambda part: part[0].said_at)
     return [f"[{turn.id}] {label}: {display.inert(text)}" for turn, label, text in parts]
 
 
-def _limits(piece: Work) -> list[tuple[Memo, str]]:
+def _constraints(piece: Work) -> list[tuple[Memo, str]]:
     """List the sentences that limit the work: the request's first, and then the latest."""
     prompts = [turn for turn in (piece.request, *piece.prompts[::-1]) if not is_reply(turn)]
-    return [(turn, text) for turn in prompts for text in work.limits_in(turn.content)]
+    return [(turn, text) for turn in prompts for text in wording.constraints_in(turn.content)]
 
 
 def _just_before(main: Work, others: Sequence[Work]) -> list[Work]:
-    """Return the work before the last, if that is so brief that it may be only a step of it."""
-    before = [each for each in others[:1] if each.last.conversation == main.last.conversation]
-    return before if len(main.exchanges) == 1 else []
+    """Return the work before the last, if the last is so brief that it may be a step of it."""
+    same = [each for each in others if each.last.conversation == main.last.conversation]
+    is_brief = len(main.exchanges) == 1 and not main.unfinished
+    return same[:1] if is_brief else []
 
 
 def _still_open(main: Work, others: Iterable[Work]) -> Iterator[Work]:
@@ -175,17 +180,21 @@ def _still_open(main: Work, others: Iterable[Work]) -> Iterator[Work]:
         subject = piece.exchanges[0].subject
         is_carried_on = any(likeness(subject, e.exchanges[0].subject) >= _SAME_WORK for e in later)
         was_left = piece.last.conversation == main.last.conversation
+        is_open = piece.unfinished if was_left else not piece.is_finished
         later.append(piece)
-        if is_recent and not is_carried_on and (piece.left if was_left else not piece.is_finished):
+        if is_recent and not is_carried_on and is_open:
             yield piece
 
 
 def _name(piece: Work, label: str) -> str:
-    """Format a piece of work as one line: its request, a limit, and how it stands."""
+    """Format a piece of work as one line: its request, a constraint, and how it stands."""
     place = ", ".join(filter(None, [clock.day(piece.last.said_at), _branch(piece)[:60]]))
     texts = [_start(piece.request.content, _OTHER)]
-    texts += [_start(text, _OTHER) for _, text in _limits(piece)[:1] if text not in texts[0]]
-    texts += [_start(piece.left or turn.content, _OTHER) for turn in piece.reports[:1]]
+    texts += [_start(text, _OTHER) for _, text in _constraints(piece)[:1] if text not in texts[0]]
+    if reply := piece.unfinished:
+        texts.append(_start(wording.what_is_left(reply.content), _OTHER))
+    else:
+        texts += [_start(turn.content, _OTHER) for turn in piece.reports[:1]]
     return f"[{piece.request.id}] " + display.inert(f"{label} ({place}): {' | '.join(texts)}")
 
 
@@ -209,9 +218,6 @@ def _characters(text: str, tokens: int) -> int:
 
 def _edited_files(caller: Caller, pieces: Sequence[Work]) -> list[str]:
     """List the files that were edited for some work, which is given the last first, each once."""
-    edited: list[str] = []
-    for exchange in (each for piece in pieces[::-1] for each in piece.exchanges):
-        if isinstance(files := exchange.turns[-1].metadata.get("files"), list):
-            edited += [str(file) for file in files]
+    edited = [path for piece in pieces[::-1] for path in piece.files]
     edited += session_state.edits(caller.home, pieces[0].last.conversation)
     return list(dict.fromkeys(reversed(edited)))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
+from memokeep.actions.read import outdated
 from memokeep.memo import Memo, MemoType
 from memokeep.rules import subjects, turns
 from memokeep.rules.subjects.conclusion import Quote
@@ -22,7 +23,7 @@ def later_mention(caller: Caller, memo: Memo) -> Quote | None:
     terms = sorted(words.query_terms(memo.content), key=lambda t: -subjects.rarity(words.stem(t)))
     if not terms:
         return None
-    filters = caller.here._replace(types=(MemoType.TURN,), since=memo.said_at + 1)
+    filters = caller.here._replace(types=(MemoType.TURN,), since=memo.said_at + 1, injectable=True)
     index, now = caller.store.index, clock.now()
     matches = index.best_matches(terms[:_TERMS_SEARCHED], filters, now, _TURNS_COMPARED)
     found = caller.store.memos.get([each.span.memo for each in matches if len(each.matched) > 1])
@@ -34,8 +35,11 @@ def later_mention(caller: Caller, memo: Memo) -> Quote | None:
     for turn in sorted(prompts, key=lambda each: -each.said_at):
         if overlap.repeats(turn.content, memo.content):  # They have said it again since.
             return None
-        if sentence := _going_against(memo, re.split(r"(?<=[.!?])\s+|\n+", turn.content)):
-            return Quote(turn, sentence)
+        if sentence := _going_against(memo, overlap.split_sentences(turn.content)):
+            # If it became a memo, that is either offered by itself or was taken back.
+            memos = outdated.memos_near(caller, [turn])
+            if not (memos.brings_back(sentence) or memos.covers(sentence)):
+                return Quote(turn, sentence.strip())
     return None
 
 

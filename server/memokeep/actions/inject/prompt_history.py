@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.actions.inject import past_search
-from memokeep.actions.inject.past_search import Past
+from memokeep.actions.inject import past_choice
+from memokeep.actions.journal import session_state
+from memokeep.actions.read.past_search import Past, PastSearch
+from memokeep.memo import TURNS_AND_NOTES, MemoType
+from memokeep.rules.subjects import Subject, conclusion, subject_of
+from memokeep.store.injections import step_audience
 from memokeep.templates import notices
+from memokeep.text import excerpts
 
 _TEXT_CHARS = 1500  # Of what was said. With its fence and labels, that is about 600 tokens.
 _LEAST_TEXT_CHARS = 700
@@ -29,47 +34,51 @@ def offer(caller: Caller, typed: str, relevant_ids: Sequence[str], taken: int) -
 
     `taken` is how many characters the prompt is given besides.
     """
-    if relevant_ids and (history := _since_memo(caller, relevant_ids)):
+    conversation, text = caller.origin.conversation, excerpts.gist(typed)
+    types = TURNS_AND_NOTES if caller.project.journal else (MemoType.NOTE,)
+    filters = caller.here._replace(types=types, injectable=True)
+    compacted_at = session_state.compacted_at(caller.home, conversation)
+    search = PastSearch(caller, subject_of(text), filters, compacted_at)
+    if caller.project.journal and (history := _since_memo(caller, search, relevant_ids)):
         return history
-    if not (past := past_search.find_past(caller, typed)):
-        return None
-    shown = caller.store.injections.shown(caller.origin.conversation)
-    if any(turn.id in shown for turn in past.stretch.turns):
+    prompts_so_far = caller.store.turns.count_since(conversation, compacted_at) // 2
+    past = past_choice.choose(search, text, prompts_so_far)
+    if not past or _shown(caller).intersection(turn.id for turn in past.stretch.turns):
         return None
     budget = min(max(_PROMPT_CHARS - _FRAME_CHARS - taken, _LEAST_TEXT_CHARS), _TEXT_CHARS)
-    return _quote(caller, past, budget)
+    return _quote(caller, past, search.asked, budget)
 
 
-def _since_memo(caller: Caller, memo_ids: Sequence[str]) -> History | None:
-    from memokeep.actions.inject import history_lines, later_talk  # Late, like all that follows.
-    from memokeep.text import excerpts
+def _shown(caller: Caller) -> set[str]:
+    """Return the ids of what the conversation was shown, at its prompts and at its tool calls."""
+    injections, conversation = caller.store.injections, caller.origin.conversation
+    return injections.shown(conversation) | injections.shown(step_audience(conversation))
 
-    if not caller.project.keeps_journal:
+
+def _since_memo(caller: Caller, search: PastSearch, memo_ids: Sequence[str]) -> History | None:
+    if not memo_ids:
         return None
+    from memokeep.actions.inject import history_lines, later_talk  # Late, as few prompts get here.
+
     for memo in caller.store.memos.get(memo_ids).values():
         quote = later_talk.later_mention(caller, memo)
-        if not quote or past_search.is_in_view(caller, quote.turn):
-            continue
-        turn = quote.turn
-        if turn.id not in caller.store.injections.shown(caller.origin.conversation):
+        if quote and not (search.is_in_view(quote.turn) or quote.turn.id in _shown(caller)):
             lines = history_lines.dated_lines(
-                (memo, excerpts.both_ends(memo.content, _SENTENCE_CHARS)),
-                (turn, excerpts.both_ends(quote.text, _SENTENCE_CHARS)),
+                (memo, excerpts.both_ends(memo.content, _SENTENCE_CHARS)), quote
             )
             text = notices.HISTORY.format(caption=notices.SAID_LATER, lines=lines)
-            return History(text, [turn.id], [turn.id])
+            return History(text, [quote.turn.id], [quote.turn.id])
     return None
 
 
-def _quote(caller: Caller, past: Past, budget: int) -> History | None:
+def _quote(caller: Caller, past: Past, asked: Subject, budget: int) -> History | None:
     """Quote how a stretch ended, unless a memo says it already or it is known to be outdated."""
     from memokeep.actions.inject import history_lines
-    from memokeep.actions.read import ordering
-    from memokeep.rules.subjects import conclusion
+    from memokeep.actions.read import outdated
 
     stretch, matched, ending = past.stretch, past.matched, past.ending
-    quotes = conclusion.quotes(ending, matched, past.asked, budget)
-    memos = ordering.memos_near(caller, matched.content)
+    quotes = conclusion.quotes(ending, matched, asked, budget)
+    memos = outdated.memos_near(caller, [each.turn for each in quotes])
     if any(memos.brings_back(each.turn.content) for each in quotes):
         return None
     if memos.covers(stretch.exchange_of(matched).turns[0].content):

@@ -15,13 +15,14 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.journal import record, session_state
 from memokeep.memo import FIX_KEY, KEPT, TAKEN_BACK, Draft, Memo, MemoType, Source, id_for
 from memokeep.rules import failures, turns
-from memokeep.rules.credentials import mask_credentials
 from memokeep.settings import Choices
 from memokeep.system import files
-from memokeep.templates import notices
 
 _WAITS = 1800 * clock.SECOND
 _MOST_WAITING = 5
+_THEN_WORKED = (
+    "\nThe command that then worked: "  # Stored notes are split at this. Never reword it.
+)
 
 
 class Failure(NamedTuple):
@@ -46,14 +47,16 @@ def is_on_record(caller: Caller, choices: Choices) -> bool:
 def note_failure(caller: Caller, command: str, signature: str) -> None:
     """Keep a failure until a changed form of its command succeeds."""
     if failures.programs_run(command):
-        failure = Failure(mask_credentials(command), signature, clock.now())
+        failure = Failure(failures.masked(command), signature, clock.now())
         others = [each for each in _waiting(caller) if each[:2] != failure[:2]]
         _save(caller, [*others, failure][-_MOST_WAITING:])
 
 
 def note_success(caller: Caller, command: str) -> None:
     """Store a command as the fix of each failure that it is a changed form of."""
-    command, waiting = mask_credentials(command), _waiting(caller)
+    command, waiting = failures.masked(command), _waiting(caller)
+    if failures.may_edit(command):
+        waiting = []
     mended = [
         each for each in waiting if failures.is_changed_form(each.command, command, each.signature)
     ]
@@ -72,8 +75,8 @@ def find_fix(caller: Caller, signatures: Sequence[str], command: str) -> Memo | 
     for signature in signatures:
         ids = caller.store.memos.with_key(_key(signature), filters, now)[:1]
         for note in caller.store.memos.get(ids).values():
-            worked = note.content.partition(notices.FIX_COMMAND)[2]
-            if not failures.is_same(worked, mask_credentials(command)):
+            worked = note.content.partition(_THEN_WORKED)[2]
+            if not failures.is_same(worked, failures.masked(command)):
                 return note
     return None
 
@@ -82,7 +85,7 @@ def _store(caller: Caller, signature: str, command: str) -> None:
     from memokeep.actions.write import policies  # Late, since most commands mend nothing.
     from memokeep.actions.write.append import append
 
-    text = f"{signature}{notices.FIX_COMMAND}{command.strip()}"
+    text = f"{signature}{_THEN_WORKED}{command.strip()}"
     about = {"sessionId": caller.origin.conversation}
     draft = Draft(text, MemoType.NOTE, metadata=about, key=_key(signature))
     with caller.store.writing(durable=False):

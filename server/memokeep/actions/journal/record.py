@@ -27,6 +27,12 @@ def journaled_speakers(choices: Choices, project: Project | None = None) -> list
     return [speaker for speaker, is_on in switches.items() if is_on]
 
 
+def with_journal_switches(caller: Caller, choices: Choices) -> Caller:
+    """Return a caller whose project counts its journal as off if the settings keep no turns."""
+    is_on = bool(journaled_speakers(choices, caller.project))
+    return caller._replace(project=caller.project._replace(journal=is_on))
+
+
 def apply_privacy(
     home: str, folder: str, conversation: str, prompt: str, at: int
 ) -> tuple[FilteredPrompt, PrivacyState]:

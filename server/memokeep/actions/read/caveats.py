@@ -86,3 +86,12 @@ def _with_code_caveats(caveats: Caveats, memo: Memo, tree: "Worktree") -> Caveat
     if memo.type is MemoType.PREFERENCE:
         return caveats
     return caveats._replace(branch=branch)
+
+
+def is_on_other_branch(caller: Caller, note: Memo) -> bool:
+    """Tell whether a note is of a commit that the caller's checkout does not have."""
+    if not (note.commit and caller.folder):
+        return False
+    from memokeep.git import log  # Late, since few matches are commits.
+
+    return log.is_missing_from_head(caller.folder, note.commit)

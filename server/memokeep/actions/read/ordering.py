@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import summaries
+from memokeep.actions.read.outdated import recently_forgotten
 from memokeep.memo import STANDING, TURNS_AND_NOTES, Memo, MemoType
 from memokeep.rules import turns
 from memokeep.search import relevance
@@ -17,28 +18,15 @@ from memokeep.search.query import Match, Query
 from memokeep.text import overlap, words
 
 _SMALL_TALK_CHARS = 60  # A turn up to this long, with no content words, is small talk.
-_FORGOTTEN_CHECKED = 50
-_LATEST_CHECKED = 100
-_NEAR = 8
 _IDENTIFIER = r"\b(?=\w{0,60}(?:[^\W_]_[^\W_]|[a-z][A-Z]))\w+"  # In snake case or camel case.
 
 
-class RelatedMemos(NamedTuple):
+class _RelatedMemos(NamedTuple):
     """The memos, other than turns and notes, that are relevant to a query."""
 
     matches: list[Match]  # Best first, of current and outdated memos alike.
     current: dict[str, Memo]
     outdated: list[Memo]
-
-    def brings_back(self, text: str) -> bool:
-        """Tell whether a text repeats an outdated memo, and not also a current one."""
-        if not any(overlap.repeats(text, memo.content) for memo in self.outdated):
-            return False
-        return not any(overlap.repeats(text, memo.content) for memo in self.current.values())
-
-    def covers(self, text: str) -> bool:
-        """Tell whether a text says little more than one of the current memos."""
-        return any(overlap.adds_nothing(text, memo.content) for memo in self.current.values())
 
 
 def order_matches(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
@@ -65,28 +53,7 @@ def order_matches(caller: Caller, query: Query, matches: list[Match]) -> list[Ma
     return _named_first(query.text, merged, memos | related.current)
 
 
-def recently_forgotten(caller: Caller) -> list[Memo]:
-    """Return the memos that the person has lately forgotten, whose words no turn should show."""
-    return caller.store.memos.forgotten(caller.here, clock.now(), _FORGOTTEN_CHECKED)
-
-
-def memos_near(caller: Caller, text: str) -> RelatedMemos:
-    """Return the memos that talk about a text may repeat: the closest, and those changed last."""
-    related = _find_related(caller, Query(text, caller.here, _NEAR), clock.now())
-    latest = lately_changed(caller)
-    outdated = {memo.id: memo for memo in (*related.outdated, *latest.outdated)}
-    return RelatedMemos(related.matches, latest.current | related.current, [*outdated.values()])
-
-
-def lately_changed(caller: Caller) -> RelatedMemos:
-    """Return the memos that changed last, which takes no search."""
-    now = clock.now()
-    memos = caller.store.memos.lately_changed(caller.here, now, _LATEST_CHECKED)
-    current = {memo.id: memo for memo in memos if memo.is_current(now)}
-    return RelatedMemos([], current, [memo for memo in memos if memo.id not in current])
-
-
-def _find_related(caller: Caller, query: Query, now: int) -> RelatedMemos:
+def _find_related(caller: Caller, query: Query, now: int) -> _RelatedMemos:
     """Search again among memos alone, retired ones too, of any tag, date or source."""
     wider_filters = query.filters._replace(
         types=STANDING, tags=(), since=None, until=None, source=None, retired=True
@@ -98,13 +65,15 @@ def _find_related(caller: Caller, query: Query, now: int) -> RelatedMemos:
 
     is_about_the_past = query.filters.as_of is not None or query.filters.known_at is not None
     if is_about_the_past:
-        return RelatedMemos(matches, memos, [])
+        return _RelatedMemos(matches, memos, [])
     current = {memo.id: memo for memo in memos.values() if memo.is_current(now)}
     outdated = [memo for memo in memos.values() if memo.id not in current and not memo.is_withheld]
-    return RelatedMemos(matches, current, outdated + recently_forgotten(caller))
+    return _RelatedMemos(matches, current, outdated + recently_forgotten(caller))
 
 
-def _reserved_matches(caller: Caller, query: Query, related: RelatedMemos, now: int) -> list[Match]:
+def _reserved_matches(
+    caller: Caller, query: Query, related: _RelatedMemos, now: int
+) -> list[Match]:
     """Return the best related memos that pass the query's own filters, for half the places."""
     visible = caller.store.memos.visible_among(list(related.current), query.filters, now)
     matches = [match for match in related.matches if match.span.memo in visible]
@@ -160,13 +129,16 @@ def _may_answer(turn: Memo, match: Match) -> bool:
     return not is_small_talk and relevance.may_answer(match)
 
 
-def _repeats_a_memo(turn: Memo, match: Match, shown: list[Memo], related: RelatedMemos) -> bool:
+def _repeats_a_memo(turn: Memo, match: Match, shown: list[Memo], related: _RelatedMemos) -> bool:
     """Tell whether a turn only repeats a memo that is shown, or brings back an outdated one."""
     if turn.type is not MemoType.TURN:
         return False
     if any(overlap.adds_nothing(turn.content, memo.content) for memo in shown):
         return True
-    return related.brings_back(turn.content[match.span.start : match.span.stop])
+    passage = turn.content[match.span.start : match.span.stop]
+    if not any(overlap.repeats(passage, memo.content) for memo in related.outdated):
+        return False
+    return not any(overlap.repeats(passage, memo.content) for memo in related.current.values())
 
 
 def _is_redundant(caller: Caller, memo: Memo, now: int) -> bool:

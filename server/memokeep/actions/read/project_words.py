@@ -10,7 +10,7 @@ from memokeep.memo import TURNS_AND_NOTES
 from memokeep.rules import subjects
 
 _SMOOTHING = 600  # Turns. In a young project, a few uses do not make a word common.
-_EVERYDAY = 1.5  # A word in one turn of 4.5 weighs nothing. Its logarithm is taken off each weight.
+_WEIGHTLESS_FROM = log(4.5)  # A word in one turn of 4.5 weighs nothing.
 _MOST_COUNTED = 500
 
 
@@ -30,7 +30,7 @@ class ProjectWords:
         general = subjects.rarity(term)
         if general > 1 and term not in self._known:
             uses = self._store.index.count_with(term, self._filters, clock.now(), _MOST_COUNTED)
-            local = log((self._size + _SMOOTHING) / max(uses, 1)) - _EVERYDAY
+            local = log((self._size + _SMOOTHING) / max(uses, 1)) - _WEIGHTLESS_FROM
             self._known[term] = min(general, max(local, 0))
         return self._known.get(term, general)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
-from memokeep.actions.read import ordering, stretches
+from memokeep.actions.read import conclusions, ordering, outdated
 from memokeep.actions.read.caveats import Caveats, for_memos
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import STANDING, TURNS_AND_NOTES, Filter, Memo, MemoType
@@ -158,7 +158,7 @@ def with_neighbours(caller: Caller, results: Results, count: int) -> Results:
 def with_conclusions(caller: Caller, results: Results, query: Query) -> Results:
     """Give the first few turns among the results the end of their stretch of talk."""
     turns = [hit.memo for hit in results.hits if hit.memo.conversation and hit.is_close]
-    found = stretches.conclusions(caller, turns, query.text, query.filters)
+    found = conclusions.of_turns(caller, turns, query)
     hits = [hit._replace(conclusion=found.get(hit.memo.id, ())) for hit in results.hits]
     return results._replace(hits=hits)
 
@@ -173,7 +173,7 @@ def neighbours_of(caller: Caller, memo: Memo, count: int) -> list[Memo]:
     if not (count and memo.conversation):
         return []
     filters = caller.here._replace(project=None, archived=True)
-    forgotten = [each.content for each in ordering.recently_forgotten(caller)]
+    forgotten = [each.content for each in outdated.recently_forgotten(caller)]
     return [
         turn
         for turn in caller.store.turns.around(memo, filters, clock.now(), count)

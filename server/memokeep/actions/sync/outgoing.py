@@ -60,6 +60,6 @@ def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Ver
 
 
 def _is_local(memo: Memo) -> bool:
-    """Tell whether a memo comes from a file or a repository, which each machine reads itself."""
+    """Tell whether a memo comes from the journal, or from files that each machine reads itself."""
     is_filed = memo.type is MemoType.NOTE and "file" in memo.metadata
-    return is_filed or memo.origin.source is Source.TEAM
+    return is_filed or bool(memo.commit) or memo.is_fix or memo.origin.source is Source.TEAM

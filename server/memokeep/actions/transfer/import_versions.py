@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import switch
+from memokeep.actions.transfer import commit_notes
 from memokeep.actions.transfer.versions import (
     ImportOutcome,
     ProjectRef,
@@ -60,6 +61,8 @@ class VersionImporter:
         for namespace, hashed in new:
             erasures.add([Tombstone(new_id(), namespace, hashed)])
             self._tombstones_brought[namespace].add(hashed)
+        for namespace in {namespace for namespace, _ in new}:
+            commit_notes.delete_erased(self._caller, namespace, self._tombstones_brought[namespace])
         if new:
             self._caller.audit("import erasures")
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import history_lines
-from memokeep.actions.journal import fixes
+from memokeep.actions.journal import fixes, record
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.hooks.tool_call import show_triggered
 from memokeep.errors import Refused, StoreUnavailable
@@ -42,19 +42,19 @@ def _follow_command(event: Event, reply: Reply, *, has_failed: bool) -> None:
     is_unfinished = any(event.fields.get(name) for name in _UNFINISHED_FIELDS)
     if not command or is_unfinished or not (caller := event.caller_if_in_use()):
         return
-    signatures = []
+    signatures, choices = [], event.settings.choices
     if has_failed or failures.hides_status(command):
         top = checkout_of(event.folder).top
         signatures = failures.signatures(_output(event), has_failed=has_failed, top=top)
-    if signatures and event.settings.choices.history:
-        _show_fix(event, reply, caller, signatures)
-    if not fixes.is_on_record(caller, event.settings.choices):
+    if signatures and choices.history:
+        _show_fix(event, reply, record.with_journal_switches(caller, choices), signatures)
+    if not fixes.is_on_record(caller, choices):
         return
     # Like a turn, a fix is not worth troubling the person for.
     with suppress(StoreUnavailable, Refused, OSError):
         if signatures:
             fixes.note_failure(caller, command, signatures[0])
-        elif not has_failed and failures.shows_result(command):
+        elif not has_failed and failures.shows_success(command, _output(event)):
             fixes.note_success(caller, command)
 
 

@@ -11,6 +11,7 @@ from memokeep.doors.session import Session
 from memokeep.git.checkout import checkout_of, shown_path
 from memokeep.memo import Origin, Source
 from memokeep.settings import Settings, load_settings
+from memokeep.store.injections import step_audience
 
 if TYPE_CHECKING:
     from memokeep.actions.inject.client_files import ClientFiles
@@ -55,11 +56,8 @@ class Event:
 
     @property
     def audience(self) -> str:
-        """Return the name under which what is shown at a tool call is recorded.
-
-        A subagent sees none of what its parent was shown, and a prompt may be long past.
-        """
-        return f"{self.conversation}/step {self.fields.get('agent_id', '')[:100]!a}"
+        """Return the name under which what is shown at this tool call is recorded."""
+        return step_audience(self.conversation, self.fields.get("agent_id", ""))
 
     @property
     def given_path(self) -> str:

@@ -13,7 +13,7 @@ _ERROR_FIELD = b'"error"'
 # One of these is in every line that `rules/failures.py` takes for an error.
 ERROR_CUES = (
     b"err", b"exception", b"fatal", b"panic", b"not ", b"no ", b"denied", b"refused", b"in use",
-    b"unable", b"unrecognized", b"unknown", b"invalid", b"missing",
+    b"unable", b"unrecognized", b"unknown", b"invalid", b"missing", b"undefined", b"traceback",
 )  # fmt: skip
 # The commonest of the programs that only show text. Alone in a pipe, they fail at nothing.
 LOOKING = (b"cat ", b"grep ", b"rg ", b"ls ", b"find ", b"sed ", b"git log", b"git diff")

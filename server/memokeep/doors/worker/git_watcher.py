@@ -8,7 +8,7 @@ import time
 from contextlib import closing, suppress
 
 from memokeep import paths
-from memokeep.errors import Refused
+from memokeep.errors import Busy, Refused, SettingUp
 from memokeep.git import log
 from memokeep.git.checkout import checkout_of
 from memokeep.settings import load_settings
@@ -31,8 +31,8 @@ def _watch(folder: str) -> None:
             if is_on and (tip := log.head(checkout.top)) not in ("", imported):
                 # In a process of its own, so that the server stays small and free to answer.
                 command = [sys.executable, "-I", paths.ENTRY, "--git-history", folder]
-                subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-                imported = tip
+                done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+                imported = "" if done.returncode == os.EX_TEMPFAIL else tip
         time.sleep(_POLL_SECONDS)
 
 
@@ -43,6 +43,8 @@ def import_commits(folder: str) -> None:
     os.nice(_NICENESS)
     try:
         _import_if_new(folder)
+    except (Busy, SettingUp):
+        sys.exit(os.EX_TEMPFAIL)
     except Exception as error:
         errorlog.log(paths.home_folder(os.environ), f"git history: {errorlog.cause_of(error)}")
 

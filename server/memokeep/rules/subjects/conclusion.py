@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memokeep.memo import Memo
 from memokeep.rules.subjects import Subject, Weigh, likeness, subject_of, weight
 from memokeep.rules.subjects.stretches import Exchange, Stretch, is_reply
-from memokeep.text import display, excerpts
+from memokeep.text import display, excerpts, overlap
 
 # An exchange is on the matter if it has this share of the query's words that the matching one has,
 # or is this like it.
@@ -85,7 +85,7 @@ def _says_enough(found: Sequence[Quote]) -> bool:
 
 
 def _best_sentences(text: str, asked: Subject) -> str:
-    sentences = re.split(r"(?<=[.!?])\s+|\n+", re.sub(_CODE_BLOCK, "…", text))
+    sentences = overlap.split_sentences(re.sub(_CODE_BLOCK, "…", text))
     scores = [weight(subject_of(sentence) & asked) for sentence in sentences]
     return display.one_line(" ".join(sentences[scores.index(max(scores)) :]), _LEAD_CHARS)
 

@@ -5,11 +5,16 @@ prompt. The weights are rounded from a logistic regression on model-labelled pai
 from real conversations. docs/benchmarks.md says what they let through.
 """
 
+import re
 from math import log1p
 from typing import NamedTuple
 
-from memokeep.rules.subjects import Subject, Weigh, likeness
+from memokeep.rules import word_lists
+from memokeep.rules.subjects import Subject, Weigh, likeness, weight
 
+_LEAST_NEWS = 8.0  # The weight of two rare words, or of a short sentence.
+_CHORE = 1.8  # Set by hand, so that talk with no reason in it must match very well.
+_OTHER_SCRIPT = 1.3  # Bytes for each character.
 _LEAST_SIZE = 40  # Otherwise a greeting would win for having so few words.
 _USUAL_OWN_CLOSENESS = 0.25
 # Set on model-written decisions that were changed later, against other talk in the same projects.
@@ -26,17 +31,31 @@ class Evidence(NamedTuple):
     asked: float  # The weight of the prompt's words.
     size: float  # The weight of all the history's words. More of them share more by chance.
     prompts_so_far: int  # A task mostly opens early in a conversation.
+    explains: bool  # It has a reason or a decision. A chore that was done before is no help.
 
 
 def score(evidence: Evidence) -> float:
     """Return a score that is 0 or more if the history is worth showing."""
-    closeness, own_closeness, shared, asked, size, prompts_so_far = evidence
+    closeness, own_closeness, shared, asked, size, prompts_so_far, gives_reason = evidence
     shared, asked, size = log1p(shared), log1p(asked), log1p(max(size, _LEAST_SIZE))
-    lateness = 0.55 * log1p(prompts_so_far)
+    doubt = 0.55 * log1p(prompts_so_far) + (0 if gives_reason else _CHORE)
     if closeness is None:
-        return 2.1 * shared - 1.25 * asked - 0.55 * size - lateness + 2.6
+        return 2.1 * shared - 1.25 * asked - 0.55 * size - doubt + 2.6
     meaning = 4 * closeness - 0.9 * max(own_closeness, _USUAL_OWN_CLOSENESS)
-    return meaning + 1.3 * shared - 0.75 * asked - 0.7 * size - lateness + 2.25
+    return meaning + 1.3 * shared - 0.75 * asked - 0.7 * size - doubt + 2.25
+
+
+def explains(text: str) -> bool:
+    """Tell whether a text has a word that goes with a reason or a decision, or is not English."""
+    if len(text.encode()) > _OTHER_SCRIPT * len(text):
+        return True
+    cues = word_lists.load(__file__, "reasons.txt")["explains"]
+    return not cues.isdisjoint(re.findall(r"[a-z]+", text.lower()))
+
+
+def adds_to(said: Subject, known: Subject) -> bool:
+    """Tell whether talk says enough beyond what is known. "Use X?" and "Okay." do not."""
+    return weight(said - known) >= _LEAST_NEWS
 
 
 def takes_up(

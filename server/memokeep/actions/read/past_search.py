@@ -1,0 +1,149 @@
+"""Searching past talk and commits, and following a matter to where it was last taken up."""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from memokeep.actions.caller import Caller
+from memokeep.actions.read.project_words import ProjectWords
+from memokeep.memo import Filter, Memo
+from memokeep.rules.subjects import Subject, conclusion, relevance, subject_of
+from memokeep.rules.subjects.stretches import Stretch
+from memokeep.search import keyword
+from memokeep.search.query import Finder, Query
+from memokeep.store import sensitive
+
+_CONSULTED = 24
+_STRETCHES_TRIED, _MOST_READ = 3, 8
+_LEAST_CLOSENESS = 0.3
+_ENDING_CHARS, _LAST_TURNS = 300, 6
+
+
+class Past(NamedTuple):
+    """A stretch of talk, or a note, that a query touches."""
+
+    stretch: Stretch
+    matched: Memo
+    ending: list[Memo]  # The stretch's turns, up to where it leaves the matter.
+    earlier: Memo | None = None  # The end of a stretch whose subject this one took up again.
+
+    @property
+    def matter(self) -> Subject:
+        """Return the terms of the exchange that matched, and of the last turns on the matter."""
+        last = (subject_of(turn.content) for turn in self.ending[-_LAST_TURNS:])
+        return self.stretch.exchange_of(self.matched).subject.union(*last)
+
+
+class Found(NamedTuple):
+    """A turn or a note that a search returned."""
+
+    memo: Memo
+    closeness: float | None
+    is_in_view: bool  # The agent that asks has it in its context.
+
+    @property
+    def place(self) -> str:
+        """Return the id of a turn's conversation, or of a note."""
+        return self.memo.conversation or self.memo.id
+
+
+class PastSearch:
+    """The searches of history for one query."""
+
+    def __init__(self, caller: Caller, asked: Subject, filters: Filter, in_view_after: int) -> None:
+        """Set up the searches. The caller's conversation is history only up to `in_view_after`."""
+        self._caller, self._filters, self._in_view_after = caller, filters, in_view_after
+        self.asked = asked
+        self.weigh = ProjectWords(caller).weight
+
+    def find(self, text: str) -> list[Found]:
+        """Return the best matches that are turns, commits or fixes, and not plainly unrelated."""
+        return self._find(self._caller.find, text, self._filters)
+
+    def read(self, memo: Memo) -> Past:
+        """Read the stretch that a match is in, and find where it leaves the matter."""
+        from memokeep.actions.read.stretches import stretch_of  # Late, as most prompts end early.
+
+        filters = self._filters
+        if self._is_own(memo) and not self.is_in_view(memo):
+            filters = filters._replace(until=self._in_view_after)
+        stretch = stretch_of(self._caller, memo, filters)
+        return Past(stretch, memo, conclusion.last_turns(stretch, memo, self.asked, self.weigh))
+
+    def read_best(self, found: Sequence[Found]) -> Iterator[Past]:
+        """Yield the first few stretches that matches are in, if they say more than the query."""
+        seen: set[str] = set()
+        unseen = (each.memo for each in found if not (each.is_in_view or each.memo.id in seen))
+        count = 0
+        for past in map(self.read, islice(unseen, _MOST_READ)):
+            seen.update(turn.id for turn in past.stretch.turns)
+            if _was_answered(past) and relevance.adds_to(past.matter, self.asked):
+                yield past
+                if (count := count + 1) == _STRETCHES_TRIED:
+                    return
+
+    def latest_on_subject(self, past: Past) -> Past:
+        """Return the latest stretch that takes up the matter of one, which may be that one.
+
+        An amendment seldom restates the problem, so it is sought by how the earlier talk ended too.
+        """
+        last = past.ending[-1]
+        sources = (past.matched, last)
+        # An embedding server would be sent the text.
+        is_sensitive = any(map(sensitive.find(self._caller.store).covers, sources))
+        found = self._find(
+            keyword.find if is_sensitive else self._caller.find,
+            " ".join(turn.content[:_ENDING_CHARS] for turn in sources),
+            self._filters._replace(since=last.said_at),
+        )
+        found = [each for each in found if each.memo not in past.stretch.turns]
+        later = []
+        for each in self.read_best(found):
+            closeness = best_closeness(found, {turn.id for turn in each.ending})
+            is_same = relevance.takes_up(
+                each.matter, past.matter, self.asked, closeness, self.weigh
+            )
+            if is_same and self.holds_here(each):
+                later.append(each._replace(earlier=last))
+        return max([*later, past], key=lambda each: each.ending[-1].said_at)
+
+    def holds_here(self, past: Past) -> bool:
+        """Tell whether history is talk, or else a commit that the checkout has."""
+        from memokeep.actions.read import caveats
+
+        return not caveats.is_on_other_branch(self._caller, past.matched)
+
+    def is_in_view(self, memo: Memo) -> bool:
+        """Tell whether a turn or a fix is the caller's conversation's, and still in its context."""
+        return self._is_own(memo) and memo.said_at > self._in_view_after
+
+    def _is_own(self, memo: Memo) -> bool:
+        own = self._caller.origin.conversation
+        return bool(own) and memo.metadata.get("sessionId") == own
+
+    def _find(self, find: Finder, text: str, filters: Filter) -> list[Found]:
+        caller = self._caller
+        matches = find(caller.store, Query(text, filters, _CONSULTED)).matches
+        matches = [m for m in matches if m.closeness is None or m.closeness >= _LEAST_CLOSENESS]
+        memos = caller.store.memos.get([match.span.memo for match in matches]) if matches else {}
+        found = [
+            Found(memo, match.closeness, self.is_in_view(memo))
+            for match in matches
+            if (memo := memos.get(match.span.memo))
+            and (memo.conversation or memo.commit or (memo.is_fix and caller.project.journal))
+        ]
+        # A conversation of one unanswered prompt would only crowd out the others.
+        conversations = {each.memo.conversation for each in found if not each.is_in_view} - {""}
+        lone = {each for each in conversations if not caller.store.turns.has_several(each)}
+        return [each for each in found if each.memo.conversation not in lone]
+
+
+def best_closeness(found: Sequence[Found], ids: Container[str]) -> float | None:
+    """Return the best closeness among the matches that have these ids, if a model measured any."""
+    measured = (each.closeness for each in found if each.memo.id in ids)
+    return max((each for each in measured if each is not None), default=None)
+
+
+def _was_answered(past: Past) -> bool:
+    speakers = {str(turn.metadata.get("speaker")) for turn in past.ending}
+    return len(speakers) > 1 or not past.matched.conversation
