@@ -166,5 +166,7 @@ def test_a_sensitive_memo_never_reaches_an_endpoint_and_is_found_by_keyword(pers
     found = person.json("search", "merger")
     assert (found["results"][0]["content"], found["notice"]) == (secret, "")
     person.finds("quokkx")
+    person.run("show", next(row["id"] for row in person.exported() if row["type"] == "turn"))
+    person.finds("draft the announcement for the whole team")
     assert "Lunch is at noon" in endpoint.texts
     assert "quokka" not in "".join(endpoint.texts)

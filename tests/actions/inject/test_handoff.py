@@ -152,7 +152,7 @@ def test_other_open_work_is_named_in_a_line_and_finished_work_is_not(person):
     person.talks("fix the grey coverage badge", "Fixed. It had the old slug.", "three")
     person.talks("translate the settings page into Danish", "I translated the menus.", "four")
     lines = person.starts(session="five").agent.splitlines()
-    others = [line for line in lines if "Also open" in line]
+    others = [line for line in lines if " open (" in line]
     assert ["invoices" in line for line in others] == [True, False]
     assert "Proxies are still to do." in others[1]
     assert not any("badge" in line for line in lines)

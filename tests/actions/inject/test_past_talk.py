@@ -154,7 +154,7 @@ def test_a_mere_mention_does_not_hide_the_decision(developer):
 
 def test_a_chore_that_was_done_before_is_no_help(developer):
     developer.talks("fix the typo in the footer", "Corrected the footer's copyright line.", "chore")
-    assert not developer.types("fix the typo in the README", "new").agent
+    assert not developer.types("add a Stripe logo to the footer", "new").agent
 
 
 def test_search_gives_the_later_conclusion_of_talk_that_was_taken_up_again(developer):

@@ -67,7 +67,9 @@ def build_handoff(caller: Caller, conversation_ids: Sequence[str]) -> Handoff | 
     if edited := ", ".join(_edited_files(caller, [main, *_just_before(main, others)])):
         lines.append(f"Files edited: {display.inert(display.one_line(edited, _FILES_CHARS))}")
     still_open = list(islice(_still_open(main, others), _OTHERS_SHOWN))
-    lines += [_name(piece, "Also open") for piece in still_open]
+    lines += [
+        _name(piece, "Also open" if piece.unfinished else "Perhaps open") for piece in still_open
+    ]
     lines += [
         _name(each, "Before that") for each in _just_before(main, others) if each not in still_open
     ]

@@ -4,17 +4,22 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read.project_words import ProjectWords
-from memokeep.memo import Filter, Memo
+from memokeep.memo import Filter, Memo, MemoType
 from memokeep.rules.subjects import Subject, conclusion, relevance, subject_of
 from memokeep.rules.subjects.stretches import Stretch
 from memokeep.search import keyword
-from memokeep.search.query import Finder, Query
+from memokeep.search.query import Finder, Match, Query
 from memokeep.store import sensitive
 
-_CONSULTED = 24
-_STRETCHES_TRIED, _MOST_READ = 3, 8
+_TURNS, _NOTES, _NOTES_FIRST = (
+    20,
+    8,
+    2,
+)  # The matches consulted, and the notes read before any turn.
+_STRETCHES_TRIED, _MOST_READ = 4, 8
 _LEAST_CLOSENESS = 0.3
 _ENDING_CHARS, _LAST_TURNS = 300, 6
 
@@ -121,9 +126,25 @@ class PastSearch:
         own = self._caller.origin.conversation
         return bool(own) and memo.metadata.get("sessionId") == own
 
+    def _matches(self, find: Finder, text: str, filters: Filter) -> list[Match]:
+        """Search turns and notes apart, since one close turn lifts all the others over a note."""
+        store, now = self._caller.store, clock.now()
+        turns: list[Match] = []
+        notes: list[Match] = []
+        if MemoType.TURN in filters.types:
+            turns = find(
+                store, Query(text, filters._replace(types=(MemoType.TURN,)), _TURNS)
+            ).matches
+        of_notes = filters._replace(types=(MemoType.NOTE,))
+        if MemoType.NOTE in filters.types and store.memos.most_trusted(
+            of_notes, now, 1, pinned=False
+        ):
+            notes = find(store, Query(text, of_notes, _NOTES)).matches
+        return [*notes[:_NOTES_FIRST], *turns, *notes[_NOTES_FIRST:]]
+
     def _find(self, find: Finder, text: str, filters: Filter) -> list[Found]:
         caller = self._caller
-        matches = find(caller.store, Query(text, filters, _CONSULTED)).matches
+        matches = self._matches(find, text, filters)
         matches = [m for m in matches if m.closeness is None or m.closeness >= _LEAST_CLOSENESS]
         memos = caller.store.memos.get([match.span.memo for match in matches]) if matches else {}
         found = [

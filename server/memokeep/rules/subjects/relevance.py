@@ -2,7 +2,8 @@
 
 Everything in a project resembles everything else, so closeness alone would speak at every other
 prompt. The weights are rounded from a logistic regression on model-labelled pairs, most of them
-from real conversations. docs/benchmarks.md says what they let through.
+from real conversations. That of a chore, and the constants, are set by hand. docs/benchmarks.md
+says what they let through.
 """
 
 import re
@@ -13,7 +14,6 @@ from memokeep.rules import word_lists
 from memokeep.rules.subjects import Subject, Weigh, likeness, weight
 
 _LEAST_NEWS = 8.0  # The weight of two rare words, or of a short sentence.
-_CHORE = 1.8  # Set by hand, so that talk with no reason in it must match very well.
 _OTHER_SCRIPT = 1.3  # Bytes for each character.
 _LEAST_SIZE = 40  # Otherwise a greeting would win for having so few words.
 _USUAL_OWN_CLOSENESS = 0.25
@@ -38,11 +38,11 @@ def score(evidence: Evidence) -> float:
     """Return a score that is 0 or more if the history is worth showing."""
     closeness, own_closeness, shared, asked, size, prompts_so_far, gives_reason = evidence
     shared, asked, size = log1p(shared), log1p(asked), log1p(max(size, _LEAST_SIZE))
-    doubt = 0.55 * log1p(prompts_so_far) + (0 if gives_reason else _CHORE)
+    lateness, is_chore = 0.55 * log1p(prompts_so_far), not gives_reason
     if closeness is None:
-        return 2.1 * shared - 1.25 * asked - 0.55 * size - doubt + 2.6
+        return 2.1 * shared - 1.25 * asked - 0.55 * size - lateness - 1.3 * is_chore + 2.6
     meaning = 4 * closeness - 0.9 * max(own_closeness, _USUAL_OWN_CLOSENESS)
-    return meaning + 1.3 * shared - 0.75 * asked - 0.7 * size - doubt + 2.25
+    return meaning + 1.3 * shared - 0.75 * asked - 0.7 * size - lateness - 1.8 * is_chore + 2.25
 
 
 def explains(text: str) -> bool:
