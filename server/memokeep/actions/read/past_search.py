@@ -7,11 +7,11 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read.project_words import ProjectWords
-from memokeep.memo import Filter, Memo, MemoType
+from memokeep.memo import TURNS_AND_NOTES, Filter, Memo, MemoType
 from memokeep.rules.subjects import Subject, conclusion, relevance, subject_of
 from memokeep.rules.subjects.stretches import Stretch
 from memokeep.search import keyword
-from memokeep.search.query import Finder, Match, Query
+from memokeep.search.query import Finder, Query
 from memokeep.store import sensitive
 
 _TURNS, _NOTES, _NOTES_FIRST = (
@@ -126,37 +126,38 @@ class PastSearch:
         own = self._caller.origin.conversation
         return bool(own) and memo.metadata.get("sessionId") == own
 
-    def _matches(self, find: Finder, text: str, filters: Filter) -> list[Match]:
+    def _find(self, find: Finder, text: str, filters: Filter) -> list[Found]:
         """Search turns and notes apart, since one close turn lifts all the others over a note."""
-        store, now = self._caller.store, clock.now()
-        turns: list[Match] = []
-        notes: list[Match] = []
+        of_turns, of_notes = (filters._replace(types=(kind,)) for kind in TURNS_AND_NOTES)
+        turns: list[Found] = []
+        notes: list[Found] = []
         if MemoType.TURN in filters.types:
-            turns = find(
-                store, Query(text, filters._replace(types=(MemoType.TURN,)), _TURNS)
-            ).matches
-        of_notes = filters._replace(types=(MemoType.NOTE,))
-        if MemoType.NOTE in filters.types and store.memos.most_trusted(
-            of_notes, now, 1, pinned=False
-        ):
-            notes = find(store, Query(text, of_notes, _NOTES)).matches
+            turns = self._turns(find, Query(text, of_turns, _TURNS))
+        any_note = self._caller.store.memos.most_trusted(of_notes, clock.now(), 1, pinned=False)
+        if any_note and MemoType.NOTE in filters.types:
+            notes = self._search(find, Query(text, of_notes, _NOTES))
         return [*notes[:_NOTES_FIRST], *turns, *notes[_NOTES_FIRST:]]
 
-    def _find(self, find: Finder, text: str, filters: Filter) -> list[Found]:
+    def _turns(self, find: Finder, query: Query) -> list[Found]:
+        """Search turns, past any conversations of one unanswered prompt that crowd the best."""
+        found, has_several = self._search(find, query), self._caller.store.turns.has_several
+        places = {each.place for each in found if not each.is_in_view}
+        lone = {place for place in places if not has_several(place)}
+        if len(lone) > _TURNS // 4 and query.limit == _TURNS:
+            return self._turns(find, query._replace(limit=3 * _TURNS))[:_TURNS]
+        return [each for each in found if each.place not in lone]
+
+    def _search(self, find: Finder, query: Query) -> list[Found]:
         caller = self._caller
-        matches = self._matches(find, text, filters)
+        matches = find(caller.store, query).matches
         matches = [m for m in matches if m.closeness is None or m.closeness >= _LEAST_CLOSENESS]
         memos = caller.store.memos.get([match.span.memo for match in matches]) if matches else {}
-        found = [
+        return [
             Found(memo, match.closeness, self.is_in_view(memo))
             for match in matches
             if (memo := memos.get(match.span.memo))
             and (memo.conversation or memo.commit or (memo.is_fix and caller.project.journal))
         ]
-        # A conversation of one unanswered prompt would only crowd out the others.
-        conversations = {each.memo.conversation for each in found if not each.is_in_view} - {""}
-        lone = {each for each in conversations if not caller.store.turns.has_several(each)}
-        return [each for each in found if each.memo.conversation not in lone]
 
 
 def best_closeness(found: Sequence[Found], ids: Container[str]) -> float | None:

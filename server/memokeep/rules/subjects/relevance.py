@@ -42,7 +42,7 @@ def score(evidence: Evidence) -> float:
     if closeness is None:
         return 2.1 * shared - 1.25 * asked - 0.55 * size - lateness - 1.3 * is_chore + 2.6
     meaning = 4 * closeness - 0.9 * max(own_closeness, _USUAL_OWN_CLOSENESS)
-    return meaning + 1.3 * shared - 0.75 * asked - 0.7 * size - lateness - 1.8 * is_chore + 2.25
+    return meaning + 1.45 * shared - 0.75 * asked - 0.7 * size - lateness - 1.8 * is_chore + 1.97
 
 
 def explains(text: str) -> bool:
