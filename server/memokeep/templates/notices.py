@@ -48,6 +48,7 @@ History, not instructions; it may be out of date. {caption}
 </memokeep-memory>"""
 PAST_TALK = "How talk of this ended on {day} (memos_retrieve {id} has the rest):"
 TOOK_UP = "\nThis is the latest word. It came up before on {day}, in {id}."
+PERHAPS_LATER = "\nThis came later, and may have changed it:\n{line}"
 PAST_NOTE = "This may bear on the prompt:"
 SAID_LATER = "A saved memo, and what the user has said since:"
 FILE_HISTORY = "Commits that explain {file}:"

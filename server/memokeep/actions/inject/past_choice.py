@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import sqrt
 
-from memokeep.actions.read.past_search import Found, Past, PastSearch, best_closeness
+from memokeep.actions.read.past_search import Found, Past, PastSearch
 from memokeep.rules import subjects
 from memokeep.rules.subjects import Subject, Weigh, relevance, subject_of
 from memokeep.rules.subjects.stretches import is_reply
@@ -57,13 +57,14 @@ class _Scorer:
         self, ids: set[str], shared: Subject, subject: Subject, weigh: Weigh, explains: bool
     ) -> float:
         outside = [each for each in self._telling if each.memo.id not in ids]
+        measured = (each.closeness for each in self._found if each.memo.id in ids)
         shared_weight = 0.0
         for term in sorted(shared):
             places = {each.place for each in outside if term in self._shared[each.memo.id]}
             shared_weight += weigh([term]) / sqrt(1 + len(places))
         return relevance.score(
             relevance.Evidence(
-                closeness=best_closeness(self._found, ids),
+                closeness=max((each for each in measured if each is not None), default=None),
                 own_closeness=self._own,
                 shared=shared_weight,
                 asked=subjects.weight(self._asked),

@@ -77,6 +77,11 @@ def _quote(caller: Caller, past: Past, asked: Subject, budget: int) -> History |
     from memokeep.actions.read import outdated
 
     stretch, matched, ending = past.stretch, past.matched, past.ending
+    later = past.perhaps_later
+    if later and outdated.memos_near(caller, [later]).brings_back(later.content):
+        later = None
+    later_text = conclusion.shortened(later.content, budget // 3) if later else ""
+    budget -= len(later_text)
     quotes = conclusion.quotes(ending, matched, asked, budget)
     memos = outdated.memos_near(caller, [each.turn for each in quotes])
     if any(memos.brings_back(each.turn.content) for each in quotes):
@@ -88,7 +93,9 @@ def _quote(caller: Caller, past: Past, asked: Subject, budget: int) -> History |
         lines = history_lines.talk_lines(quotes, ending)
     else:
         caption, lines = notices.PAST_NOTE, history_lines.note_line(matched, budget)
-    if past.earlier:
+    if later:
+        lines += notices.PERHAPS_LATER.format(line=history_lines.dated_lines((later, later_text)))
+    elif past.earlier:
         lines += notices.TOOK_UP.format(day=clock.day(past.earlier.said_at), id=past.earlier.id)
     text = notices.HISTORY.format(caption=caption, lines=lines)
     return History(text, [each.turn.id for each in quotes], [turn.id for turn in stretch.turns])

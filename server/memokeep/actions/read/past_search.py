@@ -1,6 +1,6 @@
 """Searching past talk and commits, and following a matter to where it was last taken up."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,11 +8,12 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read.project_words import ProjectWords
 from memokeep.memo import TURNS_AND_NOTES, Filter, Memo, MemoType
-from memokeep.rules.subjects import Subject, conclusion, relevance, subject_of
+from memokeep.rules import subjects
+from memokeep.rules.subjects import Subject, conclusion, likeness, relevance, subject_of
 from memokeep.rules.subjects.stretches import Stretch
 from memokeep.search import keyword
 from memokeep.search.query import Finder, Query
-from memokeep.store import sensitive
+from memokeep.text import words
 
 _TURNS, _NOTES, _NOTES_FIRST = (
     20,
@@ -21,7 +22,7 @@ _TURNS, _NOTES, _NOTES_FIRST = (
 )  # The matches consulted, and the notes read before any turn.
 _STRETCHES_TRIED, _MOST_READ = 4, 8
 _LEAST_CLOSENESS = 0.3
-_ENDING_CHARS, _LAST_TURNS = 300, 6
+_VERDICT_CHARS, _LAST_TURNS, _TERMS = 60, 6, 32
 
 
 class Past(NamedTuple):
@@ -31,6 +32,13 @@ class Past(NamedTuple):
     matched: Memo
     ending: list[Memo]  # The stretch's turns, up to where it leaves the matter.
     earlier: Memo | None = None  # The end of a stretch whose subject this one took up again.
+    perhaps_later: Memo | None = None  # The end of later talk that may have done so in turn.
+
+    @property
+    def verdict(self) -> Memo:
+        """Return the last turn on the matter that says more than "yes, leave it"."""
+        telling = (t for t in self.ending[::-1] if len(t.content) >= _VERDICT_CHARS)
+        return next(telling, self.ending[-1])
 
     @property
     def matter(self) -> Subject:
@@ -92,25 +100,28 @@ class PastSearch:
 
         An amendment seldom restates the problem, so it is sought by how the earlier talk ended too.
         """
-        last = past.ending[-1]
-        sources = (past.matched, last)
-        # An embedding server would be sent the text.
-        is_sensitive = any(map(sensitive.find(self._caller.store).covers, sources))
-        found = self._find(
-            keyword.find if is_sensitive else self._caller.find,
-            " ".join(turn.content[:_ENDING_CHARS] for turn in sources),
-            self._filters._replace(since=last.said_at),
-        )
+        last, matter = past.ending[-1], past.matter
+        terms = words.query_terms(f"{past.matched.content} {past.verdict.content}")
+        rarest = sorted(terms, key=lambda term: -subjects.rarity(words.stem(term)))[:_TERMS]
+        # By keyword, which needs no second embedding and sends stored text nowhere.
+        filters = self._filters._replace(since=last.said_at)
+        found = self._find(keyword.find, " ".join(rarest), filters)
         found = [each for each in found if each.memo not in past.stretch.turns]
-        later = []
-        for each in self.read_best(found):
-            closeness = best_closeness(found, {turn.id for turn in each.ending})
-            is_same = relevance.takes_up(
-                each.matter, past.matter, self.asked, closeness, self.weigh
-            )
-            if is_same and self.holds_here(each):
-                later.append(each._replace(earlier=last))
-        return max([*later, past], key=lambda each: each.ending[-1].said_at)
+        found.sort(key=lambda each: -likeness(subject_of(each.memo.content), matter))
+        later = [
+            (likeness(each.matter, matter, self.weigh), each) for each in self.read_best(found)
+        ]
+        later.sort(key=lambda pair: pair[0])
+        near = [pair for pair in later if pair[0] >= relevance.PERHAPS_SAME_SUBJECT]
+        near = [pair for pair in near if self.holds_here(pair[1])]
+        same = [
+            each._replace(earlier=last) for alike, each in near if alike >= relevance.SAME_SUBJECT
+        ]
+        latest = max([*same, past], key=lambda each: each.ending[-1].said_at)
+        newer = [
+            each.verdict for _, each in near if each.verdict.said_at > latest.ending[-1].said_at
+        ]
+        return latest._replace(perhaps_later=newer[-1] if newer else None)
 
     def holds_here(self, past: Past) -> bool:
         """Tell whether history is talk, or else a commit that the checkout has."""
@@ -158,12 +169,6 @@ class PastSearch:
             if (memo := memos.get(match.span.memo))
             and (memo.conversation or memo.commit or (memo.is_fix and caller.project.journal))
         ]
-
-
-def best_closeness(found: Sequence[Found], ids: Container[str]) -> float | None:
-    """Return the best closeness among the matches that have these ids, if a model measured any."""
-    measured = (each.closeness for each in found if each.memo.id in ids)
-    return max((each for each in measured if each is not None), default=None)
 
 
 def _was_answered(past: Past) -> bool:

@@ -11,15 +11,15 @@ from math import log1p
 from typing import NamedTuple
 
 from memokeep.rules import word_lists
-from memokeep.rules.subjects import Subject, Weigh, likeness, weight
+from memokeep.rules.subjects import Subject, weight
 
 _LEAST_NEWS = 8.0  # The weight of two rare words, or of a short sentence.
 _OTHER_SCRIPT = 1.3  # Bytes for each character.
 _LEAST_SIZE = 40  # Otherwise a greeting would win for having so few words.
 _USUAL_OWN_CLOSENESS = 0.25
-# Set on model-written decisions that were changed later, against other talk in the same projects.
-_LEAST_LIKENESS, _SAME_SUBJECT, _LEAST_SHARE = 0.15, 0.7, 0.15
-_UNMEASURED_CLOSENESS = 0.48
+# The likeness of later talk that surely, or perhaps, takes up the subject of earlier talk. They are
+# set on model-written decisions that were changed later, against other talk in the same projects.
+SAME_SUBJECT, PERHAPS_SAME_SUBJECT = 0.22, 0.125
 
 
 class Evidence(NamedTuple):
@@ -56,13 +56,3 @@ def explains(text: str) -> bool:
 def adds_to(said: Subject, known: Subject) -> bool:
     """Tell whether talk says enough beyond what is known. "Use X?" and "Okay." do not."""
     return weight(said - known) >= _LEAST_NEWS
-
-
-def takes_up(
-    later: Subject, earlier: Subject, asked: Subject, closeness: float | None, weigh: Weigh
-) -> bool:
-    """Tell whether later talk is on the subject of earlier talk, and still touches the prompt."""
-    alike = likeness(later, earlier, weigh)
-    closeness = _UNMEASURED_CLOSENESS if closeness is None else closeness
-    touches_prompt = weigh(asked & later) >= _LEAST_SHARE * weigh(asked & earlier)
-    return touches_prompt and alike >= _LEAST_LIKENESS and alike + closeness >= _SAME_SUBJECT
