@@ -152,6 +152,19 @@ def test_a_mere_mention_does_not_hide_the_decision(developer):
     assert "swallows cancellation" in developer.types(PROPOSAL, "new").agent
 
 
+def test_a_prompt_that_names_no_subject_gets_no_history(person):
+    person.talks("address 2 and 10", "I dropped the mutex, because the queue is serial.", "old")
+    assert not person.types("address 2 and 10", "new").agent
+
+
+def test_later_talk_that_may_be_an_amendment_is_added_below_the_decision(person):
+    converse(person, RETRIES)
+    change = "The vendored stamina wrapper replaces our loop in the uploader, and honours shutdown."
+    person.talks("the uploader's retry decorator leaks sockets under gevent", change, "later")
+    told = person.types(PROPOSAL, "new").agent
+    assert re.search("swallows cancellation.*\n.*may have changed it:\n.*stamina wrapper", told)
+
+
 def test_a_chore_that_was_done_before_is_no_help(developer):
     developer.talks("fix the typo in the footer", "Corrected the footer's copyright line.", "chore")
     assert not developer.types("add a Stripe logo to the footer", "new").agent

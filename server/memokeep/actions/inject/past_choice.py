@@ -8,14 +8,13 @@ from memokeep.rules import subjects
 from memokeep.rules.subjects import Subject, Weigh, relevance, subject_of
 from memokeep.rules.subjects.stretches import is_reply
 
-_LEAST_ASKED = 3.0  # The weight of a prompt's words. "Run the tests and push" has less.
 # Reading a stretch takes a while. Its score is seldom higher by this much than that of its matches.
 _WORTH_READING = -0.3
 
 
 def choose(search: PastSearch, text: str, prompts_so_far: int) -> Past | None:
     """Return the history that scores well enough, if any. Of talk taken up again, the latest."""
-    if subjects.weight(search.asked) < _LEAST_ASKED or not (found := search.find(text)):
+    if not relevance.names_a_subject(search.asked) or not (found := search.find(text)):
         return None
     scorer = _Scorer(search.asked, found, prompts_so_far)
     promising = [each for each in found if scorer.estimate(each) >= _WORTH_READING]

@@ -20,9 +20,8 @@ from memokeep.system import files
 
 _WAITS = 1800 * clock.SECOND
 _MOST_WAITING = 5
-_THEN_WORKED = (
-    "\nThe command that then worked: "  # Stored notes are split at this. Never reword it.
-)
+# Stored notes are split at this, so it can never be reworded.
+_THEN_WORKED = "\nThe command that then worked: "
 
 
 class Failure(NamedTuple):

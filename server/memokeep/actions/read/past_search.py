@@ -15,11 +15,8 @@ from memokeep.search import keyword
 from memokeep.search.query import Finder, Query
 from memokeep.text import words
 
-_TURNS, _NOTES, _NOTES_FIRST = (
-    20,
-    8,
-    2,
-)  # The matches consulted, and the notes read before any turn.
+_TURNS, _NOTES = 20, 8  # The matches that are consulted.
+_NOTES_FIRST = 2  # These are read before any turn.
 _STRETCHES_TRIED, _MOST_READ = 4, 8
 _LEAST_CLOSENESS = 0.3
 _VERDICT_CHARS, _LAST_TURNS, _TERMS = 60, 6, 32
@@ -96,32 +93,35 @@ class PastSearch:
                     return
 
     def latest_on_subject(self, past: Past) -> Past:
-        """Return the latest stretch that takes up the matter of one, which may be that one.
+        """Return the latest stretch that takes up the matter of one, which may be that one."""
+        near = self._later_and_alike(past)
+        same = [each for alike, each in near if alike >= relevance.SAME_SUBJECT]
+        latest = max([*same, past], key=lambda each: each.ending[-1].said_at)
+        verdicts = [each.verdict for _, each in near]
+        newer = [turn for turn in verdicts if turn.said_at > latest.ending[-1].said_at]
+        return latest._replace(
+            earlier=None if latest is past else past.ending[-1],
+            perhaps_later=newer[-1] if newer else None,
+        )
 
-        An amendment seldom restates the problem, so it is sought by how the earlier talk ended too.
+    def _later_and_alike(self, past: Past) -> list[tuple[float, Past]]:
+        """List later history that may be on the same matter, by rising likeness.
+
+        An amendment seldom restates the problem, so it is sought by the rare words of the earlier
+        talk. A search by keyword needs no embedding, and sends stored text nowhere.
         """
-        last, matter = past.ending[-1], past.matter
         terms = words.query_terms(f"{past.matched.content} {past.verdict.content}")
         rarest = sorted(terms, key=lambda term: -subjects.rarity(words.stem(term)))[:_TERMS]
-        # By keyword, which needs no second embedding and sends stored text nowhere.
-        filters = self._filters._replace(since=last.said_at)
+        filters, matter = self._filters._replace(since=past.ending[-1].said_at), past.matter
         found = self._find(keyword.find, " ".join(rarest), filters)
         found = [each for each in found if each.memo not in past.stretch.turns]
         found.sort(key=lambda each: -likeness(subject_of(each.memo.content), matter))
-        later = [
-            (likeness(each.matter, matter, self.weigh), each) for each in self.read_best(found)
-        ]
-        later.sort(key=lambda pair: pair[0])
-        near = [pair for pair in later if pair[0] >= relevance.PERHAPS_SAME_SUBJECT]
-        near = [pair for pair in near if self.holds_here(pair[1])]
-        same = [
-            each._replace(earlier=last) for alike, each in near if alike >= relevance.SAME_SUBJECT
-        ]
-        latest = max([*same, past], key=lambda each: each.ending[-1].said_at)
-        newer = [
-            each.verdict for _, each in near if each.verdict.said_at > latest.ending[-1].said_at
-        ]
-        return latest._replace(perhaps_later=newer[-1] if newer else None)
+        near = []
+        for each in self.read_best(found):
+            alike = likeness(each.matter, matter, self.weigh)
+            if alike >= relevance.PERHAPS_SAME_SUBJECT and self.holds_here(each):
+                near.append((alike, each))
+        return sorted(near, key=lambda pair: pair[0])
 
     def holds_here(self, past: Past) -> bool:
         """Tell whether history is talk, or else a commit that the checkout has."""

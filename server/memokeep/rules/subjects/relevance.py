@@ -11,9 +11,10 @@ from math import log1p
 from typing import NamedTuple
 
 from memokeep.rules import word_lists
-from memokeep.rules.subjects import Subject, weight
+from memokeep.rules.subjects import Subject, rarity, weight
 
 _LEAST_NEWS = 8.0  # The weight of two rare words, or of a short sentence.
+_RARE = 4.5
 _OTHER_SCRIPT = 1.3  # Bytes for each character.
 _LEAST_SIZE = 40  # Otherwise a greeting would win for having so few words.
 _USUAL_OWN_CLOSENESS = 0.25
@@ -43,6 +44,12 @@ def score(evidence: Evidence) -> float:
         return 2.1 * shared - 1.25 * asked - 0.55 * size - lateness - 1.3 * is_chore + 2.6
     meaning = 4 * closeness - 0.9 * max(own_closeness, _USUAL_OWN_CLOSENESS)
     return meaning + 1.45 * shared - 0.75 * asked - 0.7 * size - lateness - 1.8 * is_chore + 1.97
+
+
+def names_a_subject(asked: Subject) -> bool:
+    """Tell whether a prompt has a rare word or several others, unlike "address 2 and 10"."""
+    words = [term for term in asked if not (term.isdecimal() and len(term) <= 2)]
+    return weight(words) >= _LEAST_NEWS or any(rarity(term) >= _RARE for term in words)
 
 
 def explains(text: str) -> bool:
