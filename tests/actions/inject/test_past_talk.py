@@ -136,6 +136,22 @@ def test_a_change_mentioned_in_passing_is_shown_with_the_memo(person):
     assert re.search(r"\d{4}-\d\d-\d\d.*perf-03\n.*\d{4}-\d\d-\d\d.*use perf-07", told)
 
 
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "the courier map is not showing the parcel pins in Safari",
+        "move 3 buttons from the courier map to the sidebar",
+    ],
+)
+def test_talk_on_a_memos_subject_is_not_taken_for_a_change(person, remark):
+    rule = "the courier map shows 5 parcel pins per depot, in delivery order"
+    person.talks(f"remember that {rule}", "Noted.", "first")
+    person.talks(remark, "Done.", "second")
+    told = person.types("cluster the parcel pins on the courier map", "new").agent
+    assert rule in told
+    assert "said since" not in told
+
+
 def test_a_turn_that_names_what_is_sought_comes_before_unrelated_memos(person):
     kinds = ("read", "connect", "pool", "proxy", "upload")
     notes = [f"The {k} test of module {n} failed after a timeout" for k in kinds for n in range(65)]

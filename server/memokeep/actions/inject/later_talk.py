@@ -13,7 +13,7 @@ from memokeep.text import overlap, words
 
 _TERMS_SEARCHED = 8
 _TURNS_COMPARED = 8
-_LEAST_SHARED = 5.0  # The weight of about one rare word, and there must be two words.
+_LEAST_SHARE = 0.5  # Of the weight of the memo's words, apart from its values.
 _LONGEST = 300  # Characters. More is a paste, and no remark.
 _VALUE = r"(?<![\w.-])(?=[\w.-]{0,40}\d)\w+(?:[.-]\w+)*"  # A word with a digit, such as "perf-03".
 
@@ -44,28 +44,30 @@ def later_mention(caller: Caller, memo: Memo) -> Quote | None:
 
 
 def _going_against(memo: Memo, sentences: Iterable[str]) -> str:
+    """Return the first sentence that gives a memo another value, or reads as its correction.
+
+    A mere conflict does not count, since real talk on a memo's subject is full of them.
+    """
     subject = subjects.subject_of(memo.content)
     for sentence in sentences:
-        shared = subject & subjects.subject_of(sentence)
-        is_about_it = len(shared) > 1 and subjects.weight(shared) >= _LEAST_SHARED
-        if is_about_it and len(sentence) <= _LONGEST and _differs(memo.content, sentence):
-            return sentence
+        if len(sentence) <= _LONGEST and len(subject & subjects.subject_of(sentence)) > 1:
+            from memokeep.rules import corrections  # Late, since most memos have no such sentence.
+
+            is_correction = (
+                corrections.judge(memo.content, sentence) is corrections.Verdict.REPLACES
+            )
+            if is_correction or _has_other_value(memo.content, sentence):
+                return sentence
     return ""
 
 
-def _differs(memo: str, sentence: str) -> bool:
-    """Tell whether a sentence has another value of the same shape, or reads as a correction."""
-    from memokeep.rules import corrections  # Late, since most memos have no such sentence.
-
+def _has_other_value(memo: str, sentence: str) -> bool:
+    """Tell whether a sentence has many of a memo's words, and a new value in an old one's shape."""
+    subject = subjects.subject_of(re.sub(_VALUE, "", memo))
+    shared = subject & subjects.subject_of(sentence)
     old, new = (set(re.findall(_VALUE, text.lower())) for text in (memo, sentence))
-    if _shapes(old) & _shapes(new - old):
-        return True
-    verdict = corrections.judge(memo, sentence)
-    added = subjects.subject_of(sentence) - subjects.subject_of(memo)
-    names_something = any(subjects.rarity(term) == subjects.HEAVIEST for term in added)
-    return verdict is corrections.Verdict.REPLACES or (
-        verdict is corrections.Verdict.CONFLICTS and names_something
-    )
+    is_about_it = subjects.weight(shared) >= _LEAST_SHARE * subjects.weight(subject)
+    return is_about_it and bool(_shapes(old - new) & _shapes(new - old))
 
 
 def _shapes(values: Iterable[str]) -> set[str]:
