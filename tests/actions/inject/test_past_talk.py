@@ -181,6 +181,22 @@ def test_later_talk_that_may_be_an_amendment_is_added_below_the_decision(person)
     assert re.search("swallows cancellation.*\n.*may have changed it:\n.*stamina wrapper", told)
 
 
+def test_long_later_talk_that_concludes_something_else_is_no_amendment(person):
+    converse(person, RETRIES)
+    prompt = (
+        "while you're near the retry decorator and the shutdown test that hangs on CancelledError, "
+        "the Grafana panel for uploader latency lacks a histogram, percentiles and a legend"
+    )
+    reply = (
+        "The Grafana panel now has a Prometheus histogram of uploader latency in milliseconds, "
+        "with percentiles, a legend, tooltips and an alert to PagerDuty. Terraform provisions it."
+    )
+    person.talks(prompt, reply, "later")
+    told = person.types(PROPOSAL, "new").agent
+    assert "swallows cancellation" in told
+    assert "Grafana" not in told
+
+
 def test_a_chore_that_was_done_before_is_no_help(developer):
     developer.talks("fix the typo in the footer", "Corrected the footer's copyright line.", "chore")
     assert not developer.types("add a Stripe logo to the footer", "new").agent

@@ -1,7 +1,7 @@
 """Searching past talk and commits, and following a matter to where it was last taken up."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from memokeep import clock
@@ -32,16 +32,25 @@ class Past(NamedTuple):
     perhaps_later: Memo | None = None  # The end of later talk that may have done so in turn.
 
     @property
-    def verdict(self) -> Memo:
-        """Return the last turn on the matter that says more than "yes, leave it"."""
-        telling = (t for t in self.ending[::-1] if len(t.content) >= _VERDICT_CHARS)
-        return next(telling, self.ending[-1])
+    def verdicts(self) -> list[Memo]:
+        """Return the last two turns that say more than "yes, leave it", apart from the opening."""
+        telling = [turn for turn in self.ending[1:] if len(turn.content) >= _VERDICT_CHARS]
+        return telling[-2:] or self.ending[-1:]
 
     @property
     def matter(self) -> Subject:
         """Return the terms of the exchange that matched, and of the last turns on the matter."""
         last = (subject_of(turn.content) for turn in self.ending[-_LAST_TURNS:])
         return self.stretch.exchange_of(self.matched).subject.union(*last)
+
+
+class _Sequel(NamedTuple):
+    """Later history that may take up the matter of earlier history."""
+
+    past: Past
+    likeness: float  # Of the two matters.
+    verdict: Memo  # The turn that says how it ended.
+    is_sure: bool
 
 
 class Found(NamedTuple):
@@ -94,34 +103,44 @@ class PastSearch:
 
     def latest_on_subject(self, past: Past) -> Past:
         """Return the latest stretch that takes up the matter of one, which may be that one."""
-        near = self._later_and_alike(past)
-        same = [each for alike, each in near if alike >= relevance.SAME_SUBJECT]
+        sequels = self._sequels(past)
+        same = [each.past for each in sequels if each.is_sure]
         latest = max([*same, past], key=lambda each: each.ending[-1].said_at)
-        verdicts = [each.verdict for _, each in near]
-        newer = [turn for turn in verdicts if turn.said_at > latest.ending[-1].said_at]
+        newer = [e.verdict for e in sequels if e.verdict.said_at > latest.ending[-1].said_at]
         return latest._replace(
             earlier=None if latest is past else past.ending[-1],
             perhaps_later=newer[-1] if newer else None,
         )
 
-    def _later_and_alike(self, past: Past) -> list[tuple[float, Past]]:
+    def _sequels(self, past: Past) -> list[_Sequel]:
         """List later history that may be on the same matter, by rising likeness.
 
         An amendment seldom restates the problem, so it is sought by the rare words of the earlier
         talk. A search by keyword needs no embedding, and sends stored text nowhere.
         """
-        terms = words.query_terms(f"{past.matched.content} {past.verdict.content}")
+        terms = words.query_terms(f"{past.matched.content} {past.verdicts[-1].content}")
         rarest = sorted(terms, key=lambda term: -subjects.rarity(words.stem(term)))[:_TERMS]
         filters, matter = self._filters._replace(since=past.ending[-1].said_at), past.matter
         found = self._find(keyword.find, " ".join(rarest), filters)
         found = [each for each in found if each.memo not in past.stretch.turns]
         found.sort(key=lambda each: -likeness(subject_of(each.memo.content), matter))
-        near = []
-        for each in self.read_best(found):
-            alike = likeness(each.matter, matter, self.weigh)
-            if alike >= relevance.PERHAPS_SAME_SUBJECT and self.holds_here(each):
-                near.append((alike, each))
-        return sorted(near, key=lambda pair: pair[0])
+        sequels = filter(None, (self._as_sequel(each, past) for each in self.read_best(found)))
+        return sorted(sequels, key=lambda each: each.likeness)
+
+    def _as_sequel(self, later: Past, earlier: Past) -> _Sequel | None:
+        """Return later history as a sequel of earlier history, if it may be one.
+
+        Long stretches in one project are alike by chance, so their conclusions must be alike too.
+        """
+        alike = likeness(later.matter, earlier.matter, self.weigh)
+        if alike < relevance.PERHAPS_SAME_SUBJECT or not self.holds_here(later):
+            return None
+        for turn, old in product(reversed(later.verdicts), earlier.verdicts):
+            concluded = subject_of(turn.content), subject_of(old.content)
+            if likeness(*concluded, self.weigh) >= relevance.SAME_CONCLUSION:
+                return _Sequel(later, alike, turn, is_sure=alike >= relevance.SAME_SUBJECT)
+        is_short = subjects.weight(later.matter) < relevance.SHORT_MATTER
+        return _Sequel(later, alike, later.verdicts[-1], is_sure=False) if is_short else None
 
     def holds_here(self, past: Past) -> bool:
         """Tell whether history is talk, or else a commit that the checkout has."""

@@ -18,9 +18,11 @@ _RARE = 4.5
 _OTHER_SCRIPT = 1.3  # Bytes for each character.
 _LEAST_SIZE = 40  # Otherwise a greeting would win for having so few words.
 _USUAL_OWN_CLOSENESS = 0.25
-# The likeness of later talk that surely, or perhaps, takes up the subject of earlier talk. They are
-# set on model-written decisions that were changed later, against other talk in the same projects.
-SAME_SUBJECT, PERHAPS_SAME_SUBJECT = 0.22, 0.125
+# The likeness of later talk that surely, or perhaps, takes up the subject of earlier talk, and that
+# of their conclusions. They are set on model-written decisions that were changed later, against
+# real talk that only came later.
+SAME_SUBJECT, PERHAPS_SAME_SUBJECT, SAME_CONCLUSION = 0.22, 0.125, 0.17
+SHORT_MATTER = 100.0  # The weight of a few sentences.
 
 
 class Evidence(NamedTuple):
