@@ -60,12 +60,13 @@ async def replay(product, prompts, log, ratios):
     """
     tally, topics = Counter(), Topics()
     async with product.client() as client:
-        await client.call_tool("memos_search", {"query": "warm up"})
+        await catch_up(client)
         for conversation, its_prompts in groupby(prompts, lambda prompt: prompt.conversation):
             context = product.hook("SessionStart", session_id=conversation, source="startup")
             tally["longest brief"] = max(tally["longest brief"], len(context))
             log.append(f"\n===== {conversation}\n{context}")
             for prompt in its_prompts:
+                await catch_up(client)
                 started = time.perf_counter()
                 subprocess.run([sys.executable, "-I", "-c", "pass"], check=True)
                 bare = time.perf_counter() - started
@@ -85,6 +86,11 @@ async def replay(product, prompts, log, ratios):
                         await client.call_tool("memos_store", stored)
                 product.hook("Stop", session_id=conversation, last_assistant_message=prompt.reply)
     return tally
+
+
+async def catch_up(client):
+    """Have the server embed what is waiting, as it would while a person types."""
+    await client.call_tool("memos_search", {"query": "warm up", "limit": 1})
 
 
 def count(prompt, added, tally):

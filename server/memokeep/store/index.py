@@ -121,6 +121,8 @@ class Index:
         query = " OR ".join(map(_quoted, terms))
         if filters.types and not set(filters.types) & set(TURNS_AND_NOTES):
             query = f"{_quoted(_STANDING)} AND ({query})"
+        elif filters.types and set(filters.types) <= set(TURNS_AND_NOTES):
+            query = f"({query}) NOT {_quoted(_STANDING)}"
         values |= {"query": query, "limit": limit}
         rows = self._db.rows(
             f"""SELECT p.id, m.id, p.start, p.stop, -bm25(passage_terms, 1, 0) AS score
