@@ -9,7 +9,7 @@ from memokeep.actions.read import outdated
 from memokeep.memo import Memo, MemoType
 from memokeep.rules import subjects, turns
 from memokeep.rules.subjects.conclusion import Quote
-from memokeep.text import overlap, words
+from memokeep.text import overlap
 
 _TERMS_SEARCHED = 8
 _TURNS_COMPARED = 8
@@ -20,12 +20,12 @@ _VALUE = r"(?<![\w.-])(?=[\w.-]{0,40}\d)\w+(?:[.-]\w+)*"  # A word with a digit,
 
 def later_mention(caller: Caller, memo: Memo) -> Quote | None:
     """Return the person's latest sentence that is about a memo's subject and goes against it."""
-    terms = sorted(words.query_terms(memo.content), key=lambda t: -subjects.rarity(words.stem(t)))
+    terms = subjects.rarest_terms(memo.content, _TERMS_SEARCHED)
     if not terms:
         return None
     filters = caller.here._replace(types=(MemoType.TURN,), since=memo.said_at + 1, injectable=True)
     index, now = caller.store.index, clock.now()
-    matches = index.best_matches(terms[:_TERMS_SEARCHED], filters, now, _TURNS_COMPARED)
+    matches = index.best_matches(terms, filters, now, _TURNS_COMPARED)
     found = caller.store.memos.get([each.span.memo for each in matches if len(each.matched) > 1])
     prompts = [
         turn
@@ -44,21 +44,24 @@ def later_mention(caller: Caller, memo: Memo) -> Quote | None:
 
 
 def _going_against(memo: Memo, sentences: Iterable[str]) -> str:
-    """Return the first sentence that gives a memo another value, or reads as its correction.
+    """Return the first sentence that gives a memo another value, or reads as its correction."""
+    subject = subjects.subject_of(memo.content)
+    for sentence in sentences:
+        if len(sentence) > _LONGEST or len(subject & subjects.subject_of(sentence)) < 2:
+            continue
+        if _has_other_value(memo.content, sentence) or _corrects(memo.content, sentence):
+            return sentence
+    return ""
+
+
+def _corrects(memo: str, sentence: str) -> bool:
+    """Tell whether a sentence would replace a memo.
 
     A mere conflict does not count, since real talk on a memo's subject is full of them.
     """
-    subject = subjects.subject_of(memo.content)
-    for sentence in sentences:
-        if len(sentence) <= _LONGEST and len(subject & subjects.subject_of(sentence)) > 1:
-            from memokeep.rules import corrections  # Late, since most memos have no such sentence.
+    from memokeep.rules import corrections  # Late, since most memos have no such sentence.
 
-            is_correction = (
-                corrections.judge(memo.content, sentence) is corrections.Verdict.REPLACES
-            )
-            if is_correction or _has_other_value(memo.content, sentence):
-                return sentence
-    return ""
+    return corrections.judge(memo, sentence) is corrections.Verdict.REPLACES
 
 
 def _has_other_value(memo: str, sentence: str) -> bool:

@@ -13,7 +13,6 @@ from memokeep.rules.subjects import Subject, conclusion, likeness, relevance, su
 from memokeep.rules.subjects.stretches import Stretch
 from memokeep.search import keyword
 from memokeep.search.query import Finder, Query
-from memokeep.text import words
 
 _TURNS, _NOTES = 20, 8  # The matches that are consulted.
 _NOTES_FIRST = 2  # These are read before any turn.
@@ -118,8 +117,8 @@ class PastSearch:
         An amendment seldom restates the problem, so it is sought by the rare words of the earlier
         talk. A search by keyword needs no embedding, and sends stored text nowhere.
         """
-        terms = words.query_terms(f"{past.matched.content} {past.verdicts[-1].content}")
-        rarest = sorted(terms, key=lambda term: -subjects.rarity(words.stem(term)))[:_TERMS]
+        text = f"{past.matched.content} {past.verdicts[-1].content}"
+        rarest = subjects.rarest_terms(text, _TERMS)
         filters, matter = self._filters._replace(since=past.ending[-1].said_at), past.matter
         found = self._find(keyword.find, " ".join(rarest), filters)
         found = [each for each in found if each.memo not in past.stretch.turns]

@@ -40,6 +40,11 @@ def rarity(term: str) -> float:
     return _everyday_words().get(term, HEAVIEST)
 
 
+def rarest_terms(text: str, most: int) -> list[str]:
+    """Return up to `most` of a text's search terms, the rarest first."""
+    return sorted(words.query_terms(text), key=lambda term: -rarity(words.stem(term)))[:most]
+
+
 def weight(terms: Iterable[str]) -> float:
     """Return how much some stems say together."""
     return sum(map(_everyday_words().get, terms, repeat(HEAVIEST)))  # Halves add up exactly.
