@@ -157,7 +157,10 @@ class Person:
         return [json.loads(line) for line in self.run("export").splitlines()]
 
     def stored_bytes(self):
-        """Return the bytes of every file in the home."""
+        """Return the bytes of every file in the home.
+
+        Search them for a rare word. A short number turns up by chance, in a hash or a time.
+        """
         return b"".join(path.read_bytes() for path in self.home.rglob("*") if path.is_file())
 
     def hook(self, event, *, stdin=None, session="one", **fields):

@@ -66,13 +66,14 @@ def test_erasing_a_memo_takes_the_turns_that_said_it(without_model):
 
 def test_an_erasure_spares_other_sentences_and_chance_likeness(without_model, tmp_path):
     person, elsewhere = without_model, without_model.at(tmp_path / "elsewhere")
-    person.gets_reply("Staging uses port 6543. I moved the metrics sidecar and fixed the probe.")
+    person.gets_reply("Staging uses zanzibarq. I moved the metrics sidecar and fixed the probe.")
+    assert b"nzibarq" in person.stored_bytes()
     elsewhere.types("never use pnpm here", "two")
-    for text in ("Staging uses port 6543", "Use pnpm"):
+    for text in ("Staging uses zanzibarq", "Use pnpm"):
         person.run("erase", person.add(text), "--yes")
     rest = "[erased] I moved the metrics sidecar and fixed the probe."
     assert sorted(person.turns()) == [rest, "never use pnpm here"]
-    assert b"6543" not in person.stored_bytes()
+    assert b"nzibarq" not in person.stored_bytes()
 
 
 def test_erased_words_stay_out_of_imports_and_common_ones_do_not(without_model):

@@ -12,7 +12,7 @@ from support.git import git
 from support.http_server import serving
 from support.secrets import token
 
-PORT, NEW_PORT = "Staging uses port 5432", "Staging uses port 6543"
+PORT, NEW_PORT = "Zanzibarq staging uses port 5432", "Zanzibarq staging uses port 6543"
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_every_route_does_its_job_and_answers_as_the_schema_says(person, remote)
     assert call("memos/{id}/forget", new["id"])["status"] == "forgotten"
     assert set(call("memos/{id}/erase", old)["erased"]) == {old, new["id"]}
     assert "erased" in call("memos/{id}", old)["error"]
-    assert b"6543" not in person.stored_bytes()
+    assert b"nzibarq" not in person.stored_bytes()
     assert not unused
 
 
