@@ -5,6 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
+# Two clocks that are set to the wrong zones differ by less. A time further ahead is a mistake,
+# which later events do not follow.
+MAX_SKEW = 2 * DAY
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 

@@ -16,6 +16,11 @@ SENSITIVE = "sensitive"  # The tag of a memo that is never sent to a model's end
 CLAUDE_CODE = "claude-code"
 READER = "reader"  # The door of a memo that a model picked from the journal.
 
+# Keys of a memo's metadata. Their prefix keeps them apart from a caller's own.
+PACKAGE = "memokeep_package"  # The path of its package, in a repository with several.
+PASTED = "memokeep_pasted"  # The person asked to keep it, but did not type it.
+SCRIPTED = "memokeep_scripted"  # A turn of a conversation that a script held.
+
 # The keys of the notes that Memokeep makes itself begin with these.
 COMMIT_KEY, FIX_KEY = "commit:", "fix:"
 
@@ -190,6 +195,8 @@ class Memo(NamedTuple):
     triggers: tuple[Trigger, ...] = ()
     snapshot: CodeSnapshot = CodeSnapshot()
     suspicion: str = ""  # Why it was quarantined, if it ever was.
+    # Its start was set for a later time. Any other start in the future is due to a wrong clock.
+    starts_later: bool = False
 
     @property
     def is_withheld(self) -> bool:
@@ -205,6 +212,11 @@ class Memo(NamedTuple):
     def conversation(self) -> str:
         """Return the id of the conversation that a turn is part of, or "" for other memos."""
         return str(self.metadata.get("sessionId") or "") if self.type is MemoType.TURN else ""
+
+    @property
+    def package(self) -> str:
+        """Return the path of the package that it holds in, or "" if that is its whole scope."""
+        return str(self.metadata.get(PACKAGE) or "") if self.state.project else ""
 
     @property
     def commit(self) -> str:
@@ -237,7 +249,7 @@ class Memo(NamedTuple):
             return status
         if end is not None and end <= now:
             return Status.EXPIRED
-        return Status.PENDING if self.state.valid_from > now else status
+        return Status.PENDING if self.starts_later and self.state.valid_from > now else status
 
     def is_current(self, now: int) -> bool:
         """Return whether it is in use and valid at a time."""
@@ -286,11 +298,23 @@ class Draft(NamedTuple):
     triggers: tuple[Trigger, ...] = ()
     due: int | None = None
     turn: str = ""  # The id of the prompt in which the person said it.
+    is_type_given: bool = False  # So that even a fact does not take the type of what it replaces.
+    may_replace: bool = True  # If not, what it seems to correct is only put in conflict with it.
 
     @property
     def is_sensitive(self) -> bool:
         """Tell whether it has the `sensitive` tag."""
         return SENSITIVE in map(str.lower, self.tags)
+
+
+def holds_in(package: str, place: str) -> bool:
+    """Tell whether what was said in one package holds in another. "" is the whole project."""
+    return not package or f"{place}/".startswith(f"{package}/")
+
+
+def are_siblings(one: str, other: str) -> bool:
+    """Tell whether neither of two packages contains the other."""
+    return not (holds_in(one, other) or holds_in(other, one))
 
 
 class Filter(NamedTuple):
@@ -307,10 +331,18 @@ class Filter(NamedTuple):
     retired: bool = False  # Also replaced, forgotten, reverted and expired memos.
     archived: bool = False  # Also archived history.
     status: str | None = None  # Only memos of this status, in place of current ones.
-    # Only what may be shown unasked: trusted enough and, if it has a due time, due.
+    # Only what may be shown unasked: trusted enough, due if it has a due time, and of no package
+    # that stands beside the one in `packages`.
     injectable: bool = False
     source: str | None = None  # Only what this `Source` wrote.
     switched_off: bool = False  # With no project, also those in which Memokeep is off.
+    outer: tuple[str, ...] = ()  # Also these projects, whose folders hold this one.
+    packages: tuple[str, ...] = ()  # Where the caller is in `project`, then in each of `outer`.
+
+    @property
+    def scopes(self) -> list[str | None]:
+        """List the projects that it lets through, with None for the global scope."""
+        return [self.project, *self.outer, None] if self.project else [None]
 
     @classmethod
     def everything(cls, namespace: str) -> "Filter":

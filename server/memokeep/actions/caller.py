@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memokeep import clock
+from memokeep.actions import typed_commands
 from memokeep.errors import NotFound, Refused, StoreUnavailable
 from memokeep.memo import (
     Action,
@@ -15,12 +16,21 @@ from memokeep.memo import (
     Project,
     Source,
     State,
+    are_siblings,
     as_id,
     new_id,
 )
 from memokeep.search.query import Finder
 from memokeep.store import Store
 from memokeep.text import display
+
+
+class OuterProject(NamedTuple):
+    """A project whose folder holds the caller's: a submodule's parent, or the launch folder."""
+
+    project: Project
+    top: str
+    package: str  # The path from its top to the caller's repository.
 
 
 class Caller(NamedTuple):
@@ -33,14 +43,34 @@ class Caller(NamedTuple):
     folder: str  # Empty for a remote caller, for whom no file is ever read.
     origin: Origin
     find: Finder  # Ranks memos: by keyword, with the model, or through the worker.
+    package: str = ""  # In a repository with several, the path of the one that the folder is in.
+    outer: tuple[OuterProject, ...] = ()  # Their memos hold here too.
+    is_in_agent_shell: bool = False  # So that an agent may have run the command.
 
     @property
     def here(self) -> Filter:
-        """Return the filter for what is true now, in this project and globally.
+        """Return the filter for what is true now, in this project, those around it and globally.
 
         A caller with no project sees every project.
         """
-        return Filter(self.namespace, self.project.id or None)
+        return Filter(
+            self.namespace,
+            self.project.id or None,
+            outer=tuple(each.project.id for each in self.outer),
+            packages=(self.package, *(each.package for each in self.outer)),
+        )
+
+    def outer_callers(self) -> list["Caller"]:
+        """Return this caller as it stands in each of the projects around its own."""
+        return [
+            self._replace(project=project, folder=top, package=package, outer=())
+            for project, top, package in self.outer
+        ]
+
+    def is_beside(self, memo: Memo) -> bool:
+        """Tell whether a memo belongs to a package that stands beside the caller's."""
+        places = dict(zip(self.here.scopes, self.here.packages, strict=False))
+        return are_siblings(memo.package, places.get(memo.state.project, ""))
 
     def as_source(self, source: Source) -> "Caller":
         """Return this caller with another author: the person, an agent, an import or the team."""
@@ -48,7 +78,8 @@ class Caller(NamedTuple):
 
     def in_scope(self, namespace: str, project_id: str | None) -> "Caller":
         """Return this caller as it acts on a memo that belongs to another namespace or project."""
-        return self._replace(namespace=namespace, project=Project(project_id or "", ""))
+        project = Project(project_id or "", "")
+        return self._replace(namespace=namespace, project=project, package="", outer=())
 
     def require_enabled(self) -> None:
         """Refuse the request if Memokeep is switched off for this project."""
@@ -90,22 +121,38 @@ class Caller(NamedTuple):
 
     def may_alter(self, memo: Memo) -> bool:
         """Tell whether this caller may change a memo. Only the person may weaken a hold."""
-        return self.origin.source is Source.USER or not memo.has_hold
+        if not memo.has_hold or (self.origin.source is Source.USER and not self.is_in_agent_shell):
+            return True
+        return typed_commands.was_named(self.home, memo.id)
 
     def require_may_alter(self, memo: Memo) -> None:
         """Refuse an agent's change to a memo that holds a command for approval."""
         if not self.may_alter(memo):
-            raise Refused(f"{memo.id} holds a step for the user's approval. Ask them to change it.")
+            raise Refused(
+                f"{memo.id} holds a step for the user's approval, so only they can change it. Ask "
+                f"them to type `/forget {memo.id}`, or to run `memokeep forget {memo.id}` in a "
+                "terminal of their own."
+            )
 
     def set_state(self, memo: Memo, action: Action, state: State) -> Memo:
         """Record one memo's new state, if it is new. Call inside a write."""
-        if state != memo.state:
-            self.record(self.change(action), [(memo.id, state)])
-        return memo._replace(state=state)
+        if state == memo.state:
+            return memo
+        self.record(self.change(action), [(memo.id, state)])
+        return self.store.memos.get([memo.id])[memo.id]
+
+    def now(self) -> int:
+        """Return the time to give a new event, which is after every event in the store.
+
+        It is ahead of the clock while that catches up with a step back, or with another machine.
+        """
+        wall = clock.now()
+        latest = self.store.memos.latest_time(wall, wall + clock.MAX_SKEW)
+        return wall if latest is None else latest + 1
 
     def change(self, action: Action, undoes: str | None = None) -> Change:
         """Make a new change by this caller, dated now. `record` stores it."""
-        return Change(new_id(), action, clock.now(), self.origin, undoes)
+        return Change(new_id(), action, self.now(), self.origin, undoes)
 
     def record(self, change: Change, states: Iterable[tuple[str, State]]) -> None:
         """Log a change with the states it leaves. Call inside a write."""

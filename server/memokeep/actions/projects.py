@@ -8,14 +8,17 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
-from memokeep.actions.caller import Caller
+from memokeep.actions.caller import Caller, OuterProject
 from memokeep.errors import NotFound, StoreUnavailable
+from memokeep.git import layout
 from memokeep.git.checkout import (
     CLONE,
     FOLDER,
     REMOTE,
     ROOT,
+    Checkout,
     checkout_of,
     has_history,
     host_and_path,
@@ -33,9 +36,40 @@ _VIA = "via:"
 _NAMED = "named:"
 
 
+class Location(NamedTuple):
+    """A folder's project, its package in that, and the projects around it."""
+
+    project: Project
+    package: str
+    outer: tuple[OuterProject, ...]
+
+
 def project_of(store: Store, folder: str) -> Project:
     """Return the project of a folder, creating it if it is new."""
+    return _project_of(store, checkout_of(folder))
+
+
+def locate(store: Store, folder: str, launch: str = "") -> Location:
+    """Work out which memos hold in a folder.
+
+    `launch` is where the client was started, if the work has moved from there to this folder.
+    """
     checkout = checkout_of(folder)
+    around: list[Checkout] = []
+    while parent := layout.superproject_of(around[-1] if around else checkout):
+        around.append(parent)
+    if launch and launch != folder and (first := checkout_of(launch)).git != checkout.git:
+        around += [] if first in around else [first]
+    outer = []
+    for each in around:
+        if (project := _project_of(store, each)).enabled:
+            outer.append(
+                OuterProject(project, each.top, layout.path_within(checkout.top, each.top))
+            )
+    return Location(_project_of(store, checkout), layout.package_of(folder, checkout), tuple(outer))
+
+
+def _project_of(store: Store, checkout: Checkout) -> Project:
     aliases = checkout.aliases
     rooted = _ROOTED + (checkout.clone or checkout.folder)
     if has_history(checkout):
@@ -166,6 +200,7 @@ def in_project(caller: Caller, project_id: str) -> Caller:
     """Return the same caller in another project, or with no id in all of them."""
     if project_id == caller.project.id:
         return caller
+    caller = caller._replace(package="", outer=())
     if not project_id:
         return caller._replace(project=EVERY_PROJECT, folder="")
     if not (found := caller.store.projects.all().get(project_id)):

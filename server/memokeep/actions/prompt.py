@@ -7,17 +7,19 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from memokeep.actions import spool
+from memokeep.actions import spool, typed_commands
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import hint, prompt_history
 from memokeep.actions.inject.hint import Hint
 from memokeep.actions.inject.prompt_history import History
 from memokeep.actions.inject.prompt_recall import Recall
 from memokeep.actions.journal import record, session_state
+from memokeep.actions.write.build import WITHHELD_TRUST
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused, StoreUnavailable
-from memokeep.memo import Action, Draft, MemoType, Origin, id_for
+from memokeep.memo import PASTED, Action, Draft, MemoType, Origin, Source, as_id, id_for
 from memokeep.rules import turns
+from memokeep.rules.authorship import Author, Message, replace_pastes
 from memokeep.rules.capture import capture, is_too_long
 from memokeep.rules.prompt import typed_text
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
@@ -29,17 +31,32 @@ if TYPE_CHECKING:
 
 _BARE_WISH_CHARS = 30  # A wish for privacy that is this short holds no secret of its own.
 _HINT_CHARS = 200
-_WITHHELD_TRUST = 0.2  # Below what may be shown unasked.
 
 
 class Prompt(NamedTuple):
     """One prompt, as a client delivered it."""
 
-    text: str
+    message: Message
     at: int  # The same again if a hook gave up on the worker, and repeats its work.
     origin: Origin
     home: str
-    folder: str
+    folder: str  # Where the client was launched.
+    working_folder: str = ""  # Where the work has moved to, if it has.
+
+    @property
+    def text(self) -> str:
+        """Return what its author wrote, without attachments."""
+        return self.message.text
+
+    @property
+    def is_by_person(self) -> bool:
+        """Tell whether the person wrote it, and not a script, an agent or someone on a channel."""
+        return self.message.author is Author.PERSON
+
+    @property
+    def may_request(self) -> bool:
+        """Tell whether its author may ask for anything to be kept. A script acts for the person."""
+        return self.message.author in (Author.PERSON, Author.SCRIPT)
 
     @property
     def turn_id(self) -> str:
@@ -58,6 +75,8 @@ class Client(NamedTuple):
     writes: bool = True  # Hermes asks what to tell its agent first, and stores after the turn.
     # Hermes stores everything globally, through the spool, and also captures personal facts.
     is_assistant: bool = False
+    # Gives the caller whose project keeps the conversation's turns, if that is not `caller`.
+    journal_caller: Callable[[], Caller] | None = None
 
 
 class Capture(NamedTuple):
@@ -97,8 +116,8 @@ def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
     try:
         if typed := typed_text(prompt.text):
             _capture_and_recall(prompt, typed, client, result)
-        elif client.writes:
-            _note_memos_command(prompt, client)
+        elif client.writes and prompt.may_request and not client.is_assistant:
+            _vouch_for_command(prompt, client)
         if client.writes and result.filtered.is_off_record:
             _withhold_earlier(prompt, client, result)
     finally:
@@ -113,20 +132,20 @@ def _apply_privacy(prompt: Prompt, client: Client, result: Result) -> None:
     if not (conversation := prompt.origin.conversation):
         return
     if not client.writes:
-        result.filtered = turns.filter_prompt(
-            prompt.text, session_state.privacy_state(prompt.home, conversation)
+        result.filtered = turns.filter_message(
+            prompt.message, session_state.privacy_state(prompt.home, conversation)
         )
         return
     with suppress(OSError):
         result.filtered, result.privacy_before = record.apply_privacy(
-            prompt.home, prompt.folder, conversation, prompt.text, prompt.at
+            prompt.home, prompt.folder, conversation, prompt.message, prompt.at
         )
 
 
 def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Result) -> None:
     drafts: list[Draft] = []
     is_unsure = False
-    if not result.filtered.is_off_record:
+    if prompt.may_request and not result.filtered.is_off_record:
         drafts, is_unsure = _requests(prompt, typed, client)
     if client.writes:
         result.captures += filter(None, (_capture(prompt, client, draft) for draft in drafts))
@@ -139,7 +158,9 @@ def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Resu
     if caller and not drafts:
         with suppress(StoreUnavailable):  # The person has been told, and will be at the next start.
             spool.drain(caller, spool.HOOK_SECONDS)
-    may_store = choices.capture and not (drafts or result.filtered.is_off_record)
+    may_store = (
+        choices.capture and prompt.is_by_person and not (drafts or result.filtered.is_off_record)
+    )
     result.is_too_long = may_store and not is_unsure and is_too_long(prompt.text)
     if not client.recall:
         return
@@ -148,7 +169,7 @@ def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Resu
     result.offered = recalled.lines
     # The agent sees a private part, and must not be urged to store from that prompt.
     if may_store and choices.hints and not (result.is_too_long or has_private(prompt.text)):
-        result.hint = hint.find_hint(searcher, typed, is_request=is_unsure)
+        result.hint = hint.find_hint(searcher, replace_pastes(typed), is_request=is_unsure)
     # Hermes keeps nothing between turns, and would be given the same history at each.
     if searcher and choices.history and not (drafts or client.is_assistant):
         taken = sum(map(len, result.offered.values())) + _HINT_CHARS * bool(result.hint)
@@ -158,15 +179,20 @@ def _capture_and_recall(prompt: Prompt, typed: str, client: Client, result: Resu
 
 def _requests(prompt: Prompt, typed: str, client: Client) -> tuple[list[Draft], bool]:
     """Draft what the rules are sure of, and tell whether they saw a request and are not."""
-    if not client.is_assistant and (reminder := _reminder(typed, prompt.at)):
+    # The rest of a script's prompt is instructions for that run, or the data that it works on.
+    own_words = replace_pastes(typed) if prompt.is_by_person else typed.partition("\n")[0]
+    may_remind = prompt.is_by_person or own_words.lower().startswith("remind ")
+    if may_remind and not client.is_assistant and (reminder := _reminder(own_words, prompt.at)):
         return [reminder], False
-    request, drafts = capture(prompt.text), []
+    request, drafts = capture(prompt.text, opening_only=not prompt.is_by_person), []
     is_unsure = bool(request and not request.is_plain)
     if request and request.is_plain:
         from memokeep.rules.capture import expiry
 
         end = expiry.end_of(request.text, prompt.at)
         draft = Draft(request.text, request.type, everywhere=request.everywhere)
+        if request.is_pasted:
+            draft = draft._replace(metadata={PASTED: True}, may_replace=False)
         drafts = [draft._replace(ttl=end - prompt.at if end else None)]
     if client.is_assistant:
         drafts = _as_personal(drafts, typed)
@@ -216,30 +242,41 @@ def _store(prompt: Prompt, caller: Caller, draft: Draft) -> "Receipt":
     from memokeep.actions.write.remember import Outcome, receipt_for, remember
 
     spool.drain(caller, spool.HOOK_SECONDS)  # What was said earlier goes in first.
-    receipt = remember(caller, draft)
-    is_ours = receipt.memo.origin == prompt.origin and receipt.memo.said_at >= prompt.at
+    origin = _origin_of(prompt, draft)
+    receipt = remember(caller._replace(origin=origin), draft)
+    is_ours = receipt.memo.origin == origin and receipt.memo.said_at >= prompt.at
     if is_ours and receipt.outcome is Outcome.UNCHANGED:  # The worker stored it, but answered late.
         return receipt_for(caller, receipt.memo)
     return receipt
 
 
+def _origin_of(prompt: Prompt, draft: Draft) -> Origin:
+    """Return whose words a request holds. A paste could be anyone's, like an imported file."""
+    return (
+        prompt.origin._replace(source=Source.IMPORT) if PASTED in draft.metadata else prompt.origin
+    )
+
+
 def _spool(prompt: Prompt, client: Client, draft: Draft, cause: Exception | None) -> Capture:
-    namespace = client.settings().namespace
+    namespace, folder = client.settings().namespace, prompt.working_folder or prompt.folder
     try:
-        spool.put(prompt.home, prompt.folder, namespace, prompt.origin, validate(draft))
+        spool.put(prompt.home, folder, namespace, _origin_of(prompt, draft), validate(draft))
     except OSError as error:
         return Capture(draft, error=cause or error)
     return Capture(draft, error=cause, is_spooled=True)
 
 
-def _note_memos_command(prompt: Prompt, client: Client) -> None:
-    """Vouch for what the person typed after `/memos`, which the agent is about to store."""
-    command, *fact = prompt.text.split(maxsplit=1) or [""]
-    if command in ("/memos", "/memokeep:memos") and fact and not client.is_assistant:
+def _vouch_for_command(prompt: Prompt, client: Client) -> None:
+    """Note what the person typed after one of our commands, which the agent is about to run."""
+    command, *rest = prompt.text.split(maxsplit=1) or [""]
+    command, argument = command.replace("/memokeep:", "/"), "".join(rest)
+    if command in ("/forget", "/revert") and (memo_id := as_id(argument)):
+        typed_commands.note_named(prompt.home, memo_id)
+    elif command == "/memos" and argument:
         from memokeep.actions.write.remember import note_typed
 
         with suppress(StoreUnavailable):
-            note_typed(client.caller(), fact[0])
+            note_typed(client.caller(), argument)
 
 
 def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
@@ -257,7 +294,7 @@ def _withhold_earlier(prompt: Prompt, client: Client, result: Result) -> None:
         earlier = caller.store.turns.of(prompt.origin.conversation, caller.here, prompt.at)
         withheld = earlier if is_pause else earlier[-2:]
         caller.store.readings.mark_read([turn.id for turn in withheld])
-        distrusted = [(turn.id, turn.state._replace(trust=_WITHHELD_TRUST)) for turn in withheld]
+        distrusted = [(turn.id, turn.state._replace(trust=WITHHELD_TRUST)) for turn in withheld]
         if distrusted:
             with caller.store.writing():
                 caller.record(caller.change(Action.KEEP), distrusted)
@@ -268,7 +305,8 @@ def _journal(prompt: Prompt, client: Client, text: str) -> None:
     settings, conversation = client.settings(), prompt.origin.conversation
     kept = record.journaled_speakers(settings.choices)
     if not client.is_assistant and kept:
-        record.record_prompt(client.caller(), settings.choices, text, prompt.turn_id)
+        caller, message = (client.journal_caller or client.caller)(), prompt.message
+        record.record_prompt(caller, settings.choices, message._replace(text=text), prompt.turn_id)
     elif turns.PERSON in kept:
         turn = turns.turn(text, turns.PERSON, conversation, prompt.at, {})
         turn = validate(turn._replace(id=prompt.turn_id, everywhere=True))

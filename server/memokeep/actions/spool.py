@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memokeep import clock, paths
 from memokeep.actions.caller import Caller
-from memokeep.actions.projects import project_of
+from memokeep.actions.projects import locate
 from memokeep.errors import Refused
 from memokeep.memo import Draft, MemoType, Origin, Source, new_id
 from memokeep.search import keyword
@@ -36,7 +36,7 @@ def put(home: str, folder: str, namespace: str, origin: Origin, draft: Draft) ->
     is_turn = draft.type is MemoType.TURN
     if is_turn and len(_files(home)) >= _MOST_TURNS:
         return
-    draft = draft._replace(id=draft.id or new_id(), said_at=clock.now())
+    draft = draft._replace(id=draft.id or new_id(), said_at=_next_time(home))
     folder = os.path.abspath(folder)
     entry = {"folder": folder, "namespace": namespace, "origin": origin, "draft": draft._asdict()}
     name = f"{draft.said_at}-{draft.id}{_TURN if is_turn else '.json'}"
@@ -105,6 +105,12 @@ def drain(caller: Caller, seconds: float = float("inf")) -> int:
     return applied
 
 
+def _next_time(home: str) -> int:
+    """Return the time for a new entry, which is after the last one's even if the clock is not."""
+    stamps = [os.path.basename(path).partition("-")[0] for path in waiting(home)[-1:]]
+    return max([clock.now(), *(int(stamp) + 1 for stamp in stamps if stamp.isdecimal())])
+
+
 def _write(home: str, name: str, entry: str) -> None:
     with files.lock(_lock(home)):
         files.write_whole(os.path.join(paths.spool_folder(home), name), entry)
@@ -148,8 +154,8 @@ def _read(path: str) -> _Entry:
 def _apply(caller: Caller, entry: _Entry) -> bool:
     store = caller.store
     folder, namespace, origin, draft = entry
-    project = project_of(store, folder)
-    author = Caller(store, caller.home, namespace, project, folder, origin, keyword.find)
+    project, package, _ = locate(store, folder)
+    author = Caller(store, caller.home, namespace, project, folder, origin, keyword.find, package)
     # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
     request = f"spool {draft.id}"
     with store.writing():

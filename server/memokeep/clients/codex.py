@@ -16,6 +16,7 @@ _EVENTS = {
 # Codex gives a server only the variables that its entry names.
 _FORWARDED_VARIABLES = [
     "MEMOKEEP_NAMESPACE",
+    "MEMOKEEP_OFF",
     "MEMOKEEP_DB",
     "MEMOKEEP_EMBEDDING_KEY",
     "MEMOKEEP_LLM_KEY",

@@ -24,6 +24,7 @@ function hook(event: string, ctx: ExtensionContext, fields: object = {}): Promis
 
 export default function (pi: ExtensionAPI) {
   let brief = "";
+  let recalled = "";
 
   pi.on("session_start", async (event, ctx) => {
     if (event.reason !== "reload") brief = await hook("start", ctx, { source: SOURCES[event.reason] });
@@ -33,10 +34,21 @@ export default function (pi: ExtensionAPI) {
     brief = await hook("start", ctx, { source: "compact" });
   });
 
-  pi.on("before_agent_start", async (event, ctx) => {
-    const recalled = await hook("prompt", ctx, { prompt: event.prompt });
+  // This has the words as typed, before templates are expanded, and also while the agent works.
+  pi.on("input", async (event, ctx) => {
+    const prompt = event.text.replace(/^\/skill:\S+\s*/, "");
+    const source = event.source === "extension" ? "system" : "user";
+    const content = await hook("prompt", ctx, { prompt, source });
+    if (!event.streamingBehavior) recalled = content;
+    else if (content) {
+      const message = { customType: "memokeep", content, display: false };
+      pi.sendMessage(message, { deliverAs: event.streamingBehavior });
+    }
+  });
+
+  pi.on("before_agent_start", async () => {
     const content = [brief, recalled].filter(Boolean).join("\n");
-    brief = "";
+    brief = recalled = "";
     if (content) return { message: { customType: "memokeep", content, display: false } };
   });
 

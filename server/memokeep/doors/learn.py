@@ -13,6 +13,7 @@ from memokeep.actions.reader.report import LearnedMemo
 from memokeep.actions.reader.run import Run
 from memokeep.actions.reader.usage import Usage
 from memokeep.actions.transfer.importer import Importer, ImportRow
+from memokeep.doors import agent_shell
 from memokeep.doors.render import records
 from memokeep.errors import Refused
 from memokeep.llm.readers import Reader, reader_for
@@ -21,16 +22,6 @@ from memokeep.rules import turns
 from memokeep.settings import Choices, load_settings
 from memokeep.sources import batch_import
 from memokeep.sources.importers import claude_home
-
-# Each is set for the commands that a client's agent runs. In Claude Code, a hook asks the person.
-_AGENT_VARIABLES = (
-    "CODEX_THREAD_ID",
-    "GEMINI_CLI",
-    "COPILOT_AGENT_SESSION_ID",
-    "CURSOR_AGENT",
-    "PI_CODING_AGENT",
-    "HERMES_SESSION_ID",
-)
 
 
 class Workload(NamedTuple):
@@ -69,7 +60,7 @@ class Summary(NamedTuple):
 
 def require_person() -> None:
     """Refuse to switch the reader on from an agent's shell."""
-    if any(os.environ.get(name) for name in _AGENT_VARIABLES):
+    if agent_shell.client_of(os.environ) not in ("", CLAUDE_CODE):  # There, a hook asks the person.
         raise Refused(
             "Only the person can switch the reader on. "
             "Ask them to run `memokeep learn` in a terminal of their own."

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from memokeep.actions import spool, team_files
 from memokeep.actions.caller import Caller
-from memokeep.actions.projects import project_of
+from memokeep.actions.projects import locate
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Origin
 from memokeep.paths import recovery_file
@@ -76,11 +76,15 @@ class Session:
             raise
         return store
 
-    def caller(self, settings: Settings, folder: str, origin: Origin) -> Caller:
-        """Open the store, and work out the project of a folder."""
+    def caller(self, settings: Settings, folder: str, origin: Origin, launch: str = "") -> Caller:
+        """Open the store, and work out the project of a folder.
+
+        `launch` is where the client was started, if the work has moved from there.
+        """
         store = self.store(settings)
-        project = project_of(store, folder)
-        return Caller(store, settings.home, settings.namespace, project, folder, origin, self._find)
+        project, package, outer = locate(store, folder, launch)
+        home, namespace = settings.home, settings.namespace
+        return Caller(store, home, namespace, project, folder, origin, self._find, package, outer)
 
     def prepare_to_exit(self) -> None:
         """Close the store only if its write-ahead log is long, in a process that is about to exit.
@@ -110,10 +114,12 @@ class SharedSession:
         self._lock = threading.Lock()
 
     @contextmanager
-    def open_caller(self, settings: Settings, folder: str, origin: Origin) -> Iterator[Caller]:
+    def open_caller(
+        self, settings: Settings, folder: str, origin: Origin, launch: str = ""
+    ) -> Iterator[Caller]:
         """Hold the session for one request, and catch up before it."""
         with self._lock:
-            caller = self._session.caller(settings, folder, origin)
+            caller = self._session.caller(settings, folder, origin, launch)
             catch_up(caller)
             yield caller
 

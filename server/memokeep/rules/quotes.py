@@ -2,12 +2,12 @@
 
 import re
 
+from memokeep.rules import authorship
 from memokeep.rules.english.sentences import Form, split
 
 PASTED = "[pasted]"
 LONGEST_QUOTE = 600
 _SHORT_PASTE = 120  # Up to this many characters, it may be the command that a rule is about.
-_PASTE_TAG = r"(?s)<pasted_content\b.*?(?:</pasted_content[^<>]{0,100}>|\Z)"
 _NEGATION = (
     r"(?i)\b(?:(?:do|does|should|must|can|will) not|\w{2,6}n['’]t|dont|not|never|no|stop|avoid)"
     r"(?: (?:ever|you|to|want|need|have|longer|more|again|really)){0,3} $"
@@ -54,7 +54,7 @@ def without_pastes(text: str, longer_than: int = _SHORT_PASTE) -> str:
 
 def pasted_ranges(text: str) -> list[tuple[int, int]]:
     """Locate fenced code, lines of output, block quotes and what the client marks as pasted."""
-    tagged = [found.span() for found in re.finditer(_PASTE_TAG, text)]
+    tagged = authorship.pasted_spans(text)
     blocks = [(s.start, s.end) for s in split(text) if s.form in (Form.FENCE, Form.OUTPUT)]
     ranges: list[tuple[int, int]] = []
     for start, end in sorted([*tagged, *blocks]):

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from memokeep import clock, limits
 from memokeep.memo import Draft, MemoType
 from memokeep.rules import off_record
+from memokeep.rules.authorship import Author, Message, replace_pastes
 from memokeep.rules.credentials import credentials, find_credential, mask_credentials
 from memokeep.rules.off_record import Wish
 from memokeep.rules.prompt import is_our_command, slash_command, typed_text, without_blocks
 from memokeep.text.private import has_private
 
-PERSON, AGENT = "user", "assistant"
+PERSON, AGENT, SCRIPT = "user", "assistant", "script"
 MOST_FILES = 30
 LONGEST_PATH = 300
 _TAIL_CHARS = 2000
@@ -44,11 +45,31 @@ class FilteredPrompt(NamedTuple):
     is_off_record: bool = False  # By the person's wish.
 
 
+def filter_message(message: Message, before: PrivacyState) -> FilteredPrompt:
+    """Decide what the journal keeps of anyone's prompt, and the privacy state after it.
+
+    An agent's prompt is not kept. Neither it nor a channel's can end a wish for privacy.
+    """
+    if message.author is Author.AGENT:
+        return FilteredPrompt("", before)
+    if message.author is Author.CHANNEL and before in (
+        PrivacyState.CONVERSATION,
+        PrivacyState.NEXT,
+    ):
+        return FilteredPrompt("", before, is_off_record=True)
+    return filter_prompt(message.text, before)
+
+
+def speaker_of(message: Message) -> str:
+    """Return the speaker that a prompt's turn is stored with."""
+    return SCRIPT if message.author is Author.SCRIPT else message.sender or PERSON
+
+
 def filter_prompt(prompt: str, before: PrivacyState) -> FilteredPrompt:
     """Decide what the journal keeps of a prompt, and the privacy state after it."""
     command = slash_command(prompt)
     text = without_blocks(prompt.strip()) if command else typed_text(prompt)
-    wish = off_record.wish(text)
+    wish = off_record.wish(replace_pastes(text))
     stays_paused = before is PrivacyState.CONVERSATION and wish is not Wish.RESUME
     if wish is Wish.THIS_CONVERSATION or stays_paused:
         return FilteredPrompt("", PrivacyState.CONVERSATION, is_off_record=True)

@@ -157,6 +157,7 @@ def _receive(caller: Caller, folder: _SyncFolder) -> tuple[Counter[ImportOutcome
     for start in range(0, len(merged), _PER_COMMIT):
         with store.writing():
             for memo_id in merged[start : start + _PER_COMMIT]:
+                merge.merge_duplicates(caller, memo_id)
                 conflicts += merge.flag_conflicts(caller, memo_id, folder.by_id)
     return Counter(outcomes.values()), conflicts
 

@@ -2,9 +2,11 @@
 
 import json
 
-from memokeep.memo import Filter
+from memokeep.memo import PACKAGE, Filter
+from memokeep.store.rows import STARTS_LATER
 
-_VALID_NOW = "m.valid_from <= :now AND (m.valid_to IS NULL OR m.valid_to > :now)"
+_VALID_NOW = f"""(m.valid_from <= :now OR {STARTS_LATER} = 0)
+    AND (m.valid_to IS NULL OR m.valid_to > :now)"""
 _INJECTABLE = "m.trust >= 0.25 AND (m.due IS NULL OR m.due <= :now)"
 
 # Of the states believed by `known_at`, the last of each period of validity (`spell`) says when
@@ -22,14 +24,17 @@ _NOT_SWITCHED_OFF = (
 _HAS_EVERY_TAG = """NOT EXISTS (
     SELECT lower(value) FROM json_each(:tags) EXCEPT SELECT lower(value) FROM json_each(m.tags))"""
 
+_PACKAGE = f"coalesce(json_extract(m.metadata, '$.{PACKAGE}') || '/', '')"
+
 _END_OF_TIME = 2**62
 
 
 def visible(filters: Filter, now: int) -> tuple[str, dict[str, object]]:
     """Return a filter as a condition on `memos m`, with its named parameters."""
     clauses = ["m.namespace = :namespace"]
+    in_project, project_values = _project_conditions(filters)
     if filters.project is not None:
-        clauses.append("(m.project = :project OR m.project IS NULL)")
+        clauses.append(f"({' OR '.join(in_project)} OR m.project IS NULL)")
     elif not filters.switched_off:
         clauses.append(_NOT_SWITCHED_OFF)
     if filters.as_of is not None or filters.known_at is not None:
@@ -50,9 +55,26 @@ def visible(filters: Filter, now: int) -> tuple[str, dict[str, object]]:
     clauses += [clause for clause, applies in narrowing.items() if applies]
     return " AND ".join(clauses), {
         **filters._asdict(),
+        **project_values,
         "now": now,
         "types": json.dumps(filters.types),
         "tags": json.dumps(filters.tags),
         "as_of": filters.known_at if filters.as_of is None else filters.as_of,
         "known_at": _END_OF_TIME if filters.known_at is None else filters.known_at,
     }
+
+
+def _project_conditions(filters: Filter) -> tuple[list[str], dict[str, str]]:
+    """Return a condition for each project of a filter, with their named parameters."""
+    conditions, values = [], {}
+    projects = filter(None, filters.scopes) if filters.outer else [filters.project or ""]
+    packages = iter(filters.packages if filters.injectable else ())
+    for number, project in enumerate(projects):
+        name = "scope_" + "x" * number  # PostgreSQL's dialect takes no digits in a name.
+        condition, values[name] = f"m.project = :{name}", project
+        if package := next(packages, ""):
+            here, values[f"{name}_package"] = f":{name}_package", f"{package}/"
+            # One of the two paths begins with the other, as in `memo.are_siblings`.
+            condition += f" AND (instr({here}, {_PACKAGE}) = 1 OR instr({_PACKAGE}, {here}) = 1)"
+        conditions.append(condition)
+    return conditions, values

@@ -67,6 +67,19 @@ class Memos:
         )
         return revision
 
+    def latest_time(self, after: int, until: int) -> int | None:
+        """Return the latest time in a period at which anything was changed or said."""
+        found: int | None = self._db.value(
+            """SELECT max(at) FROM (
+                   SELECT max(at) AS at FROM changes INDEXED BY changes_by_time
+                       WHERE action != 'keep' AND at > :after AND at <= :until
+                   UNION ALL SELECT max(valid_from) FROM memos INDEXED BY memos_by_start
+                       WHERE valid_from > :after AND valid_from <= :until AND valid_from <= said_at
+               ) AS times""",
+            {"after": after, "until": until},
+        )
+        return found
+
     def lately_changed(self, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Return the standing memos that changed last, in any status, the latest first."""
         condition, values = visible(filters._replace(retired=True), now)
@@ -155,26 +168,25 @@ class Memos:
 
     def most_trusted(self, filters: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
         """Return the most trusted of the pinned or unpinned memos, and among equals the newest."""
-        condition, values = visible(filters._replace(project=None, types=()), now)
+        condition, values = visible(filters._replace(types=()), now)
         found = []
         # With a query for each scope and type, each is one walk down an index.
-        for project in {filters.project, None}:
+        for project in filters.scopes:
             for kind in filters.types:
                 found += self._select(
-                    f"""{same("m.project", "project", project)}
+                    f"""{same("m.project", "scope", project)}
                         AND m.pinned = :pinned AND m.type = :type AND {condition}
                         ORDER BY m.trust DESC, m.said_at DESC LIMIT :limit""",
-                    {**values, "project": project, "pinned": pinned, "type": kind, "limit": limit},
+                    {**values, "scope": project, "pinned": pinned, "type": kind, "limit": limit},
                 )
         return sorted(found, key=lambda memo: (-memo.state.trust, -memo.said_at, memo.id))[:limit]
 
     def count(self, filters: Filter, now: int) -> dict[MemoType, int]:
         """Count the visible memos of each type that has any."""
-        anywhere = filters._replace(project=None, types=filters.types or tuple(MemoType))
-        condition, values = visible(anywhere, now)
+        condition, values = visible(filters._replace(types=filters.types or tuple(MemoType)), now)
         counts = dict.fromkeys(MemoType, 0)
         # Each scope and type is one range of an index, so other types cost nothing.
-        for scope in {filters.project, None}:
+        for scope in filters.scopes:
             rows = self._db.rows(
                 f"""SELECT m.type, count(*) FROM memos m INDEXED BY memos_by_standing
                     WHERE {same("m.project", "scope", scope)} AND m.pinned IN (0, 1) AND {condition}

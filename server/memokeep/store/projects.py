@@ -39,6 +39,24 @@ class Projects:
             found.setdefault(_project(*row), set()).add(alias)
         return found
 
+    def known_only_by(self, prefix: str) -> dict[Project, set[str]]:
+        """Return each project whose aliases all begin with a prefix, oldest first, with those."""
+        rows = self._db.rows(
+            "SELECT alias FROM project_aliases WHERE instr(alias, ?) = 1", (prefix,)
+        )
+        known = self.known_as(alias for (alias,) in rows)
+        return {
+            project: aliases
+            for project, aliases in known.items()
+            if all(alias.startswith(prefix) for alias in aliases)
+        }
+
+    def count_memos(self, namespace: str, project_id: str) -> int:
+        """Count a project's own current memos, less its turns and notes."""
+        sql = """SELECT count(*) FROM memos WHERE namespace = ? AND project = ?
+                 AND status = 'current' AND type NOT IN ('turn', 'note')"""
+        return int(self._db.value(sql, (namespace, project_id)))
+
     def aliases(self, project_id: str) -> list[str]:
         """Return a project's aliases, sorted."""
         sql = "SELECT alias FROM project_aliases WHERE project = ? ORDER BY alias"

@@ -49,7 +49,11 @@ def _qualified(table: str, names: Iterable[str]) -> str:
 
 
 STATE = ", ".join(State._fields)
-MEMO = _qualified("m", MEMO_COLUMNS)
+# Whether a memo was to start after the change that last set its state. Few get to the subquery.
+STARTS_LATER = """CASE WHEN m.valid_from <= m.said_at THEN 0
+    WHEN m.valid_from > (SELECT believed_from FROM states WHERE seq = m.revision) THEN 1
+    ELSE 0 END"""
+MEMO = f"{_qualified('m', MEMO_COLUMNS)}, {STARTS_LATER}"
 CHANGE = f"c.id, c.action, c.at, c.undoes, {_qualified('c', Origin._fields)}"
 STATE_CHANGE = f"{CHANGE}, {_qualified('s', State._fields)}"
 
@@ -88,7 +92,8 @@ def _memo(row: Sequence[Any]) -> Memo:
         triggers=_triggers(triggers),
         snapshot=CodeSnapshot(branch, commit, tuple(map(Anchor._make, anchors))),
         origin=_origin(row[12:16]),
-        state=_state(row[16:]),
+        state=_state(row[16:26]),
+        starts_later=any(row[26:]),
     )
 
 

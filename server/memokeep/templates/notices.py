@@ -71,7 +71,9 @@ BY_ASKING = {"revert": "ask the agent to revert", "forget": "ask the agent to fo
 
 # What became of a request to remember.
 HERE = "for this project"
+THERE = "for {place}"
 EVERYWHERE = "for every project"
+WAS_PASTED = "As pasted text, it replaces no memo and holds no command."
 STORED = Notice(
     'Memokeep remembered "{text}" {where}. Undo: {revert} {id}',
     "Memokeep has already remembered what the user asked, as memo {id}. Do not store it "
@@ -98,6 +100,11 @@ REMINDER = Notice(
 UNCHANGED = Notice(
     'Memokeep already knows "{text}". Remove it: {forget} {id}',
     "Memokeep already holds what the user asked to remember, as memo {id}. Do not store it again.",
+)
+QUARANTINED = Notice(
+    "Memokeep put that paste in quarantine, since it reads like orders for an agent. To use it "
+    "anyway, ask the agent to release {id}.",
+    "Memokeep put what the user pasted in quarantine, as memo {id}. Do not store it again.",
 )
 CAPTURE_CONTRADICTS = Notice(
     'It may contradict this line of {file}: "{line}"',
@@ -175,6 +182,12 @@ TEAM_AWAITS = (
 )
 TEAM_FILE_LEFT_OUT = "Memokeep left out {path}. {cause}"
 AUTO_MEMORY_LEFT_OUT = "Memokeep did not take in {file} from Claude Code's auto memory. {cause}"
+
+# A folder outside git that may have been renamed.
+FOLDER_IS_GONE = (
+    "Memokeep remembers things for {folder}, which is gone. If this is that folder under a new "
+    "name, run `memokeep adopt {folder}` here."
+)
 
 # Problems with set-up and the store.
 NO_BRIEF_YET = "It is still setting itself up, so this conversation starts without its brief."

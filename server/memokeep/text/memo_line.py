@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memokeep import clock
-from memokeep.memo import Memo, MemoType, Source, Status
+from memokeep.memo import PASTED, Memo, MemoType, Source, Status
 from memokeep.text import display
 
 TOPIC_CHARS = 60
@@ -68,20 +68,27 @@ def timing(memo: Memo) -> list[str]:
 
 
 def provenance(memo: Memo) -> list[str]:
-    """Return labels for whose words these are, unless the person's own, and for the client."""
+    """Return labels for whose words these are, unless the person's own, the client and package."""
     origin = memo.origin
     found = [] if origin.source is Source.USER else [f"from {origin.source}"]
     if claim := _claimed_source(memo):
         found = [claim, *found] if origin.is_tool_call else [claim]  # An agent can claim anything.
     if origin.client and origin.client != memo.metadata.get("derived"):
         found.append(f"via {display.one_line(origin.client, 40)}")
-    return found
+    return found + place(memo)
+
+
+def place(memo: Memo) -> list[str]:
+    """Return a label for the package that a memo belongs to, if it has one."""
+    return [f"in {display.one_line(memo.package, 80)}/"] if memo.package else []
 
 
 def _claimed_source(memo: Memo) -> str:
     about = memo.metadata
     if about.get("derived"):
         return f"derived by {display.one_line(str(about['derived']), 40)}"
+    if about.get(PASTED):
+        return "pasted"
     if memo.commit:
         return f"from git commit {memo.commit[:_HASH_CHARS]}"
     if memo.type is MemoType.NOTE and about.get("file"):

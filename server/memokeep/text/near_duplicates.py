@@ -34,6 +34,18 @@ def groups(texts: Sequence[str]) -> Iterator[list[int]]:
             yield [first, *same]
 
 
+def is_respelling(old: str, new: str) -> bool:
+    """Tell whether a new text only mends the spelling, spacing or punctuation of an old one."""
+    before, after = _content_words(old), _content_words(new)
+    if len(before) != len(after):
+        return "".join(before) == "".join(after)
+    changed = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+    return all(
+        (one + other).isalpha() and OSA.distance(one, other) <= 1 + (len(other) >= _MIN_TYPO_CHARS)
+        for one, other in changed
+    )
+
+
 def _content_words(text: str) -> list[str]:
     return [word for word in plain_words(text.replace(" a ", " ")) if word not in _FILLER]
 

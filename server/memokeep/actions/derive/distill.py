@@ -121,14 +121,14 @@ def store_proposal(
     """
     draft, turn = proposal
     if draft.metadata.get("derived") or not reviewed:
-        caller = caller.as_source(Source.AGENT)
+        caller, draft = caller.as_source(Source.AGENT), draft._replace(may_replace=False)
     if not caller.store.memos.get([turn.id]):
         if turn.metadata.get("speaker") in record.journaled_speakers(choices, caller.project):
             with caller.store.writing():
                 append(caller, Draft(turn.content, turn.type, metadata=turn.metadata, id=turn.id))
         else:
             draft = draft._replace(metadata={**draft.metadata, "turn": None})
-    return remember(caller, draft)
+    return remember(caller._replace(package=turn.package), draft)
 
 
 def dismiss(caller: Caller, proposal: Proposal) -> None:

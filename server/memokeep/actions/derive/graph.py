@@ -13,7 +13,7 @@ from memokeep import clock, limits
 from memokeep.actions.caller import Caller
 from memokeep.actions.derive import links
 from memokeep.actions.derive.links import SAME_AS, Link
-from memokeep.actions.read import search
+from memokeep.actions.read import search, summaries
 from memokeep.errors import Refused
 from memokeep.memo import STANDING, Memo, MemoType, as_id
 from memokeep.rules import entities
@@ -262,7 +262,7 @@ class _Mentions:
             self._search_results[entity.key] = [
                 memo
                 for memo in store.memos.get(ids).values()
-                if memo.id not in self._link_note_ids and "sources" not in memo.metadata
+                if memo.id not in self._link_note_ids and not summaries.is_summary(memo)
             ]
         return self._search_results[entity.key]
 

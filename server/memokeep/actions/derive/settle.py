@@ -72,7 +72,8 @@ def _decide(llm: Llm, pair: tuple[Memo, Memo], held_back: Sensitive) -> Ruling:
 
 def _why_not_replace(outdated: Memo, kept: Memo) -> str:
     """Return why only the person may replace this memo with that one, or "" if a model may."""
-    if outdated.has_hold or outdated.state.pinned or kept.state.project != outdated.state.project:
+    is_same_scope = (kept.state.project, kept.package) == (outdated.state.project, outdated.package)
+    if outdated.has_hold or outdated.state.pinned or not is_same_scope:
         return f"{outdated.id} is pinned, holds a step, or has another scope"
     if kept.origin.source is Source.TEAM and outdated.origin.source is not Source.TEAM:
         return "the team's memo never replaces one of your own"

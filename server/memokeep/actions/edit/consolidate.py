@@ -30,7 +30,7 @@ def plan(caller: Caller) -> ConsolidationPlan:
     memos.sort(key=lambda memo: (not memo.state.pinned, -memo.state.trust, -memo.said_at))
     alike: dict[object, list[Memo]] = defaultdict(list)
     for memo in memos:
-        alike[_merge_key(memo)].append(memo)
+        alike[merge_key(memo)].append(memo)
     merges = [
         [among[at] for at in group]
         for among in alike.values()
@@ -63,11 +63,12 @@ def consolidate(caller: Caller) -> ConsolidationPlan:
     return ConsolidationPlan(merges, archived, change if states else None)
 
 
-def _merge_key(memo: Memo) -> object:
+def merge_key(memo: Memo) -> object:
     """Return what memos must share to be merged: their scope, times, triggers and handling."""
     state, named = memo.state, tuple(each for each in memo.triggers if each.named or each.hold)
     return (
         state.project,
+        memo.package,
         state.valid_to,
         state.due,
         memo.key,

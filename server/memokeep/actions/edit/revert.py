@@ -110,6 +110,8 @@ def _plan(caller: Caller, change: Change, now: int) -> Reversal:
     touched = memos.touched_by(change.id)
     moves = [(memo, _undone(memo, memos.history(memo.id), change, now)) for memo in touched]
     for before, after in moves:
+        if before.state.status is Status.CURRENT:
+            caller.require_may_alter(before)
         if before.is_withheld and not after.is_withheld:
             raise Refused(f"That would release {after.id} from quarantine. Release it instead.")
         comes_back = after.is_current(now) and not before.is_current(now)

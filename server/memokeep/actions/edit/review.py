@@ -7,7 +7,8 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.read import caveats
 from memokeep.actions.read.caveats import Caveats
 from memokeep.errors import Refused
-from memokeep.memo import Action, Memo, Source, Status
+from memokeep.memo import Action, Memo, Source, Status, holds_in
+from memokeep.text import display
 
 _SECONDS = 20
 
@@ -50,6 +51,7 @@ def prefer(caller: Caller, memo_id: str, other_id: str) -> Memo:
     """Settle a conflict by letting one memo replace the other and take its pin."""
     with caller.store.writing():
         kept, other, now = caller.current(memo_id), caller.current(other_id), clock.now()
+        caller.require_may_alter(other)
         anywhere = caller.here._replace(project=None)
         if (kept.id, other.id) not in caller.store.conflicts.pairs([kept.id], anywhere, now):
             raise Refused(f"{kept.id} and {other.id} are in no conflict. Review again.")
@@ -60,7 +62,13 @@ def prefer(caller: Caller, memo_id: str, other_id: str) -> Memo:
                 f"{other.id} holds in every project, and {kept.id} only in one. "
                 f"Keep both, or {step}."
             )
-        retired = other._replace(state=other.state.replaced(kept.id, now))
+        if not holds_in(kept.package, other.package):
+            raise Refused(
+                f"{kept.id} holds only in {display.one_line(kept.package, 100)}, and {other.id} "
+                f"holds outside it. Keep both, or forget {other.id}."
+            )
+        # However late this is settled, the loser stopped being true when the winner was said.
+        retired = other._replace(state=other.state.replaced(kept.id, kept.state.valid_from))
         # Entered in its history too, this outlasts an earlier, opposite choice on another machine.
         state = kept.state._replace(pinned=kept.state.pinned or other.state.pinned)
         caller.record(caller.change(Action.REPLACE), [(other.id, retired.state), (kept.id, state)])

@@ -59,11 +59,14 @@ def finish(caller: Caller, memo_id: str) -> Memo:
     """Mark a reminder as done."""
     with caller.store.writing():
         memo = _reminder(caller, memo_id)
-        return caller.set_state(memo, Action.FINISH, memo.state.ended(Status.FINISHED, clock.now()))
+        return caller.set_state(
+            memo, Action.FINISH, memo.state.ended(Status.FINISHED, caller.now())
+        )
 
 
 def _reminder(caller: Caller, memo_id: str) -> Memo:
     memo = caller.current(memo_id)
+    caller.require_may_alter(memo)
     if memo.type is not MemoType.REMINDER:
         raise Refused(f"{memo.id} is a {memo.type}, not a reminder. List the reminders to find it.")
     return memo

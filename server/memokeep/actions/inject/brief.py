@@ -27,6 +27,9 @@ _HANDOFF_HEADING_TOKENS = 40
 _PINNED_SHARE = 0.7  # So that many pinned memos cannot push out all the rest.
 _QUOTED_LINE_CHARS = 120
 _STEM_CHARS = 4
+_MOST_CONFLICT_LABELS = (
+    4  # Each takes the room of a short memo, with the id and date that it needs.
+)
 
 
 class Brief(NamedTuple):
@@ -38,6 +41,7 @@ class Brief(NamedTuple):
     left_out: dict[MemoType, int]
     handoff: Handoff | None
     in_view: Sequence[str] = ()  # The ids of the memos that it says in full.
+    unlabelled_conflicts: int = 0  # How many more of its memos are in a conflict.
 
 
 class _Candidates(NamedTuple):
@@ -87,7 +91,7 @@ def build_brief(
     handoff, budget = _fit_handoff(caller, earlier, budget)
     filters = caller.here._replace(types=STANDING, injectable=True)
     candidates = _find_candidates(caller, filters, budget // _USUAL_LINE_TOKENS, client_files)
-    entries = _choose_entries(caller, candidates, filters, budget, is_detailed)
+    entries, unlabelled = _choose_entries(caller, candidates, filters, budget, is_detailed)
     sections = _group_by_section(entries, is_detailed)
     return Brief(
         project=caller.project.name,
@@ -96,6 +100,7 @@ def build_brief(
         left_out=_count_left_out(candidates.counts, entries),
         handoff=handoff,
         in_view=_ids_shown_in_full(entries),
+        unlabelled_conflicts=unlabelled,
     )
 
 
@@ -136,8 +141,8 @@ def _is_loaded(client_files: ClientFiles, memo: Memo) -> bool:
 
 def _choose_entries(
     caller: Caller, candidates: _Candidates, filters: Filter, budget: int, is_detailed: bool
-) -> list[_Entry]:
-    """Format the candidates and keep those that fit.
+) -> tuple[list[_Entry], int]:
+    """Format the candidates and keep those that fit. Also count the conflicts left unlabelled.
 
     Only what fits is checked against the code, and it must then fit again with its warnings.
     """
@@ -150,12 +155,15 @@ def _choose_entries(
 
     unchecked = _fit_budget([entry(each, Caveats()) for each in candidates.ranked], budget)
     caveats_by_id = caveats.for_memos(caller, [each.ranked.memo for each in unchecked], filters)
+    in_conflict = [key for key, its_caveats in caveats_by_id.items() if its_caveats.conflicts]
+    for key in in_conflict[_MOST_CONFLICT_LABELS:]:
+        caveats_by_id[key] = caveats_by_id[key]._replace(conflicts=())
     checked = [
         entry(each, caveats_by_id[each.memo.id])
         for each in candidates.ranked
         if each.memo.id in caveats_by_id
     ]
-    return _fit_budget(checked, budget)
+    return _fit_budget(checked, budget), len(in_conflict[_MOST_CONFLICT_LABELS:])
 
 
 def _fit_budget(entries: Sequence[_Entry], budget: int) -> list[_Entry]:
@@ -273,7 +281,8 @@ def _author_labels(ranked: Ranked) -> list[str]:
     memo = ranked.memo
     if ranked.times and memo.origin.source is not Source.USER:
         # An agent that quoted a prompt only passed the words on.
-        return [notices.ACCEPTED_PROPOSAL] if memo.origin.door == READER else []
+        whose = [notices.ACCEPTED_PROPOSAL] if memo.origin.door == READER else []
+        return whose + memo_line.place(memo)
     # Most memos come by one client.
     return [label for label in memo_line.provenance(memo) if label != f"via {CLAUDE_CODE}"]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.write import occurrences
-from memokeep.memo import READER, Filter, Memo, MemoType
+from memokeep.memo import READER, Filter, Memo, MemoType, holds_in
 from memokeep.rules import lasting
 from memokeep.text import restatement
 
@@ -130,4 +130,5 @@ def _group_restatements(memos: Sequence[Memo], counts: Mapping[str, int]) -> dic
 def _may_stand_for(leader: Memo, memo: Memo) -> bool:
     """Tell whether one line may serve both. A pin keeps its own, and a leader must not expire."""
     is_same_speaker = leader.metadata.get("speaker") == memo.metadata.get("speaker")
-    return is_same_speaker and not memo.state.pinned and leader.state.valid_to is None
+    is_alike = is_same_speaker and holds_in(leader.package, memo.package)
+    return is_alike and not memo.state.pinned and leader.state.valid_to is None

@@ -15,6 +15,7 @@ from memokeep.rules import work
 from memokeep.rules.subjects import likeness
 from memokeep.rules.subjects.conclusion import shortened
 from memokeep.rules.subjects.stretches import is_reply
+from memokeep.rules.turns import AGENT, PERSON
 from memokeep.rules.work import Work, wording
 from memokeep.text import display, overlap
 
@@ -44,9 +45,13 @@ def latest_conversations(caller: Caller) -> list[str]:
     Those on the current branch come first.
     """
     now = clock.now()
-    filters = caller.here._replace(since=now - _MAX_AGE)
+    filters = caller.here._replace(since=now - _MAX_AGE, injectable=True)
     latest = caller.store.turns.latest_turns(CLAUDE_CODE, filters, now, _TURNS_SEARCHED)
-    others = [turn for turn in latest if turn.conversation != caller.origin.conversation]
+    others = [
+        turn
+        for turn in latest
+        if turn.conversation != caller.origin.conversation and not caller.is_beside(turn)
+    ]
     branch = branch_of(checkout_of(caller.folder))
     others.sort(key=lambda turn: turn.metadata.get("branch", "") != branch)
     return list(dict.fromkeys(turn.conversation for turn in others))
@@ -98,7 +103,7 @@ def _last_question(caller: Caller, conversation_id: str, memos: KnownMemos) -> l
 
 
 def _turns(caller: Caller, conversation_id: str, most: int) -> list[Memo]:
-    filters = caller.here._replace(injectable=True)
+    filters = caller.here._replace(injectable=True, packages=())
     turns = caller.store.turns.of(conversation_id, filters, clock.now(), most)
     # A turn that came by a tool call could forge a request.
     return outdated.without_orphans(caller, [t for t in turns if not t.origin.is_tool_call])
@@ -155,7 +160,16 @@ def _describe(piece: Work) -> list[str]:
         label = "Left to do" if reply in piece.reports else "Left to do at that point"
         parts.append((reply, label, _start(left, _LEFT)))
     parts.sort(key=lambda part: part[0].said_at)
-    return [f"[{turn.id}] {label}: {display.inert(text)}" for turn, label, text in parts]
+    return [
+        f"[{turn.id}] " + display.inert(f"{label}{_sender(turn)}: {text}")
+        for turn, label, text in parts
+    ]
+
+
+def _sender(turn: Memo) -> str:
+    """Name who wrote a request, if that was someone on a channel and not the person."""
+    speaker = str(turn.metadata.get("speaker") or PERSON)
+    return "" if speaker in (PERSON, AGENT) else f" (from {display.one_line(speaker, 40)})"
 
 
 def _constraints(piece: Work) -> list[tuple[Memo, str]]:

@@ -49,7 +49,8 @@ def offer(
     shown = {*excluded_ids, *caller.store.injections.shown(caller.origin.conversation)}
     unshown = [match for match in matches if match.span.memo not in shown]
     # A hit brings the memos that it conflicts with, and those may have been shown too.
-    hits = [hit for hit in search.build_hits(caller, unshown, filters) if hit.memo.id not in shown]
+    hits = search.build_hits(caller, unshown, filters, relevance.OFFERED)
+    hits = [hit for hit in hits if hit.memo.id not in shown]
     if get_client_files:
         client_files = get_client_files()
         hits = [hit for hit in hits if not client_files.line_with(hit.memo)]

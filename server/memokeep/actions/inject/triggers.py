@@ -28,17 +28,24 @@ def match_tool_call(
 ) -> TriggerHits:
     """Return the memos that a tool call triggers, and record them as shown to `recipient`.
 
-    Each memo is shown to one recipient once. A hold applies every time.
+    Each memo is shown to one recipient once. A hold applies every time. Only the caller's own
+    project counts, since a file has another path in each project around it.
     """
     store = caller.store
-    filters = caller.here._replace(types=STANDING, injectable=True)
+    filters = caller.here._replace(types=STANDING, injectable=True, outer=(), packages=())
     triggered_ids, hold_ids = _triggered(caller, tool_call, filters)
     shown = store.injections.shown(recipient) if triggered_ids else set()
-    holds_first = dict.fromkeys([*hold_ids, *triggered_ids])
-    new_ids = [memo_id for memo_id in holds_first if memo_id not in shown][:_MAX_SHOWN]
+    unshown = [each for each in dict.fromkeys([*hold_ids, *triggered_ids]) if each not in shown]
 
-    memos = store.memos.get([*hold_ids, *new_ids])
-    new_memos = [memos[memo_id] for memo_id in new_ids if memo_id in memos]
+    memos = store.memos.get([*hold_ids, *unshown])
+    # A file says by itself which package it is in, and a hold is safer where it asks too often.
+    is_by_file = TriggerKind.FILE in tool_call
+    new_memos = [
+        memo
+        for memo in filter(None, map(memos.get, unshown))
+        if is_by_file or memo.id in hold_ids or not caller.is_beside(memo)
+    ][:_MAX_SHOWN]
+    new_ids = [memo.id for memo in new_memos]
     caveats_by_id = caveats.for_memos(caller, new_memos, filters)
     with suppress(StoreUnavailable):  # Better shown twice than not at all.
         store.injections.mark_shown(recipient, new_ids, clock.now())

@@ -1,9 +1,10 @@
 """Recording a live conversation's prompts and final replies as turns."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 
-from memokeep import clock, paths
+from memokeep import paths
 from memokeep.actions import spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
@@ -11,8 +12,9 @@ from memokeep.actions.write.append import append_turn
 from memokeep.actions.write.validation import validate
 from memokeep.errors import StoreUnavailable
 from memokeep.git.checkout import branch_of, checkout_of
-from memokeep.memo import Project, Source
+from memokeep.memo import PACKAGE, SCRIPTED, Project, Source
 from memokeep.rules import turns
+from memokeep.rules.authorship import Author, Message
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
 from memokeep.settings import Choices
@@ -34,14 +36,14 @@ def with_journal_switches(caller: Caller, choices: Choices) -> Caller:
 
 
 def apply_privacy(
-    home: str, folder: str, conversation: str, prompt: str, at: int
+    home: str, folder: str, conversation: str, message: Message, at: int
 ) -> tuple[FilteredPrompt, PrivacyState]:
     """Filter a prompt, and save what it means for the reply. Also returns the state before it.
 
     Call it first. It needs no store, so a wish for privacy holds even if all else fails.
     """
     before = session_state.privacy_state_before(home, conversation, at)
-    filtered = turns.filter_prompt(prompt, before)
+    filtered = turns.filter_message(message, before)
     if filtered.privacy is not before:
         session_state.save_privacy_state_before(home, conversation, at, before)
         session_state.set_privacy_state(home, conversation, filtered.privacy)
@@ -50,7 +52,7 @@ def apply_privacy(
     return filtered, before
 
 
-def record_prompt(caller: Caller, choices: Choices, text: str, turn_id: str) -> None:
+def record_prompt(caller: Caller, choices: Choices, message: Message, turn_id: str) -> None:
     """Record a filtered prompt as a turn, if the journal is on."""
     kept, conversation = journaled_speakers(choices, caller.project), caller.origin.conversation
     if not kept or session_state.privacy_state(caller.home, conversation):
@@ -59,8 +61,10 @@ def record_prompt(caller: Caller, choices: Choices, text: str, turn_id: str) -> 
         session_state.expect_edits(caller.home, conversation)
     if turns.PERSON not in kept:
         session_state.note_journal_off(caller.home, conversation, turns.PERSON)
-    else:
-        _record(caller, text, turns.PERSON, [], turn_id)
+        return
+    author = caller if message.author is Author.PERSON else caller.as_source(Source.AGENT)
+    about = {SCRIPTED: message.author is Author.SCRIPT}
+    _record(author, message.text, turns.speaker_of(message), about, turn_id)
 
 
 def may_record_reply(home: str, conversation: str) -> bool:
@@ -71,15 +75,15 @@ def may_record_reply(home: str, conversation: str) -> bool:
     return not privacy
 
 
-def record_reply(caller: Caller, choices: Choices, reply: str) -> None:
+def record_reply(caller: Caller, choices: Choices, reply: str, *, is_scripted: bool) -> None:
     """Record a final reply as a turn, with the files that were edited for it."""
     home, conversation = caller.home, caller.origin.conversation
     if turns.AGENT not in journaled_speakers(choices, caller.project):
         session_state.note_journal_off(home, conversation, turns.AGENT)
         return
     if text := turns.reply_text(reply):
-        agent = caller.as_source(Source.AGENT)
-        _record(agent, text, turns.AGENT, session_state.edits(home, conversation))
+        about = {"files": session_state.edits(home, conversation), SCRIPTED: is_scripted}
+        _record(caller.as_source(Source.AGENT), text, turns.AGENT, about)
         session_state.expect_edits(home, conversation, afresh=True)
 
 
@@ -91,10 +95,12 @@ def first_time(home: str, feature: str) -> bool:
     return False
 
 
-def _record(caller: Caller, text: str, speaker: str, edited: list[str], turn_id: str = "") -> None:
+def _record(
+    caller: Caller, text: str, speaker: str, about: Mapping[str, object], turn_id: str = ""
+) -> None:
     branch = mask_credentials(branch_of(checkout_of(caller.folder)))
-    about = {"branch": branch, "files": edited}
-    draft = turns.turn(text, speaker, caller.origin.conversation, clock.now(), about)
+    about = {"branch": branch, **about, PACKAGE: caller.package}
+    draft = turns.turn(text, speaker, caller.origin.conversation, caller.now(), about)
     # The metadata is ours and clean, and its keys would wake rules that cost every prompt 8 ms.
     draft = validate(draft._replace(metadata={}))._replace(metadata=draft.metadata, id=turn_id)
     try:

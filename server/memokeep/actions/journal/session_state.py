@@ -24,6 +24,10 @@ _PRUNED = (
     ".compacted",
     ".failures",
     ".explained",
+    ".scheduled",
+    ".named",
+    ".folder",
+    ".next",
 )
 
 
@@ -169,6 +173,55 @@ def take_cleared(home: str, folder: str) -> str:
     """Return the conversation that `/clear` last ended in a folder, once."""
     conversation = _read(path := conversation_file(home, folder, "cleared"))
     _remove(path)
+    return conversation
+
+
+def note_scheduled(home: str, scope: str, prompt: str) -> None:
+    """Note the hash of a prompt that an agent has scheduled in a conversation, or for a folder."""
+    with suppress(OSError):
+        files.write_whole(_scheduled_file(home, scope, prompt), "", durable=False)
+
+
+def was_scheduled(home: str, scope: str, prompt: str) -> bool:
+    """Tell whether an agent has scheduled this prompt."""
+    return os.path.exists(_scheduled_file(home, scope, prompt))
+
+
+def _scheduled_file(home: str, scope: str, prompt: str) -> str:
+    return conversation_file(home, f"{scope} {prompt.strip()}", "scheduled")
+
+
+def note_working_folder(home: str, conversation: str, folder: str) -> None:
+    """Note the folder that a conversation's work has moved to. "" is the launch folder."""
+    path = conversation_file(home, conversation, "folder")
+    with suppress(OSError, UnicodeError):
+        if folder != _read(path):
+            files.write_whole(path, folder, durable=False)
+
+
+def working_folder(home: str, conversation: str) -> str:
+    """Return the folder that a conversation's work has moved to, if it still exists, or ""."""
+    folder = _read(conversation_file(home, conversation, "folder"))
+    return folder if os.path.isdir(folder) else ""
+
+
+def note_successor(home: str, cleared: str, conversation: str) -> None:
+    """Note which conversation followed a `/clear`, since the MCP server knows only the first."""
+    with suppress(OSError):
+        files.write_whole(conversation_file(home, cleared, "next"), conversation, durable=False)
+
+
+def drop_successor(home: str, conversation: str) -> None:
+    """Note that a conversation is going on itself, as when a cleared one is resumed."""
+    _remove(conversation_file(home, conversation, "next"))
+
+
+def latest_successor(home: str, conversation: str) -> str:
+    """Return the conversation that one has become through any number of `/clear` commands."""
+    seen = set()
+    while conversation not in seen:
+        seen.add(conversation)
+        conversation = _read(conversation_file(home, conversation, "next")) or conversation
     return conversation
 
 

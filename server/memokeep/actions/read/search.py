@@ -108,7 +108,7 @@ def search(caller: Caller, query: Query) -> Results:
     check_limit(query.limit)
     query = query._replace(text=query.text.encode(errors="replace").decode())
     if dated := _match_by_date(caller, query):
-        hits = build_hits(caller, dated, query.filters)[: query.limit]
+        hits = build_hits(caller, dated[: query.limit], query.filters, query.limit)
         return Results(hits, by_meaning=True, notice="")
 
     ranking = caller.find(caller.store, query)
@@ -118,7 +118,8 @@ def search(caller: Caller, query: Query) -> Results:
         # Ordering dropped some, and there may be more to take their places.
         deeper = caller.find(caller.store, query._replace(limit=3 * query.limit))
         ordered = ordering.order_matches(caller, query, _worth_listing(deeper.matches))
-    hits = build_hits(caller, ordered[: query.limit], query.filters)[: query.limit]
+    hits = build_hits(caller, ordered[: query.limit], query.filters, query.limit)
+    hits.sort(key=lambda hit: caller.is_beside(hit.memo))
     _mark_used(caller, hits)
     return Results(hits, ranking.by_meaning, ranking.notice)
 
@@ -188,15 +189,18 @@ def as_hits(caller: Caller, memos: Sequence[Memo], filters: Filter) -> list[Hit]
     return [hits[memo.id] for memo in memos if memo.id in hits]
 
 
-def build_hits(caller: Caller, matches: Sequence[Match], filters: Filter) -> list[Hit]:
+def build_hits(
+    caller: Caller, matches: Sequence[Match], filters: Filter, places: int = 0
+) -> list[Hit]:
     """Load the memos that matched, with their caveats and the memos that they replaced.
 
-    A memo that is in a conflict brings the other side with it. They stand together, newer first.
+    The two sides of a conflict stand together, newer first. A side that did not match is added
+    only if the matches leave one of `places` free.
     """
     # One may have been erased since it was ranked.
     memos = caller.store.memos.get(list(dict.fromkeys(match.span.memo for match in matches)))
     caveats = for_memos(caller, list(memos.values()), filters)
-    entries = _with_conflicts(matches, memos, caveats)
+    entries = _with_conflicts(matches, memos, caveats, places - len(memos))
     listed = [memo for memo, _ in entries]
     if added := [memo for memo in listed if memo.id not in caveats]:
         caveats |= for_memos(caller, added, filters)
@@ -207,7 +211,11 @@ def build_hits(caller: Caller, matches: Sequence[Match], filters: Filter) -> lis
     hits = []
     for memo, match in entries:
         replaced = [
-            old for old in older if old.state.replaced_by == memo.id and not old.is_withheld
+            old
+            for old in older
+            if old.state.replaced_by == memo.id
+            and old.content != memo.content
+            and not old.is_withheld
         ]
         project = project_names.get(memo.state.project, "")
         hits.append(Hit(memo, match, replaced, project, caveats[memo.id]))
@@ -215,23 +223,27 @@ def build_hits(caller: Caller, matches: Sequence[Match], filters: Filter) -> lis
 
 
 def _with_conflicts(
-    matches: Sequence[Match], memos: Mapping[str, Memo], caveats: Mapping[str, Caveats]
+    matches: Sequence[Match],
+    memos: Mapping[str, Memo],
+    caveats: Mapping[str, Caveats],
+    free_places: int,
 ) -> list[tuple[Memo, Match]]:
-    """Pair each memo with its match, and put the memos that it conflicts with beside it."""
+    """Pair each memo with its match, and put the latest memo that it conflicts with beside it."""
     own_matches = {match.span.memo: match for match in matches}
     entries: dict[str, tuple[Memo, Match]] = {}
     for match in matches:
         if match.span.memo not in memos:
             continue
-        group = [memos[match.span.memo], *caveats[match.span.memo].conflicts]
+        group = [memos[match.span.memo], *caveats[match.span.memo].conflicts[:1]]
         for memo in sorted(group, key=lambda each: -each.said_at):
             if memo.id in own_matches:
                 entries.setdefault(memo.id, (memo, own_matches[memo.id]))
-            else:
+            elif free_places > 0 and memo.id not in entries:
+                free_places -= 1
                 borrowed = match._replace(
                     span=_first_passage(memo), reasons={"its rival": match.score}
                 )
-                entries.setdefault(memo.id, (memo, borrowed))
+                entries[memo.id] = (memo, borrowed)
     return list(entries.values())
 
 

@@ -2,7 +2,7 @@
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.memo import Memo, id_for
+from memokeep.memo import Memo, MemoType, id_for
 
 PROFILE = "profile"  # The topic of the summary that describes the person.
 
@@ -25,10 +25,15 @@ def key_of(topic: str) -> str:
     return f"summary:{id_for(topic.lower())}"
 
 
+def is_summary(memo: Memo) -> bool:
+    """Tell whether a memo is a note that a model wrote from other memos."""
+    has_sources = isinstance(memo.metadata.get("sources"), list)
+    return memo.type is MemoType.NOTE and has_sources and bool(memo.metadata.get("derived"))
+
+
 def is_stale(caller: Caller, summary: Memo, now: int) -> bool:
     """Tell whether a note is a summary that cites a memo which is no longer current."""
-    source_ids = summary.metadata.get("sources")
-    if not (summary.metadata.get("derived") and isinstance(source_ids, list)):
+    if not is_summary(summary):
         return False
-    sources = caller.store.memos.get([str(source_id) for source_id in source_ids])
+    sources = caller.store.memos.get([str(source_id) for source_id in summary.metadata["sources"]])
     return not all(memo.is_current(now) for memo in sources.values())

@@ -24,6 +24,8 @@ from memokeep.memo import (
     Origin,
     Source,
     Status,
+    are_siblings,
+    holds_in,
 )
 from memokeep.rules.capture import expiry
 from memokeep.search import keyword
@@ -75,7 +77,7 @@ def _store(
 ) -> StoredStatement | None:
     """Store one statement, or count it as a repeat. Return None if it is dropped."""
     store = caller.store
-    author = caller._replace(origin=_origin(statement))
+    author = caller._replace(origin=_origin(statement), package=statement.prompt.package)
     draft = _valid_draft(statement, model)
     if not draft or not (memo := _unexpired_memo(author, draft)):
         return None
@@ -166,7 +168,11 @@ def _find_duplicate(
     for other in store.memos.get([match.span.memo for match in matches]).values():
         if other.id != replaced_id and _restates(caller, memo, other, occurrence):
             candidates.append(other)
-    candidates = [each for each in candidates if each.state.project in (None, memo.state.project)]
+    candidates = [
+        each
+        for each in candidates
+        if each.state.project in (None, memo.state.project) and holds_in(each.package, memo.package)
+    ]
 
     for other in candidates:
         if other.is_current(now):
@@ -206,6 +212,8 @@ def _correction(
     other = store.memos.get([latest_id]).get(latest_id)
     if not other or other.id == memo.id or not other.is_current(clock.now()):
         return CorrectionResult()
+    if are_siblings(other.package, memo.package):
+        return CorrectionResult()
     times_by_turn = dict(store.occurrences.of(other.id))
     if occurrence.turn in times_by_turn:
         return CorrectionResult()  # One prompt does not correct itself.
@@ -223,6 +231,7 @@ def _may_replace(author: Caller, memo: Memo, other: Memo) -> bool:
     return (
         author.origin.source is Source.USER
         and other.state.project == memo.state.project  # Else it may be a project's exception.
+        and other.package == memo.package
         and len(other.content) <= MEMO_CHARS  # A longer one says more than the model has seen.
         and memo.state.valid_to is None  # A temporary memo retires no lasting one.
         and not other.has_hold

@@ -6,6 +6,7 @@ from itertools import combinations
 from memokeep import clock
 from memokeep.actions import spool
 from memokeep.actions.caller import Caller
+from memokeep.actions.edit.consolidate import merge_key
 from memokeep.actions.erase import erase
 from memokeep.actions.sync import merge_history
 from memokeep.actions.transfer.versions import (
@@ -15,10 +16,11 @@ from memokeep.actions.transfer.versions import (
     outcome_of,
     validate_version,
 )
-from memokeep.actions.write import corrections, policies
+from memokeep.actions.write import corrections, occurrences, policies
+from memokeep.actions.write.build import TRUST, fingerprint
 from memokeep.actions.write.insert import Skipped, check_policy, insert_memo
 from memokeep.errors import Refused
-from memokeep.memo import Action, Change, Memo, StateChange, Status, id_for
+from memokeep.memo import AUTOMATIC, STANDING, Action, Change, Memo, StateChange, Status, id_for
 from memokeep.store.erasures import Tombstone
 
 
@@ -49,7 +51,7 @@ def merge(caller: Caller, version: Version) -> ImportOutcome:
 
 def versions_from_edit(caller: Caller, version: Version) -> list[Version]:
     """Turn a file whose text was edited by hand into a replacement, the same on every machine."""
-    old, now = version.memo, clock.now()
+    old, now = version.memo, caller.now()
     known = caller.store.memos.get([old.id]).get(old.id)
     # A formatter touches every file, and must not bring back what was erased or has ended.
     if caller.store.erasures.namespace_of(old.id) is not None:
@@ -68,6 +70,29 @@ def versions_from_edit(caller: Caller, version: Version) -> list[Version]:
         ended = StateChange(change, last.replaced(new_id, now))
         found.append(version._replace(memo=known, history=[*version.history, ended]))
     return found
+
+
+def merge_duplicates(caller: Caller, memo_id: str) -> None:
+    """Make one memo of a fact that was told on several machines. Call inside a write.
+
+    Every machine keeps the same copy, and makes the same change, so that their merges agree.
+    """
+    memos, now = caller.store.memos, clock.now()
+    memo = memos.get([memo_id])[memo_id]
+    if memo.type not in STANDING or not memo.is_current(now):
+        return
+    there = caller.in_scope(caller.namespace, memo.state.project)
+    copies = memos.duplicates(fingerprint(memo), there.here, now)
+    copies = [each for each in copies if merge_key(each) == merge_key(memo)] or [memo]
+    kept, *others = sorted(copies, key=lambda m: (-TRUST[m.origin.source], m.said_at, m.id))
+    for other in others:
+        last = [memos.history(each.id)[-1].change for each in (kept, other)]
+        change_id = id_for("duplicate", *(each.id for each in last))
+        change = Change(change_id, Action.CONSOLIDATE, max(c.at for c in last) + 1, AUTOMATIC)
+        there.record(change, [(other.id, other.state.replaced(kept.id, kept.state.valid_from))])
+    occurrences.carry_over(caller.store, others, kept)
+    if any(other.state.pinned for other in others):
+        there.set_state(kept, Action.PIN, kept.state._replace(pinned=True))
 
 
 def flag_conflicts(caller: Caller, memo_id: str, seen_there: Container[str]) -> int:
@@ -126,6 +151,11 @@ def _catch_up(caller: Caller, known: Memo, version: Version) -> ImportOutcome:
     if list(history) != order:
         caller.store.memos.reorder(known.id, [history[key] for key in order])
         caller.audit("merge histories", known.id)
+    theirs = _in_project(version.history, project)
+    if restored := merge_history.lost_changes(ours, theirs, [history[key] for key in order]):
+        caller.in_scope(caller.namespace, project).record(
+            restored.change, [(known.id, restored.state)]
+        )
     return ImportOutcome.UPDATED
 
 

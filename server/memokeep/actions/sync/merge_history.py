@@ -6,10 +6,18 @@ The result holds every change of both. Two orders of the same changes are decide
 from collections.abc import Sequence
 from itertools import takewhile
 
-from memokeep.memo import Action, StateChange
+from memokeep.memo import AUTOMATIC, Action, Change, StateChange, Status, id_for
 
 # These say nothing of whether a memo holds, so they never bring back one that has ended.
 _MINOR = (Action.PIN, Action.UNPIN, Action.CONFIRM, Action.REJECT, Action.SCHEDULE, Action.MOVE)
+# The fields of a state that two machines can change side by side, with the change that sets each.
+_ACTION_BY_FIELD = {
+    "pinned": Action.PIN,
+    "trust": Action.CONFIRM,
+    "project": Action.MOVE,
+    "due": Action.SCHEDULE,
+    "valid_to": Action.SCHEDULE,
+}
 
 
 def ids(history: Sequence[StateChange]) -> list[str]:
@@ -36,6 +44,35 @@ def merged(ours: Sequence[StateChange], theirs: Sequence[StateChange]) -> list[S
         else:
             history.append(entry)
     return history
+
+
+def lost_changes(
+    ours: Sequence[StateChange], theirs: Sequence[StateChange], history: Sequence[StateChange]
+) -> StateChange | None:
+    """Return a change that restores what one side set and the merged history has lost, if anything.
+
+    A state is recorded whole, so a confirmation on one machine would undo a pin on the other.
+    """
+    our_ids, their_ids = set(ids(ours)), set(ids(theirs))
+    shared = [entry.state for entry in history if entry.change.id in our_ids & their_ids]
+    if our_ids <= their_ids or their_ids <= our_ids or not shared:
+        return None
+    base, last, ends = shared[-1], history[-1].state, (ours[-1].state, theirs[-1].state)
+    if any(state.status is not Status.CURRENT for state in (base, last, *ends)):
+        return None
+    lost = {
+        field: getattr(end, field)
+        for field in _ACTION_BY_FIELD
+        for end in ends
+        if getattr(end, field) != getattr(base, field) == getattr(last, field)
+    }
+    if not lost:
+        return None
+    action = Action.UNPIN if lost.get("pinned") is False else _ACTION_BY_FIELD[next(iter(lost))]
+    at = max(entry.change.at for entry in history) + 1
+    # The id follows from both sides, so two machines that merge the same make the same change.
+    change_id = id_for("merge", *sorted(" ".join(ids(side)) for side in (ours, theirs)))
+    return StateChange(Change(change_id, action, at, AUTOMATIC), last._replace(**lost))
 
 
 def successors(history: Sequence[StateChange]) -> list[str]:

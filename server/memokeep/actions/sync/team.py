@@ -14,6 +14,7 @@ from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused
 from memokeep.memo import (
     DEFAULT_NAMESPACE,
+    PACKAGE,
     STANDING,
     Action,
     CodeSnapshot,
@@ -53,7 +54,7 @@ def draft_of(memo: Memo) -> Draft:
         memo.type,
         memo.context,
         memo.tags,
-        metadata={SHARED: memo.id},
+        metadata={SHARED: memo.id, **_package_field(memo)},
         said_at=min(memo.said_at, clock.now()),
         triggers=named,
         due=memo.state.due,
@@ -104,13 +105,17 @@ def versions_to_share(caller: Caller, memo_id: str) -> list[Version]:
 
 def _for_sharing(memo: Memo, history: Sequence[StateChange]) -> Version:
     bare = memo._replace(id=shared_id(memo), namespace=DEFAULT_NAMESPACE, origin=_TEAM)
-    bare = bare._replace(metadata={}, key="", snapshot=CodeSnapshot())
+    bare = bare._replace(metadata=_package_field(memo), key="", snapshot=CodeSnapshot())
     named = tuple(each._replace(hold=False) for each in memo.triggers if each.named)
     change, state = history[-1]
     last = StateChange(
         change._replace(origin=_TEAM, undoes=None), state._replace(project="-", pinned=False)
     )
     return Version(bare._replace(triggers=named), [last], None)
+
+
+def _package_field(memo: Memo) -> dict[str, str]:
+    return {PACKAGE: memo.package} if memo.package else {}
 
 
 def _local_id(team: Caller, memo: Memo) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 
 from memokeep.actions.caller import Caller
 from memokeep.memo import (
+    PACKAGE,
+    PASTED,
+    SCRIPTED,
     SENSITIVE,
     TURNS_AND_NOTES,
     Draft,
@@ -18,6 +21,7 @@ from memokeep.memo import (
 from memokeep.text import fingerprints
 
 TRUST = {Source.USER: 1.0, Source.TEAM: 0.8, Source.AGENT: 0.7, Source.IMPORT: 0.6}
+WITHHELD_TRUST = 0.2  # Below what may be shown unasked.
 # Metadata about when and where a version was said, which the next version does not inherit.
 _NOT_INHERITED = (
     "timestamp",
@@ -28,6 +32,7 @@ _NOT_INHERITED = (
     "subject",
     "read_by",
     "firm",
+    PASTED,
 )
 
 
@@ -38,12 +43,13 @@ def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
     """
     source = caller.origin.source
     said_at = now if draft.said_at is None else draft.said_at
+    is_scripted = draft.type is MemoType.TURN and draft.metadata.get(SCRIPTED) is True
     state = State(
         Status.CURRENT,
         valid_from=min(said_at, now),
         valid_to=None if draft.ttl is None else now + draft.ttl,
         project=None if draft.everywhere else caller.project.id or None,
-        trust=TRUST[source],
+        trust=WITHHELD_TRUST if is_scripted else TRUST[source],
         pinned=bool(draft.pinned),
         due=draft.due,
     )
@@ -64,6 +70,10 @@ def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
         memo = memo._replace(suspicion=suspicion, state=state._replace(status=Status.QUARANTINED))
     if draft.type in TURNS_AND_NOTES:
         return memo
+    # A file's rows were not said where it is imported, but a paste was.
+    was_said_here = source in (Source.USER, Source.AGENT) or bool(draft.turn)
+    if caller.package and state.project and was_said_here:
+        memo = memo._replace(metadata={**memo.metadata, PACKAGE: caller.package})
     from memokeep.actions.write import attach  # Late, since every prompt passes here as a turn.
 
     return attach.attach_anchors_and_triggers(caller, memo, draft.triggers)
@@ -87,7 +97,10 @@ def secondary_texts(memo: Memo | Draft) -> list[str]:
 
 
 def inherit_from(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
-    """Give a new version the type, tags, metadata, scope and pin that it does not set itself."""
+    """Give a new version the type, tags, metadata, scope and pin that it does not set itself.
+
+    It keeps the package too, wherever the change was made.
+    """
     first = old[0]
     lasting = {key: value for key, value in first.metadata.items() if key not in _NOT_INHERITED}
     everywhere = any(each.state.project is None for each in (memo, *old))
@@ -97,9 +110,9 @@ def inherit_from(memo: Memo, old: Sequence[Memo], draft: Draft) -> Memo:
     if any(each.is_sensitive for each in old):
         tags = tuple(dict.fromkeys((*tags, SENSITIVE)))
     return memo._replace(
-        type=first.type if draft.type is MemoType.FACT else draft.type,
+        type=first.type if draft.type is MemoType.FACT and not draft.is_type_given else draft.type,
         tags=tags,
-        metadata=lasting | dict(memo.metadata),
+        metadata=lasting | {key: value for key, value in memo.metadata.items() if key != PACKAGE},
         key=memo.key or first.key,
         triggers=tuple(dict.fromkeys((*named, *memo.triggers))),
         state=memo.state._replace(

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
-from memokeep.actions.write import corrections, occurrences, policies
+from memokeep.actions.write import corrections, occurrences, policies, rewording
 from memokeep.actions.write.build import build_memo, fingerprint, inherit_from, suspicion_of
 from memokeep.actions.write.corrections import CorrectionResult
 from memokeep.actions.write.insert import check_policy, insert_memo
 from memokeep.actions.write.policies import Policy
 from memokeep.actions.write.validation import check_text, validate
 from memokeep.errors import Refused
-from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status
+from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status, holds_in, is_id
 from memokeep.rules.credentials import find_credential
 from memokeep.text.fingerprints import tombstone_of_text
 
@@ -81,8 +81,11 @@ def store_validated(caller: Caller, draft: Draft, policy: Policy) -> Receipt:
     check_policy(caller, draft, policy)  # A draft that is skipped must not count as a repeat.
     memo = build_memo(caller, draft, clock.now())
     with caller.store.writing():
-        if draft.said_at is None:  # Of two writers, the one that gets the lock last is the newer.
-            memo = _restamped(memo, clock.now())
+        now = caller.now()
+        # Of two writers, the one that gets the lock last is the newer. The spool has only the
+        # clock's word for its times, which is no good while that is behind the store.
+        if draft.said_at is None or (policy is policies.SPOOL and now > clock.now()):
+            memo = _restamped(memo, now, draft.ttl)
         receipt = _store(caller, memo, draft, policy)
         is_repeat = receipt.outcome is Outcome.UNCHANGED
         if said := occurrences.find(caller, draft, memo.said_at, is_repeat=is_repeat):
@@ -99,11 +102,14 @@ def _store(caller: Caller, memo: Memo, draft: Draft, policy: Policy) -> Receipt:
         memo = inherit_from(memo, named, draft)
     duplicate = _duplicate(caller, memo, anywhere_here=bool(named))
     if not duplicate:
-        correction = CorrectionResult(named) if named else _corrections(caller, memo, draft)
+        if not named:
+            return store_new(caller, memo, draft, _corrections(caller, memo, draft), policy)
+        memo, correction = rewording.keep_warnings(caller, memo, named)
         return store_new(caller, memo, draft, correction, policy)
     others = [each for each in named if each.id != duplicate.id]
     if caller.may_alter(duplicate) and _adds_to(duplicate, memo, named):
-        return store_new(caller, memo, draft, CorrectionResult([duplicate, *others]), policy)
+        memo, correction = rewording.keep_warnings(caller, memo, [duplicate, *others])
+        return store_new(caller, memo, draft, correction, policy)
     if others:
         return _take_over(caller, duplicate, memo, others)
     return _repeat(caller, duplicate, memo, draft)
@@ -114,16 +120,17 @@ def repeat(caller: Caller, memo_id: str, draft: Draft) -> Receipt:
     memo = caller.current(memo_id)
     adds_more = draft.pinned or draft.triggers or draft.key or draft.is_sensitive
     said = None if adds_more else occurrences.find(caller, draft, clock.now(), is_repeat=True)
-    if not said or occurrences.is_by_another(caller.store, memo):
+    if not said or occurrences.is_by_another(caller.store, memo) or caller.is_beside(memo):
         return remember(caller, draft)
     with caller.store.writing():
         occurrences.record(caller, memo, said, is_new=False)
     return Receipt(Outcome.UNCHANGED, memo)
 
 
-def _restamped(memo: Memo, now: int) -> Memo:
-    end, delay = memo.state.valid_to, now - memo.said_at
-    state = memo.state._replace(valid_from=now, valid_to=end + delay if end else None)
+def _restamped(memo: Memo, now: int, ttl: int | None) -> Memo:
+    """Date a memo now. Its end is by the clock, which is what it will be compared with."""
+    end = None if ttl is None else max(min(now, clock.now()) + ttl, now)
+    state = memo.state._replace(valid_from=now, valid_to=end)
     return memo._replace(said_at=now, state=state)
 
 
@@ -134,12 +141,17 @@ def _corrections(caller: Caller, memo: Memo, draft: Draft) -> CorrectionResult:
     found = corrections.find_by_key(caller, memo) if memo.key else CorrectionResult()
     if not (undated or any(found)):
         found = corrections.find_by_wording(caller, memo)
-    # What a model wrote replaces nothing, nor what was picked from a turn without a review.
-    is_picked = "turn" in memo.metadata and caller.origin.source is not Source.USER
-    is_derived = is_picked or bool(memo.metadata.get("derived"))
-    if undated or is_derived or not all(map(caller.may_alter, found.replaces)):
+    may_replace = draft.may_replace and not (undated or _is_unreviewed_proposal(caller, memo))
+    if not (may_replace and all(map(caller.may_alter, found.replaces))):
         return CorrectionResult(conflicts=[*found.replaces, *found.conflicts])
     return found
+
+
+def _is_unreviewed_proposal(caller: Caller, memo: Memo) -> bool:
+    """Tell whether an agent picked a memo out of a stored turn, which may quote anyone."""
+    turn_id = str(memo.metadata.get("turn"))
+    is_named = is_id(turn_id) and caller.origin.source is not Source.USER
+    return is_named and bool(caller.store.memos.get([turn_id]))
 
 
 def store_new(
@@ -175,7 +187,8 @@ def _duplicate(caller: Caller, memo: Memo, *, anywhere_here: bool) -> Memo | Non
     project = memo.state.project or (caller.project.id if anywhere_here else None)
     filters = caller.here._replace(project=project)
     for other in caller.store.memos.duplicates(fingerprint(memo), filters, clock.now()):
-        if other.state.due == memo.state.due and other.state.project in (project, None):
+        is_seen = other.state.project in (project, None) and holds_in(other.package, memo.package)
+        if is_seen and other.state.due == memo.state.due:
             return other
     return None
 
@@ -197,7 +210,7 @@ def _take_over(caller: Caller, duplicate: Memo, new: Memo, old: Sequence[Memo]) 
         project=duplicate.state.project if new.state.project else None,
     )
     memo = duplicate._replace(state=state)
-    return Receipt(Outcome.REPLACED, memo, record_replacement(caller, memo, old, clock.now()))
+    return Receipt(Outcome.REPLACED, memo, record_replacement(caller, memo, old, caller.now()))
 
 
 def _repeat(caller: Caller, duplicate: Memo, again: Memo, draft: Draft) -> Receipt:

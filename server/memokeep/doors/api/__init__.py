@@ -81,7 +81,7 @@ class Memory:
         self,
         content: str,
         *,
-        type: str = "fact",
+        type: str | None = None,
         tags: Iterable[str] = (),
         context: str = "",
         metadata: Mapping[str, Any] | None = None,
@@ -93,7 +93,8 @@ class Memory:
         """Store text word for word. A correction replaces the memo that it corrects."""
         draft = Draft(
             content=_require_str(content),
-            type=_parse_type(type),
+            type=_parse_type("fact" if type is None else type),
+            is_type_given=type is not None,
             context=_require_str(context),
             tags=_as_strings(tags),
             metadata=dict(metadata or {}),

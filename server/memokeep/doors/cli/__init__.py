@@ -25,7 +25,7 @@ _SECTIONS = {
     "Sync and share": ("share", "sync share team move"),
     "HTTP server": ("serve", "serve key"),
     "Checks and backups": ("doctor", "doctor backup audit"),
-    "Set-up": ("setup", "warmup demo config on off mcp hermes"),
+    "Set-up": ("setup", "warmup demo config on off adopt mcp hermes"),
     "Other agents": ("install", "install uninstall"),
 }
 _MODULES = {name: module for module, names in _SECTIONS.values() for name in names.split()}

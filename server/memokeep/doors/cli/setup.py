@@ -9,6 +9,7 @@ from contextlib import closing
 import click
 
 from memokeep import paths
+from memokeep.actions import adoption
 from memokeep.actions.projects import switch
 from memokeep.actions.read import search
 from memokeep.actions.write import remember
@@ -17,6 +18,7 @@ from memokeep.doors.cli.terminal import (
     current_settings,
     open_caller,
     print_message,
+    print_result,
     progress_bar,
     render,
     warn,
@@ -140,6 +142,20 @@ def _switch(*, enabled: bool) -> None:
     state = "on" if enabled else "off: nothing is stored or recalled"
     message = f"Memokeep in {display.one_line(project.name, 80)} is {state}."
     print_message({"project": project.name, "enabled": enabled}, message)
+
+
+@command("adopt")
+@click.argument("old_folder", required=False)
+def adopt(old_folder: str | None) -> None:
+    """Take over what was remembered under this folder's old path.
+
+    Use it after renaming or moving a folder that is not in git. It cannot be undone. Without
+    OLD_FOLDER, it lists the folders that are gone.
+    """
+    with open_caller() as caller:
+        found = [adoption.adopt(caller, old_folder)] if old_folder else adoption.orphans(caller)
+    record = {"folders": [{"folder": each.folder, "memos": each.memos} for each in found]}
+    print_result(record, "adopted", orphans=found, done=bool(old_folder))
 
 
 @click.command("mcp")

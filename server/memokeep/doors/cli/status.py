@@ -1,8 +1,11 @@
 """Commands that give an overview of memory, in the terminal and in a browser."""
 
+import shlex
+
 import click
 
 from memokeep import clock
+from memokeep.actions import adoption
 from memokeep.actions.admin.status import overview
 from memokeep.doors.cli.serve import PORTS
 from memokeep.doors.cli.terminal import (
@@ -15,6 +18,7 @@ from memokeep.doors.cli.terminal import (
 )
 from memokeep.doors.render import replies
 from memokeep.system.tcp import LOOPBACK, listen
+from memokeep.templates import notices
 from memokeep.text import display
 
 
@@ -25,6 +29,8 @@ def status() -> None:
     with open_caller() as caller:
         found = overview(caller, settings.choices)
         store = caller.store.describe()
+        for orphan in adoption.likely_former_folders(caller)[:1]:
+            warn(notices.FOLDER_IS_GONE.format(folder=shlex.quote(orphan.folder)))
     brief = replies.render("brief", brief=found.brief) if found.brief else ""
     record = {
         "project": caller.project.name,

@@ -13,6 +13,7 @@ from memokeep import limits
 from memokeep.actions.admin import maintenance, move_store
 from memokeep.actions.caller import Caller
 from memokeep.actions.write.validation import check_text
+from memokeep.doors import agent_shell
 from memokeep.doors.render import replies
 from memokeep.doors.session import Session, catch_up
 from memokeep.errors import Refused
@@ -119,6 +120,7 @@ def open_caller(
     find = remote.through_worker(settings.home, Engine(settings, catch_up=_CATCH_UP).find)
     with closing(Session(find)) as session:
         caller = session.caller(settings, os.curdir, Origin(source, door))
+        caller = caller._replace(is_in_agent_shell=bool(agent_shell.client_of(os.environ)))
         warn(session.notice)
         warn("\n".join(catch_up(caller)))
         maintenance.run_due(caller.store, caller.home)

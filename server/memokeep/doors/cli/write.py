@@ -41,7 +41,10 @@ _TTL = click.option(
 @command("add")
 @text_argument("content")
 @click.option(
-    "--type", "kind", type=TYPES, default="fact", show_default=True, help="The kind of memo."
+    "--type",
+    "kind",
+    type=TYPES,
+    help="The kind of memo. By default a fact, or that of the memo which it replaces.",
 )
 @GLOBAL
 @click.option("--tag", "tags", multiple=True, help="A tag to filter by later. Repeatable.")
@@ -76,7 +79,9 @@ _TTL = click.option(
 @click.option(
     "--hold", is_flag=True, help="Make the matching command or edit wait for your approval."
 )
-def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **options: Any) -> None:
+def add(
+    content: str, kind: str | None, metadata: str, pinned: bool, hold: bool, **options: Any
+) -> None:
     """Remember CONTENT word for word.
 
     With - as CONTENT, it is read from stdin. If it corrects an older memo, it replaces that memo.
@@ -91,7 +96,8 @@ def add(content: str, kind: str, metadata: str, pinned: bool, hold: bool, **opti
     tags = (*options["tags"], SENSITIVE) if options["sensitive"] else options["tags"]
     draft = Draft(
         content=_text_or_stdin(content),
-        type=MemoType(kind),
+        type=MemoType(kind or MemoType.FACT),
+        is_type_given=bool(kind),
         context=options["context"],
         tags=tags,
         metadata=_parse_metadata(metadata),

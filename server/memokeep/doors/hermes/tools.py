@@ -59,6 +59,7 @@ def _remember(speaker: Speaker, arguments: Mapping[str, Any]) -> object:
     replaces = (parsed.replaces,) if parsed.replaces else ()
     with speaker.open_caller() as caller:
         draft = Draft(parsed.content, parsed.type, everywhere=not replaces, replaces=replaces)
+        draft = draft._replace(is_type_given="type" in parsed.model_fields_set)
         return records.receipt(remember.remember(caller, draft))
 
 

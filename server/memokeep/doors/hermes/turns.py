@@ -21,6 +21,7 @@ from memokeep.doors.render import replies
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import STANDING, Draft, Source
 from memokeep.rules import turns
+from memokeep.rules.authorship import Message
 from memokeep.templates import notices
 from memokeep.text import excerpts
 
@@ -69,7 +70,7 @@ def mirror_edit(speaker: Speaker, arguments: Mapping[str, str]) -> str:
 
 def _handle_prompt(speaker: Speaker, text: str, *, is_after_turn: bool) -> Result:
     origin, result = speaker.origin(Source.USER), Result()
-    prompt = Prompt(text, clock.now(), origin, speaker.settings.home, speaker.folder)
+    prompt = Prompt(Message(text), clock.now(), origin, speaker.settings.home, speaker.folder)
     with ExitStack() as opened:
         client = Client(
             lambda: speaker.settings,

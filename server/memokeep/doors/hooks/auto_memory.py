@@ -53,7 +53,7 @@ def _sync_folder(event: Event, folder: str, reply: Reply) -> None:
     deadline = time.monotonic() + _MAX_SECONDS
     # The files stay, so whatever fails now is tried again, also once set-up has finished.
     with suppress(StoreUnavailable, ImportError, OSError):
-        caller = event.caller
+        caller = event.launch_caller
         if not caller.project.enabled:
             return
         caller = caller.as_source(Source.IMPORT)

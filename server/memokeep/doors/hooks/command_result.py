@@ -44,7 +44,7 @@ def _follow_command(event: Event, reply: Reply, *, has_failed: bool) -> None:
         return
     signatures, choices = [], event.settings.choices
     if has_failed or failures.hides_status(command):
-        top = checkout_of(event.folder).top
+        top = checkout_of(caller.folder).top
         signatures = failures.signatures(_output(event), has_failed=has_failed, top=top)
     if signatures and choices.history:
         _show_fix(event, reply, record.with_journal_switches(caller, choices), signatures)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memokeep import clock, paths
-from memokeep.actions import errorlog, spool, team_files, trigger_index
+from memokeep.actions import adoption, errorlog, spool, team_files, trigger_index
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import brief, handoff
 from memokeep.actions.journal import session_state
@@ -15,6 +15,7 @@ from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.render import replies
 from memokeep.errors import StoreUnavailable, runnable
 from memokeep.templates import notices
+from memokeep.text import display
 from memokeep.text.display import counted
 
 # As long as the client keeps a conversation that can be resumed.
@@ -26,10 +27,12 @@ def on_start(event: Event, reply: Reply) -> None:
     if not event.settings.url and os.path.isdir(paths.backups_folder(event.settings.home)):
         with suppress(StoreUnavailable):
             event.session.store(event.settings)  # If it was lost, this leaves word of that.
-    if queued := errorlog.take_notices(event.settings.home):
+    if not event.is_scripted and (queued := errorlog.take_notices(event.settings.home)):
         reply.person.append(queued)
     if event.fields.get("source") == "compact":
         session_state.note_compacted(event.settings.home, event.conversation, clock.now())
+    session_state.drop_successor(event.home, event.conversation)
+    event.note_working_folder()
     journal.restore_pause(event, reply)
     reader.note_provider(event)
     _drain_spool(event, reply)
@@ -58,6 +61,8 @@ def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
     count = team_files.count_unaccepted(caller)
     if count and errorlog.first_time(caller.home, caller.project.id, "team"):
         reply.person.append(runnable(notices.TEAM_AWAITS.format(count=counted(count, "memo"))))
+    if not event.is_scripted:
+        _suggest_adoption(caller, reply)
     with suppress(StoreUnavailable):
         # Compaction drops injected memos from the agent's context, so each may be shown once more.
         if event.fields.get("source") in ("compact", "clear"):
@@ -67,10 +72,20 @@ def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
             trigger_index.republish(caller.store, caller.home)
 
 
+def _suggest_adoption(caller: Caller, reply: Reply) -> None:
+    """Tell the person, once, if this folder may be one that had memos under another name."""
+    for orphan in adoption.likely_former_folders(caller)[:1]:
+        if errorlog.first_time(caller.home, caller.project.id, orphan.folder):
+            import shlex
+
+            folder = display.one_line(shlex.quote(orphan.folder), 1000)
+            reply.person.append(runnable(notices.FOLDER_IS_GONE.format(folder=folder)))
+
+
 def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     """Add the brief to the reply, and return the ids of the memos that it says in full."""
     # Some subagents load neither the instruction files nor the auto memory.
-    loaded = None if event.fields.get("agent_id") else event.client_files
+    loaded = None if event.is_subagent else event.client_files
     budget = event.settings.choices.brief_tokens
     continued = _continued_conversations(event, caller)
     found = brief.for_new_conversation(caller, budget, continued, loaded)
@@ -87,15 +102,16 @@ def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
 def _continued_conversations(event: Event, caller: Caller) -> list[str]:
     """Return the conversations whose work this one may take up, the likeliest first.
 
-    A resumed conversation has its own past in view, and needs none.
+    A resumed conversation has its own past in view, and needs none. A script's run takes up
+    nothing of the person's.
     """
     match event.fields.get("source"):
         case "compact":
             return [event.conversation]
-        case "clear":
-            cleared = session_state.take_cleared(caller.home, event.folder)
-            return [cleared] if cleared else handoff.latest_conversations(caller)
-        case "startup":
+        case "clear" if cleared := session_state.take_cleared(caller.home, event.folder):
+            session_state.note_successor(caller.home, cleared, event.conversation)
+            return [cleared]
+        case "startup" | "clear" if not (event.is_scripted or event.is_subagent):
             return handoff.latest_conversations(caller)
     return []
 

@@ -25,6 +25,7 @@ def _from_copilot(fields: Fields) -> Fields:
         reply = final_reply(fields.get("transcriptPath"), fields.get("timestamp"))
     return {
         "session_id": fields.get("sessionId"),
+        "agent_id": fields.get("agentId"),
         "source": "startup" if source == "new" else source,
         "last_assistant_message": reply,
     }
@@ -48,6 +49,7 @@ class Dialect(NamedTuple):
     recalls: bool = True  # Whether the prompt hook's output reaches the agent.
     shows_notices: bool = True  # Whether a hook can speak to the person.
     sets_project_dir: bool = True  # Whether it sets CLAUDE_PROJECT_DIR, or only inherits it.
+    names_source: bool = False  # Whether a prompt's `source` says who wrote it.
     has_plugin: bool = False  # Whether it has our slash commands and the hooks around each step.
 
     @property
@@ -57,10 +59,10 @@ class Dialect(NamedTuple):
 
 
 DIALECTS = {
-    CLAUDE_CODE: Dialect(has_plugin=True),
+    CLAUDE_CODE: Dialect(names_source=True, has_plugin=True),
     "codex": Dialect(sets_project_dir=False),
     "copilot": Dialect(_from_copilot, "additionalContext", shows_notices=False),
     "cursor": Dialect(_from_cursor, "additional_context", recalls=False, shows_notices=False),
     "gemini": Dialect(_from_gemini),
-    "pi": Dialect(sets_project_dir=False),
+    "pi": Dialect(sets_project_dir=False, names_source=True),
 }

@@ -63,7 +63,7 @@ def answer(
         return b"{}"
     fields.update(dialect.translate(fields))
     texts = _text_fields(fields)
-    # The payload's folder follows the agent's `cd`; the server and the CLI stay at the launch.
+    # The payload's folder follows the agent's `cd`. See `Event.working_folder`.
     project_folder = environ.get("CLAUDE_PROJECT_DIR") if dialect.sets_project_dir else None
     folder = project_folder or texts.get("cwd") or cwd
     event = Event(texts, folder, environ, session, deadline, client, started_at or clock.now())
@@ -130,10 +130,10 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
         from memokeep.doors.hooks import prompt
 
         prompt.on_prompt(event, reply)
-    elif name == "step":
+    elif name in ("step", "schedule", "move"):
         from memokeep.doors.hooks import tool_call
 
-        tool_call.on_tool_call(event, reply)
+        tool_call.HANDLERS[name](event, reply)
     elif name in ("failure", "result"):
         from memokeep.doors.hooks import command_result
 

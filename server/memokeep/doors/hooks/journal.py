@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from memokeep import paths
 from memokeep.actions.journal import record, session_state
 from memokeep.doors.hooks import auto_memory, reader
 from memokeep.doors.hooks.event import Event, Reply
@@ -31,15 +30,16 @@ def _privacy_notice(event: Event, filtered: FilteredPrompt, before: PrivacyState
         return change if filtered.privacy is not before else ""
     if filtered.is_off_record:
         return notices.NEXT_LEFT_OUT if filtered.privacy is PrivacyState.NEXT else notices.LEFT_OUT
-    return notices.PRIVATE_LEFT_OUT if has_private(event.fields.get("prompt", "")) else ""
+    return notices.PRIVATE_LEFT_OUT if has_private(event.message.text) else ""
 
 
 def on_edit(event: Event, reply: Reply) -> None:
     """Note a file that the agent edited, and import it if it is auto memory."""
-    if path := event.file:
-        session_state.note_edit(paths.home_folder(event.environ), event.conversation, path)
+    event.note_working_folder()
+    if path := event.file_from(event.journal_folder):
+        session_state.note_edit(event.home, event.conversation, path)
     # If a command works after an edit, the edit has probably mended it.
-    session_state.drop_failures(paths.home_folder(event.environ), event.conversation)
+    session_state.drop_failures(event.home, event.conversation)
     if path.endswith(".md"):
         auto_memory.on_edit(event, reply)
 
@@ -49,6 +49,8 @@ def on_stop(event: Event, reply: Reply) -> None:
 
     It must tell the agent nothing, since that would start another turn.
     """
+    if event.is_subagent:
+        return
     with suppress(*_IGNORED_ERRORS):
         text = event.fields.get("last_assistant_message", "")
         auto_memory.catch_up(event, reply)  # Before the reply ends any wish for privacy.
@@ -56,7 +58,8 @@ def on_stop(event: Event, reply: Reply) -> None:
         may_record = event.conversation and record.may_record_reply(home, event.conversation)
         if may_record and text.strip():
             if record.journaled_speakers(choices):
-                record.record_reply(event.caller, choices, text)
+                caller = event.journal_caller
+                record.record_reply(caller, choices, text, is_scripted=event.is_scripted)
             else:
                 session_state.note_journal_off(home, event.conversation, turns.AGENT)
         if event.dialect.shows_notices:
@@ -76,7 +79,7 @@ def restore_pause(event: Event, reply: Reply) -> None:
 
 def announce(event: Event, reply: Reply) -> None:
     """Tell the person of the journal and of the reader, once each."""
-    if not (event.conversation and _is_on(event)):
+    if event.is_scripted or not (event.conversation and _is_on(event)):
         return
     if record.first_time(event.settings.home, "journal"):
         place = "in your PostgreSQL database" if event.settings.url else "on this machine"
@@ -87,7 +90,7 @@ def announce(event: Event, reply: Reply) -> None:
 
 
 def _is_on(event: Event) -> bool:
-    project = event.caller.project if event.settings.has_store else None
+    project = event.journal_caller.project if event.settings.has_store else None
     return bool(record.journaled_speakers(event.settings.choices, project))
 
 

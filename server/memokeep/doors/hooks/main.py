@@ -6,6 +6,7 @@ import time
 
 from memokeep import limits, paths
 from memokeep.doors.hooks import prefilter
+from memokeep.off_switch import is_switched_off
 from memokeep.system import ipc
 
 # A worker that has been idle takes about a second to load its model again.
@@ -14,6 +15,7 @@ _TOOL_EVENTS = ("step", "failure", "result")
 WORKER_EVENTS = ("prompt", "stop")
 FORWARDED_VARIABLES = (
     "CLAUDE_PROJECT_DIR",
+    "CLAUDE_CODE_ENTRYPOINT",
     "CLAUDE_CONFIG_DIR",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
     "MEMOKEEP_NAMESPACE",
@@ -27,6 +29,8 @@ def run_hook(event: str, client: str = "") -> None:
     payload = sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
     while sys.stdin.buffer.read(1 << 20):  # The client reports a pipe closed early as an error.
         pass
+    if is_switched_off(os.environ):
+        os._exit(0)
     if event in _TOOL_EVENTS and not prefilter.may_have_work(event, payload):
         os._exit(0)
     operation, deadline = f"{event} {client}".strip(), time.time() + _WORKER_SECONDS

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from memokeep import paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import hint, prompt_recall
 from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
@@ -27,17 +26,29 @@ def on_prompt(event: Event, reply: Reply) -> None:
         opened = event.caller
         if opened.project.enabled:
             reply.person.extend(session.refresh_team_memos(opened))
+        if event.is_subagent:  # What it is shown, its parent has still not seen.
+            return opened._replace(origin=opened.origin._replace(conversation=event.audience))
         return opened
 
     def recall(opened: Caller, typed: str, besides: Sequence[str]) -> prompt_recall.Recall:
         return prompt_recall.offer(opened, typed, besides, lambda: event.client_files)
 
-    home = paths.home_folder(event.environ)
+    event.note_working_folder()
     prompt = Prompt(
-        event.fields.get("prompt", ""), event.started_at, event.origin, home, event.folder
+        event.message,
+        event.started_at,
+        event.origin,
+        event.home,
+        event.folder,
+        event.working_folder,
     )
     result = Result()
-    client = Client(lambda: event.settings, caller, recall if event.dialect.recalls else None)
+    client = Client(
+        lambda: event.settings,
+        caller,
+        recall if event.dialect.recalls else None,
+        journal_caller=lambda: event.journal_caller,
+    )
     try:
         handle_prompt(prompt, client, result)
     finally:

@@ -33,7 +33,8 @@ def after_reply(event: Event, reply: Reply) -> None:
 
 def at_start(event: Event, caller: Caller, reply: Reply) -> None:
     """Show what was learned since the last start, and read what an earlier run has left."""
-    if not event.settings.choices.learn or event.fields.get("source") == "compact":
+    is_seen = not (event.is_scripted or event.fields.get("source") == "compact")
+    if not (event.settings.choices.learn and is_seen):
         return
     from memokeep.actions.reader import report
     from memokeep.doors.render import replies

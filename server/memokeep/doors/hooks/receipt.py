@@ -7,7 +7,7 @@ from memokeep.actions.prompt import Capture
 from memokeep.actions.write.remember import Outcome, Receipt
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, SettingUp, StoreUnavailable
-from memokeep.memo import Memo
+from memokeep.memo import PASTED, Memo
 from memokeep.templates import notices
 from memokeep.text import display, memo_line
 
@@ -39,11 +39,10 @@ def report_contradiction(event: Event, caller: Caller, memo: Memo, reply: Reply)
 
 def _report_stored(event: Event, receipt: Receipt, reply: Reply) -> None:
     memo = receipt.memo
-    where = notices.HERE if memo.state.project else notices.EVERYWHERE
     parts = {
         **event.dialect.undo_wording,
         "id": memo.id,
-        "where": ", ".join([where, *memo_line.timing(memo)]),
+        "where": ", ".join([_scope_wording(event, memo), *memo_line.timing(memo)]),
         "when": clock.minute(memo.state.due or 0).removesuffix(" 00:00"),
     }
     if others := [*receipt.replaced, *receipt.conflicts]:
@@ -53,9 +52,22 @@ def _report_stored(event: Event, receipt: Receipt, reply: Reply) -> None:
         wording = notices.WILL_HOLD if event.dialect.has_plugin else notices.CANNOT_HOLD
         reply.person.append(wording.format(steps=display.one_line(", ".join(held), 200)))
     _add_notice(reply, _wording(receipt), memo.content, **parts)
+    if PASTED in memo.metadata and receipt.outcome is Outcome.STORED:
+        reply.person.append(notices.WAS_PASTED)
+
+
+def _scope_wording(event: Event, memo: Memo) -> str:
+    """Say where a memo holds, naming the place unless that is the whole launch project."""
+    if not memo.state.project:
+        return notices.EVERYWHERE
+    has_moved = event.working_folder != event.journal_folder
+    place = memo.package or (event.caller.project.name if has_moved else "")
+    return notices.THERE.format(place=display.one_line(place, 80)) if place else notices.HERE
 
 
 def _wording(receipt: Receipt) -> notices.Notice:
+    if receipt.outcome is Outcome.QUARANTINED:
+        return notices.QUARANTINED
     if receipt.memo.state.due:
         return notices.REMINDER
     if receipt.outcome is Outcome.STORED:

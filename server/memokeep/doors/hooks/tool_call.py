@@ -6,8 +6,9 @@ import re
 from memokeep import paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import triggers
+from memokeep.actions.journal import session_state
 from memokeep.doors.hooks.event import Event, Reply
-from memokeep.memo import TriggerKind
+from memokeep.memo import Memo, TriggerKind
 from memokeep.templates import notices
 from memokeep.text import display
 
@@ -21,17 +22,25 @@ _SETS_LEARN = (
 
 def on_tool_call(event: Event, reply: Reply) -> None:
     """Show the memos about a command or a file, and hold the call if one asks for that."""
-    subjects = {}
-    if command := event.fields.get("tool_input.command"):
-        subjects[TriggerKind.COMMAND] = command
-    if path := event.file:
-        subjects[TriggerKind.FILE] = path
+    command = event.fields.get("tool_input.command")
     if _may_switch_reader_on(event):
         reply.hold_reasons.append(notices.SWITCHES_READER_ON)
-    show_triggered(event, reply, subjects)
-    is_edit = path and event.fields.get("tool_name") != "Read"
+    show_triggered(event, reply, {TriggerKind.COMMAND: command} if command else {})
+    is_edit = event.given_path and event.fields.get("tool_name") != "Read"
     if is_edit and event.settings.choices.history and (caller := event.caller_if_in_use()):
         _show_file_history(event, reply, caller)
+
+
+def on_schedule(event: Event, reply: Reply) -> None:
+    """Note a prompt that the agent schedules, since it will arrive with no sign of its author."""
+    if prompt := event.fields.get("tool_input.prompt"):
+        scope = event.folder if event.fields.get("tool_input.durable") else event.conversation
+        session_state.note_scheduled(event.home, scope, prompt)
+
+
+def on_move(event: Event, reply: Reply) -> None:
+    """Note that the agent has entered or left a worktree."""
+    event.note_working_folder()
 
 
 def _may_switch_reader_on(event: Event) -> bool:
@@ -40,7 +49,7 @@ def _may_switch_reader_on(event: Event) -> bool:
     tool_input = " ".join(
         text for key, text in event.fields.items() if key.startswith("tool_input.")
     )
-    home = os.path.basename(paths.home_folder(event.environ))
+    home = os.path.basename(event.home)
     is_writing = paths.settings_file(home) in tool_input and "learn" in tool_input
     return is_writing or bool(re.search(_SETS_LEARN, command))
 
@@ -48,18 +57,18 @@ def _may_switch_reader_on(event: Event) -> bool:
 def _show_file_history(event: Event, reply: Reply, caller: Caller) -> None:
     """Show the commits that explain a file, at an agent's first edit of it."""
     from memokeep.actions.inject import file_history, history_lines  # Late, for the commands' sake.
-    from memokeep.actions.journal import session_state
 
     name = event.fields.get("agent_id", "") + event.given_path
     if not session_state.first_edit(caller.home, event.conversation, name):
         return
     edit = "\n".join(event.fields.get(f"tool_input.{field}", "") for field in _EDIT_FIELDS)
-    notes = file_history.explaining(caller, event.file, edit)
-    if not event.fields.get("agent_id"):
+    path = event.file_from(caller.folder)
+    notes = file_history.explaining(caller, path, edit)
+    if not event.is_subagent:
         shown = caller.store.injections.shown(event.conversation)
         notes = [note for note in notes if note.id not in shown]
     if lines := history_lines.notes_once(caller, notes, event.audience, "file"):
-        file = display.inert(display.one_line(event.file, _REASON_CHARS))
+        file = display.inert(display.one_line(path, _REASON_CHARS))
         caption = notices.FILE_HISTORY.format(file=file)
         reply.agent.append(notices.HISTORY.format(caption=caption, lines=lines))
 
@@ -68,10 +77,19 @@ def show_triggered(event: Event, reply: Reply, subjects: dict[TriggerKind, str])
     """Show the memos that a tool call triggers, and ask for approval if one is a hold."""
     if not (caller := event.caller_if_in_use()):
         return
-    lines, holding = triggers.match_tool_call(caller, subjects, event.audience)
+    lines: list[str] = []
+    holding: list[Memo] = []
+    for each in (caller, *caller.outer_callers()):
+        if event.given_path and TriggerKind.ERROR not in subjects:
+            subjects = {**subjects, TriggerKind.FILE: event.file_from(each.folder)}
+        hits = triggers.match_tool_call(each, subjects, event.audience)
+        lines, holding = lines + hits.lines, holding + hits.holding
     if lines:
         reply.agent.append(notices.AT_STEP.format(lines="\n".join(lines)))
     if holding:
         memo = holding[0]
         text = display.one_line(memo.content, _REASON_CHARS)
         reply.hold_reasons.append(notices.HELD.format(text=text, id=memo.id))
+
+
+HANDLERS = {"step": on_tool_call, "schedule": on_schedule, "move": on_move}

@@ -44,6 +44,7 @@ def store(caller: Caller, request: schemas.NewMemo, _: str) -> Record:
     draft = Draft(
         content=request.content,
         type=request.type,
+        is_type_given="type" in request.model_fields_set,
         context=request.context,
         tags=request.tags,
         metadata=request.metadata,

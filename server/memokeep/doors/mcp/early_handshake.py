@@ -11,6 +11,7 @@ import socket
 from contextlib import suppress
 
 from memokeep import __version__
+from memokeep.off_switch import is_switched_off
 
 # The standing instruction: a client keeps it in context, so the agent needs no skill for it.
 INSTRUCTIONS = (
@@ -54,6 +55,9 @@ def main() -> None:
         request = json.loads(line)
         protocol = request["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"]
         if newline and (request["method"], protocol) == ("server/discover", _PROTOCOL):
-            reply = {"jsonrpc": "2.0", "id": request["id"], "result": _DISCOVER_RESULT}
+            result = _DISCOVER_RESULT | (
+                {"instructions": ""} if is_switched_off(os.environ) else {}
+            )
+            reply = {"jsonrpc": "2.0", "id": request["id"], "result": result}
             client.recv(len(line + newline), socket.MSG_WAITALL)
             print(json.dumps(reply), flush=True)

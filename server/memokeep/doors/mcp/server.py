@@ -15,11 +15,13 @@ from pydantic import BeforeValidator, Field, ValidationError
 from memokeep import __version__, limits, paths
 from memokeep.actions import errorlog
 from memokeep.actions.caller import Caller
+from memokeep.actions.journal import session_state
 from memokeep.actions.write.validation import check_text
 from memokeep.doors.mcp.early_handshake import INSTRUCTIONS
 from memokeep.doors.mcp.host import Host
 from memokeep.doors.session import SharedSession
 from memokeep.errors import MemokeepError
+from memokeep.git import layout
 from memokeep.memo import Origin, Source
 from memokeep.rules.credentials import mask_credentials
 from memokeep.search import remote
@@ -178,7 +180,11 @@ def open_caller(call: ToolCall, namespace: str = "") -> Iterator[Caller]:
         settings = settings._replace(namespace=namespace)
     host = server.host
     origin = Origin(Source.AGENT, "mcp", host.client or client_name(call), host.conversation)
-    with _session.open_caller(settings, host.folder, origin) as caller:
+    conversation = session_state.latest_successor(settings.home, host.conversation)
+    folder = layout.working_folder(
+        host.folder, session_state.working_folder(settings.home, conversation)
+    )
+    with _session.open_caller(settings, folder, origin, host.folder) as caller:
         yield caller
 
 

@@ -35,7 +35,7 @@ def register(server: Server) -> None:
 def memos_store(
     call: ToolCall,
     content: Annotated[Text, Field(description="One statement, in the user's exact words.")],
-    type: Kind = MemoType.FACT,
+    type: Kind | None = None,
     tags: Tags = (),
     context: Annotated[Text, Field(description="Its subject or reason.")] = "",
     metadata: dict[str, Any] = {},  # noqa: B006
@@ -60,7 +60,8 @@ def memos_store(
     }
     draft = Draft(
         content=content,
-        type=type,
+        type=type or MemoType.FACT,
+        is_type_given=type is not None,
         context=context,
         tags=(*tags, SENSITIVE) if sensitive else tags,
         metadata=metadata,

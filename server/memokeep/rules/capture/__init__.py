@@ -27,8 +27,11 @@ _CUE_FRAGMENTS = (
 _TYPED_ENDS = 500
 
 
-def capture(prompt: str) -> "Request | None":
-    """Return what the prompt asks to have remembered, or None if it asks for no such thing."""
+def capture(prompt: str, *, opening_only: bool = False) -> "Request | None":
+    """Return what the prompt asks to have remembered, or None if it asks for no such thing.
+
+    With `opening_only`, only a request that the prompt begins with counts.
+    """
     text = typed_text(prompt)
     lowered = text.lower()
     ends = text if len(text) < 2 * _TYPED_ENDS else f"{text[:_TYPED_ENDS]} {text[-_TYPED_ENDS:]}"
@@ -36,7 +39,7 @@ def capture(prompt: str) -> "Request | None":
         return None
     from memokeep.rules.capture.extract import extract
 
-    return extract(text)
+    return extract(text, opening_only=opening_only)
 
 
 def is_too_long(prompt: str) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memokeep import limits
 from memokeep.memo import MemoType
+from memokeep.rules import authorship
 from memokeep.rules.capture import certainty, classify, cues, intent, pasted, span, typos
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.patterns import Force
@@ -32,10 +33,16 @@ class Request(NamedTuple):
     type: MemoType
     everywhere: bool
     is_plain: bool = True  # If not, these may be the wrong words, and the agent is to judge.
+    is_pasted: bool = False  # The person asked for it, but some of the words are a paste.
 
 
-def extract(text: str) -> Request | None:
-    """Return the request in the typed text. Several requests are joined into one."""
+def extract(text: str, *, opening_only: bool = False) -> Request | None:
+    """Return the request in the typed text. Several requests are joined into one.
+
+    With `opening_only`, only a request that the text begins with counts.
+    """
+    if len(text) > _LONGEST_PROMPT:
+        text = authorship.replace_pastes(text, lambda _: f"\n\n{_PASTE}\n\n")
     if len(text) > _LONGEST_PROMPT:
         text = _around_paste(text)
     found_typos = list(typos.find(text))
@@ -43,18 +50,26 @@ def extract(text: str) -> Request | None:
     fixed = typos.fix(text, found_typos)
     sentences = split(fixed)
     candidates = list(_requests(fixed, sentences)) if sentences else []
+    if opening_only:
+        candidates = [each for each in candidates[:1] if _is_opening(each, sentences[0])]
     if not candidates:
         return None
-    slices = [_as_typed(each, text, found_typos) for each in candidates]
+    words = "\n".join(_as_typed(each, text, found_typos) for each in candidates)
     said = [(cue, " ".join(each.words for each in fact)) for cue, fact, _ in candidates]
     return Request(
-        text="\n".join(slices),
+        text=authorship.replace_pastes(words, str).strip(),
         type=classify.memo_type(*said[0]),
         everywhere=all(classify.is_everywhere(*each) for each in said),
         is_plain=all(
             certainty.is_plain(cue, fact, sentences, back) for cue, fact, back in candidates
         ),
+        is_pasted=bool(authorship.pasted_spans(words)),
     )
+
+
+def _is_opening(candidate: _Candidate, first: Sentence) -> bool:
+    cue = candidate.cue
+    return not (cue.start or candidate.backwards) and first.words.startswith(cue.words)
 
 
 def _as_typed(candidate: _Candidate, text: str, found_typos: list[typos.Typo]) -> str:

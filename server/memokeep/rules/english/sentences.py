@@ -6,6 +6,8 @@ from enum import Enum, IntEnum, auto
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
+from memokeep.rules import authorship
+
 
 class Form(Enum):
     """The kind of text that a line holds."""
@@ -60,7 +62,7 @@ _QUOTATION = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_FENCES = ("```", "~~~", '"""')
+_FENCES = ("```", "~~~", '"""', authorship.PASTE_OPENING)
 _ITEM = re.compile(r" *+(?:[-*•–]|\d{1,2}[.)]|[a-z]\)) ")
 _OUTPUT = re.compile(
     r"""
@@ -85,14 +87,18 @@ _LONGEST_ABBREVIATION = 8
 
 def split(text: str) -> list[Sentence]:
     """Return the sentences of the text in order. Only lines of prose are cut into several."""
-    folded = _QUOTATION.sub(_blanked, text.translate(_FOLD))
+    folded = text.translate(_FOLD)
+    for start, end in authorship.pasted_spans(text):
+        folded = folded[:start] + _BLANK * (end - start) + folded[end:]
+    folded = _QUOTATION.sub(_blanked, folded)
     sentences: list[Sentence] = []
     position, gap = 0, Gap.PARAGRAPH
     for line in folded.split("\n"):
         words = line.strip()
         if words:
             start = position + len(line) - len(line.lstrip())
-            whole = Sentence(words, start, _form(line, text[start : start + 3]), gap)
+            form = Form.FENCE if text.startswith(_FENCES, start) else _form(line)
+            whole = Sentence(words, start, form, gap)
             sentences.extend(_split_line(whole, text) if whole.form is Form.PROSE else [whole])
         gap = Gap.LINE if words else Gap.PARAGRAPH
         position += len(line) + 1
@@ -103,9 +109,7 @@ def _blanked(quotation: re.Match[str]) -> str:
     return _BLANK * len(quotation[0])
 
 
-def _form(line: str, opening: str) -> Form:
-    if opening in _FENCES:
-        return Form.FENCE
+def _form(line: str) -> Form:
     if _ITEM.match(line):
         return Form.ITEM
     return Form.OUTPUT if _OUTPUT.search(line) else Form.PROSE

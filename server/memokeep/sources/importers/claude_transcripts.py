@@ -8,9 +8,11 @@ from typing import Any
 from memokeep import clock
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
+from memokeep.git import layout
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import CLAUDE_CODE
-from memokeep.rules import turns
+from memokeep.memo import CLAUDE_CODE, PACKAGE, SCRIPTED
+from memokeep.rules import authorship, turns
+from memokeep.rules.authorship import Author
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.turns import PrivacyState
 from memokeep.sources.rows import Item, Lines, Row, SkippedRow, json_objects
@@ -20,6 +22,7 @@ Record = dict[str, Any]
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _INTERIM = SkippedRow("tool calls, their output and interim replies")
 _CLIENT_RECORD = SkippedRow("the client's own records")
+_NOT_TYPED = SkippedRow("prompts that an agent or the client wrote")
 _PRIVATE = SkippedRow("off the record")
 _BOOKKEEPING = (
     "summary",
@@ -66,7 +69,9 @@ class _Transcript:
 
     def __init__(self, even_if_gone: bool) -> None:
         self._even_if_gone = even_if_gone
-        self._launch = self._folder = self._top = ""
+        self._launch = self._folder = self._top = self._package = ""
+        self._is_scripted = False  # Whether the latest prompt was a script's.
+        self._scheduled: set[str] = set()
         self._privacy = PrivacyState.NONE
         self._command: Row | None = None  # A built-in one gets no reply, and is not kept.
         self._reply: tuple[int, Record, str] | None = None
@@ -76,16 +81,21 @@ class _Transcript:
         """Take the next record, and yield the rows that it settles."""
         cwd = _text(record, "cwd")
         if not self._launch and cwd.isprintable() and os.path.isabs(cwd):
-            self._launch, self._top = cwd, checkout_of(cwd).top
+            checkout = checkout_of(cwd)
+            self._launch, self._top = cwd, checkout.top
+            self._package = layout.package_of(cwd, checkout)
             self._folder = cwd if self._even_if_gone or os.path.isdir(cwd) else ""
         kind, attachment = record.get("type"), _part(record, "attachment")
         if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
-            kind, record = "user", record | {"message": {"content": attachment.get("prompt")}}
+            message = {"content": attachment.get("prompt")}
+            kind, record = "user", attachment | record | {"message": message}
+        # The client marks a channel's message as its own, like the bodies of commands.
+        is_own = record.get("isMeta") and _part(record, "origin").get("kind") != "channel"
         if record.get("isSidechain"):
             yield Row(number, SkippedRow("subagents' records"))
         elif kind == "assistant" and not record.get("isApiErrorMessage"):
             yield from self._on_assistant(number, record)
-        elif kind == "user" and not (record.get("isMeta") or record.get("isCompactSummary")):
+        elif kind == "user" and not (is_own or record.get("isCompactSummary")):
             yield from self._on_user(number, record)
         else:
             yield Row(number, _CLIENT_RECORD)
@@ -113,13 +123,20 @@ class _Transcript:
         yield from self.end_exchange()
         said = _text_of(blocks)
         command = _slash_command(said)
-        text, self._privacy, _ = turns.filter_prompt(command or said, self._privacy)
+        message = authorship.read_prompt(
+            command or said, record, is_scheduled=said in self._scheduled
+        )
+        if message.author is Author.AGENT:
+            yield Row(number, _NOT_TYPED)
+            return
+        self._is_scripted = message.author is Author.SCRIPT
+        text, self._privacy, _ = turns.filter_message(message, self._privacy)
         if not text:
             yield Row(number, _PRIVATE if self._privacy else _CLIENT_RECORD)
         elif command:
-            self._command = Row(number, self._turn(record, text, turns.PERSON))
+            self._command = Row(number, self._turn(record, text, turns.speaker_of(message)))
         else:
-            yield Row(number, self._turn(record, text, turns.PERSON))
+            yield Row(number, self._turn(record, text, turns.speaker_of(message)))
 
     def _on_assistant(self, number: int, record: Record) -> Iterator[Row]:
         message, blocks = _part(record, "message"), _blocks(record)
@@ -131,8 +148,10 @@ class _Transcript:
             self._command = None
         calls = [block for block in blocks if block.get("type") == "tool_use"]
         for call in calls:
-            if call.get("name") in _EDIT_TOOLS:
-                tool_input = _part(call, "input")
+            tool_input = _part(call, "input")
+            if call.get("name") in authorship.SCHEDULING_TOOLS:
+                self._scheduled.add(_text(tool_input, "prompt").strip())
+            elif call.get("name") in _EDIT_TOOLS:
                 self._note_edit(
                     _text(tool_input, "file_path") or _text(tool_input, "notebook_path")
                 )
@@ -163,6 +182,8 @@ class _Transcript:
         metadata = {
             "branch": mask_credentials(_text(record, "gitBranch")[:200]).removesuffix("HEAD"),
             "files": list(self._edited) if speaker == turns.AGENT else [],
+            SCRIPTED: self._is_scripted,
+            PACKAGE: self._package,
         }
         draft = turns.turn(text, speaker, conversation or "unknown", at, metadata)
         # A fork copies records under the same uuids.

@@ -27,8 +27,9 @@ class MemokeepProvider(MemoryProvider):  # type: ignore[misc]
     name = "memokeep"
 
     def is_available(self) -> bool:
-        """Tell whether Memokeep is installed."""
-        return bridge.is_installed()
+        """Tell whether Memokeep is installed, and not switched off for this run."""
+        is_on = os.environ.get("MEMOKEEP_OFF", "") in ("", "0", "false", "no")
+        return is_on and bridge.is_installed()
 
     def initialize(self, session_id: str, **given: Any) -> None:
         """Note who is speaking and whether this run may write, and start the process."""
