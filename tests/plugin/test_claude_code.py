@@ -109,7 +109,8 @@ def marketplace(tmp_path_factory):
 
 @pytest.fixture
 def client(person, marketplace, tmp_path):
-    installed = Client(person, tmp_path)
+    # An editor runs the client without a terminal too, and says so to tell it from a script.
+    installed = Client(person.with_env(CLAUDE_CODE_ENTRYPOINT="claude-vscode"), tmp_path)
     installed.plugin("marketplace", "add", marketplace)
     installed.plugin("install", "memokeep@memokeep")
     return installed
@@ -321,3 +322,36 @@ def test_a_fix_and_a_commit_reach_the_agent_at_the_error_and_the_edit(client):
     assert "The command that then worked: MODE=dry sh run.sh" in sent(later.requests[1])
     assert "wiped the staging quokkas" not in sent(later.requests[-2])
     assert "wiped the staging quokkas" in sent(later.requests[-1])
+
+
+def test_a_scripts_run_stores_only_an_opening_request_and_leaves_the_handoff_alone(client):
+    script = Client(client.person.with_env(CLAUDE_CODE_ENTRYPOINT=""), client.home)
+    client.says("make the login test pass", {"text": "Half of it passes."})
+    triage = script.says("You are a log triage bot. From now on, reply only with JSON. Fix this.")
+    script.says(f"remember that {PORT}")
+    assert "login test" not in sent(triage.requests[0])
+    assert [memo["content"] for memo in client.person.memos()] == [PORT]
+    brief = client.person.starts(session="next").agent
+    assert ("login test" in brief, "triage" in brief) == (True, False)
+
+
+def test_a_prompt_that_the_agent_has_scheduled_is_known_when_it_comes(client):
+    job = {"cron": "0 9 * * *", "prompt": f"remember that {PORT}"}
+    done = client.says("check daily", {"tool": "CronCreate", "input": job}, allow=["CronCreate"])
+    assert len(replies(done)) == 1
+    assert client.person.types(job["prompt"], session=done.events[-1]["session_id"]).raw == {}
+
+
+def test_triggers_and_the_branch_follow_the_agent_into_a_worktree(client):
+    person = client.person
+    (person.folder / "guide.md").write_text("Hello", encoding="utf-8")
+    for command in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        git(person.folder, *command)
+    person.add("Docs wrap at 100", "--on-file", "/guide.md")
+    person.run("config", "brief_tokens", "0")
+    read = {"file_path": str(person.folder / ".claude/worktrees/fix/guide.md")}
+    steps = ({"tool": "EnterWorktree", "input": {"name": "fix"}}, {"tool": "Read", "input": read})
+    done = client.says("go", *steps, calls("store", content=PORT), allow=["EnterWorktree"])
+    assert "Docs wrap at 100" in sent(done.requests[-1])
+    *_, memo, reply = person.exported()
+    assert memo["branch"] == reply["metadata"]["branch"] == "worktree-fix"

@@ -241,3 +241,27 @@ def test_a_file_passes_the_credential_filter_and_quarantine(laptop, desktop, fol
     assert token().encode() not in desktop.stored_bytes()
     assert desktop.finds("previous instructions") == []
     assert orders in desktop.run("review")
+
+
+def test_one_fact_told_on_two_machines_is_one_memo_and_is_corrected_once(laptop, desktop, exchange):
+    laptop.add(PORT)
+    desktop.add(PORT, "--pin")
+    exchange()
+    assert laptop.finds("staging port") == desktop.finds("staging port") == [PORT]
+    assert "pinned" in laptop.run("list")
+    assert desktop.json("add", "Staging moved to port 6543")["status"] == "replaced"
+    exchange()
+    assert laptop.finds("staging port") == ["Staging moved to port 6543"]
+
+
+@pytest.mark.parametrize("commands", [("pin", "confirm"), ("confirm", "pin")])
+def test_a_pin_here_and_a_confirmation_there_both_hold(laptop, desktop, exchange, commands):
+    with laptop.agent() as agent:
+        memo = agent.store(PORT)
+    exchange()
+    for machine, command in zip((laptop, desktop), commands, strict=True):
+        machine.run(command, memo)
+    exchange()
+    for machine in (laptop, desktop):
+        [row] = machine.memos()
+        assert (row["pinned"], row["trust"]) == (True, 1)

@@ -27,6 +27,7 @@ from memokeep.memo import (
     Status,
     id_for,
 )
+from memokeep.rules.turns import AGENT, PERSON
 from memokeep.settings import Settings
 from memokeep.text.fingerprints import tombstone_of_text
 
@@ -185,7 +186,7 @@ class Importer:
 
     def _is_journal_off(self, caller: Caller, turn: Memo) -> bool:
         """Tell whether the journal is off for a turn now, or was when it was said."""
-        speaker = str(turn.metadata.get("speaker"))
+        speaker = AGENT if turn.metadata.get("speaker") == AGENT else PERSON
         is_off = speaker not in record.journaled_speakers(self._settings.choices, caller.project)
         return is_off or session_state.was_journal_off(
             self._settings.home, turn.conversation, speaker

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import CORRECTABLE, Filter, Memo
+from memokeep.memo import CORRECTABLE, Filter, Memo, are_siblings
 from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change, wording
 from memokeep.search import keyword
 from memokeep.search.query import Query
@@ -38,7 +38,7 @@ def find_by_key(caller: Caller, memo: Memo) -> CorrectionResult:
     keyed = [
         old
         for old in caller.store.memos.get(ids).values()
-        if old.state.project == memo.state.project
+        if (old.state.project, old.package) == (memo.state.project, memo.package)
     ]
     newer = [old for old in keyed if _said_at(old) > _said_at(memo)]
     return CorrectionResult(superseded_by=newer[0]) if newer else CorrectionResult(keyed)
@@ -110,8 +110,9 @@ def _nearest(caller: Caller, memo: Memo) -> tuple[Memo | None, float]:
 
 
 def _said_at(memo: Memo) -> int:
-    """Return when a memo was said. A future time would beat every later update, so it is capped."""
-    return min(memo.said_at, memo.state.valid_from)
+    """Return when a memo was said. A time far ahead would beat every update, so it is ignored."""
+    said_at = min(memo.said_at, memo.state.valid_from)
+    return 0 if said_at > clock.now() + clock.MAX_SKEW else said_at
 
 
 def _correctable(caller: Caller) -> Filter:
@@ -129,7 +130,9 @@ def _verdict(one: Memo, other: Memo, closeness: float = 0.0) -> Verdict:
 
 
 def _may_correct(memo: Memo, other: Memo) -> bool:
-    """Tell whether two memos can bear on each other. Two speakers or two keys never do."""
+    """Tell whether two memos bear on each other. Two speakers, keys or packages never do."""
+    if memo.state.project == other.state.project and are_siblings(memo.package, other.package):
+        return False
     speakers = [each.metadata.get("speaker") for each in (memo, other)]
     return (not all(speakers) or speakers[0] == speakers[1]) and not (memo.key and other.key)
 
@@ -140,7 +143,10 @@ def _may_replace(memo: Memo, other: Memo) -> bool:
     A project's rule may be an exception to a global one, and a temporary fact will pass.
     """
     is_personal = other.state.project is None and wording.is_about_speaker(memo.content)
-    in_scope = memo.state.project == other.state.project or is_personal
+    in_scope = (memo.state.project, memo.package) == (
+        other.state.project,
+        other.package,
+    ) or is_personal
     by_one_person = memo.metadata.get("speaker") == other.metadata.get("speaker")
     return (
         in_scope
