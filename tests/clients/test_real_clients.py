@@ -24,8 +24,9 @@ def installed(person, client):
 
 def claude_says(person, prompt):
     home = Path(person.env["HOME"])
+    env = person.with_env(CLAUDE_CODE_ENTRYPOINT="sdk-ts").env  # As in an editor, not a script.
     done = converse(
-        Path(requirements.client("claude")), prompt, home=home, cwd=person.folder, env=person.env
+        Path(requirements.client("claude")), prompt, home=home, cwd=person.folder, env=env
     )
     assert done.returncode == 0, done.stderr
     return done

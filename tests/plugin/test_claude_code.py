@@ -109,8 +109,8 @@ def marketplace(tmp_path_factory):
 
 @pytest.fixture
 def client(person, marketplace, tmp_path):
-    # An editor runs the client without a terminal too, and says so to tell it from a script.
-    installed = Client(person.with_env(CLAUDE_CODE_ENTRYPOINT="claude-vscode"), tmp_path)
+    # As an editor hosts it. Left to itself, a client without a terminal counts as a script's.
+    installed = Client(person.with_env(CLAUDE_CODE_ENTRYPOINT="sdk-ts"), tmp_path)
     installed.plugin("marketplace", "add", marketplace)
     installed.plugin("install", "memokeep@memokeep")
     return installed
