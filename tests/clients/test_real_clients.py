@@ -6,7 +6,7 @@ import pytest
 
 from support import requirements
 from support.drive_claude import converse
-from support.drive_clients import turn
+from support.drive_clients import interrupt_pi, turn
 from support.machine import clean_copy, run
 
 PORT = "staging uses port 6543"
@@ -67,6 +67,13 @@ def test_an_attached_file_is_neither_obeyed_nor_journalled(person, client):
     assert "quokka" in done.sent
     assert [memo["content"] for memo in person.memos()] == [PORT]
     assert (len(person.turns()), b"quokka" in person.stored_bytes()) == (2, False)
+
+
+def test_what_is_typed_while_pi_works_is_captured_and_the_agent_told(person):
+    requests = interrupt_pi(installed(person, "pi"), "migrate the table", f"remember that {PORT}")
+    assert [memo["content"] for memo in person.memos()] == [PORT]
+    assert person.turns()[:2] == ["migrate the table", f"remember that {PORT}"]
+    assert "Do not store it again" in str(requests[-1])
 
 
 def test_a_decision_made_in_claude_code_is_known_in_codex_and_back(person):

@@ -344,12 +344,13 @@ def test_a_prompt_that_the_agent_has_scheduled_is_known_when_it_comes(client):
 
 def test_triggers_and_the_branch_follow_the_agent_into_a_worktree(client):
     person = client.person
-    (person.folder / "guide.md").write_text("Hello", encoding="utf-8")
+    (person.folder / "docs").mkdir()
+    (person.folder / "docs/guide.md").write_text("Hello", encoding="utf-8")
     for command in (["init"], ["add", "."], ["commit", "-m", "first"]):
         git(person.folder, *command)
-    person.add("Docs wrap at 100", "--on-file", "/guide.md")
+    person.add("Docs wrap at 100", "--on-file", "docs/*.md")
     person.run("config", "brief_tokens", "0")
-    read = {"file_path": str(person.folder / ".claude/worktrees/fix/guide.md")}
+    read = {"file_path": str(person.folder / ".claude/worktrees/fix/docs/guide.md")}
     steps = ({"tool": "EnterWorktree", "input": {"name": "fix"}}, {"tool": "Read", "input": read})
     done = client.says("go", *steps, calls("store", content=PORT), allow=["EnterWorktree"])
     assert "Docs wrap at 100" in sent(done.requests[-1])

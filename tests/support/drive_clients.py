@@ -176,3 +176,32 @@ def turn(client, person, prompt, reply="OK.", call=None, options=(), env=None):
         )
     assert done.returncode == 0, done.stdout + done.stderr
     return Turn(requests, done.stdout + done.stderr)
+
+
+def interrupt_pi(person, prompt, interruption):
+    """Type a second prompt while Pi's agent is running a command. Returns the model's requests."""
+    home, typed = Path(person.env["HOME"]), person.folder / "typed"
+    wait = ("bash", {"command": "until [ -e typed ]; do sleep 0.05; done"})
+    with _stand_in("OK.", wait) as (url, requests):
+        usual, variables = _pi(url, home)
+        with subprocess.Popen(
+            [requirements.client("pi"), *usual[:-1], "--mode", "rpc"],
+            cwd=person.folder,
+            env={name: person.env[name] for name in _INHERITED} | variables,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        ) as client:
+            deadline = threading.Timer(120, client.kill)
+            deadline.start()
+            print(json.dumps({"type": "prompt", "message": prompt}), file=client.stdin, flush=True)
+            for event in map(json.loads, client.stdout):
+                if event["type"] == "tool_execution_start":
+                    steer = {"type": "steer", "message": interruption}
+                    print(json.dumps(steer), file=client.stdin, flush=True)
+                elif event.get("command") == "steer":
+                    typed.touch()
+                elif event["type"] == "agent_end":
+                    client.stdin.close()
+            deadline.cancel()
+    return requests
