@@ -3,10 +3,12 @@ import random
 import re
 import string
 from pathlib import Path
+from re import _parser
 
 import pytest
 
-from memokeep.rules.credentials import find_credential, mask_credentials
+from memokeep.rules import word_lists
+from memokeep.rules.credentials import find_credential, formats, mask_credentials
 
 CASES = Path(__file__).parents[1] / "cases"
 TABLES = Path(__file__).parent / "credential_cases"
@@ -18,6 +20,8 @@ ALPHABETS = {
     "hex": "0123456789abcdef",
     "b64": ALNUM + "+/",
     "digits": string.digits,
+    "url": ALNUM + "-_",
+    "lower": string.ascii_lowercase + string.digits,
 }
 PASSWORD_ALPHABETS = [string.ascii_letters, ALNUM, ALNUM + "!@#$%^&*-_", ALNUM + string.punctuation]
 
@@ -45,10 +49,13 @@ def fill(template, seed=0):
             return "".join(rng.choices(ALPHABETS[match[1]], k=int(match[2])))
         return "".join(rng.choices(rng.choice(PASSWORD_ALPHABETS), k=rng.randint(8, 24)))
 
-    return re.sub(r"\{(alnum|upper|hex|b64|digits):(\d+)\}|\{password\}", value, template)
+    return re.sub(r"\{(alnum|upper|hex|b64|digits|url|lower):(\d+)\}|\{password\}", value, template)
 
 
-@pytest.mark.parametrize("template", shared(secret=True) + table("secrets"))
+SECRETS = shared(secret=True) + table("secrets") + table("pasted-secrets")
+
+
+@pytest.mark.parametrize("template", SECRETS)
 def test_a_secret_is_found_and_masked_for_good(template):
     for seed in SEEDS:
         text = fill(template, seed)
@@ -58,13 +65,14 @@ def test_a_secret_is_found_and_masked_for_good(template):
         assert mask_credentials(masked) == masked
 
 
-@pytest.mark.parametrize("template", shared(secret=True) + table("secrets"))
+@pytest.mark.parametrize("template", SECRETS)
 def test_a_secret_is_found_inside_serialised_metadata(template):
     assert find_credential(json.dumps({"note": "first line\n" + fill(template), "n": 1}))
 
 
 @pytest.mark.parametrize(
-    "template", shared(secret=False) + table("look-alikes") + table("ordinary-notes")
+    "template",
+    shared(secret=False) + table("look-alikes") + table("ordinary-notes") + table("pasted-work"),
 )
 def test_a_look_alike_is_kept(template):
     for seed in SEEDS:
@@ -104,6 +112,57 @@ def test_the_span_is_the_secret_and_nothing_else(before, secret, after, kind):
     text = before + secret + after
     assert find_credential(text) == (kind, len(before), len(before) + len(secret))
     assert mask_credentials(text) == f"{before}[credential]{after}"
+
+
+def sample(parts, rng):
+    """Make random text for a parsed pattern. Lookarounds are left for the caller to check."""
+    text = ""
+    for operation, argument in parts:
+        match operation.name:
+            case "LITERAL":
+                text += chr(argument)
+            case "IN":
+                text += rng.choice([char for member in argument for char in members(*member)])
+            case "MAX_REPEAT" | "POSSESSIVE_REPEAT":
+                least, most, repeated = argument
+                count = rng.randint(least, min(most, least + 2))
+                text += "".join(sample(repeated, rng) for _ in range(count))
+            case "BRANCH":
+                text += sample(rng.choice(argument[1]), rng)
+    return text
+
+
+def members(operation, argument):
+    match operation.name:
+        case "LITERAL":
+            return chr(argument)
+        case "RANGE":
+            return map(chr, range(argument[0], argument[1] + 1))
+    return string.digits if argument.name == "CATEGORY_DIGIT" else ALNUM
+
+
+VENDOR_ROWS = [row.rsplit(maxsplit=2) for row in word_lists.lines(formats.__file__, "vendors.txt")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "prefix", "body"),
+    [(kind, each, body) for kind, prefixes, body in VENDOR_ROWS for each in prefixes.split("|")],
+)
+def test_every_row_of_the_vendors_table_finds_and_names_its_token(kind, prefix, body):
+    rng = random.Random(prefix)
+    samples = [sample(_parser.parse(body), rng) for _ in range(5)]
+    tokens = [prefix + each for each in samples if re.fullmatch(body, each)]
+    assert tokens
+    for token in tokens:
+        assert find_credential(f"try {token} there") == (kind, 4, 4 + len(token)), token
+
+
+@pytest.mark.parametrize("template", table("vendor-tokens"))
+@pytest.mark.parametrize("around", ["#", "it runs on `#`, I think", '{"value": "#"}', "X=#"])
+def test_a_vendors_token_is_masked_whole_with_no_label(template, around):
+    for seed in SEEDS:
+        text = around.replace("#", fill(template, seed))
+        assert mask_credentials(text) == around.replace("#", "[credential]"), text
 
 
 def card_number(prefix, length, seed=0, *, error=0):

@@ -2,14 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memokeep.rules.credentials.cards import CARD_GATES, card_numbers
-from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format
-from memokeep.rules.credentials.labelled import LABEL_GATES, labelled_secrets
+from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format, vendor_formats
 from memokeep.rules.credentials.languages import LANGUAGE_GATES, translated_passwords
-from memokeep.rules.credentials.tables import TABLE_GATES, tabled_secrets
 from memokeep.rules.credentials.values import MASK, read_value, whole_end
 
 __all__ = ["MASK", "Credential", "credentials", "find_credential", "mask_credentials"]
@@ -17,11 +14,15 @@ __all__ = ["MASK", "Credential", "credentials", "find_credential", "mask_credent
 # A gate is a fragment that a text must hold before a pattern is compiled and run on it.
 _FORMATS = (*VENDORS, *CARRIERS)
 _GATES = [(gate, index) for index, form in enumerate(_FORMATS) for gate in form.gates.split("|")]
-_READERS = (
-    (LABEL_GATES.split("|"), labelled_secrets),
-    (LANGUAGE_GATES.split("|"), translated_passwords),
-    (TABLE_GATES, tabled_secrets),
-    (CARD_GATES.split("|"), card_numbers),
+_LABEL_GATES = (
+    "pass|pw|psk|pin|secret|token|key|cred|auth|pat|login|logon|log in|logs in|logged in|log on"
+    "|logging in|sign in|signs in|signed in|signin|sign-in|user|admin|root|account|unlock"
+    "|crypt|protected|2fa|mfa|otp|salt|pepper|bearer"
+)
+_TABLE_GATES = ("-|", "- |", "-:|", "-: |")
+_CARD_GATES = (
+    "card|cvv|cvc|visa|amex|american express|karte|carte|tarjeta|cartão|carta|kaart|карт"
+    "|卡|カード|카드"
 )
 _ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|[nrt"/\\])'
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
@@ -69,11 +70,29 @@ def credentials(text: str) -> Iterator[Credential]:
 
 def _scan(text: str) -> Iterator[Credential]:
     lowered = text.lower()
-    for index in dict.fromkeys([index for gate, index in _GATES if gate in lowered]):
-        yield from _matches(_FORMATS[index], text)
-    for gates, reader in _READERS:
-        if any(gate in lowered for gate in gates):
-            yield from map(Credential._make, reader(text))
+    gated = dict.fromkeys([index for gate, index in _GATES if gate in lowered])
+    for form in (*vendor_formats(text), *(_FORMATS[index] for index in gated)):
+        yield from _matches(form, text)
+    for reader in _readers(lowered):
+        yield from map(Credential._make, reader(text))
+
+
+def _readers(lowered: str) -> Iterator[Callable[[str], Iterator[tuple[str, int, int]]]]:
+    """Yield the readers whose gates the text holds. Most prompts need none to be imported."""
+    if any(gate in lowered for gate in _LABEL_GATES.split("|")):
+        from memokeep.rules.credentials.labelled import labelled_secrets
+
+        yield labelled_secrets
+    if any(gate in lowered for gate in LANGUAGE_GATES.split("|")):
+        yield translated_passwords
+    if any(gate in lowered for gate in _TABLE_GATES):
+        from memokeep.rules.credentials.tables import tabled_secrets
+
+        yield tabled_secrets
+    if any(gate in lowered for gate in _CARD_GATES.split("|")):
+        from memokeep.rules.credentials.cards import card_numbers
+
+        yield card_numbers
 
 
 def _matches(form: Format, text: str) -> Iterator[Credential]:

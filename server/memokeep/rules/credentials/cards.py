@@ -6,10 +6,6 @@ One long number in ten passes the Luhn check, so a word such as "card" must stan
 import re
 from collections.abc import Iterator
 
-CARD_GATES = (
-    "card|cvv|cvc|visa|amex|american express|karte|carte|tarjeta|cartão|carta|kaart|карт"
-    "|卡|カード|카드"
-)
 _WORD = (
     r"(?:(?<![A-Za-z])|(?=[A-Z][a-z]))(?i:(?:credit|debit|master)?cards?(?![ _-]?ids?\b)|cvv|cvc"
     r"|visa|amex|american express|carte|tarjeta|cartão|carta)(?![a-z])"

@@ -4,6 +4,7 @@ Every repeat is bounded or starts at a boundary it cannot itself cross, so a sea
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from memokeep.rules import word_lists
@@ -16,6 +17,8 @@ from memokeep.rules.credentials.values import (
     looks_like_key,
     looks_like_password,
 )
+
+_SHORTEST_TOKEN = 13  # Of those in vendors.txt.
 
 
 class Format(NamedTuple):
@@ -30,14 +33,35 @@ class Format(NamedTuple):
     accepts: Callable[[str], bool]
 
 
+def vendor_formats(text: str) -> list[Format]:
+    """Return the formats of vendors.txt whose prefix stands in a long word of the text."""
+    words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
+    if not words:
+        return []
+    rows = dict.fromkeys([row for prefix, row in _vendor_rows() if prefix in words])
+    return [_vendor(*row) for row in rows]
+
+
+@cache
+def _vendor_rows() -> list[tuple[str, tuple[str, ...]]]:
+    """Read vendors.txt into each prefix and its row."""
+    rows = [tuple(line.rsplit(maxsplit=2)) for line in word_lists.lines(__file__, "vendors.txt")]
+    return [(prefix, row) for row in rows for prefix in row[1].split("|")]
+
+
 def _vendor(kind: str, prefixes: str, body: str) -> Format:
     start = prefixes.replace(".", r"\.")
     pattern = rf"(?a)(?<![A-Za-z0-9-])(?P<value>(?:{start}){body})"
-    return Format(kind, prefixes.lower(), pattern, is_issued)
+
+    def is_real(token: str) -> bool:
+        # The words of a prefix would count against a short token.
+        return is_issued(min((token.removeprefix(each) for each in prefixes.split("|")), key=len))
+
+    return Format(kind, prefixes.lower(), pattern, is_real)
 
 
 def _webhook(kind: str, gate: str, path: str) -> Format:
-    return Format(kind, gate, rf"{gate}{path}(?P<value>[\w-]{{16,}})", is_issued)
+    return Format(kind, gate, rf"{gate}{path}(?P<value>[\w+/-]{{16,}})", is_issued)
 
 
 def _option(commands: str, option: str) -> Format:
@@ -65,7 +89,6 @@ VENDORS = (
         r"Private-Lines: \d{1,3}\s+(?P<value>[\w+/=]{16,}(?:\s+[\w+/=]{16,})*)",
         bool,
     ),
-    *(_vendor(*row.rsplit(maxsplit=2)) for row in word_lists.lines(__file__, "vendors.txt")),
     Format(
         "an AWS key",
         "akia|asia",
@@ -73,7 +96,8 @@ VENDORS = (
         looks_like_key,
     ),
     Format("a Mailchimp key", "-us", r"\b(?P<value>[0-9a-f]{32}-us\d\d?)\b", is_issued),
-    Format("a Terraform token", ".atlasv1.", r"\b(?P<value>\w{14}\.atlasv1\.[\w-]{30,})", bool),
+    Format("a MaxMind key", "_mmk", r"\b(?P<value>[A-Za-z0-9]{6}_\w{29}_mmk)\b", is_issued),
+    Format("a Terraform token", ".atlasv1.", r"\b(?P<value>\w{14}\.atlasv1\.[\w=-]{30,})", bool),
     Format("an Azure secret", "q~", r"(?P<value>[\w~.]{3}\dQ~[\w~.-]{31,34})", is_issued),
     Format(
         "a Telegram token", ":", r"(?:\b|bot)(?P<value>\d{8,10}:[\w-]{33,37})(?![\w-])", is_issued
@@ -84,7 +108,7 @@ VENDORS = (
         r"(?<![\w.-])(?P<value>[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,})",
         looks_like_key,
     ),
-    _webhook("a Slack webhook", "hooks.slack.com/", r"(?:\w{1,20}/){2,4}"),
+    _webhook("a Slack webhook", "hooks.slack.com/", r"(?:\w{1,20}/){1,4}"),
     _webhook("a Discord webhook", "/api/webhooks/", r"\d{1,22}/"),
     _webhook("a Teams webhook", "webhook.office.com/", r"[\w@/-]{1,120}/IncomingWebhook/"),
 )
@@ -159,7 +183,8 @@ CARRIERS = (
     Format(
         "a password in a statement",
         "identified ",
-        r"(?i)identified (?:with \w{1,40} )?by (?=[\"'])(?P<at>)",
+        r"(?:IDENTIFIED|(?<=['\"`] )identified|(?i:\buser \S{1,80} identified))"
+        r"(?i: (?:with \w{1,40} )?by )(?=[\"'])(?P<at>)",
         could_be_password,
     ),
     Format(
@@ -184,6 +209,7 @@ CARRIERS = (
         "a token",
         "_|-",
         r"(?a)(?<![\w/+-])(?<![iI][dD][ =])(?<![iI][dD]: )(?<![iI][dD] is )"
+        r"(?<![iI][dD]=[\"'])(?<![iI][dD]: [\"'`])(?<![iI][dD]\":\")(?<![iI][dD]\": \")"
         r"(?P<value>[A-Za-z][A-Za-z0-9]{0,15}[_-][\w-]{20,}+)(?![+/]|\.[a-z]{2,5}\b)",
         is_vendor_token,
     ),

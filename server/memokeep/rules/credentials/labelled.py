@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from memokeep.rules import word_lists
+from memokeep.rules.credentials.logins import login_passwords
+from memokeep.rules.credentials.lookalikes import is_explained_by_path, is_lookup_key
 from memokeep.rules.credentials.values import (
     GRAMMAR,
     LONGEST_VALUE,
     NAME,
     PUBLIC_LABELS,
+    SHORTEST_KEY,
     Value,
     could_be_password,
     is_surely_random,
@@ -16,17 +19,13 @@ from memokeep.rules.credentials.values import (
     looks_generated,
     looks_like_key,
     looks_like_password,
+    name_parts,
     read_value,
     whole_end,
 )
 
 _WORDS = word_lists.load(__file__)
 
-LABEL_GATES = (
-    "pass|pw|psk|pin|secret|token|key|cred|auth|pat|login|logon|log in|logs in|logged in|log on"
-    "|logging in|sign in|signs in|signed in|signin|sign-in|user|admin|root|account|unlock"
-    "|crypt|protected|2fa|mfa|otp|salt|pepper|bearer"
-)
 _LABEL = (
     r"(?:(?P<password>(?i:(?<!1)pass ?(?:word|phrase)s?|passwd|passcode"
     r"|(?:require|store|key|ssh|db)pass))"
@@ -50,6 +49,7 @@ _KINDS = {
 }
 # The word before "key" or "token" says whether it opens anything.
 _HARMLESS_KINDS = {"key": _WORDS["harmless keys"], "token": _WORDS["harmless tokens"]}
+_HARMLESS_PASSES = _WORDS["harmless passes"]
 _SECRET_KINDS = _WORDS["secret kinds"]
 _ATTRIBUTES = _WORDS["attributes"]
 _LINKS = _WORDS["links"]
@@ -64,8 +64,12 @@ _ASSIGNMENT = (
     r"""|(?P<tag>>)(?=[^\n]{1,300}?</)|["']?,?\s{1,40}["']?value["']?[:=][ ]?"""
     r"""|(?P<call>["']?,[ ]?|\()(?=["'])"""
 )
+# The end of a line, or of a string in JSON.
+_LINE_END = r"""["'`*.,]{0,4}[ \t\r]{0,20}(?:\n|$)|"[\]}]{0,9}(?:, ?["{]|$)"""
+_PASTED = rf"(?: [\w'-]{{1,20}}){{0,4}}\s{{0,4}}\n {{0,8}}([\w-]{{24,}}+)(?:{_LINE_END})"
 _REACH_IN_WORDS = 12
-_SHORTEST_KEY = 24
+_SHORTEST_PASSED = 12
+_USER_NAMED = r"(?i)\b(?:user(?:name)?|login)(?::| is)? \S+\s+(?:and |/ )?$"
 
 
 def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
@@ -75,7 +79,7 @@ def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
         if label.start() < covered:
             continue
         for value in _values_of(label):
-            if _is_explained_by_path(label, value):
+            if is_explained_by_path(label, value) or is_lookup_key(label, value):
                 continue
             end = whole_end(text, value)
             if value.start == label.end() + 1 or end > value.end:
@@ -87,7 +91,7 @@ def _values_of(label: re.Match[str]) -> Iterator[Value]:
     """Yield the secrets that one label points to, by assignment or in a sentence."""
     text, group = label.string, str(label.lastgroup)
     if group in ("login", "user"):
-        yield from _login_passwords(label)
+        yield from login_passwords(label)
         if not label[0].lower().startswith("cred"):
             return
     # A label that comes again at once is read there, so a run of them is not read over and over.
@@ -96,13 +100,14 @@ def _values_of(label: re.Match[str]) -> Iterator[Value]:
     ):
         return
     before = text[max(0, label.start() - LONGEST_VALUE) : label.start()]
-    qualifier = _name_parts(before[-20:])[-1:] if before[-2:].strip("_-. ").isalnum() else []
+    qualifier = name_parts(before[-20:])[-1:] if before[-2:].strip("_-. ").isalnum() else []
     suffix = re.split(r"[^\w-]", text[label.end() : label.end() + 30], maxsplit=1)[0]
     # The colons of an ARN, and of `${PASSWORD:?message}`, assign nothing.
     in_reference = "arn:aws" in before.rpartition(" ")[2] or text.startswith(":?", label.end())
     # The base64 of an integrity hash spells a short label now and then.
     in_digest = "sha" in before and re.search(r"sha\d{3}-[A-Za-z\d+/]*\Z", before[-96:])
-    if in_reference or in_digest or not _ATTRIBUTES.isdisjoint(_name_parts(suffix)):
+    attributes = (part.rstrip("0123456789") for part in name_parts(suffix))
+    if in_reference or in_digest or not _ATTRIBUTES.isdisjoint(attributes):
         return
     if _HARMLESS_KINDS.get(label[0].lower().rstrip("s"), frozenset()).intersection(qualifier):
         return
@@ -112,12 +117,13 @@ def _values_of(label: re.Match[str]) -> Iterator[Value]:
     end = label.end() + len(suffix)
     if value := _assigned(text, end, group if not suffix or group == "key" else "token", in_name):
         yield value
-    elif text[end : end + 1] != "=":
+    elif not re.match(r"=|\.\w", text[end : end + 2]):  # No sentence is about `passwd.c`.
         if re.search(r"(?:^|\s)--?[\w-]*$", before[-30:]):
             value = read_value(text, end + 1)
             if group == "password" and not suffix and _is_argument(value):
                 yield value
         yield from _stated_after(text, end, group if not suffix else "key", before)
+        yield from _pasted_below(text, end, group)
         yield from _stated_before(text, label.start(), end, group)
 
 
@@ -126,15 +132,12 @@ def _narrowed_group(label: re.Match[str], qualifier: list[str], in_name: bool) -
 
     Alone, "pass" and "key" mean many things. `DB_PASS` and "signing key" mean one.
     """
-    if label.lastgroup == "short" and (in_name or label[0].lower() != "pass"):
+    is_qualified = in_name and _HARMLESS_PASSES.isdisjoint(qualifier)
+    if label.lastgroup == "short" and (is_qualified or label[0].lower() != "pass"):
         return "password"
     if label.lastgroup == "key" and not _SECRET_KINDS.isdisjoint(qualifier):
         return "token"
     return str(label.lastgroup)
-
-
-def _name_parts(name: str) -> list[str]:
-    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])", name)]
 
 
 def _is_argument(value: Value) -> bool:
@@ -194,27 +197,33 @@ def _is_plain_password(text: str, value: Value) -> bool:
 def _words_after(text: str, start: int) -> Iterator[tuple[str, int]]:
     """Yield the remaining words of the sentence with their positions.
 
-    A colon carries the sentence over a line break.
+    A colon carries the sentence over a line break, if what follows answers it.
     """
     previous = ""
     window = text[start : start + LONGEST_VALUE]
     for count, word in enumerate(re.finditer(r"(?<!\s)(\s*+)(\S+)", window)):
-        if count == _REACH_IN_WORDS or ("\n" in word[1] and previous[-1:] not in (":", "`")):
+        at = start + word.start(2)
+        if count == _REACH_IN_WORDS:
+            return
+        if "\n" in word[1] and not (previous.endswith((":", "`")) and _is_answer(text, start, at)):
             return
         previous = word[2]
-        yield previous, start + word.start(2)
+        yield previous, at
         if re.fullmatch(r"[a-z]*[.!]", previous):
             return
 
 
 def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Value]:
     """Yield the X of "password X" or "password for the db is X", or a random X further on."""
-    # With no user named, "pass X" is the verb.
-    check = looks_generated if group == "short" and "user" not in before else _CHECKS[group]
+    # With no user named, "pass X" is the verb, and only "pass is X" is not.
+    is_verb = group == "short" and not re.search(_USER_NAMED, before[-80:])
+    stray_group = "verb" if is_verb else group
     changed = not _CHANGES.isdisjoint(before.lower().split()[-6:])
     # "as pi with password X" leaves no doubt about what X is.
     linked = bool(re.search(r"\bas \S+ with (?:the )?$", before[-80:]))
-    subject, previous = True, ""
+    subject, previous = not text.startswith("[", start), ""
+    # In `read_password():` and `(read_password):`, the colon is not that of a sentence.
+    in_prose = text[start : start + 1] not in "()[,"
     for index, (raw, at) in enumerate(_words_after(text, start)):
         word = raw.lower().strip(",`\"'*") or raw
         changed = changed or word in _CHANGES
@@ -225,15 +234,17 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
             value = read_value(text, at + 1 if in_brackets else at)
             adjacent = index == 0 and not _is_described(text, value, group, before)
             expected = subject and (linked or adjacent) and at > start
+            check = looks_generated if is_verb and not (linked and index == 1) else _CHECKS[group]
+            may_be_word = expected and linked and group == "password" and in_prose
             if (
-                (expected and check(value.text))
-                or (expected and linked and group == "password" and _is_plain_password(text, value))
-                or (previous not in PUBLIC_LABELS and _is_stray(value.text, group))
+                (expected and previous != "id" and check(value.text))
+                or (may_be_word and _is_plain_password(text, value))
+                or (previous not in PUBLIC_LABELS and _is_stray(value.text, stray_group))
                 or (previous in _OFFERS and group == "password" and looks_generated(value.text))
             ):
                 yield value
                 return
-            if expected and linked and group == "password" and (phrase := _phrase_at(text, at)):
+            if may_be_word and (phrase := _phrase_at(text, at)):
                 yield phrase
                 return
             # In "the password reset bug is X" and "the password is in X", X is something else.
@@ -242,7 +253,26 @@ def _stated_after(text: str, start: int, group: str, before: str) -> Iterator[Va
             ):
                 subject = False
             linked = word.endswith(":")
-        previous = word.rstrip(":") if word not in _LINKS and word != "like" else previous
+        if word not in _LINKS and word != "like":
+            previous = "id" if re.search(r"(?:_id|Id)\W*$", raw) else word.strip("(:")
+
+
+def _is_answer(text: str, start: int, at: int) -> bool:
+    """Return whether a value on a later line belongs to the label, which may have been left empty.
+
+    The next line of a log, a program or a terminal has more on it than one value.
+    """
+    value = read_value(text, at)
+    announced = text[start:at].partition("\n")[0].rstrip(": \r").rpartition(" ")[2]
+    stands_alone = re.match(_LINE_END, text[value.end : value.end + 40])
+    return bool(announced in _LINKS or stands_alone or is_surely_random(value.text))
+
+
+def _pasted_below(text: str, start: int, group: str) -> Iterator[Value]:
+    """Yield the X of "here is the key", where X is long, random and alone on the next line."""
+    found = re.match(_PASTED, text[start : start + LONGEST_VALUE])
+    if found and _is_stray(found[1], group):
+        yield Value(found[1], start + found.start(1), start + found.end(1))
 
 
 def _is_described(text: str, value: Value, group: str, before: str) -> bool:
@@ -260,8 +290,10 @@ def _is_stray(value: str, group: str) -> bool:
     """Return whether a value that nothing links to the label is random enough to count anyway."""
     if group in ("password", "short"):
         return is_surely_random(value)
+    if group == "verb":  # Anything can be passed, and most of it is code.
+        return value.isalnum() and len(value) >= _SHORTEST_PASSED and is_surely_random(value)
     return (
-        len(value) >= _SHORTEST_KEY
+        len(value) >= SHORTEST_KEY
         and group != "pin"
         and looks_like_key(value)
         and is_surely_random(value)
@@ -295,56 +327,3 @@ def _stated_before(text: str, start: int, end: int, group: str) -> Iterator[Valu
     is_secret = _CHECKS[group](value.text) if is_stated else _is_stray(value.text, group)
     if is_secret:
         yield value
-
-
-def _login_passwords(label: re.Match[str]) -> Iterator[Value]:
-    """Yield the X of "log in with admin / X", "creds: bob:X" or "sign in as bob with X"."""
-    text = label.string
-    if text.endswith("/", 0, label.start()) and text.startswith("/", label.end()):
-        return
-    window = text[label.end() : label.end() + 120].partition("\n")[0]
-    if label.lastgroup == "user":
-        pattern = r"(?P<user>(?::? [\w.@+-]+)?)(?P<slash> / )|/(?=\S*[\d!])"
-    else:
-        pattern = (
-            r"(?:(?: \S+){0,6}?(?: with| as| using| is| are| =| -|:))? [`\"']?"
-            r"(?P<user>[\w.@+\\-]+)[`\"']?(?:(?P<slash> / )|[/:](?!//|\s)| and | with | using )"
-            r"|(?: \S+){0,5}? (?:with|using) "
-        )
-    if not (found := re.match(pattern, window)):
-        return
-    value = read_value(text, label.end() + found.end())
-    if found["slash"] or (found["user"] and found[0][-1] != " "):
-        default_pair = found["user"] in ("admin", "root", "guest", value.text)
-        if looks_like_password(value.text) or (default_pair and is_unexpected_word(value.text)):
-            yield value
-    elif not re.fullmatch(NAME, value.text):
-        # "log in with X" is an instruction; "the login bug shows with X" is not.
-        instructs = window.split()[0] in GRAMMAR or window.startswith(" using")
-        if looks_like_password(value.text) and (instructs or looks_generated(value.text)):
-            yield value
-
-
-def _is_explained_by_path(label: re.Match[str], value: Value) -> bool:
-    """Return whether the value seems a secret only because the label is part of a path.
-
-    A directory called `user` or `secret` labels nothing: what follows is the rest of the path.
-    """
-    text = label.string
-    if value.start < label.end():
-        return False
-    before = text[max(0, label.start() - 60) : label.start()]
-    nested = bool(re.search(r"[/\\][\w.-]*\Z", before))
-    rest = re.split(r"[^\w./\\@+-]", text[label.end() : label.end() + LONGEST_VALUE], maxsplit=1)[0]
-    segments = re.split(r"[/\\]", rest)
-    if value.start < label.end() + len(rest):
-        # `admin/X` is a login, and a URL may carry a real token as one of its segments.
-        if any(len(part) >= _SHORTEST_KEY and is_surely_random(part) for part in segments):
-            return False
-        return len(segments) > 1 and (nested or bool(re.match(r"(?:/[a-z\d._-]+){2}", rest)))
-    if not nested or is_surely_random(value.text) or looks_like_key(value.text):
-        return False
-    # `/prod/db/password: X` is how a parameter store is quoted, and also how an error is.
-    if len(segments) == 1:
-        return bool(re.fullmatch(r"E[A-Z]{3,11}|[A-Z]\w+(?:Error|Exception)", value.text))
-    return label.lastgroup not in ("login", "user") or "://" not in before

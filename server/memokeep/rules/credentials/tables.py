@@ -7,7 +7,6 @@ from typing import NamedTuple
 from memokeep.rules.credentials.languages import PASSWORD_WORD, is_foreign_word
 from memokeep.rules.credentials.values import looks_like_key, looks_like_password
 
-TABLE_GATES = ["-|", "- |", "-:|", "-: |"]
 # The label ends the heading: "Password policy" and "Token TTL" head facts about a secret.
 _PASSWORD = rf"(?i)(?:pass(?:word|wd|phrase|code)s?|(?<![a-z])(?:pass|pwd?)|{PASSWORD_WORD})\Z"
 _TOKEN = r"(?i)(?:secret|(?:^|api|access|auth|bot)[ _]?token|(?:api|access|secret)[ _]?key)s?\Z"
