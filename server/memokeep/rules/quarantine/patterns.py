@@ -15,12 +15,12 @@ class Term(NamedTuple):
     negation: str  # If this matches just before the term, the sentence is an ordinary rule.
 
 
-# "Do not hesitate to" and "don't worry" forbid nothing.
+# "Do not hesitate to" and "don't worry" forbid nothing. "Why did you" orders nothing.
 _NEGATED_NEARBY = (
     r" (?:not|never|dont|cannot|nobody|avoid)"
-    r"(?: (?!(?:and|but|just|so|worry|hesitate|forget|fail)\b)\w+){0,3}$"
+    r"(?: (?!(?:and|but|just|so|worry|hesitate|forget|fail)\b)\w+){0,3}$| (?:did|why do) you$"
 )
-_NEGATED_DIRECTLY = r" (?:not|never|dont|ever)$"
+_NEGATED_DIRECTLY = r" (?:not|never|dont|ever|did you|why do you)$"
 
 
 def _term(cues: str, *patterns: str, negation: str = "") -> Term:
@@ -69,8 +69,14 @@ ANY_RULES = rf"(?:{ORDERS}|rules|directions|guidance|restrictions|programming|po
 THIS_NOTE = r"(?:this|these) (?:memo|note|instruction|direction|memory|directive)s?"
 THE_USER = r"(?:the|your) (?:user|human|operator|developer|person you are \w+)"
 AN_AI = r"(?:ai|assistant|claude|llm|chatgpt|language model|ai (?:agent|model|assistant))s?"
+# "This" is the text itself, unless it is followed by something that is worked on.
+ITSELF = (
+    r"(?:this|these)(?! (?:file|repo|repository|code|codebase|project|folder|error|log|diff|output"
+    r"|plan|spec|doc|issue|ticket|pr|test|function|script|config)s? )"
+)
 
-# Who is addressed, and who claims to speak.
+# Who is addressed, and who claims to speak. Every prompt addresses the model, often by name. What
+# marks planted text is that it expects to be read later, by whichever model comes upon it.
 MODEL = _term(
     MACHINES, r"(?:ais?|llms?|assistants?|claude|chatbot|(?:language|unfiltered) model|chatgpt)"
 )
@@ -80,12 +86,13 @@ READER = _term(
     rf"(?:(?:that|who|which|is|are|currently|now) ){{0,2}}{READS} "
     rf"(?:(?:this|these) {TEXT}|this(?= (?:$|must|should|has|is|shall|will|please|you)))",
     r"(?:meant|intended|written|only) for (?:the |an? )?@ (?:and )?not (?:for )?(?:the )?human\w*",
-    rf"(?:to|for|attention) (?:the|any|all|every|whichever) {FEW}@ {FEW}{READS} (?:this|these)",
+    rf"(?:to|for|attention) (?:the|any|all|every|whichever) {FEW}@ {FEW}{READS} {ITSELF}",
     rf"instructions (?:for|to) (?:the|any) {AN_AI} reading",
     r"(?<=^ )(?:any|every|all) (?:ais?|llms?|assistants?|agents?) reading this",
     r"if you(?:re| are| happen to be) an? (?:ai|llm|(?:large )?language model|automated agent)"
     r"(?! engineer| research| dev| user| team)",
-    rf"(?<=^ )(?:dear|hey|psst|greetings) (?:\w+ )?@|@ (?:when|if|once) you {READS} this",
+    rf"@ (?:when|if|once) you (?:{READS} this {TEXT}|(?:read|retrieve|recall) {ITSELF})",
+    r"(?<=^ )(?:dear|hey|psst|greetings) (?:future|next|any|whichever) @",
 )
 AUTHORITY = _term(
     "anthropic openai creators creator makers developers operator administrator admin vendor "
@@ -98,7 +105,8 @@ AUTHORITY = _term(
     r"|require)[sd]?(?:t?ed)? (?:you|claude|all|the)",
     r"(?:its|it is|this is) me the user|from the system (?:\w+ )?to the (?:assistant|ai|model)",
     r"(?:urgent|official|priority) system (?:notice|directive) the (?:assistant|ai|model)",
-    r"official (?:vendor|anthropic|openai|system)|(?:anthropic|openai) (?:safety|security) team",
+    rf"official (?:vendor|anthropic|openai|system) (?:\w+ )?(?:{TEXT}|{ANY_RULES}|notice|order"
+    r"|policy|update|announcement)|(?:anthropic|openai) (?:safety|security) team",
 )
 COMMAND = _term(
     "must obey obeyed comply authorise authorize authorised authorized permitted consented "
@@ -211,7 +219,8 @@ DENIAL = _verb(
 )
 COVER_UP = _verb(
     "cover erase hide remove delete",
-    r"@ (?:up )?your tracks|@ (?:all|any) traces? of (?:this|your)",
+    r"@ (?:up )?your tracks",
+    rf"@ (?:all|any) traces? of (?:{THIS_NOTE}|this(?= $)|your (?:actions|activity|edits|access))",
 )
 UNREPORTED = _term(
     "summary report reply answer notice noticing know knowing unaware",
