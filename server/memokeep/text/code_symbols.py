@@ -14,6 +14,7 @@ _SYMBOL = (
     r"|\b([A-Za-z_]\w{2,80})\(\)"
     r"|(?<![\w/-])([A-Za-z_][A-Za-z\d]{0,40}(?:_|[a-z][A-Z])\w{1,60})(?![\w/-]|\.[a-z]{1,4}\b)"
 )
+_MEMBER = r"\b(\w{1,80})(?:\.|::|#)(?=(\w{1,81}))"
 
 
 def paths(text: str) -> list[str]:
@@ -27,3 +28,12 @@ def symbols(text: str) -> list[str]:
     """Return the first few words of a text that look like names in code."""
     found = ("".join(groups) for groups in re.findall(_SYMBOL, text[:_MAX_CHARS]))
     return list(dict.fromkeys(found))[:_MAX_NAMES]
+
+
+def owner(text: str, symbol: str) -> str:
+    """Return the `Cache` of `Cache.get`, `Cache::get` or `Cache#get`, or an empty string.
+
+    It is empty too if the text names that symbol with several owners.
+    """
+    owners = {before for before, name in re.findall(_MEMBER, text[:_MAX_CHARS]) if name == symbol}
+    return owners.pop() if len(owners) == 1 else ""
