@@ -10,6 +10,7 @@ from memokeep.actions.inject.brief import build_brief
 from memokeep.actions.projects import project_of
 from memokeep.actions.read import caveats, search
 from memokeep.actions.write.remember import remember
+from memokeep.git import worktree
 from memokeep.git.worktree import Worktree
 from memokeep.memo import Anchor, CodeSnapshot, Draft
 from memokeep.search.query import Query
@@ -153,7 +154,7 @@ ONLY_WHEN_PARSED = [
 def test_a_definition_is_found_whole_and_alone(extension, source):
     path = f"a.{extension}"
     stored = code_digests.of_definition(path, source, "the_name")
-    assert stored.startswith("ts1:") is (extension != "other")
+    assert stored.startswith("ts2:") is (extension != "other")
     assert code_digests.recompute(stored, path, source.replace("7", "8"), "the_name") == stored
     changed = code_digests.recompute(stored, path, source.replace("1", "2"), "the_name")
     assert changed not in (stored, None)
@@ -169,59 +170,226 @@ def test_indentation_counts_in_python_only_where_it_changes_the_meaning(coder, c
     assert labels(coder) == "stale (fetch_with_retry in src/net.py has changed)"
 
 
-def statuses(code, digest):
-    snapshot = CodeSnapshot("", "", (Anchor("src/net.py", "fetch_with_retry", digest),))
-    return [found.status for found in anchors.check(Worktree(str(code)), snapshot)]
+def statuses(code, digest, path="src/net.py"):
+    tree = Worktree(str(code))
+    snapshot = CodeSnapshot("", tree.commit(), (Anchor(path, "fetch_with_retry", digest),))
+    return [found.status for found in anchors.check(tree, [snapshot])[0]]
 
 
-def test_an_anchor_from_a_release_without_the_parser_still_holds(code):
-    released = "9f454ae278e0"  # What those releases stored for FETCH.
-    assert statuses(code, released) == ["unchanged"]
+# What releases have stored for FETCH.
+BY_LINES, FIRST_PARSED, PARSED = "9f454ae278e0", "ts1:4eabbe27e924", "ts2:ded29fd59f64"
+
+
+@pytest.mark.parametrize("stored", [BY_LINES, FIRST_PARSED, PARSED])
+def test_an_anchor_from_any_release_still_holds(code, stored):
+    assert statuses(code, stored) == ["unchanged"]
+    write(code / "src/net.py", NET.replace("return 1", "return 2"))
+    assert statuses(code, stored) == ["unchanged"]
     write(code / "src/net.py", NET.replace("tries=3", "tries=9"))
-    assert statuses(code, released) == ["changed"]
+    assert statuses(code, stored) == ["changed"]
     write(code / "src/net.py", "")
     write(code / "src/http.py", NET)
-    assert statuses(code, released) == ["moved"]
+    assert statuses(code, stored) == ["moved"]
 
 
-def test_a_parsed_digest_stays_as_it_is_stored(code):
-    assert statuses(code, "ts1:4eabbe27e924") == ["unchanged"]
+def by_lines(source):
+    return code_digests.of_definition("a.other", source, "fetch_with_retry")
 
 
-def test_an_anchor_from_a_later_release_is_not_checked(code):
-    assert statuses(code, "ts2:9f454ae278e0") == []
+@pytest.mark.parametrize("code", ["git"], indirect=True)
+@pytest.mark.parametrize("stored", [BY_LINES, FIRST_PARSED])
+def test_a_remark_does_not_make_an_older_anchor_stale(code, stored):
+    write(code / "src/net.py", NET.replace("(url):", '(url):  # why\n    """Fetch it."""'))
+    assert statuses(code, stored) == ["unchanged"]
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.c", "int fetch_with_retry() {\n#ifdef A\n  a();\n#endif\n  return 1;\n}\n"),
+        ("a.py", "def fetch_with_retry():\n    a = '''\ntext\n'''\n    return 1\n"),
+    ],
+)
+def test_an_older_anchor_does_not_vouch_for_what_it_missed(code, path, source):
+    write(code / path, source)
+    if (code / ".git").exists():
+        commit(code)
+        write(code / path, f"\n{source}")
+        assert statuses(code, by_lines(source), path) == ["unchanged"]
+    write(code / path, source.replace("1", "2"))
+    assert statuses(code, by_lines(source), path) == ["not checked"]
+
+
+def test_an_older_anchor_of_uncommitted_code_holds(code):
+    edited = NET.replace("tries=3", "mode='slow and sure'")
+    write(code / "src/net.py", edited)
+    assert statuses(code, by_lines(edited)) == ["unchanged"]
+
+
+def test_an_anchor_from_a_later_release_is_not_checked_until_it_is_confirmed(code):
+    assert statuses(code, "ts9:9f454ae278e0") == ["not checked"]
+    later = CodeSnapshot("", "", (Anchor("src/net.py", "fetch_with_retry", "ts9:9f454ae278e0"),))
+    assert anchors.refresh_snapshot(Worktree(str(code)), later).anchors[0].digest == PARSED
 
 
 @pytest.mark.parametrize("text", ["def fetch_with_retry(\n", NET + "#" * 1_000_000], ids=len)
 def test_a_file_that_is_half_edited_or_too_large_is_not_checked(code, text):
-    stored = code_digests.of_definition("net.py", NET, "fetch_with_retry")
     write(code / "src/net.py", text)
-    assert statuses(code, stored) == []
+    assert statuses(code, PARSED) == ["not checked"]
+
+
+@pytest.mark.parametrize("code", ["git"], indirect=True)
+def test_a_file_that_a_sparse_checkout_leaves_out_is_not_gone(code):
+    git(code, "sparse-checkout", "set", "docs")
+    assert statuses(code, PARSED) == ["not checked"]
+
+
+@pytest.mark.parametrize("code", ["git"], indirect=True)
+def test_moved_code_is_found_when_git_fails(code):
+    (code / "src/net.py").rename(code / "src/http.py")
+    write(code / ".git/index", "damaged")
+    assert statuses(code, PARSED) == ["moved"]
+
+
+@pytest.mark.parametrize("code", ["plain folder"], indirect=True)
+def test_a_search_of_part_of_a_folder_does_not_show_that_code_is_gone(code, monkeypatch):
+    monkeypatch.setattr(worktree, "_MAX_FILES_WALKED", 1)
+    write(code / "first.py", "")
+    (code / "src/net.py").rename(code / "src/http.py")
+    assert statuses(code, PARSED) == ["not checked"]
+
+
+def test_a_definition_is_found_among_many_uses(coder, code):
+    for number in range(50):
+        write(code / f"caller{number}.py", "fetch_with_retry('a')\n")
+    remember(coder, Draft("All calls use fetch_with_retry"))
+    (code / "src/net.py").rename(code / "src/http.py")
+    assert labels(coder) == "fetch_with_retry moved to src/http.py"
+
+
+def test_a_method_named_with_its_class_follows_that_class_alone(coder, code):
+    cache = "class Cache:\n    def load(self):\n        return 1\n"
+    queue = cache.replace("Cache", "Queue").replace("1", "7")
+    write(code / "src/a.py", queue)
+    write(code / "src/b.py", cache + queue)
+    memo = remember(coder, Draft("`Cache.load` calls nothing")).memo
+    trust.confirm(coder, memo.id)
+    write(code / "src/b.py", cache + queue.replace("7", "8"))
+    assert labels(coder) == ""
+    write(code / "src/b.py", cache.replace("1", "2") + queue)
+    assert labels(coder) == "stale (load in src/b.py has changed)"
 
 
 def test_parsing_that_takes_too_long_gives_way_to_reading_lines(monkeypatch):
     monkeypatch.setattr(syntax_trees, "_MAX_SECONDS", 0)
     source = f"{FETCH}# not parsed before"
-    assert code_digests.of_definition("net.py", source, "fetch_with_retry") == "9f454ae278e0"
+    assert code_digests.of_definition("net.py", source, "fetch_with_retry") == BY_LINES
 
 
-def test_without_the_parser_lines_are_read_and_a_parsed_anchor_is_left_alone(
+def test_without_the_parser_lines_are_read_and_a_parsed_anchor_is_not_checked(
     coder, code, monkeypatch
 ):
     parsed = remember(coder, Draft("All calls use fetch_with_retry")).memo
     monkeypatch.setitem(sys.modules, "tree_sitter", None)  # Importing it then fails.
     write(code / "src/net.py", f"# edited while the parser is missing\n{NET}")
     (plain,) = anchors.take_snapshot(Worktree(str(code)), parsed.content, searching=True).anchors
-    assert plain.digest == "9f454ae278e0"
-    assert labels(coder) == ""
+    assert plain.digest == BY_LINES
+    assert labels(coder) == (
+        "not checked (src/net.py could not be parsed: the parser is not installed)"
+    )
 
     (code / "src/net.py").rename(code / "src/http.py")
-    assert labels(coder) == ""
+    assert labels(coder).startswith("not checked")
     assert trust.confirm(coder, parsed.id).snapshot.anchors == parsed.snapshot.anchors
+
+
+def test_without_the_parser_c_is_read_to_its_closing_brace(monkeypatch):
+    source = "int unparsed(void) {\n#ifdef A\n  a();\n#endif\n  return 1;\n}\nint b = 7;\n"
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "tree_sitter", None)
+        stored = code_digests.of_definition("a.c", source, "unparsed")
+    assert code_digests.recompute(stored, "a.c", source.replace("7", "8"), "unparsed") == stored
+    assert code_digests.recompute(stored, "a.c", source.replace("1", "2"), "unparsed") != stored
 
 
 def test_running_out_of_time_is_not_taken_for_gone(coder, code):
     memo = remember(coder, Draft("All calls use fetch_with_retry")).memo
     (code / "src/net.py").rename(code / "src/http.py")
-    assert caveats.for_memos(coder, [memo], coder.here, seconds=0)[memo.id].anchor_checks == ()
+    found = caveats.for_memos(coder, [memo], coder.here, seconds=0)[memo.id]
+    assert found.labels(memo) == ["not checked (searching the project took too long)"]
     assert [each.pattern for each in trust.confirm(coder, memo.id).triggers] == ["src/http.py"]
+
+
+def test_six_changed_functions_are_all_stale_with_no_time_to_search(coder, code):
+    names = [f"step_{word}" for word in ("one", "two", "three", "four", "five", "six")]
+    write(code / "steps.py", "".join(f"def {name}():\n    return 1\n" for name in names))
+    said = ["All calls use fetch_with_retry", *(f"{name} returns one" for name in names)]
+    memos = [remember(coder, Draft(text)).memo for text in said]
+    (code / "src/net.py").unlink()
+    write(code / "steps.py", "".join(f"def {name}():\n    return 2\n" for name in names))
+    gone, *changed = caveats.for_memos(coder, memos, coder.here, seconds=0).values()
+    assert [each.is_stale for each in changed] == [True] * 6
+    assert gone.why_not_checked and not gone.is_stale
+
+
+def test_a_caller_without_the_code_is_told_that_it_was_not_checked(coder):
+    remember(coder, Draft("All calls use fetch_with_retry"))
+    assert labels(coder._replace(folder="")) == "not checked (its code is not here)"
+
+
+@pytest.mark.parametrize("code", ["git"], indirect=True)
+def test_not_checked_is_said_wherever_stale_would_be(without_model, code):
+    person = without_model.at(code)
+    memo_id = person.add("All calls go through fetch_with_retry")
+    write(code / "src/net.py", "def fetch_with_retry(\n")
+    reason = "src/net.py has a syntax error"
+    (result,) = person.json("search", "calls")["results"]
+    assert result["stale"] is False
+    assert (result["not_checked"], result["anchors"][0]["status"]) == (reason, "not checked")
+    assert [each["id"] for each in person.json("review")["unchecked"]] == [memo_id]
+    assert "1 not checked" in person.run("status")
+
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(code / "src/net.py")}}
+    shown = [
+        person.types("where do all calls go?").agent,
+        person.hook("PreToolUse", **edit).agent,
+        person.starts().agent,
+        person.run("search", "calls"),
+        person.run("review"),
+    ]
+    with person.agent() as agent:
+        shown += [agent.call("context_pack", query="calls"), agent.call("retrieve", id=memo_id)]
+    assert [text for text in shown if f"not checked ({reason})" not in text] == []
+
+
+def reworded(code, old, text):
+    tree = Worktree(str(code))
+    new = anchors.take_snapshot(tree, text, searching=True)
+    (checks,) = anchors.check(tree, [anchors.snapshot_after_rewording(old, new, text)])
+    return [(found.anchor.symbol or found.anchor.path, found.status) for found in checks]
+
+
+@pytest.mark.parametrize("said", ["fetch_with_retry", "`fetch_with_retry` in src/net.py"])
+def test_fixing_a_typo_keeps_a_memo_stale(code, said):
+    old = anchors.take_snapshot(Worktree(str(code)), f"All cals use {said}", searching=True)
+    fixed = f"All calls use {said}"
+    assert reworded(code, old, fixed) == [("fetch_with_retry", "unchanged")]
+    write(code / "src/net.py", NET.replace("tries=3", "tries=9"))
+    assert reworded(code, old, fixed) == [("fetch_with_retry", "changed")]
+    write(code / "src/net.py", NET.replace(FETCH, ""))
+    assert reworded(code, old, fixed) == [("fetch_with_retry", "gone")]
+    write(code / "src/http.py", NET.replace("tries=3", "tries=9"))
+    assert reworded(code, old, fixed)[0] == ("fetch_with_retry", "changed")
+
+
+def test_a_new_wording_is_anchored_to_what_it_names(code):
+    old = anchors.take_snapshot(Worktree(str(code)), "Use fetch_with_retry", searching=True)
+    write(code / "src/net.py", NET.replace(FETCH, ""))
+    assert reworded(code, old, "Use `other`") == [("other", "unchanged")]
+
+
+def test_fixing_a_typo_keeps_the_warning_about_a_file_that_is_gone(code):
+    old = anchors.take_snapshot(Worktree(str(code)), "Cals are in net.py", searching=True)
+    (code / "src/net.py").unlink()
+    assert reworded(code, old, "Calls are in net.py") == [("src/net.py", "gone")]
+    assert reworded(code, old, "Calls are in inet.py") == []

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -12,6 +12,18 @@ from memokeep.system import files
 _MAX_FILE_BYTES = 1_000_000
 _MAX_FILES_WALKED = 5000
 _GENERATED_FOLDERS = ("node_modules", "__pycache__", "venv", "target", "dist", "build")
+# The last three overrule settings that would add to each line of the output.
+_GREP_OPTIONS = (
+    "-z",
+    "-o",
+    "-w",
+    "-F",
+    "-I",
+    "--untracked",
+    "--no-line-number",
+    "--no-column",
+    "--no-color",
+)
 
 
 class Worktree:
@@ -26,6 +38,8 @@ class Worktree:
         self._checkout = checkout_of(folder)
         self.top = self._checkout.top
         self._lacks: dict[tuple[str, str], bool] = {}
+        self._containing: dict[str, list[str]] = {}
+        self._committed: dict[tuple[str, str], str | None] = {}
 
     def relative(self, path: str) -> str | None:
         """Return the path from the top of the project, if it names a file inside it."""
@@ -45,25 +59,54 @@ class Worktree:
         except (OSError, ValueError):
             return ""
 
+    def text_at(self, commit: str, path: str) -> str | None:
+        """Return a file's text as it was committed, or None if git does not have it."""
+        if not (self._checkout.git and commit.isalnum()):
+            return None
+        if (commit, path) not in self._committed:
+            text = self._git("cat-file", "blob", f"{commit}:{path}")
+            self._committed[commit, path] = text and text.replace("\r\n", "\n")
+        return self._committed[commit, path]
+
+    def is_out_of_sight(self, path: str) -> bool:
+        """Return whether a file that cannot be found may be there all the same.
+
+        A folder's permissions can hide it, and so can a sparse checkout.
+        """
+        try:
+            os.stat(os.path.join(self.top, path))
+        except PermissionError:
+            return True
+        except (OSError, ValueError):
+            if self._checkout.git:
+                listed = self._git("ls-files", "-t", "--", f":(literal){path}")
+                return (listed or "").startswith("S")
+        return False
+
     @cached_property
     def paths(self) -> list[str]:
         """Return the project's files, without those that git ignores."""
-        if self._checkout.git:
-            listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-            return [path for path in (listed or "").split("\0") if path]
-        return list(islice(self._walk(), _MAX_FILES_WALKED))
+        if self._listed_by_git is None:
+            return list(islice(self._walk(), _MAX_FILES_WALKED))
+        return [path for path in self._listed_by_git.split("\0") if path]
+
+    @property
+    def is_searched_in_full(self) -> bool:
+        """Return whether `paths` and `containing` cover every file. Without git they may not."""
+        return self._listed_by_git is not None or len(self.paths) < _MAX_FILES_WALKED
 
     def containing(self, word: str) -> list[str]:
         """Return the files in which a word occurs."""
-        if self._checkout.git:
-            listed = self._git("grep", "-z", "-l", "-w", "-F", "-I", "--untracked", "-e", word)
-            return [path for path in (listed or "").split("\0") if path]
-        found = []
-        for path in self.paths:
-            self.seconds_left()
-            if word in (self.text(path) or ""):
-                found.append(path)
-        return found
+        self.search([word])
+        return self._containing[word]
+
+    def search(self, words: Iterable[str]) -> None:
+        """Look for several words in one pass over the files, after which `containing` is quick."""
+        found: dict[str, dict[str, None]] = {w: {} for w in words if w not in self._containing}
+        if found:
+            for path, word in self._occurrences(list(found)):
+                found.get(word, {})[path] = None
+            self._containing |= {word: list(paths) for word, paths in found.items()}
 
     def renamed(self, path: str, since: str) -> str | None:
         """Return where git thinks that a file has gone since a commit."""
@@ -105,6 +148,29 @@ class Worktree:
         if left <= 0:
             raise TimeoutError
         return left
+
+    @cached_property
+    def _listed_by_git(self) -> str | None:
+        """Return git's list of the files, or None outside git, or if git is missing or fails."""
+        if not self._checkout.git:
+            return None
+        return self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+    def _occurrences(self, words: list[str]) -> Iterator[tuple[str, str]]:
+        """Yield the path and the word of each occurrence."""
+        if self._checkout.git:
+            patterns = [part for word in words for part in ("-e", word)]
+            listed = self._git("grep", *_GREP_OPTIONS, *patterns)
+            # Finding nothing is a failure to git, so only its list shows that it works at all.
+            if listed or self._listed_by_git is not None:
+                for line in (listed or "").split("\n"):
+                    path, _, word = line.partition("\0")
+                    yield path, word
+                return
+        for path in self.paths:
+            self.seconds_left()
+            text = self.text(path) or ""
+            yield from ((path, word) for word in words if word in text)
 
     def _walk(self) -> Iterator[str]:
         for folder, inner, names in os.walk(self.top):

@@ -1,7 +1,6 @@
 """Warnings about a memo: its code has changed, it is from another branch, or it has a conflict."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep import clock
@@ -10,10 +9,10 @@ from memokeep.memo import Filter, Memo, MemoType
 
 if TYPE_CHECKING:
     from memokeep.actions.anchors import AnchorCheck
-    from memokeep.git.worktree import Worktree
 
 # Looking for code that has gone takes git a while, and a prompt is waiting.
 _GIT_SECONDS = 1.5
+_ELSEWHERE = "its code is not here"
 
 
 class Caveats(NamedTuple):
@@ -28,12 +27,26 @@ class Caveats(NamedTuple):
         """Tell whether any code that the memo is anchored to has changed or gone."""
         return any(check.is_stale for check in self.anchor_checks)
 
+    @property
+    def why_not_checked(self) -> str:
+        """Return what kept any anchor from being checked, or an empty string if nothing did."""
+        unfinished = (check.reason for check in self.anchor_checks if not check.is_checked)
+        return "; ".join(dict.fromkeys(unfinished))
+
+    @property
+    def needs_checking(self) -> bool:
+        """Tell whether the code is here, and yet it is not known whether the memo is stale."""
+        return not self.is_stale and self.why_not_checked not in ("", _ELSEWHERE)
+
     def labels(self, memo: Memo) -> list[str]:
         """Return the caveats as short labels for the memo's line."""
         labels = []
         for check in self.anchor_checks:
-            if check.status != "unchanged":  # By value, as `anchors` is imported late.
+            # By value, as `anchors` is imported late.
+            if check.is_checked and check.status != "unchanged":
                 labels.append(f"stale ({check.reason})" if check.is_stale else check.reason)
+        if self.why_not_checked:
+            labels.append(f"not checked ({self.why_not_checked})")
         if self.branch:
             labels.append(f"from branch {self.branch}, whose work this one lacks")
         for other in self.conflicts:
@@ -47,22 +60,16 @@ def for_memos(
 ) -> dict[str, Caveats]:
     """Return each memo's caveats, by its id.
 
-    A conflict counts only if the other memo passes `filters`. Memos that git has not got to within
-    `seconds` are not checked against the code.
+    A conflict counts only if the other memo passes `filters`. An anchor that git has not got to
+    within `seconds` is marked as not checked.
     """
     conflicts = _conflicts(caller, memos, filters)
-    caveats = {memo.id: Caveats(conflicts=conflicts[memo.id]) for memo in memos}
-    with_snapshot = [
-        memo for memo in memos if any(memo.snapshot) and memo.state.project == caller.project.id
-    ]
-    if with_snapshot and caller.folder:
-        from memokeep.git.worktree import Worktree
-
-        tree = Worktree(caller.folder, seconds)
-        for memo in with_snapshot:
-            with suppress(TimeoutError):
-                caveats[memo.id] = _with_code_caveats(caveats[memo.id], memo, tree)
-    return caveats
+    with_snapshot = [memo for memo in memos if any(memo.snapshot) and memo.state.project]
+    of_code = _code_caveats(caller, with_snapshot, seconds) if with_snapshot else {}
+    return {
+        memo.id: of_code.get(memo.id, Caveats())._replace(conflicts=conflicts[memo.id])
+        for memo in memos
+    }
 
 
 def _conflicts(caller: Caller, memos: Sequence[Memo], filters: Filter) -> dict[str, list[Memo]]:
@@ -76,16 +83,27 @@ def _conflicts(caller: Caller, memos: Sequence[Memo], filters: Filter) -> dict[s
     return conflicts
 
 
-def _with_code_caveats(caveats: Caveats, memo: Memo, tree: "Worktree") -> Caveats:
-    """Add the state of the memo's anchors, or its branch if its code is not here to be checked."""
+def _code_caveats(caller: Caller, memos: Sequence[Memo], seconds: float) -> dict[str, Caveats]:
+    """Return the state of each memo's anchors, and its branch if this one lacks its work."""
     from memokeep.actions import anchors
+    from memokeep.git.worktree import Worktree
 
-    branch, commit, _ = memo.snapshot
-    if not tree.lacks(branch, commit):
-        return caveats._replace(anchor_checks=anchors.check(tree, memo.snapshot))
-    if memo.type is MemoType.PREFERENCE:
+    caveats = {memo.id: Caveats(anchors.not_checked(memo.snapshot, _ELSEWHERE)) for memo in memos}
+    if not caller.folder:
         return caveats
-    return caveats._replace(branch=branch)
+    tree, here = Worktree(caller.folder, seconds), []
+    for memo in memos:
+        if memo.state.project != caller.project.id:
+            continue
+        try:
+            if not tree.lacks(memo.snapshot.branch, memo.snapshot.commit):
+                here.append(memo)
+            elif memo.type is not MemoType.PREFERENCE:
+                caveats[memo.id] = caveats[memo.id]._replace(branch=memo.snapshot.branch)
+        except TimeoutError:
+            caveats[memo.id] = Caveats(anchors.not_checked(memo.snapshot))
+    checks = anchors.check(tree, [memo.snapshot for memo in here])
+    return caveats | {memo.id: Caveats(found) for memo, found in zip(here, checks, strict=True)}
 
 
 def is_on_other_branch(caller: Caller, note: Memo) -> bool:

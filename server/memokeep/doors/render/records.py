@@ -80,12 +80,13 @@ def caveats(found: Caveats) -> Record:
     """Return what speaks against a memo: changed code, another branch, and conflicts."""
     anchors = [
         {"path": path, "symbol": anchor.symbol or None, "status": status, "was": anchor.path}
-        for anchor, status, path in found.anchor_checks
+        for anchor, status, path, _ in found.anchor_checks
     ]
     return {
         "stale": found.is_stale,
         "stale_reason": "; ".join(each.reason for each in found.anchor_checks if each.is_stale)
         or None,
+        "not_checked": found.why_not_checked or None,
         "anchors": anchors,
         "other_branch": found.branch or None,
         "conflicts": [conflict.id for conflict in found.conflicts],
@@ -140,6 +141,7 @@ def review(found: Review) -> Record:
         "conflicts": [memos(pair) for pair in found.conflicts],
         "stale": [memo(each) | caveats(its_caveats) for each, its_caveats in found.stale],
         "quarantined": [memo(each) | {"reason": each.suspicion} for each in found.quarantined],
+        "unchecked": [memo(each) | caveats(its_caveats) for each, its_caveats in found.unchecked],
     }
 
 
