@@ -19,6 +19,7 @@ class Review(NamedTuple):
     conflicts: list[tuple[Memo, Memo]]  # Newer, then older.
     stale: list[tuple[Memo, Caveats]]
     quarantined: list[Memo]
+    unchecked: list[tuple[Memo, Caveats]]  # These may be stale too.
 
 
 def review(caller: Caller) -> Review:
@@ -32,7 +33,8 @@ def review(caller: Caller) -> Review:
         )
     warnings = caveats.for_memos(caller, anchored, here, _SECONDS)
     stale = [(memo, warnings[memo.id]) for memo in anchored if warnings[memo.id].is_stale]
-    return Review(pairs, stale, quarantined)
+    unchecked = [(memo, warnings[memo.id]) for memo in anchored if warnings[memo.id].needs_checking]
+    return Review(pairs, stale, quarantined, unchecked)
 
 
 def conflicts(caller: Caller) -> list[tuple[Memo, Memo]]:

@@ -54,6 +54,7 @@ class Result:
     score: float
     stale: bool
     replaced: tuple[Memo, ...]
+    not_checked: str | None = None  # Why it is not known whether the memo is stale.
 
 
 def public_memo(stored: StoredMemo) -> Memo:
@@ -95,5 +96,6 @@ def public_result(hit: search.Hit) -> Result:
         text=hit.text,
         score=hit.match.score,
         stale=hit.caveats.is_stale,
+        not_checked=hit.caveats.why_not_checked or None,
         replaced=tuple(map(public_memo, hit.replaced)),
     )
