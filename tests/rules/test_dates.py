@@ -30,7 +30,22 @@ def days(period):
         ("last Friday", "2026-04-10 2026-04-10"),
         ("two weeks ago", "2026-03-30 2026-04-05"),
         ("it broke seven days ago", "2026-04-08 2026-04-08"),
-        ("it broke twenty-seven days ago", None),
+        ("it broke twenty-seven days ago", "2026-03-19 2026-03-19"),
+        ("it broke a couple of days ago", "2026-04-13 2026-04-13"),
+        ("it broke half a year ago", "2025-10-01 2025-10-31"),
+        ("it broke 1.5 days ago", "2026-04-14 2026-04-14"),
+        ("it broke an hour ago", "2026-04-15 2026-04-15"),
+        ("in the last seven days", "2026-04-08 2026-04-15"),
+        ("over the past couple of weeks", "2026-04-01 2026-04-15"),
+        ("in the last 24 hours", "2026-04-14 2026-04-15"),
+        ("it broke 3-4 days ago", None),
+        ("it broke two or three days ago", None),
+        ("it broke 2 weeks and 3 days ago", None),
+        ("it broke a few days ago", None),
+        ("in the last 999999999 years", None),
+        ("issue 12, 3 days ago", "2026-04-12 2026-04-12"),
+        ("a last minute change", None),
+        ("the tokens last a week", None),
         ("in the past 3 days", "2026-04-12 2026-04-15"),
         ("may I march on?", None),
         ("port 2023 is in marketing", None),
@@ -71,6 +86,11 @@ def test_an_exact_time_is_a_period_of_no_length(text, expected):
         ("2026/03/04", "2026-03-04 2026-03-04"),
         ("twenty-one days ago", "2026-03-25 2026-03-25"),
         ("2 weeks and 3 days ago", "2026-03-29 2026-03-29"),
+        ("a couple of weeks ago", "2026-03-30 2026-04-05"),
+        ("a year and a half ago", "2024-10-01 2024-10-31"),
+        ("a quarter ago", "2026-01-01 2026-01-31"),
+        ("a decade ago", "2016-01-01 2016-12-31"),
+        ("the past two weeks", "2026-04-01 2026-04-15"),
         ("thirteen months ago", "2025-03-01 2025-03-31"),
     ],
 )
@@ -89,7 +109,7 @@ def test_a_typed_distance_in_hours_is_exact():
         *("2026-15-01", "03/2026", "tomorrow", "3 days", "last week at 5pm"),
         # dateparser has an answer for each of these.
         *("before yesterday", "3-4 days ago", "1,000 days ago", "yesterday 25:00"),
-        *("2 days and 3 days ago", "3 days ago 5", "in 2 days ago"),
+        *("two three days ago", "5ms ago", "3 days ago 5", "in 2 days ago"),
     ],
 )
 def test_what_is_no_time_is_refused(text):
@@ -121,15 +141,44 @@ def test_a_start_looks_back_and_an_end_ahead_unless_the_words_say_which(text, as
     assert clock.day(dates.validity_period(text, NOW, is_end=True).last) == as_end
 
 
-def test_only_a_typed_argument_that_the_grammar_lacks_needs_dateparser(monkeypatch):
+@pytest.mark.parametrize(
+    ("words", "minutes"),
+    [
+        ("an hour", 60),
+        ("forty-five mins", 45),
+        ("Twenty five hours", 1500),
+        ("a hundred and twenty seconds", 2),
+        ("a couple of hours", 120),
+        ("couple hours", 120),
+        ("a few minutes", 3),
+        ("half a dozen hours", 360),
+        ("half an hour", 30),
+        ("a half-hour", 30),
+        ("half a day", 720),
+        ("a quarter of an hour", 15),
+        ("three quarters of an hour", 45),
+        ("an hour and a half", 90),
+        ("two and a half hours", 150),
+        ("1.5 hrs", 90),
+        ("an hour and ten minutes", 70),
+        ("1h30m", 90),
+    ],
+)
+def test_an_amount_is_read_alike_wherever_a_time_is(words, minutes):
+    length = minutes * 60 * clock.SECOND
+    assert dates.duration(words) == length
+    for read in (dates.period, dates.typed_period):
+        assert read(f"{words} ago", NOW) == (NOW - length,) * 2
+    assert dates.typed_period(f"about {words} back", NOW).last == NOW - length
+    assert dates.due_time(f"in {words}", NOW) == NOW + length
+    assert dates.upcoming(f"{words} from now", NOW) == NOW + length
+
+
+def test_only_a_sum_needs_dateparser(monkeypatch):
     monkeypatch.setitem(sys.modules, "dateparser.date", None)  # Importing it then fails.
-    assert dates.upcoming("in twenty days", NOW) is None
-    assert dates.period_in("twenty days ago", NOW) is None
-    assert dates.typed_period("seven days ago", NOW)
-    with pytest.raises(Refused):
-        dates.period("twenty days ago", NOW)
-    with pytest.raises(ImportError):
-        dates.typed_period("twenty days ago", NOW)
+    assert clock.day(dates.upcoming("in twenty days", NOW)) == "2026-05-05"
+    assert clock.day(dates.typed_period("twenty days ago", NOW).first) == "2026-03-26"
+    assert dates.upcoming("in a week and two days", NOW) is None
 
 
 def test_lengths_of_time():

@@ -8,7 +8,8 @@
 | a sentence, such as a search query  | `period_in` or `split_period`                   |
 | a length of time                    | `duration`                                      |
 
-All share the forms in `grammar`. Only typed arguments may also reach dateparser, in `fallback`.
+All share the forms in `grammar` and the numbers in `amounts`. Only a sum, such as "2 weeks and 3
+days", needs dateparser, in `fallback`.
 """
 
 import re
@@ -18,15 +19,14 @@ from datetime import datetime
 
 from memokeep import clock
 from memokeep.errors import Refused
-from memokeep.text.dates import fallback, grammar
+from memokeep.text.dates import amounts, fallback, grammar
 from memokeep.text.dates.grammar import Form, Tense, is_daily_time
 from memokeep.text.dates.periods import SECONDS, Period, exactly
-from memokeep.text.dates.vocabulary import MONTHS, NUMBER_WORDS, UNITS, WEEKDAYS
+from memokeep.text.dates.vocabulary import MONTHS, WEEKDAYS
 
 __all__ = [
     "MAX_CHARS",
     "MONTHS",
-    "NUMBER_WORDS",
     "WEEKDAYS",
     "Period",
     "due_time",
@@ -45,12 +45,12 @@ _MAX_DURATION_SECONDS = 100 * SECONDS["year"]
 _YEARS = range(1900, 3000)
 # As seconds, a larger number is past the year 5000, so it counts milliseconds.
 _MILLISECONDS_FROM = 1e11
-_TYPED_FORMS = grammar.FORMS + fallback.TYPED_FORMS
+_FORMS = grammar.FORMS + fallback.SUMS
 
 
 def period(value: str | float, now: int) -> Period:
     """Return the time that a recorded value names, looking back. Raises Refused if it is none."""
-    return _period(value, now, _without(Tense.FUTURE, grammar.FORMS), ahead=False)
+    return _period(value, now, _without(Tense.FUTURE, _FORMS), ahead=False)
 
 
 def typed_period(text: str, now: int) -> Period:
@@ -58,7 +58,7 @@ def typed_period(text: str, now: int) -> Period:
 
     Raises Refused if it is none.
     """
-    return _period(text, now, _without(Tense.FUTURE, _TYPED_FORMS), ahead=False)
+    return period(text, now)
 
 
 def validity_period(text: str, now: int, *, is_end: bool) -> Period:
@@ -66,7 +66,7 @@ def validity_period(text: str, now: int, *, is_end: bool) -> Period:
 
     "Friday" is the coming one for an end, and the last one for a start.
     """
-    return _period(text, now, _TYPED_FORMS, ahead=is_end)
+    return _period(text, now, _FORMS, ahead=is_end)
 
 
 def due_time(text: str, now: int) -> int:
@@ -74,7 +74,7 @@ def due_time(text: str, now: int) -> int:
 
     Raises Refused if it names no day or moment.
     """
-    due = _upcoming(text, now, _TYPED_FORMS)
+    due = upcoming(text, now)
     if due is None:
         raise Refused(
             f"{text[:MAX_CHARS]!r} is not a due time Memokeep can read. Write it like friday, "
@@ -88,7 +88,15 @@ def upcoming(phrase: str, now: int) -> int | None:
 
     A day begins at midnight. A date with its year may be past.
     """
-    return _upcoming(phrase, now, grammar.FORMS)
+    text = " ".join(phrase.split())
+    if len(text) > MAX_CHARS:
+        return None
+    forms = _without(Tense.PAST, _FORMS)
+    found = _iso_time(text) or grammar.read_phrase(text, now, forms, ahead=True)
+    # A whole month or year is nothing to be reminded on, and "call May" names no time at all.
+    if found and clock.day(found.first) == clock.day(found.last):
+        return found.first
+    return None
 
 
 def period_in(text: str, now: int) -> Period | None:
@@ -107,13 +115,13 @@ def split_period(text: str, now: int) -> tuple[Period | None, str]:
 
 
 def duration(value: str | float) -> int:
-    """Return the microseconds in `12h`, `7d` or `2 weeks`. A bare number counts seconds."""
-    text = str(value).strip().lower()[:MAX_CHARS]
-    # One letter takes no plural, so that "5ms" is not five minutes.
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([a-z]{2,}?)s?|([a-z]?))", text)
+    """Return the microseconds in `12h`, `2 weeks` or `half an hour`. A number counts seconds."""
+    text = " ".join(str(value).lower().split())[:MAX_CHARS]
     seconds = 0.0
-    if found and (unit := UNITS.get(found[2] or found[3] or "second")):
-        seconds = float(found[1]) * (unit.size * SECONDS[unit.base])
+    if re.fullmatch(r"\d+(?:\.\d+)?", text):
+        seconds = float(text)
+    elif re.fullmatch(amounts.SUM, text):
+        seconds = sum(count * SECONDS[unit] for count, unit in amounts.counts(text))
     if not 1 / clock.SECOND <= seconds <= _MAX_DURATION_SECONDS:
         raise Refused(f"{text!r} is not a length of time. Give seconds, or write 12h, 7d or 2w.")
     return int(seconds * clock.SECOND)
@@ -139,18 +147,6 @@ def _period(value: str | float, now: int, forms: Sequence[Form], *, ahead: bool)
         f"{text[:MAX_CHARS]!r} is not a time Memokeep can read. "
         "Write it like 2026-03-01, 2026-03-01T14:30, yesterday or '3 days ago'."
     )
-
-
-def _upcoming(text: str, now: int, forms: Sequence[Form]) -> int | None:
-    text = " ".join(text.split())
-    if len(text) > MAX_CHARS:
-        return None
-    forms = _without(Tense.PAST, forms)
-    found = _iso_time(text) or grammar.read_phrase(text, now, forms, ahead=True)
-    # A whole month or year is nothing to be reminded on, and "call May" names no time at all.
-    if found and clock.day(found.first) == clock.day(found.last):
-        return found.first
-    return None
 
 
 def _epoch_time(text: str) -> Period | None:

@@ -5,30 +5,32 @@ either is installed.
 """
 
 import re
+from collections import Counter
 from datetime import datetime, timedelta
 
 from memokeep import clock
-from memokeep.text.dates.grammar import Form, Reference, Tense
+from memokeep.text.dates import amounts
+from memokeep.text.dates.grammar import AGO, FROM_NOW, Form, Reference, Tense
 from memokeep.text.dates.periods import Period, exactly, start_of, whole
-from memokeep.text.dates.vocabulary import NUMBER_WORD, TENS, UNIT, UNITS, YEAR
+from memokeep.text.dates.vocabulary import YEAR
 
 # dateparser skips what it does not understand: it reads "before yesterday" as yesterday, and
 # "3-4 days ago" as four. So it is given nothing but amounts, as in "2 weeks and 3 days".
-_NUMBER_IN_WORDS = rf"(?:(?:{'|'.join(TENS)})(?:[ -]{NUMBER_WORD})?|[a-z]{{3,5}}teen|{NUMBER_WORD})"
-_NUMBER = rf"(?:\d{{1,6}}(?:\.\d{{1,2}})? ?|{_NUMBER_IN_WORDS} )"
-_AMOUNT = rf"{_NUMBER}({UNIT}|decade)s?(?![a-z])"
-_AMOUNTS = rf"(?:about )?(?P<amounts>{_AMOUNT}(?:,? ?(?:and )?{_AMOUNT}){{0,4}})"
+_SUM = f"{amounts.ABOUT}(?P<sum>{amounts.SUM})"
 _YEAR_FIRST = r"(?<![\d/.:+-])\d{4}(?:[-/. ](\d\d?)[-/. ]\d|(\d\d)\d\d)"
 
 
 def _distance(found: re.Match[str], reference: Reference) -> Period:
     """Read a distance in time with dateparser, to the precision that the grammar would give."""
-    from dateparser.date import DateDataParser
+    try:
+        from dateparser.date import DateDataParser
+    except ImportError as error:
+        raise ValueError(found[0]) from error
 
-    amounts = found["amounts"].replace("-", " ")
-    units = [UNITS.get(name) for name in re.findall(_AMOUNT, amounts)]
-    if len(set(units)) < len(units):
-        raise ValueError(amounts)  # dateparser would drop one of "2 days and 3 days".
+    totals: Counter[str] = Counter()  # dateparser would drop one of two amounts in the same unit.
+    for number, unit in amounts.read(found["sum"]):
+        totals[unit] += number
+    words = " ".join(f"{number} {unit}s" for unit, number in totals.items())
     base = clock.local(reference.now)
     parser = DateDataParser(
         languages=["en"],
@@ -40,10 +42,10 @@ def _distance(found: re.Match[str], reference: Reference) -> Period:
             "RETURN_AS_TIMEZONE_AWARE": False,
         },
     )
-    parsed = parser.get_date_data(f"in {amounts}" if reference.ahead else f"{amounts} ago")
+    parsed = parser.get_date_data(f"in {words}" if reference.ahead else f"{words} ago")
     if parsed.date_obj is None:
-        raise ValueError(amounts)
-    if any(unit and unit.base == "second" for unit in units):
+        raise ValueError(words)
+    if "second" in totals:
         return exactly(reference.now + (parsed.date_obj - base) // timedelta(microseconds=1))
     return whole("day" if reference.ahead else parsed.period or "day", parsed.date_obj)
 
@@ -54,12 +56,12 @@ def _bare_distance(found: re.Match[str], reference: Reference) -> Period:
     return _distance(found, reference)
 
 
-# Forms for what was typed as an argument. They are never tried on a prompt or a query.
-TYPED_FORMS = (
-    Form(f"{_AMOUNTS} ago", _distance, Tense.PAST),
-    Form(f"(?:in|after) {_AMOUNTS}", _distance, Tense.FUTURE),
-    Form(f"{_AMOUNTS} (?:later|from now)", _distance, Tense.FUTURE),
-    Form(_AMOUNTS, _bare_distance),
+# Forms for a sum of amounts. They come after the grammar's, so one amount never needs dateparser.
+SUMS = (
+    Form(f"{_SUM}{AGO}", _distance, Tense.PAST),
+    Form(f"(?:in|after) {_SUM}{FROM_NOW}?", _distance, Tense.FUTURE),
+    Form(f"{_SUM}{FROM_NOW}", _distance, Tense.FUTURE),
+    Form(_SUM, _bare_distance),
 )
 
 

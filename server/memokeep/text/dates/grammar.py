@@ -12,14 +12,14 @@ from enum import Enum
 from typing import NamedTuple
 
 from memokeep import clock
-from memokeep.text.dates import vocabulary
+from memokeep.text.dates import amounts, vocabulary
+from memokeep.text.dates.amounts import ABOUT, AMOUNT, NUMBER
 from memokeep.text.dates.periods import SECONDS, Period, exactly, shift, start_of, whole
 from memokeep.text.dates.vocabulary import (
     CLOCK_TIME,
     DAYS_AGO,
     FULL_WEEKDAY,
     MONTH,
-    NUMBER_WORD,
     ORDINAL,
     PART_OF_DAY,
     UNIT,
@@ -130,12 +130,18 @@ def _weekday(found: re.Match[str], reference: Reference) -> Period:
 
 
 def _recent_unit(found: re.Match[str], reference: Reference) -> Period:
-    """Read "this week" and "last month" on the calendar, and "past 3 days" as ending today."""
+    """Read "this week" and "last month" on the calendar."""
     today, unit = reference.today, found["unit"]
-    if found["count"] or found["which"] == "past":
-        length = int(found["count"] or 1) * SECONDS[unit] * clock.SECOND
-        return Period(clock.moment(today) - length, whole("day", today).last)
     return whole(unit, shift(today, unit, -1) if found["which"] == "last" else today)
+
+
+def _recent_span(found: re.Match[str], reference: Reference) -> Period:
+    """Read "past 3 days" as ending with today, and "last two hours" as ending now."""
+    ((count, unit),) = amounts.read(found["amount"] or f"a {found['unit']}")
+    length = count * SECONDS[unit] * clock.SECOND
+    if unit == "second":
+        return Period(reference.now - length, reference.now)
+    return Period(clock.moment(reference.today) - length, whole("day", reference.today).last)
 
 
 def _start_of_next_unit(found: re.Match[str], reference: Reference) -> Period:
@@ -157,13 +163,20 @@ def _distance(found: re.Match[str], reference: Reference) -> Period:
 
     Hours and smaller units are elapsed time, so they alone ignore daylight saving.
     """
-    unit, size = vocabulary.UNITS[found["unit"]]
-    count = vocabulary.number(found["count"]) * size
+    ((count, unit),) = amounts.read(found["amount"])
     if not reference.ahead:
         count = -count
     if unit == "second":
         return exactly(reference.now + count * clock.SECOND)
     return whole("day" if reference.ahead else unit, shift(reference.today, unit, count))
+
+
+def _mentioned_distance(found: re.Match[str], reference: Reference) -> Period:
+    """Read "an hour ago" in a sentence as that day, since nobody means the very moment."""
+    if found["unclear"] or re.search("few|several", found["amount"]):
+        raise ValueError(found[0])
+    period = _distance(found, reference)
+    return whole("day", clock.local(period.first)) if period.first == period.last else period
 
 
 def _bare_distance(found: re.Match[str], reference: Reference) -> Period:
@@ -177,10 +190,11 @@ _DAY = rf"(?P<day>\d\d?){ORDINAL}?"
 _AND_YEAR = rf"(?:,? ?(?P<year>{YEAR}))?"
 _CALENDAR_UNIT = "(?P<unit>day|week|month|year)s?"
 _LONG_UNIT = "(?P<unit>week|month|year)"
-_VAGUE_NUMBER = "|".join(vocabulary.VAGUE_NUMBERS)
-_AMOUNT = rf"(?P<count>\d{{1,3}} ?|(?:{NUMBER_WORD}|{_VAGUE_NUMBER}) )(?P<unit>{UNIT})s?"
-_FROM_NOW = "(?: from (?:now|today)|['’]?s? time)"
-_NOT_AFTER_TENS = "".join(f"(?<!{word}[ -])" for word in vocabulary.TENS)
+_AMOUNT = f"{ABOUT}(?P<amount>{AMOUNT})"
+AGO = " (?:ago|back|earlier)"
+FROM_NOW = "(?: later| from (?:now|today)|['’]?s? time)"
+# What makes an amount only the end of a range or a sum, as in "3-4 days" or "a week and two days".
+_UNCLEAR = f"(?:{NUMBER}(?:[-–] ?|[,/]|or |to |thousand (?:and )?|{UNIT}s?,? ?(?:and )?))"
 _TIME_OF_DAY = f"(?:{CLOCK_TIME}|{PART_OF_DAY})"
 
 # The next two tables hold the forms that are plain enough to be picked out of a sentence.
@@ -200,16 +214,18 @@ _DATES = (
 _RECENT = (
     Form(rf"\b(?:{'|'.join(DAYS_AGO)})\b", _named_day, Tense.PAST),
     Form(rf"\b(?:last|on) (?P<weekday>{FULL_WEEKDAY})\b", _weekday, Tense.PAST),
+    # Things can also "last a week", and a "last minute" change has no time.
     Form(
-        rf"\b(?P<which>this|last|past) (?:(?P<count>\d{{1,3}}) )?{_CALENDAR_UNIT}\b",
-        _recent_unit,
+        rf"\b(?:(?:last|past) (?!an? )(?P<amount>{AMOUNT})"
+        r"|(?:past|last(?= hour)) (?P<unit>hour|day|week|month|year)s?)\b",
+        _recent_span,
         Tense.PAST,
     ),
-    Form(
-        rf"\b{_NOT_AFTER_TENS}(?P<count>\d{{1,3}}|{NUMBER_WORD}) {_CALENDAR_UNIT} ago\b",
-        _distance,
-        Tense.PAST,
-    ),
+    Form(rf"\b(?P<which>this|last) {_CALENDAR_UNIT}\b", _recent_unit, Tense.PAST),
+)
+# Only in a sentence, which is read with more doubt than a phrase.
+_MENTIONED_DISTANCE = Form(
+    rf"\b(?P<unclear>{_UNCLEAR})??(?P<amount>{AMOUNT}) ago\b", _mentioned_distance, Tense.PAST
 )
 # Every form that a whole phrase may have. The first that fits is taken.
 FORMS = (
@@ -224,9 +240,9 @@ FORMS = (
     Form(rf"(?P<month>{MONTH})\.? the {_DAY}{_AND_YEAR}", _calendar_date),
     Form(rf"(?P<day>\d\d?){ORDINAL}", _calendar_date),
     Form(r"(?P<year>2\d{3})-(?P<month>\d\d)-(?P<day>\d\d)", _calendar_date, Tense.FUTURE),
-    Form(rf"(?P<count>\d{{1,9}} ?|{NUMBER_WORD} )(?P<unit>{UNIT})s? ago", _distance, Tense.PAST),
-    Form(f"(?:in |after ){_AMOUNT}{_FROM_NOW}?", _distance, Tense.FUTURE),
-    Form(f"{_AMOUNT}{_FROM_NOW}", _distance, Tense.FUTURE),
+    Form(f"{_AMOUNT}{AGO}", _distance, Tense.PAST),
+    Form(f"(?:in |after ){_AMOUNT}{FROM_NOW}?", _distance, Tense.FUTURE),
+    Form(f"{_AMOUNT}{FROM_NOW}", _distance, Tense.FUTURE),
     Form(_AMOUNT, _bare_distance),
     Form(
         f"(?:next week,? (?:on )?)?(?:next |this (?:coming )?)?(?P<weekday>{WEEKDAY})"
@@ -265,13 +281,13 @@ def search_sentence(sentence: str, now: int) -> tuple[Period, re.Match[str]] | N
 
     A date is preferred to a relative time, and among relative times the first is taken.
     """
-    for forms in [[form] for form in _DATES] + [list(_RECENT)]:
+    for forms in [[form] for form in _DATES] + [[*_RECENT, _MENTIONED_DISTANCE]]:
         mentions = [(found, form) for form in forms if (found := re.search(form.pattern, sentence))]
         if mentions:
             found, form = min(mentions, key=lambda mention: mention[0].start())
             try:
                 return form.read(found, Reference(now, ahead=False)), found
-            except (ValueError, OverflowError):  # 31 February
+            except (ValueError, OverflowError, OSError):  # 31 February
                 return None
     return None
 

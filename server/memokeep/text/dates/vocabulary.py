@@ -17,25 +17,6 @@ MONTHS = (
     "december",
 )
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-NUMBER_WORDS = {
-    "a": 1,
-    "an": 1,
-    "one": 1,
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "six": 6,
-    "seven": 7,
-    "eight": 8,
-    "nine": 9,
-    "ten": 10,
-    "eleven": 11,
-    "twelve": 12,
-}
-TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-# Close enough to set a reminder by, and too loose to pick a day in the past.
-VAGUE_NUMBERS = {"a couple of": 2, "a couple": 2, "a few": 3}
 
 DAYS_AGO = {
     "today": 0,
@@ -64,13 +45,14 @@ UNITS = {
     **dict.fromkeys(("w", "wk", "week"), Unit("week")),
     "fortnight": Unit("day", 14),
     **dict.fromkeys(("mo", "month"), Unit("month")),
-    **dict.fromkeys(("y", "year"), Unit("year")),
+    "quarter": Unit("month", 3),
+    **dict.fromkeys(("y", "yr", "year"), Unit("year")),
+    "decade": Unit("year", 10),
 }
 
 MONTH = f"(?:{'|'.join(MONTHS)}|{'|'.join(name[:3] for name in MONTHS)}|sept)"
 FULL_WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
 WEEKDAY = f"(?:{FULL_WEEKDAY}|{'|'.join(name[:3] for name in WEEKDAYS)}|tues|thurs?)"
-NUMBER_WORD = f"(?:{'|'.join(NUMBER_WORDS)})"
 UNIT = f"(?:{'|'.join(UNITS)})"
 YEAR = r"(?:19|20)\d\d"
 ORDINAL = "(?:st|nd|rd|th)"
@@ -86,9 +68,3 @@ def month_number(name: str) -> int:
 def weekday_number(name: str) -> int:
     """Return 0 for "monday" or "mon", and so on."""
     return [day[:3] for day in WEEKDAYS].index(name[:3])
-
-
-def number(words: str) -> int:
-    """Return the value of a count, which is written in digits or in words."""
-    words = words.strip()
-    return NUMBER_WORDS.get(words) or VAGUE_NUMBERS.get(words) or int(words)
