@@ -17,12 +17,24 @@ class Triggers:
 
     def by_memo(self, filters: Filter, now: int) -> dict[str, tuple[Trigger, ...]]:
         """Return the triggers of each visible memo that has any, by the memo's id."""
-        return {memo_id: triggers_from(listed) for memo_id, listed in self._select(filters, now)}
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT m.id, m.triggers FROM memos m INDEXED BY memos_by_triggers
+                WHERE m.triggers != '[]' AND {condition} ORDER BY m.seq DESC""",
+            values,
+        )
+        return {memo_id: triggers_from(listed) for memo_id, listed in rows}
 
     def anchored(self, filters: Filter, now: int) -> list[str]:
-        """List the ids of memos with anchors. Each has a file trigger, so one index finds both."""
-        has_anchor = "AND json_array_length(m.grounding, '$[2]') > 0"
-        return [memo_id for memo_id, _ in self._select(filters, now, has_anchor)]
+        """List the ids of memos with anchors."""
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT m.id FROM memos m INDEXED BY standing_by_revision
+                WHERE m.type NOT IN ('turn', 'note') AND json_array_length(m.grounding, '$[2]') > 0
+                AND {condition} ORDER BY m.seq DESC""",
+            values,
+        )
+        return [memo_id for (memo_id,) in rows]
 
     def all(self) -> Iterable[Trigger]:
         """Yield the triggers of every memo, in any namespace or status."""
@@ -37,13 +49,3 @@ class Triggers:
             memo.id,
         )
         self._db.run("UPDATE memos SET grounding = ?, triggers = ? WHERE id = ?", values)
-
-    def _select(
-        self, filters: Filter, now: int, extra_condition: str = ""
-    ) -> list[tuple[str, str]]:
-        condition, values = visible(filters, now)
-        return self._db.rows(
-            f"""SELECT m.id, m.triggers FROM memos m INDEXED BY memos_by_triggers
-                WHERE m.triggers != '[]' {extra_condition} AND {condition} ORDER BY m.seq DESC""",
-            values,
-        )

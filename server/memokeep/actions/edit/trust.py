@@ -7,6 +7,7 @@ from memokeep.errors import Refused
 from memokeep.git.worktree import Worktree
 from memokeep.memo import Action, Memo, Source, Status
 
+_SEARCH_SECONDS = 20  # As long as a review has, since no prompt is waiting.
 _CONFIRMATION = 0.1
 _MOST_FROM_AN_AGENT = 0.9
 _REJECTION = 0.4  # After two, any memo has too little trust to be shown unasked.
@@ -17,7 +18,7 @@ def confirm(caller: Caller, memo_id: str) -> Memo:
     memo = caller.current(memo_id)
     snapshot = memo.snapshot
     if any(snapshot) and caller.folder and memo.state.project == caller.project.id:
-        snapshot = anchors.refresh_snapshot(Worktree(caller.folder), snapshot)
+        snapshot = anchors.refresh_snapshot(Worktree(caller.folder, _SEARCH_SECONDS), snapshot)
     kept = [each for each in memo.triggers if each not in anchors.file_triggers(memo.snapshot)]
     with caller.store.writing():
         memo = caller.current(memo_id)
