@@ -9,6 +9,7 @@ from memokeep.actions.edit import review, trust
 from memokeep.actions.inject.brief import build_brief
 from memokeep.actions.projects import project_of
 from memokeep.actions.read import caveats, search
+from memokeep.actions.write import attach
 from memokeep.actions.write.remember import remember
 from memokeep.git import worktree
 from memokeep.git.worktree import Worktree
@@ -318,6 +319,21 @@ def test_running_out_of_time_is_not_taken_for_gone(coder, code):
     found = caveats.for_memos(coder, [memo], coder.here, seconds=0)[memo.id]
     assert found.labels(memo) == ["not checked (searching the project took too long)"]
     assert [each.pattern for each in trust.confirm(coder, memo.id).triggers] == ["src/http.py"]
+
+
+def test_a_memo_saved_with_no_time_to_search_is_not_checked_until_confirmed(
+    coder, code, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(attach, "Worktree", lambda folder: Worktree(folder, seconds=0))
+        memo = remember(coder, Draft("All calls use fetch_with_retry with no_such_name")).memo
+    assert labels(coder).startswith("not checked (there was no time to find fetch_with_retry")
+    assert memo.triggers == ()
+    assert [each.id for each, _ in review.review(coder).unchecked] == [memo.id]
+    trust.confirm(coder, memo.id)
+    assert labels(coder) == ""
+    write(code / "src/net.py", NET.replace("tries=3", "tries=9"))
+    assert labels(coder) == "stale (fetch_with_retry in src/net.py has changed)"
 
 
 def test_six_changed_functions_are_all_stale_with_no_time_to_search(coder, code):

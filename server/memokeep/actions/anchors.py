@@ -16,6 +16,9 @@ from memokeep.text.code_digests import CannotCheck
 _MAX_FILES_READ = 40
 _PROSE_EXTENSIONS = (".md", ".rst", ".txt")
 _OUT_OF_TIME = "searching the project took too long"
+# The digest of a symbol that there was no time to look for. The colon tells older releases that
+# they cannot check it.
+_NOT_FOUND_YET = "unknown:"
 
 
 class AnchorStatus(StrEnum):
@@ -63,16 +66,21 @@ def take_snapshot(tree: Worktree, text: str, *, searching: bool) -> CodeSnapshot
     """Return anchors for the files and symbols that a text names, with the branch and commit.
 
     Without `searching` only paths as written are tried, which is cheap enough for an import.
+    A symbol that there is no time to look for gets an anchor without a path, which is shown as not
+    checked until the memo is confirmed.
     """
     try:
         return _take_snapshot(tree, text, searching)
     except TimeoutError:  # Too large a project to search while someone waits.
-        return _take_snapshot(tree, text, searching=False)
+        found = _take_snapshot(tree, text, searching=False).anchors
+        anchored = {anchor.symbol for anchor in found}
+        rest = [symbol for symbol in code_symbols.symbols(text) if symbol not in anchored]
+        return CodeSnapshot("", "", (*found, *(Anchor("", each, _NOT_FOUND_YET) for each in rest)))
 
 
 def file_triggers(snapshot: CodeSnapshot) -> list[Trigger]:
     """Return a trigger for the file of each anchor."""
-    return [Trigger(TriggerKind.FILE, anchor.path) for anchor in snapshot.anchors]
+    return [Trigger(TriggerKind.FILE, anchor.path) for anchor in snapshot.anchors if anchor.path]
 
 
 def snapshot_after_rewording(old: CodeSnapshot, new: CodeSnapshot, text: str) -> CodeSnapshot:
@@ -86,11 +94,12 @@ def snapshot_after_rewording(old: CodeSnapshot, new: CodeSnapshot, text: str) ->
     kept = []
     for anchor in old.anchors:
         if anchor.symbol in symbols:
-            kept.append(anchor._replace(path=now_at.get(anchor.symbol, anchor.path)))
+            kept.append(anchor._replace(path=now_at.get(anchor.symbol) or anchor.path))
         elif not anchor.symbol and any(_names(p, anchor.path) for p in code_symbols.paths(text)):
             kept.append(anchor)
     # A file needs no anchor of its own beside one for a symbol in it.
     covered = {(anchor.path, symbol) for anchor in kept for symbol in (anchor.symbol, "")}
+    covered |= {("", anchor.symbol) for anchor in kept}
     added = [anchor for anchor in new.anchors if (anchor.path, anchor.symbol) not in covered]
     return (old if old.branch or kept else new)._replace(anchors=(*kept, *added))
 
@@ -104,11 +113,13 @@ def refresh_snapshot(tree: Worktree, snapshot: CodeSnapshot) -> CodeSnapshot:
         if tree.lacks(snapshot.branch, snapshot.commit):
             return snapshot
         (checks,) = check(tree, [snapshot])
-        anchors = []
+        anchors: list[Anchor] = []
         for anchor, status, path, obstacle in checks:
             if obstacle == _OUT_OF_TIME:
                 raise TimeoutError
-            if status is not AnchorStatus.GONE:
+            if not path:
+                anchors += filter(None, [_only_definition(tree, anchor.symbol, "")])
+            elif status is not AnchorStatus.GONE:
                 digest = _digest(tree, path, anchor.symbol, code_digests.owner_in(anchor.digest))
                 anchors.append(Anchor(path, anchor.symbol, digest or anchor.digest))
         return _on_branch(tree, anchors)
@@ -233,6 +244,8 @@ def _check_in_place(tree: Worktree, anchor: Anchor, since: str) -> AnchorCheck |
     A memo that names only a file says nothing of any line in it, so an edit is no change.
     """
     path = anchor.path
+    if anchor.digest == _NOT_FOUND_YET:
+        return _unfinished(anchor, f"there was no time to find {anchor.symbol} when this was saved")
     if not anchor.symbol:
         is_there = tree.relative(os.path.join(tree.top, path))
         return AnchorCheck(anchor, AnchorStatus.UNCHANGED, path) if is_there else None

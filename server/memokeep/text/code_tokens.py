@@ -59,7 +59,8 @@ def to_closing_brace(code: str, body_start: int = 0) -> str:
     Braces count only in the first branch of an `#if`, since each branch may open the same block.
     """
     if code.lstrip().startswith("#"):
-        return _joined([token for token, _ in _c_tokens(re.split(r"(?<![\\\r])\r?\n", code)[0])])
+        directive = re.split(r"(?<![\\\r])\r?\n", code, maxsplit=1)[0]
+        return _joined([token for token, _ in _c_tokens(directive)])
     tokens, depth = [], 0
     past_first_branch: list[bool] = []  # For each `#if` that is open.
     for token, offset in _c_tokens(code):
