@@ -281,12 +281,33 @@ def test_what_repeats_a_sensitive_memo_stays_on_this_machine(person, source, tmp
     [
         {"content": "The door code is <private>4471"},
         {"content": "There is a door", "metadata": {"code": "<private>4471</private>"}},
+        {"content": "There is a door", "metadata": {"<private>4471</private>": {"a": 1}}},
         {"content": "There is a door", "tags": ["<private>4471</private>"]},
     ],
 )
 def test_a_private_part_is_refused_when_unclosed_or_beside_the_text(person, row):
     assert "<private>" in person.refused("import", "-", stdin=json.dumps(row))
     assert person.exported() == []
+
+
+def test_an_agent_cannot_store_an_unclosed_private_part_in_any_field(person):
+    part = "<private>the quokka door"
+    fields = [{"context": part}, {"metadata": {"a": [part]}}, {"tags": [part]}, {"on_error": part}]
+    with person.agent() as agent:
+        for arguments in ({"content": f"Use {part}"}, *fields):
+            with pytest.raises(ToolFailed, match="marked <private>"):
+                agent.call("store", **{"content": "There is a door", **arguments})
+    assert person.exported() == []
+
+
+def test_private_metadata_that_an_earlier_release_stored_is_exported_and_synced(person, tmp_path):
+    other, third = other_machine(person), other_machine(person)
+    other.add(HARMLESS, "--metadata", json.dumps({"code": "placeholder"}))
+    export = other.run("export").replace("placeholder", part := "<private>4471</private>")
+    person.run("import", "-", stdin=export)
+    for machine in (person, third):
+        machine.run("sync", tmp_path / "synced")
+        assert [row["metadata"] for row in machine.exported()] == [{"code": part}]
 
 
 def test_the_private_tag_can_be_mentioned_in_backticks(person):

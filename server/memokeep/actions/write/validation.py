@@ -33,7 +33,8 @@ def validate(draft: Draft, *, was_stored: bool = False) -> Draft:
     if was_stored:
         is_private = private.has_closed_private(f"{draft.content} {draft.context}")
     else:
-        texts = (draft.content, draft.context, draft.key, *draft.tags, *metadata)
+        patterns = (trigger.pattern for trigger in draft.triggers)
+        texts = (draft.content, draft.context, draft.key, *draft.tags, *patterns, *metadata)
         is_private = any(map(private.has_private, texts))
     if is_private:
         raise Refused(
@@ -115,6 +116,7 @@ def _pairs(name: str, value: object, depth: int) -> Iterator[str]:
         return
     if not depth:
         raise Refused(f"The metadata nests deeper than {limits.METADATA_DEPTH} levels. Flatten it.")
+    yield name
     inner = value.items() if isinstance(value, Mapping) else ((name, item) for item in value)
     for key, item in inner:
         yield from _pairs(key, item, depth - 1)
