@@ -65,8 +65,17 @@ def tombstone_of_text(text: str) -> str:
 
     No text is left to hash again, so not even a migration could change it.
     """
-    squeezed = "".join(text.lower().split()).rstrip(".!")
-    return sha256.hexdigest(f"erased\n{squeezed}".encode(errors="replace"))[:20]
+    return tombstone_of_squeezed(squeezed(text))
+
+
+def squeezed(text: str) -> str:
+    """Return a text without case or spacing, as its tombstone reads it."""
+    return "".join(text.lower().split())
+
+
+def tombstone_of_squeezed(text: str) -> str:
+    """Return the tombstone of a text that is squeezed already."""
+    return sha256.hexdigest(f"erased\n{text.rstrip('.!')}".encode(errors="replace"))[:20]
 
 
 def tombstone_of_turn(text: str, conversation: str) -> str:

@@ -12,7 +12,9 @@ _INTERCHANGEABLE = frozenset(
     ("use", "run", "live", "listen", "set", "get", "need", "alway", "never")
 )
 _MIN_TERMS = 3  # With fewer, only the very words count.
-_MIN_QUOTE_CHARS = 16  # Anything shorter is said again by chance.
+MIN_QUOTE_CHARS = 16  # Anything shorter is said again by chance.
+MIN_QUOTE_WORDS = 3  # Unless it is a whole clause, such as "I have diabetes".
+_ROOT_CHARS = 6  # What "diabetes" and "diabetic" have in common.
 _MIN_SHARE = 0.8  # Of a statement's terms, in a sentence that repeats it.
 _MAX_STATEMENT_CHARS = 1000  # Nobody retells more than this in one sentence.
 _ASIDE_CHARS = 60  # Room for "please remember that" or "got it, I will".
@@ -43,9 +45,25 @@ def quotes(text: str, statement: str) -> bool:
     return bool(quote) and quote in whole and _with_boundaries(quote) in _with_boundaries(whole)
 
 
+def says(text: str, statement: str) -> bool:
+    """Return whether the text repeats the statement, and not by chance."""
+    return (repeats if is_distinctive(statement) else adds_nothing)(text, statement)
+
+
 def is_distinctive(statement: str) -> bool:
     """Return whether a statement is long enough not to be said again by chance."""
-    return len(statement) >= _MIN_QUOTE_CHARS or len(_stems(statement)) >= _MIN_TERMS
+    return _is_long_quote(statement) or len(_stems(statement)) >= _MIN_TERMS
+
+
+def shared_words(text: str, statement: str) -> int:
+    """Count the statement's content words that the text has, in any form."""
+    return len(_roots(text) & _roots(statement))
+
+
+def likeness(one: str, other: str) -> float:
+    """Return the share of their content words that two texts have in common, from 0 to 1."""
+    ours, theirs = _roots(one), _roots(other)
+    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
 
 def split_sentences(text: str) -> list[str]:
@@ -60,32 +78,35 @@ def sentences(statement: str) -> list[str]:
 
 
 def quotable(text: str) -> set[str]:
-    """Return the parts of a text that could be a memo, for when only the memo's hash is left."""
+    """Return the lines, sentences and quotations of a text that could be a memo."""
     lines = [line.strip().lstrip("-*># ") for line in text.splitlines()]
     parts = [part for line in lines for part in re.split(r"(?<=[.!?])\s+", line)]
     tails = [re.split(r"(?i): |\bthat ", part, maxsplit=1)[-1] for part in parts]
     quoted = re.findall(r'["“`]([^"“”`\n]{1,1000})["”`]', text)
-    return {part for part in lines + parts + tails + quoted if len(part) >= _MIN_QUOTE_CHARS}
+    return set(filter(_is_long_quote, lines + parts + tails + quoted))
 
 
 def adds_nothing(text: str, statement: str) -> bool:
     """Return whether the text repeats the statement and says little else."""
-    return len(text) <= len(statement) + _ASIDE_CHARS and repeats(text, statement)
+    return is_most_of(text, statement) and repeats(text, statement)
+
+
+def is_most_of(text: str, part: str) -> bool:
+    """Return whether the text has room for little more than the part."""
+    return len(text) <= len(part) + _ASIDE_CHARS
+
+
+def is_about(text: str, statements: Sequence[str]) -> bool:
+    """Return whether any sentence of the text is about one of the statements."""
+    return _masked(text, statements) != text
 
 
 def redact(text: str, statements: Sequence[str]) -> str:
-    """Return the text with ERASED for each sentence that has a third of any statement's terms.
+    """Return the text with ERASED for each sentence that is about one of the statements.
 
     The result is empty if what remains still repeats a statement, or says next to nothing.
     """
-    targets = [_stems(statement[:_MAX_STATEMENT_CHARS]) for statement in statements]
-    targets += [_stems(part) for statement in statements for part in sentences(statement)]
-    parts = re.split(r"((?<=[.!?])\s+|\n+)", text)  # Sentences alternate with the gaps between.
-    for position in range(0, len(parts), 2):
-        present = _stems(parts[position])
-        if any(3 * len(present & target) >= len(target) for target in targets):
-            parts[position] = ERASED
-    rest = "".join(parts)
+    rest = _masked(text, statements)
     if any(len(each) > _MAX_STATEMENT_CHARS or repeats(rest, each) for each in statements):
         return ""
     return rest if len(_stems(rest)) > _MIN_TERMS else ""
@@ -96,6 +117,24 @@ def pieces(statement: str) -> tuple[list[str], int]:
     runs = re.findall(r"[a-z0-9]+", statement[:_MAX_STATEMENT_CHARS].lower())
     found = sorted({_stem(run) for run in runs if run not in words.STOP_WORDS} - _INTERCHANGEABLE)
     return found, 1 if len(found) == 1 else len(found) // 2
+
+
+def _masked(text: str, statements: Sequence[str]) -> str:
+    """Mask each sentence with a third of a statement's terms, or half of whose own it has."""
+    targets = [_roots(statement[:_MAX_STATEMENT_CHARS]) for statement in statements]
+    targets += [_roots(part) for statement in statements for part in sentences(statement)]
+    parts = re.split(r"((?<=[.!?])\s+|\n+)", text)  # Sentences alternate with the gaps between.
+    for position in range(0, len(parts), 2):
+        present = _roots(parts[position])
+        for target in targets:
+            shared = len(present & target)
+            if 3 * shared >= len(target) or 2 * shared >= len(present) > 0:
+                parts[position] = ERASED
+    return "".join(parts)
+
+
+def _is_long_quote(part: str) -> bool:
+    return len(part) >= MIN_QUOTE_CHARS or len(part.split()) >= MIN_QUOTE_WORDS
 
 
 def _is_clearly_unrelated(lowered: str, statement: str) -> bool:
@@ -117,6 +156,10 @@ def _with_boundaries(normalized: str) -> str:
 
 def _stems(text: str) -> set[str]:
     return {_stem(term) for term in words.query_terms(text)} - _INTERCHANGEABLE
+
+
+def _roots(text: str) -> set[str]:
+    return {stem[:_ROOT_CHARS] for stem in _stems(text)}
 
 
 def _stem(term: str) -> str:

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import switch
 from memokeep.actions.transfer import commit_notes
+from memokeep.actions.transfer.refused_prompts import RefusedPrompts
 from memokeep.actions.transfer.versions import (
     ImportOutcome,
     ProjectRef,
@@ -39,6 +41,8 @@ class VersionImporter:
         # Anyone can write a file, so its word on who said a memo counts only in a full restore.
         self._is_restore = caller.store.memos.is_unused()
         self._tombstones_brought: dict[str, set[str]] = defaultdict(set)  # By namespace.
+        self._had_erasures, self._started_at = caller.store.erasures.any(), clock.now()
+        self._refused = RefusedPrompts()
         self.demoted = 0  # Memos that the file says are the person's, and that count as imported.
 
     def import_version(self, version: Version) -> ImportOutcome:
@@ -47,7 +51,9 @@ class VersionImporter:
         if not self._here:
             for project in version.switched_off:
                 self._switch_off(project)
-        outcome = self._restore(version)
+        is_reply_to_erased = self._refused.is_answered_by(version.memo)
+        outcome = ImportOutcome.ERASED if is_reply_to_erased else self._restore(version)
+        self._refused.note(version.memo, is_erased=outcome is ImportOutcome.ERASED)
         was_the_persons = version.memo.origin.source is Source.USER
         if was_the_persons and outcome is ImportOutcome.STORED and not self._is_restore:
             self.demoted += 1
@@ -89,13 +95,13 @@ class VersionImporter:
         try:
             if ref and ref not in self.projects:  # An erased memo must not create its project.
                 anywhere = self._caller.in_scope(memo.namespace, None)
-                check_policy(anywhere, memo, policies.IMPORTED_IN_SEQUENCE, ignored)
+                check_policy(anywhere, memo, self._policy(may_be_duplicate=False), ignored)
             project = self._project(ref) if ref else None
             insert_memo(
                 self._caller.in_scope(memo.namespace, project),
                 memo,
                 _in_project(history, project),
-                policies.IMPORTED_EXPORT if may_be_duplicate else policies.IMPORTED_IN_SEQUENCE,
+                self._policy(may_be_duplicate=may_be_duplicate),
                 conflicts=version.conflicts,
                 ignored_tombstones=ignored,
             )
@@ -106,6 +112,13 @@ class VersionImporter:
         if version.is_read:
             store.readings.mark_read([memo.id])
         return outcome_of(memo)
+
+    def _policy(self, *, may_be_duplicate: bool) -> policies.Policy:
+        """Choose a row's policy. Where only the file has tombstones, no text need be hashed."""
+        policy = policies.IMPORTED_EXPORT if may_be_duplicate else policies.IMPORTED_IN_SEQUENCE
+        if self._had_erasures or self._caller.store.erasures.any_since(self._started_at):
+            return policy
+        return policy._replace(erased=policies.Erased.ALLOW)
 
     def _validated(self, version: Version) -> Version:
         """Validate a version. Outside a restore, it gets an import's trust and loses its holds."""

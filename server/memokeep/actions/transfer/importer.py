@@ -9,6 +9,7 @@ from memokeep.actions.journal import record, session_state
 from memokeep.actions.transfer import import_notes
 from memokeep.actions.transfer.import_notes import Document
 from memokeep.actions.transfer.import_versions import VersionImporter
+from memokeep.actions.transfer.refused_prompts import RefusedPrompts
 from memokeep.actions.transfer.versions import ImportOutcome, Version, outcome_of
 from memokeep.actions.write import policies, remember
 from memokeep.actions.write.build import build_memo
@@ -68,6 +69,7 @@ class Importer:
         self._versions = VersionImporter(caller, here=here)
         self._projects: dict[tuple[str, str], Project] = {}
         self._journaled: tuple[object, set[str]] = (None, set())
+        self._refused = RefusedPrompts()
         self.namespaces: set[str] = set()  # Those that memos went to, besides the caller's.
         self.waiting: set[str] = set()  # Project names that match no single project here.
 
@@ -116,6 +118,12 @@ class Importer:
 
     def _import_row(self, caller: Caller, row: ImportRow) -> ImportOutcome:
         draft = validate(row.draft._replace(everywhere=row.draft.everywhere or self._everywhere))
+        is_reply_to_erased = self._refused.is_answered_by(draft)
+        outcome = ImportOutcome.ERASED if is_reply_to_erased else self._add(caller, draft, row)
+        self._refused.note(draft, is_erased=outcome is ImportOutcome.ERASED)
+        return outcome
+
+    def _add(self, caller: Caller, draft: Draft, row: ImportRow) -> ImportOutcome:
         try:
             if row.ref:
                 return self._add_from_tool(caller, draft, row)

@@ -10,9 +10,10 @@ from memokeep.errors import Refused
 from memokeep.memo import TURNS_AND_NOTES, Draft, Memo, StateChange
 from memokeep.store import Store, derived
 from memokeep.store.index import Span
-from memokeep.text import overlap, words
-from memokeep.text.fingerprints import tombstone_of_conversation, tombstone_of_text
+from memokeep.text import words
+from memokeep.text.fingerprints import tombstone_of_conversation
 from memokeep.text.passages import passages
+from memokeep.text.quotations import tombstones_quoted
 
 _PAGE = 500
 
@@ -70,9 +71,9 @@ def check_policy(
 
     `insert_memo` always does this. Call it beforehand for a preview, or to spare other work.
     """
-    if _is_erased(caller, memo, policy.erased, ignored_tombstones):
-        raise ErasedEarlier("That was erased. To keep it after all, say it again.")
     is_stored = memo.id and caller.store.memos.get([memo.id])
+    if not is_stored and _is_erased(caller, memo, policy.erased, ignored_tombstones):
+        raise ErasedEarlier("That was erased. To keep it after all, say it again.")
     if is_stored or _has_duplicate(caller, memo, policy.duplicates):
         raise AlreadyKnown("That is stored already. Search to find it.")
 
@@ -103,7 +104,7 @@ def tombstone_hashes(memo: Memo | Draft) -> list[str]:
     """
     hashes = [tombstone_hash(memo)]
     if memo.type in TURNS_AND_NOTES:
-        hashes += map(tombstone_of_text, overlap.quotable(memo.content))
+        hashes += tombstones_quoted(memo.content)
         hashes.append(tombstone_of_conversation(str(memo.metadata.get("sessionId"))))
     return hashes
 
