@@ -61,6 +61,13 @@ def test_a_reminder_and_each_turn_are_kept_once(unanswered):
     assert unanswered.turns() == said
 
 
+def test_with_replies_off_a_repeated_prompt_is_kept_once_for_each_time(unanswered):
+    unanswered.run("config", "journal_replies", "false")
+    for _ in range(2):
+        unanswered.talks("run the tests again", "They pass.")
+    assert unanswered.turns() == ["run the tests again"] * 2
+
+
 def test_a_pause_of_the_journal_and_its_end_are_confirmed(unanswered):
     assert unanswered.types("keep this conversation off the record").person == notices.PAUSED
     assert unanswered.types("back on the record").person == notices.RESUMED

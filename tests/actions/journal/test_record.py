@@ -35,6 +35,13 @@ def test_a_running_server_keeps_each_turn_once(person):
     assert person.turns() == ["look at the cache", "It is too small."]
 
 
+def test_with_replies_off_the_same_prompt_twice_is_two_turns(person):
+    person.run("config", "journal_replies", "false")
+    for _ in range(2):
+        person.talks("run the tests again", "They pass.")
+    assert person.turns() == ["run the tests again"] * 2
+
+
 def test_the_person_is_told_once_and_the_agent_never_at_a_stop(person):
     assert "journal" in person.starts().person
     assert person.starts(session="two").raw == person.gets_reply("Hello.").raw == {}

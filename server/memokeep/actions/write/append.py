@@ -9,9 +9,11 @@ from memokeep.actions.write.build import build_memo
 from memokeep.actions.write.insert import Skipped, insert_memo
 from memokeep.actions.write.policies import Policy
 from memokeep.actions.write.validation import validate
-from memokeep.memo import Action, Draft, Memo, Source, StateChange
+from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status
+from memokeep.text import overlap
 
 _LONGEST_EXCHANGE = 600 * clock.SECOND  # Assumed where its prompt is not on record.
+_FORGOTTEN_COMPARED = 10
 
 
 def append(
@@ -23,18 +25,32 @@ def append(
 
 def append_turn(caller: Caller, turn: Draft, policy: Policy = policies.LIVE) -> None:
     """Store a live conversation's validated turn, unless it is there already."""
-    store, speaker, now = caller.store, turn.metadata.get("speaker"), clock.now()
-    with store.writing(durable=False):
-        filters = caller.here._replace(retired=True)
-        before = store.turns.of(caller.origin.conversation, filters, now, 1)
-        # A hook that gave up on the worker does the same work again.
-        if any((m.content, m.metadata.get("speaker")) == (turn.content, speaker) for m in before):
-            return
-        # A reply that reports an erasure is apt to quote what was erased.
-        asked_at = before[0].said_at if before else now - _LONGEST_EXCHANGE
-        if caller.origin.source is Source.USER or not store.erasures.any_since(asked_at):
-            with suppress(Skipped):
-                _append(caller, turn, None, policy)
+    with caller.store.writing(durable=False), suppress(Skipped):
+        if caller.origin.source is Source.USER:
+            _append(caller, turn, None, policy)  # A hook that redoes the work gives the same id.
+        else:
+            _append_reply(caller, turn, policy)
+
+
+def _append_reply(caller: Caller, reply: Draft, policy: Policy) -> None:
+    """Store a reply. One that reports an erasure or a forget is apt to retell what went."""
+    store, now = caller.store, clock.now()
+    before = store.turns.of(caller.origin.conversation, caller.here._replace(retired=True), now, 1)
+    # A hook that gave up on the worker does the same work again.
+    if any(m.content == reply.content and m.origin.source is not Source.USER for m in before):
+        return
+    said_at = reply.said_at or now
+    asked_at = min(before[0].said_at, said_at) if before else said_at - _LONGEST_EXCHANGE
+    if store.erasures.any_since(asked_at):
+        return
+    turn = _append(caller, reply, None, policy)
+    for memo in store.memos.forgotten(caller.here, now, _FORGOTTEN_COMPARED):
+        if (memo.state.valid_to or 0) > asked_at and overlap.is_about(turn.content, [memo.content]):
+            change = store.memos.history(memo.id)[-1].change
+            if change.action is Action.FORGET and turn.state.status is Status.CURRENT:
+                # It joins that change, so that a revert brings it back too.
+                caller.record(change, [(turn.id, turn.state.ended(Status.FORGOTTEN, now))])
+                return
 
 
 def _append(caller: Caller, draft: Draft, instead_of: Memo | None, policy: Policy) -> Memo:
