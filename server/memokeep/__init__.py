@@ -4,6 +4,7 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memokeep.doors.api import (
+        ErasePreview,
         Memo,
         MemokeepError,
         Memory,
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "ErasePreview",
     "Memo",
     "MemokeepError",
     "Memory",

@@ -53,6 +53,16 @@ def test_threads_that_correct_one_fact_leave_one_current_version(memory):
     assert len(memory.history(memory.search("release manager")[0].memo.id)) == 40
 
 
+def test_a_program_sees_the_paraphrases_of_a_memo_and_erases_those_that_it_names(memory, person):
+    texts = ("my salary is 185k", "I earn 185,000 a year", "my laptop has 16GB")
+    memo, paraphrase, _ = (memory.add(text).id for text in texts)
+    preview = memory.preview_erase(memo)
+    assert [each.id for each in preview.erased] == [memo]
+    assert [each.id for each in preview.paraphrases] == [paraphrase]
+    assert memory.erase(memo, also=[paraphrase]) == [memo, paraphrase]
+    assert [row["content"] for row in person.exported()] == [texts[2]]
+
+
 def test_namespaces_are_apart_and_a_program_is_not_shown_what_is_in_quarantine(memory):
     with Memory(namespace="other") as other:
         theirs = other.add("lunch is at noon").id

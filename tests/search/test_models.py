@@ -170,3 +170,26 @@ def test_a_sensitive_memo_never_reaches_an_endpoint_and_is_found_by_keyword(pers
     person.finds("draft the announcement for the whole team")
     assert "Lunch is at noon" in endpoint.texts
     assert "quokka" not in "".join(endpoint.texts)
+
+
+def test_no_earlier_version_of_a_sensitive_memo_reaches_an_endpoint(person, endpoint):
+    for text in ("The quokka merger is in March", "The wombat deal slipped", "It is numbat's now"):
+        person.add(text, "--key", "deal")
+    person.add("The deal is off", "--key", "deal", "--sensitive")
+    person.add("Lunch is at noon")
+    person.run("config", "embedding_url", endpoint.url)
+    person.run("warmup")
+    assert "Lunch is at noon" in endpoint.texts
+    assert not any(word in "".join(endpoint.texts) for word in ("quokka", "wombat", "numbat"))
+
+
+def test_looking_for_paraphrases_sends_an_endpoint_nothing_sensitive(person, endpoint):
+    person.run("config", "embedding_url", endpoint.url)
+    secret = person.add("The quokka merger moved to March", "--sensitive")
+    person.add("March is when the merger happens")
+    person.gets_reply(f"The quokka merger moved to March. {'I have drafted the notes. ' * 40}")
+    assert "when the merger happens" in person.refused("erase", secret)
+    assert "I earn" in person.refused(
+        "erase", [person.add(text) for text in ("I earn 185,000 a year", "my salary is 185k")][1]
+    )
+    assert "quokka" not in "".join(endpoint.texts)

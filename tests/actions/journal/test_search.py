@@ -102,7 +102,6 @@ def test_neighbours_do_not_show_what_was_forgotten(caller):
     forget.forget(caller, remember(caller, Draft("the vendor contact is Quokka")).memo.id)
     (hit,) = search.search(caller, Query("websocket", caller.here, 5)).hits
     assert [turn.content for turn in search.neighbours_of(caller, hit.memo, 2)] == [
-        "Noted.",
         hit.text,
     ]
 

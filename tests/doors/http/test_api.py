@@ -47,7 +47,13 @@ def test_every_route_does_its_job_and_answers_as_the_schema_says(person, remote)
     assert len(call("memos/{id}/history", old)["versions"]) == 2
     assert call("memos/{id}/feedback", new["id"], verdict="confirm")["status"] == "current"
     assert call("memos/{id}/forget", new["id"])["status"] == "forgotten"
-    assert set(call("memos/{id}/erase", old)["erased"]) == {old, new["id"]}
+    near = call("memos", content="To reach Zanzibarq staging, connect on 6543")["id"]
+    preview = call("memos/{id}/erase-preview", old)
+    assert [[each["id"] for each in part] for part in preview.values()] == [
+        [old, new["id"]],
+        [near],
+    ]
+    assert set(call("memos/{id}/erase", old, also=[near])["erased"]) == {old, new["id"], near}
     assert "erased" in call("memos/{id}", old)["error"]
     assert b"nzibarq" not in person.stored_bytes()
     assert not unused

@@ -56,7 +56,7 @@ def test_the_wrong_namespaces_key_reads_and_changes_nothing_by_any_route_or_tool
         board = remote.holding(key_of(person, "--namespace", "board"))
         assert board.finds("merger") == [SECRET]
         tried = list(routes(remote, memo))
-        assert len(tried) == 8
+        assert len(tried) == 9
         for method, path, body in tried:
             reply = remote.send(method, path, body)
             assert "Initech" not in reply.text

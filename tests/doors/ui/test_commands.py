@@ -68,6 +68,21 @@ def test_erasing_asks_first_and_leaves_no_bytes(person, open_ui):
     assert b"zanzibar" not in person.stored_bytes().lower()
 
 
+def test_erasing_offers_the_paraphrases_and_takes_those_that_are_ticked(person, open_ui):
+    person.add("We call the launch Zanzibar internally")
+    person.add(kept := "Zanzibar is our secret name for the launch")
+    person.talks("remember that the launch codename is Zanzibar", "Noted, the island it is.")
+    page = open_ui(person)
+    open_first_result(page)
+    navigate(page, "x")
+    expect(page.locator("li", has_text="the island")).to_contain_text("All of this reply goes")
+    expect(page.get_by_role("checkbox")).to_have_count(2)
+    page.locator("li", has_text="internally").get_by_role("checkbox").check()
+    page.keyboard.press("Escape")
+    press_and_expect(page, "Y", "Erased for good")
+    assert [row["content"] for row in person.exported()] == [kept]
+
+
 def test_the_whole_queue_is_settled_with_one_key_each(person, open_ui):
     git(person.folder, "init")
     (code := person.folder / "cart.py").write_text("def total_price():\n    pass\n", "utf-8")

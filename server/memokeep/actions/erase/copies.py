@@ -1,8 +1,10 @@
 """Finding everything in a store that says what a memo says, and deleting it."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from memokeep import clock
+from memokeep.actions.edit import exchanges
 from memokeep.actions.write.build import fingerprint
 from memokeep.memo import READER, STANDING, Change, Filter, Memo
 from memokeep.store import Store
@@ -11,18 +13,44 @@ from memokeep.store.memos import Scope
 from memokeep.text import overlap
 
 
-def find_copies(store: Store, memo: Memo, after: int = 0) -> list[Memo]:
-    """Find every version of a memo, and every copy of their text.
+class Copies(NamedTuple):
+    """All that erasing a memo destroys."""
 
-    Turns and notes are read only from the revision `after` on.
+    memos: list[Memo]
+    replies: set[str]  # The ids of those that are there because they answer where it was said.
+    remnants: dict[str, str]  # By a turn's id, its sentences about other things, which are kept.
+
+
+def find_copies(store: Store, memo: Memo, after: int = 0, known: Iterable[Memo] = ()) -> Copies:
+    """Find every version of a memo, every copy of their text, and the replies to where it was said.
+
+    Turns and notes are read only from the revision `after` on. `known` has the earlier copies.
     """
     versions = store.memos.lineage(memo.id)
     retired = [each for each in duplicates_of(store, versions) if not each.is_current(clock.now())]
     statements = [each for each in versions if each.type in STANDING]
-    repetitions = [found for each in statements for found in _repetitions(store, each, after)]
+    repetitions = [*known, *(r for each in statements for r in _repetitions(store, each, after))]
     said_at = {(memo.conversation, memo.said_at)}
     quotes = quoted_from(store, memo.namespace, {memo.id}, said_at) if memo.conversation else []
-    return list({each.id: each for each in (*retired, *versions, *repetitions, *quotes)}.values())
+    prompts, replies = exchanges.find(store, [*retired, *versions], repetitions)
+    texts = [] if memo.conversation else [each.content for each in statements]
+    # A prompt may have led to the memo, as "yes, always" does, and hold none of its words.
+    telling = [t for t in prompts if overlap.is_about(t.content, texts)]
+    found = (*retired, *versions, *repetitions, *telling, *replies, *quotes)
+    memos, whole = {each.id: each for each in found}, {reply.id for reply in replies}
+    rests = {
+        key: overlap.redact(turn.content, texts)
+        for key, turn in memos.items()
+        if texts and turn.conversation and key not in whole
+    }
+    kept = {key: rest for key, rest in rests.items() if rest and not _quotes_any(rest, replies)}
+    return Copies(list(memos.values()), whole, kept)
+
+
+def _quotes_any(text: str, replies: Iterable[Memo]) -> bool:
+    """Tell whether a text quotes how a reply begins, as an agent that shows a preview does."""
+    openings = (each for reply in replies for each in overlap.sentences(reply.content)[:3])
+    return any(overlap.is_distinctive(each) and overlap.quotes(text, each) for each in openings)
 
 
 def quoted_from(
@@ -93,10 +121,7 @@ def _repeats(turn_or_note: Memo, memo: Memo) -> bool:
     """
     text, conversation = turn_or_note.content, turn_or_note.conversation
     is_nearby_turn = bool(conversation) and memo.state.project in (None, turn_or_note.state.project)
-    if overlap.is_distinctive(memo.content):
-        if is_nearby_turn:
-            return overlap.repeats(text, memo.content)
-        return overlap.quotes(text, memo.content)
-    if conversation and conversation == memo.origin.conversation:
-        return overlap.quotes(text, memo.content)
-    return is_nearby_turn and overlap.adds_nothing(text, memo.content)
+    is_own = bool(conversation) and conversation == memo.origin.conversation
+    if is_nearby_turn and overlap.says(text, memo.content):
+        return True
+    return (is_own or overlap.is_distinctive(memo.content)) and overlap.quotes(text, memo.content)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memokeep import clock
 from memokeep.actions import errorlog, spool, team_files
 from memokeep.actions.caller import Caller
-from memokeep.actions.erase import copies, scrub
+from memokeep.actions.erase import copies, paraphrases, scrub
 from memokeep.actions.journal import session_state
 from memokeep.actions.journal.conversations import resolve_id
 from memokeep.actions.write import policies
@@ -30,11 +30,21 @@ class Erasure(NamedTuple):
     set_aside: Sequence[str] = ()  # Damaged stores, which are never written to.
     duplicates: Sequence[str] = ()  # Memos of their own, still in use, that say the same.
     shared: Sequence[str] = ()  # The repository's files that hold it, which are git's to change.
+    paraphrases: Sequence[Memo] = ()  # Those of the preview that are still there.
 
     @property
     def scrubbed(self) -> bool:
         """Tell whether the text is gone from the unused bytes and the backups too."""
         return not self.error
+
+
+class Preview(NamedTuple):
+    """What erasing some memos would destroy, and the near paraphrases that it would leave."""
+
+    memos: list[Memo]
+    replies: list[str]  # The ids of those that go whole because they answer where it was said.
+    remnants: dict[str, str]  # By a turn's id, its sentences about other things, which are kept.
+    paraphrases: list[Memo]  # The text of a long one is only the part that is near.
 
 
 class TurnRange(NamedTuple):
@@ -48,43 +58,65 @@ class TurnRange(NamedTuple):
     learned: dict[str, str]  # Likewise for the memos that the reader quoted from these turns.
 
 
-def preview(caller: Caller, memo_id: str) -> list[Memo]:
-    """List everything that erasing a memo would destroy."""
-    return copies.find_copies(caller.store, caller.memo_even_if_off(memo_id))
+def preview(caller: Caller, *memo_ids: str) -> Preview:
+    """Work out what erasing some memos would destroy and leave. Never call it inside a write."""
+    named = [caller.memo_even_if_off(memo_id) for memo_id in memo_ids]
+    found = [copies.find_copies(caller.store, memo) for memo in named]
+    going = {memo.id: memo for each in found for memo in each.memos}
+    whole = {memo.id for each in found for memo in each.memos if memo.id not in each.remnants}
+    return Preview(
+        memos=list(going.values()),
+        replies=sorted({key for each in found for key in each.replies}),
+        remnants={k: rest for each in found for k, rest in each.remnants.items() if k not in whole},
+        paraphrases=paraphrases.find(caller, named, going),
+    )
 
 
-def erase(caller: Caller, memo_id: str) -> Erasure:
-    """Destroy every version of a memo, and the turns and notes that repeat it.
+def erase(caller: Caller, *memo_ids: str, offered: Sequence[Memo] = ()) -> Erasure:
+    """Destroy every version of some memos, what repeats them, and the replies to that.
 
-    The caller must have the person's approval.
+    The caller must have the person's approval. The result names those of the `offered` paraphrases
+    that remain.
     """
     spool.drain(caller)  # A copy may be waiting there.
-    return finish_erasure(caller, delete(caller, memo_id))
+    erasure = finish_erasure(caller, delete(caller, *memo_ids))
+    return erasure._replace(paraphrases=[memo for memo in offered if memo.id not in erasure.ids])
 
 
-def delete(caller: Caller, memo_id: str) -> list[Memo]:
-    """Delete a memo and its copies in one transaction. Pass the result to `finish_erasure`."""
+def delete(caller: Caller, *memo_ids: str) -> list[Memo]:
+    """Delete memos, each with its copies in one transaction. Pass the result to `finish_erasure`.
+
+    If any id is unknown, nothing is deleted.
+    """
+    gone: dict[str, Memo] = {}
+    named = [caller.memo_even_if_off(memo_id) for memo_id in memo_ids]
+    # Turns go first, since what a memo's erasure keeps of a turn has another id.
+    for memo in sorted(named, key=lambda each: not each.conversation):
+        if memo.id not in gone:
+            gone |= {each.id: each for each in _delete_with_copies(caller, memo)}
+    return list(gone.values())
+
+
+def _delete_with_copies(caller: Caller, memo: Memo) -> list[Memo]:
     store = caller.store
     with store.reading():  # Reading every turn takes seconds, and need not hold up any writer.
-        revision, found = store.index.position().revision, preview(caller, memo_id)
+        revision, versions = store.index.position().revision, _version_ids(caller, memo)
+        earlier = copies.find_copies(store, memo)
     with store.writing():
-        memo = caller.memo_even_if_off(memo_id)
-        added = copies.find_copies(store, memo, after=revision)
-        if _statements(added) != _statements(found):  # It has a new version, with other words.
-            added = preview(caller, memo_id)
-        ids = list(dict.fromkeys(each.id for each in (*found, *added)))
+        memo = caller.memo_even_if_off(memo.id)
+        if _version_ids(caller, memo) != versions:  # It has a new version, with other words.
+            revision = 0
+        ids = [each.id for each in earlier.memos if each.id not in earlier.replies]
         present = store.memos.get(ids)
-        to_erase = [present[key] for key in ids if key in present]
-        read = {each.id for each in to_erase if store.readings.is_read(each.id)}
+        known = [present[key] for key in ids if key in present]
+        found = copies.find_copies(store, memo, revision, known)
+        read = {key for key in found.remnants if store.readings.is_read(key)}
         if memo.conversation:
-            _restore_replaced(caller, [each.id for each in to_erase])
-        _replace_with_tombstones(caller, {each.id: tombstone_hash(each) for each in to_erase})
-        statements = _statements(to_erase)
-        if statements and not memo.conversation:
-            for turn in (each for each in to_erase if each.conversation):
-                rest = overlap.redact(turn.content, statements)
-                _keep_the_rest(caller, turn, rest, turn.id in read)
-    return to_erase
+            _restore_replaced(caller, [each.id for each in found.memos])
+        _replace_with_tombstones(caller, {each.id: tombstone_hash(each) for each in found.memos})
+        for turn in (each for each in found.memos if each.id in found.remnants):
+            _keep_the_rest(caller, turn, found.remnants[turn.id], turn.id in read)
+    return found.memos
 
 
 def finish_erasure(caller: Caller, gone: Sequence[Memo]) -> Erasure:
@@ -144,16 +176,15 @@ def erase_turns(caller: Caller, to_erase: TurnRange) -> Erasure:
 
 def _keep_the_rest(caller: Caller, turn: Memo, rest: str, is_read: bool) -> None:
     """Store what is left of a turn once the erased sentences are taken out."""
-    if rest:
-        remnant = turn._replace(id=new_id(), content=rest)
-        history = [StateChange(caller.change(Action.KEEP), remnant.state)]
-        insert_memo(caller, remnant, history, policies.LIVE)
-        if is_read:
-            caller.store.readings.mark_read([remnant.id])
+    remnant = turn._replace(id=new_id(), content=rest)
+    history = [StateChange(caller.change(Action.KEEP), remnant.state)]
+    insert_memo(caller, remnant, history, policies.LIVE)
+    if is_read:
+        caller.store.readings.mark_read([remnant.id])
 
 
-def _statements(memos: Sequence[Memo]) -> list[str]:
-    return [memo.content for memo in memos if memo.type in STANDING]
+def _version_ids(caller: Caller, memo: Memo) -> list[str]:
+    return [each.id for each in caller.store.memos.lineage(memo.id)]
 
 
 def _restore_replaced(caller: Caller, erased_ids: Sequence[str]) -> None:

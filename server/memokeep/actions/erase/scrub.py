@@ -97,7 +97,8 @@ def _to_erase(copy: Store, missed: Sequence[Tombstone], existing: Collection[str
     }
     if len(found) < len(absent):
         for memo in list(found.values()):
-            found |= {each.id: each for each in copies.find_copies(copy, memo) if each.id in absent}
+            its_copies = copies.find_copies(copy, memo).memos
+            found |= {each.id: each for each in its_copies if each.id in absent}
     return list(found.values())
 
 

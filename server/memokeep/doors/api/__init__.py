@@ -10,11 +10,12 @@ from memokeep import limits
 from memokeep.actions.admin import maintenance
 from memokeep.actions.caller import Caller
 from memokeep.actions.edit import forget, revert
-from memokeep.actions.erase.erase import erase
+from memokeep.actions.erase import erase
 from memokeep.actions.read import context_pack, history, search
 from memokeep.actions.write import remember
 from memokeep.actions.write.validation import check_text
 from memokeep.doors.api.values import (
+    ErasePreview,
     Memo,
     Receipt,
     Result,
@@ -32,7 +33,16 @@ from memokeep.search.query import Query
 from memokeep.settings import load_settings
 from memokeep.text import dates
 
-__all__ = ["Memo", "MemokeepError", "Memory", "Receipt", "Refused", "Result", "StoreUnavailable"]
+__all__ = [
+    "ErasePreview",
+    "Memo",
+    "MemokeepError",
+    "Memory",
+    "Receipt",
+    "Refused",
+    "Result",
+    "StoreUnavailable",
+]
 
 _CATCH_UP = 1000  # The most passages that are embedded before a search.
 _Path = str | os.PathLike[str]
@@ -157,10 +167,22 @@ class Memory:
         with self._open_caller() as caller:
             revert.revert(caller, _require_str(id))
 
-    def erase(self, id: str) -> list[str]:
-        """Destroy a memo for good, without asking. Return the ids of all that went with it."""
+    def preview_erase(self, id: str) -> ErasePreview:
+        """Return what `erase` would destroy, and the near paraphrases that would remain."""
         with self._open_caller() as caller:
-            return erase(caller, _require_str(id)).ids
+            found = erase.preview(caller, _require_str(id))
+        return ErasePreview(
+            erased=tuple(map(public_memo, found.memos)),
+            paraphrases=tuple(map(public_memo, found.paraphrases)),
+        )
+
+    def erase(self, id: str, *, also: Iterable[str] = ()) -> list[str]:
+        """Destroy a memo for good, without asking. Return the ids of all that went with it.
+
+        `also` has the ids of others to destroy, such as its paraphrases.
+        """
+        with self._open_caller() as caller:
+            return erase.erase(caller, _require_str(id), *_as_strings(also)).ids
 
     def warmup(self) -> None:
         """Fetch the model if it is missing. Until it is there, search is by keyword."""

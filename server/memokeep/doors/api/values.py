@@ -57,6 +57,14 @@ class Result:
     not_checked: str | None = None  # Why it is not known whether the memo is stale.
 
 
+@dataclass(frozen=True, kw_only=True)
+class ErasePreview:
+    """What erasing a memo would destroy and leave. A long paraphrase has only its near part."""
+
+    erased: tuple[Memo, ...]
+    paraphrases: tuple[Memo, ...]
+
+
 def public_memo(stored: StoredMemo) -> Memo:
     """Convert a stored memo, leaving out its text if it is withheld from agents."""
     memo: StoredMemo = for_agents(stored)

@@ -2,12 +2,14 @@
 
 import io
 import json
+import shlex
 import sys
 from typing import Any, cast
 
 import click
 
 from memokeep import limits
+from memokeep.actions.caller import Caller
 from memokeep.actions.edit import forget, pin, revert
 from memokeep.actions.erase import erase
 from memokeep.actions.write import remember
@@ -26,9 +28,9 @@ from memokeep.doors.cli.terminal import (
 )
 from memokeep.doors.render import records
 from memokeep.errors import Refused
-from memokeep.memo import SENSITIVE, Draft, MemoType, Trigger, TriggerKind
+from memokeep.memo import DEFAULT_NAMESPACE, SENSITIVE, Draft, MemoType, Trigger, TriggerKind
 from memokeep.system import files
-from memokeep.text import dates
+from memokeep.text import dates, display
 
 _CONTEXT = click.option("--context", default="", help="Why it is true, or where it came up.")
 _TTL = click.option(
@@ -142,14 +144,51 @@ def forget_memo(what: str, yes: bool) -> None:
 
 
 @command("erase")
-@ID
+@click.argument("memo_ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--paraphrases", is_flag=True, help="Also erase the near paraphrases that it lists.")
 @YES
-def erase_memo(memo_id: str, yes: bool) -> None:
-    """Destroy a memo and all its versions. This cannot be undone."""
+def erase_memo(memo_ids: tuple[str, ...], paraphrases: bool, yes: bool) -> None:
+    """Destroy a memo, all its versions and the agent's replies to it. This cannot be undone.
+
+    It lists what may say the same in other words, and offers to erase that too.
+    """
     with open_caller() as caller:
-        preview = render("erase_preview", versions=erase.preview(caller, memo_id))
-        erasure = erase.erase(caller, confirm_target([memo_id], preview, sure=True, yes=yes))
-    print_result(records.erasure(erasure), "erasure", erasure=erasure, noun="version")
+        preview = erase.preview(caller, *memo_ids)
+        offered = preview.paraphrases
+        if paraphrases:
+            memo_ids += tuple(memo.id for memo in offered)
+        elif offered and not yes and sys.stdin.isatty():
+            memo_ids += _choose_paraphrases(preview)
+        if not yes:
+            _confirm_erasure(caller, memo_ids, preview)
+        erasure = erase.erase(caller, *memo_ids, offered=offered)
+    is_default = caller.namespace == DEFAULT_NAMESPACE
+    options = [] if is_default else ["--namespace", shlex.quote(caller.namespace)]
+    print_result(
+        records.erasure(erasure), "erasure", erasure=erasure, noun="version", options=options
+    )
+
+
+def _choose_paraphrases(preview: erase.Preview) -> tuple[str, ...]:
+    """Show what would go and remain, and return the ids of the paraphrases that are to go too."""
+    click.echo(render("erase_preview", preview=preview, offer="You can erase it too."), err=True)
+    questions = {
+        memo.id: f"Erase [{memo.id}] too ({display.visible(display.one_line(memo.content, 50))})?"
+        for memo in preview.paraphrases
+    }
+    return tuple(key for key, question in questions.items() if click.confirm(question, err=True))
+
+
+def _confirm_erasure(caller: Caller, memo_ids: tuple[str, ...], first: erase.Preview) -> None:
+    """Show all that would go, with what any chosen paraphrases bring along, and ask."""
+    preview = first
+    if any(memo.id in memo_ids for memo in first.paraphrases):
+        preview = erase.preview(caller, *memo_ids)._replace(paraphrases=[])
+    elif first.paraphrases and sys.stdin.isatty():  # It has just been shown.
+        click.confirm("Go ahead with the rest?", abort=True, err=True)
+        return
+    text = render("erase_preview", preview=preview, offer="Add --paraphrases to erase it too.")
+    confirm_target([memo_ids[0]], text, sure=True, yes=False)
 
 
 @command("revert")

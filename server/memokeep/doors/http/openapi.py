@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from memokeep.doors.http.operations import OPERATIONS, Operation
-from memokeep.doors.http.schemas import Asked, Health, Problem
+from memokeep.doors.http.schemas import Health, Problem
 
 HEALTH_PATH = "/v1/health"
 READY_PATH = "/v1/ready"
@@ -69,7 +69,8 @@ def _describe(operation: Operation) -> dict[str, Any]:
         "responses": {"200": _json_content("It is done.", operation.reply_schema), **errors},
     }
     if operation.method == "POST":
-        is_required = operation.request_schema is not Asked
+        fields = operation.request_schema.model_fields.values()
+        is_required = any(field.is_required() for field in fields)
         body = _json_content("", operation.request_schema)
         described["requestBody"] = body | {"required": is_required}
     return described

@@ -104,9 +104,15 @@ def forget_memo(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
     return _standing(forget.forget(caller, memo_id))
 
 
-def erase_memo(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
-    """Destroy a memo and all its versions for good."""
-    erased = erase.delete(caller, memo_id)
+def preview_erase(caller: Caller, _: schemas.Asked, memo_id: str) -> Record:
+    """What erasing a memo would destroy, and the near paraphrases that would remain."""
+    found = for_agents(erase.preview(caller, memo_id))
+    return {"erased": records.memos(found.memos), "paraphrases": records.memos(found.paraphrases)}
+
+
+def erase_memo(caller: Caller, request: schemas.Erase, memo_id: str) -> Record:
+    """Destroy a memo, all its versions and the replies to it for good."""
+    erased = erase.delete(caller, memo_id, *request.also)
     duplicates = erase.remaining_duplicates(caller, erased)
     return {"erased": [memo.id for memo in erased], "twins": duplicates}
 
@@ -126,5 +132,13 @@ OPERATIONS = (
         "POST", f"{_MEMO_PATH}/feedback", give_feedback, schemas.Feedback, schemas.Standing, True
     ),
     Operation("POST", f"{_MEMO_PATH}/forget", forget_memo, schemas.Asked, schemas.Standing, True),
-    Operation("POST", f"{_MEMO_PATH}/erase", erase_memo, schemas.Asked, schemas.Erased, True),
+    Operation(
+        "GET",
+        f"{_MEMO_PATH}/erase-preview",
+        preview_erase,
+        schemas.Asked,
+        schemas.ErasePreview,
+        False,
+    ),
+    Operation("POST", f"{_MEMO_PATH}/erase", erase_memo, schemas.Erase, schemas.Erased, True),
 )

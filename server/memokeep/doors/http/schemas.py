@@ -50,6 +50,10 @@ class Feedback(Asked):
     verdict: Literal["confirm", "reject"]
 
 
+class Erase(Asked):
+    also: list[str] = Field([], max_length=limits.BATCH, description="Ids of paraphrases to erase.")
+
+
 # Replies.
 
 
@@ -96,6 +100,11 @@ class Standing(BaseModel):
     id: str
     status: str
     trust: float
+
+
+class ErasePreview(BaseModel):
+    erased: list[Memo]
+    paraphrases: list[Memo] = Field(description="They would remain. A long one shows a part.")
 
 
 class Erased(BaseModel):

@@ -4,17 +4,18 @@ A tool's docstring is the description that an agent chooses it by.
 """
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from memokeep.actions.edit import trust
-from memokeep.actions.erase.erase import erase, preview
+from memokeep.actions.erase import erase
 from memokeep.doors.mcp.server import Namespace, Server, ToolCall, client_name, open_caller
 from memokeep.doors.render.replies import render, render_for_person
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
+from memokeep.text import display
 
 NOT_APPROVED = "Nothing changed: the user did not approve."
 
@@ -35,7 +36,9 @@ def client_has_asked(call: ToolCall) -> bool:
     return client_name(call) == CLAUDE_CODE and bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
 
 
-def ask(call: ToolCall, question: str, command: str) -> Approval | Elicit[Approval]:
+def ask(
+    call: ToolCall, question: str, command: str, form: type[Approval] = Approval
+) -> Approval | Elicit[Approval]:
     """Get the person's approval, or refuse with the command that they can run instead."""
     if client_has_asked(call):  # The tool's marking and the plugin's hook both make it ask.
         return Approval(approve=True)
@@ -44,7 +47,7 @@ def ask(call: ToolCall, question: str, command: str) -> Approval | Elicit[Approv
             "That needs the user's approval, and this client cannot ask for it. "
             f"They can run `memokeep {command}` in a terminal."
         )
-    return Elicit(question, Approval)
+    return Elicit(question, form)
 
 
 def is_approved(answer: ElicitationResult[Approval]) -> bool:
@@ -52,10 +55,29 @@ def is_approved(answer: ElicitationResult[Approval]) -> bool:
     return answer.action == "accept" and answer.data.approve
 
 
-def _ask_to_erase(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
+def _ask_to_erase(
+    call: ToolCall, id: str, also: list[str], preview: bool, namespace: str
+) -> Approval | Elicit[Approval]:
+    """Ask to erase, with a box to tick for each paraphrase. The box is named by its id."""
+    if preview or client_has_asked(call):
+        return Approval(approve=True)
     with open_caller(call, namespace) as caller:
-        versions, memo = preview(caller, id), caller.memo_even_if_off(id)
-    return ask(call, render_for_person("erase_preview", versions=versions), f"erase {memo.id}")
+        ids = [caller.memo_even_if_off(each).id for each in (id, *also)]
+        found = erase.preview(caller, *ids)
+    boxes: dict[str, Any] = {
+        memo.id: (
+            bool,
+            Field(False, title=f"Erase [{memo.id}] too", description=_start(memo.content)),
+        )
+        for memo in found.paraphrases
+    }
+    question = render_for_person("erase_preview", preview=found, offer="Tick any to erase it too.")
+    form = create_model("Approval", __base__=Approval, **boxes)
+    return ask(call, question, f"erase {' '.join(ids)}", form)
+
+
+def _start(text: str) -> str:
+    return display.visible(display.one_line(text, 100))
 
 
 def _ask_to_release(call: ToolCall, id: str, namespace: str) -> Approval | Elicit[Approval]:
@@ -68,14 +90,24 @@ def memos_erase(
     call: ToolCall,
     id: str,
     answer: Annotated[ElicitationResult[Approval], Resolve(_ask_to_erase)],
+    also: list[str] = [],  # noqa: B006
+    preview: bool = False,
     namespace: Namespace = "",
 ) -> str:
-    """Destroy a memo and all its versions for good, only when the user asks for that. They are
-    asked to approve. To merely stop using a memo, use memos_forget."""
-    if not is_approved(answer):
+    """Destroy a memo for good, only when the user asks for that. First show them preview=true,
+    and give the paraphrases that they pick as `also`. To merely stop using it, use memos_forget."""
+    if answer.action != "accept" or not answer.data.approve:
         return NOT_APPROVED
+    ticked = [
+        key for key, is_ticked in answer.data.model_dump(exclude={"approve"}).items() if is_ticked
+    ]
     with open_caller(call, namespace) as caller:
-        return render("erasure", erasure=erase(caller, id), noun="version")
+        found = erase.preview(caller, id, *also)
+        if preview:
+            offer = "Ask the user which of these to erase too, and give their ids as `also`."
+            return f"Nothing has changed yet. {render('erase_preview', preview=found, offer=offer)}"
+        erasure = erase.erase(caller, id, *also, *ticked, offered=found.paraphrases)
+        return render("erasure", erasure=erasure, noun="version")
 
 
 def memos_quarantine_release(

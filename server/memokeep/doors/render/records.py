@@ -131,6 +131,7 @@ def reversal(done: Reversal) -> Record:
 def erasure(done: Erasure) -> Record:
     """Return the ids that were erased, and any places that still hold the text."""
     remaining = {"twins": done.duplicates, "set_aside": done.set_aside, "shared": done.shared}
+    remaining["paraphrases"] = [each.id for each in done.paraphrases]
     record: Record = {"erased": done.ids, "scrubbed": done.scrubbed}
     return record | {name: places for name, places in remaining.items() if places}
 

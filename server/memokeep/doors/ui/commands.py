@@ -58,6 +58,7 @@ def _confirm(request: PageRequest) -> CommandResult:
 
 def _revert(request: PageRequest) -> CommandResult:
     moves = revert.revert(request.caller, request.field("change")).moves
+    moves = [move for move in moves if not move[0].conversation] or moves  # The memo, if any.
     latest = [after for _, after in moves if after.state.replaced_by is None]
     current = [memo for memo in latest if memo.state.status is Status.CURRENT]
     _, first_changed = moves[0]
@@ -67,7 +68,8 @@ def _revert(request: PageRequest) -> CommandResult:
 
 def _erase(request: PageRequest) -> CommandResult:
     caller, memo = request.memo_with_caller()
-    erasure = erase.erase(caller, memo.id)
+    ticked = [value for name, value in request.fields.items() if name.startswith("also-")]
+    erasure = erase.erase(caller, memo.id, *ticked)
     notes = {
         "unscrubbed": erasure.error,
         "duplicate": erasure.duplicates,

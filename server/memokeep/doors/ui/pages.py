@@ -74,7 +74,7 @@ def memo(request: PageRequest) -> Values:
 def confirm_erase(request: PageRequest) -> Values:
     """Show what erasing a memo would destroy, and ask."""
     caller, found = request.memo_with_caller()
-    return {"memo": found, "to_erase": erase.preview(caller, found.id)}
+    return {"memo": found, "preview": erase.preview(caller, found.id)}
 
 
 def timeline(request: PageRequest) -> Values:
