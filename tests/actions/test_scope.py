@@ -202,3 +202,18 @@ def test_a_renamed_folder_is_offered_its_old_memos(person, tmp_path):
     new.run(*shlex.split(command))
     assert "6543" in new.starts().agent
     assert person.at(old.folder).starts().agent == ""
+
+
+def test_a_look_into_a_submodule_does_not_move_the_conversation(top, tmp_path):
+    library = repository(top, tmp_path / "library")
+    git(top.folder, "-c", "protocol.file.allow=always", "submodule", "add", library.folder, "lib")
+    edits(launched(top), top.folder / "lib/a.c", "PostToolUse")
+    with launched(top).agent() as agent:
+        agent.store("Releases go out on Tuesdays")
+    assert "Tuesdays" in top.run("list")
+
+
+def test_the_launch_folders_hold_applies_in_a_repository_that_is_switched_off(person):
+    repository(person, person.folder / "my shop").run("off")
+    person.types(f"from now on {HOLD}")
+    assert "permissionDecision" in str(runs(person, 'cd "my shop"; terraform apply').raw)

@@ -220,3 +220,15 @@ def test_an_agent_lifts_a_hold_only_when_the_person_has_named_it(person, action)
         person.types(f"/{action} {hold}")
         agent.call(action, what=hold, confirm=True)
     assert not is_held(person)
+
+
+def test_an_agents_shell_cannot_erase_a_hold(person):
+    hold = person.add("Ask first", "--on-command", "terraform *", "--hold")
+    assert "only they can" in person.with_env(CLAUDECODE=1).refused("erase", hold, "--yes")
+    assert is_held(person)
+
+
+def test_erasing_what_a_script_asked_for_takes_its_reply_too(person, script):
+    script.talks("remember that I have diabetes", "I will mind your quokka's blood sugar.")
+    person.run("erase", person.memos()[0]["id"], "--yes")
+    assert b"quokka" not in person.stored_bytes()

@@ -125,3 +125,13 @@ def test_a_new_version_keeps_its_type_unless_it_is_given_one(person):
             agent.store(f"The formatter is {tool}", key="formatter", **given)
     types = [memo["type"] for memo in person.memos()]
     assert types == ["decision", "decision", "fact", "lesson", "lesson", "fact"]
+
+
+def test_mending_a_typo_keeps_a_stale_memo_stale_and_a_rewrite_does_not(person):
+    source = person.folder / "net.py"
+    source.write_text("def fetch_with_retry():\n    return 3\n", encoding="utf-8")
+    memo = person.add("`fetch_with_retry` in net.py treis three times")
+    source.write_text("def fetch_with_retry():\n    return 5\n", encoding="utf-8")
+    for ending, is_stale in (("tries three times", True), ("tries five times", False)):
+        memo = person.json("replace", memo, f"`fetch_with_retry` in net.py {ending}")["id"]
+        assert person.json("search", "fetch_with_retry")["results"][0]["stale"] is is_stale

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.memo import STANDING, Action, Filter, Memo, MemoType
-from memokeep.rules import turns
 from memokeep.rules.subjects.stretches import is_reply
 from memokeep.store import Store
 from memokeep.text import overlap
@@ -111,7 +110,7 @@ def _forgotten_with(store: Store, memo: Memo) -> list[Memo]:
 
 
 def _is_prompt(turn: Memo) -> bool:
-    return bool(turn.conversation) and turn.metadata.get("speaker") == turns.PERSON
+    return bool(turn.conversation) and not is_reply(turn)
 
 
 def _each_once(found: Iterable[Memo]) -> list[Memo]:

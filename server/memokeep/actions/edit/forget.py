@@ -11,9 +11,8 @@ from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.text import overlap
 
-_TURNS_COMPARED = (
-    100  # Those that share most words with the memo. Reading every turn takes seconds.
-)
+# Those that share most words with the memo, since reading every turn takes seconds.
+_TURNS_COMPARED = 100
 
 
 class Candidates(NamedTuple):

@@ -90,6 +90,9 @@ def delete(caller: Caller, *memo_ids: str) -> list[Memo]:
     """
     gone: dict[str, Memo] = {}
     named = [caller.memo_even_if_off(memo_id) for memo_id in memo_ids]
+    if caller.is_in_agent_shell:  # Where nothing shows that the person has approved.
+        for memo in named:
+            caller.require_may_alter(memo)
     # Turns go first, since what a memo's erasure keeps of a turn has another id.
     for memo in sorted(named, key=lambda each: not each.conversation):
         if memo.id not in gone:

@@ -234,8 +234,8 @@ def _clipped_text(memo: Memo) -> str:
 
 
 def _warnings(memo: Memo, its_caveats: Caveats, contradicted: Line | None) -> list[str]:
-    """Return a memo's warning labels. They name one conflict only, as a review lists them all."""
-    warnings = its_caveats._replace(conflicts=its_caveats.conflicts[:1]).labels(memo)
+    """Return a memo's warning labels."""
+    warnings = its_caveats.labels(memo)
     if contradicted:
         quoted = display.one_line(contradicted.text, _QUOTED_LINE_CHARS)
         warnings.append(notices.CONTRADICTS.format(file=contradicted.file, line=quoted))

@@ -49,9 +49,10 @@ class Caveats(NamedTuple):
             labels.append(f"not checked ({self.why_not_checked})")
         if self.branch:
             labels.append(f"from branch {self.branch}, whose work this one lacks")
-        for other in self.conflicts:
+        for other in self.conflicts[:1]:  # A review lists them all.
             age = "newer" if other.said_at > memo.said_at else "older"
-            labels.append(f"conflicts with {age} {other.id}")
+            more = f" and {len(self.conflicts) - 1} more" if self.conflicts[1:] else ""
+            labels.append(f"conflicts with {age} {other.id}{more}")
         return labels
 
 

@@ -16,7 +16,7 @@ class RefusedPrompts:
 
     def note(self, turn: Memo | Draft, *, is_erased: bool) -> None:
         """Note what became of the next row, which need not be a turn."""
-        if is_erased and _speaker(turn) == turns.PERSON:
+        if is_erased and _speaker(turn) not in (None, turns.AGENT):
             self._unanswered.add(_conversation(turn))
         elif _speaker(turn):
             self._unanswered.discard(_conversation(turn))

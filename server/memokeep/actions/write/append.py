@@ -9,7 +9,8 @@ from memokeep.actions.write.build import build_memo
 from memokeep.actions.write.insert import Skipped, insert_memo
 from memokeep.actions.write.policies import Policy
 from memokeep.actions.write.validation import validate
-from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status
+from memokeep.memo import Action, Draft, Memo, StateChange, Status
+from memokeep.rules.turns import AGENT
 from memokeep.text import overlap
 
 _LONGEST_EXCHANGE = 600 * clock.SECOND  # Assumed where its prompt is not on record.
@@ -26,7 +27,7 @@ def append(
 def append_turn(caller: Caller, turn: Draft, policy: Policy = policies.LIVE) -> None:
     """Store a live conversation's validated turn, unless it is there already."""
     with caller.store.writing(durable=False), suppress(Skipped):
-        if caller.origin.source is Source.USER:
+        if turn.metadata.get("speaker") != AGENT:
             _append(caller, turn, None, policy)  # A hook that redoes the work gives the same id.
         else:
             _append_reply(caller, turn, policy)
@@ -37,7 +38,7 @@ def _append_reply(caller: Caller, reply: Draft, policy: Policy) -> None:
     store, now = caller.store, clock.now()
     before = store.turns.of(caller.origin.conversation, caller.here._replace(retired=True), now, 1)
     # A hook that gave up on the worker does the same work again.
-    if any(m.content == reply.content and m.origin.source is not Source.USER for m in before):
+    if any(m.content == reply.content and m.metadata.get("speaker") == AGENT for m in before):
         return
     said_at = reply.said_at or now
     asked_at = min(before[0].said_at, said_at) if before else said_at - _LONGEST_EXCHANGE
@@ -54,7 +55,7 @@ def _append_reply(caller: Caller, reply: Draft, policy: Policy) -> None:
 
 
 def _append(caller: Caller, draft: Draft, instead_of: Memo | None, policy: Policy) -> Memo:
-    now = clock.now()
+    now = caller.now()
     memo = build_memo(caller, draft, now)
     state, retires = memo.state, []
     if instead_of:

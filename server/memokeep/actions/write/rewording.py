@@ -20,8 +20,14 @@ def keep_warnings(caller: Caller, memo: Memo, old: Sequence[Memo]) -> tuple[Memo
     pairs = caller.store.conflicts.pairs(old_ids, anywhere, clock.now())
     others = caller.store.memos.get([other for _, other in pairs if other not in old_ids])
     if is_respelling(old[0].content, memo.content):
-        memo = memo._replace(snapshot=old[0].snapshot)
+        memo = _with_old_anchors(memo, old[0])
     elif others:
         still = corrections.find_by_wording(caller, memo).all_memos
         others = {each.id: each for each in still if each.id in others}
     return memo, CorrectionResult(old, list(others.values()))
+
+
+def _with_old_anchors(memo: Memo, old: Memo) -> Memo:
+    snapshot = anchors.snapshot_after_rewording(old.snapshot, memo.snapshot, memo.content)
+    triggers = (*memo.triggers, *anchors.file_triggers(snapshot))
+    return memo._replace(snapshot=snapshot, triggers=tuple(dict.fromkeys(triggers)))

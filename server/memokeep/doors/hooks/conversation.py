@@ -32,7 +32,7 @@ def on_start(event: Event, reply: Reply) -> None:
     if event.fields.get("source") == "compact":
         session_state.note_compacted(event.settings.home, event.conversation, clock.now())
     session_state.drop_successor(event.home, event.conversation)
-    event.note_working_folder()
+    event.note_place()
     journal.restore_pause(event, reply)
     reader.note_provider(event)
     _drain_spool(event, reply)

@@ -63,7 +63,7 @@ def answer(
         return b"{}"
     fields.update(dialect.translate(fields))
     texts = _text_fields(fields)
-    # The payload's folder follows the agent's `cd`. See `Event.working_folder`.
+    # The payload's folder follows the agent's `cd`, and `workplace.py` says when that counts.
     project_folder = environ.get("CLAUDE_PROJECT_DIR") if dialect.sets_project_dir else None
     folder = project_folder or texts.get("cwd") or cwd
     event = Event(texts, folder, environ, session, deadline, client, started_at or clock.now())

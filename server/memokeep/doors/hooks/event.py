@@ -1,6 +1,5 @@
 """What a hook is given, and what it hands back."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,10 +7,11 @@ from typing import TYPE_CHECKING
 from memokeep import paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
+from memokeep.doors.hooks import workplace
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.session import Session
 from memokeep.git import layout
-from memokeep.git.checkout import checkout_of, shown_path
+from memokeep.git.checkout import checkout_of
 from memokeep.memo import CLAUDE_CODE, Origin, Source
 from memokeep.rules import authorship
 from memokeep.settings import Settings, load_settings
@@ -19,8 +19,6 @@ from memokeep.store.injections import step_audience
 
 if TYPE_CHECKING:
     from memokeep.actions.inject.client_files import ClientFiles
-
-_CD_CHARS = 1000
 
 
 class Event:
@@ -98,52 +96,25 @@ class Event:
         """Return the name under which what is shown at this tool call is recorded."""
         return step_audience(self.conversation, self.fields.get("agent_id", ""))
 
+    @cached_property
+    def place(self) -> workplace.Workplace:
+        """Work out whether the work has moved from the launch folder."""
+        return workplace.find(self.folder, self.fields, self.home, self.conversation)
+
+    def note_place(self) -> None:
+        """Leave word of where the conversation is. A subagent may be elsewhere, and has no say."""
+        if self.conversation and not self.is_subagent:
+            workplace.note(self.place, self.home, self.conversation)
+
     @property
     def given_path(self) -> str:
         """Return the path that a tool was given, as it was written."""
-        fields = self.fields
-        return fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path", "")
+        return workplace.given_path(self.fields)
 
     def file_from(self, folder: str) -> str:
-        """Return the file that a tool was given, relative to a folder's checkout if it is there."""
-        return self.given_path and shown_path(
-            self._resolve(self.given_path), checkout_of(folder).top
-        )
-
-    def _resolve(self, path: str) -> str:
-        return os.path.join(self.fields.get("cwd", self.folder), path)
-
-    @cached_property
-    def working_folder(self) -> str:
-        """Return the folder whose memos count: the launch folder, unless the work has moved.
-
-        It has moved if the tool's file, the command's `cd` or the agent itself is in another
-        checkout. Above several repositories, it also stays with the one that was last edited.
-        """
-        visited = [self.fields.get("cwd", "")]
-        first_words = self.fields.get("tool_input.command", "")[:_CD_CHARS].split()[:2]
-        if self.given_path:
-            visited.insert(0, os.path.dirname(self._resolve(self.given_path)))
-        elif first_words[:1] == ["cd"] and first_words[-1].isprintable():
-            visited.insert(0, self._resolve(first_words[-1].strip("'\";")))
-        noted = session_state.working_folder(self.home, self.conversation)
-        if noted and not checkout_of(self.folder).git:
-            visited.append(noted)
-        moves = (layout.working_folder(self.folder, each) for each in visited)
-        return next((folder for folder in moves if folder != self.folder), self.folder)
-
-    def note_working_folder(self) -> None:
-        """Leave word of the working folder for later hooks and for the MCP server."""
-        if self.conversation and not self.is_subagent:
-            moved_to = "" if self.working_folder == self.folder else self.working_folder
-            session_state.note_working_folder(self.home, self.conversation, moved_to)
-
-    @cached_property
-    def journal_folder(self) -> str:
-        """Return the folder whose project keeps the turns, which stay together in one project."""
-        working, launch = self.working_folder, self.folder
-        is_same_project = working == launch or checkout_of(working).git == checkout_of(launch).git
-        return working if is_same_project else launch
+        """Return the file that a tool was given, relative to a folder's project if it is there."""
+        path = workplace.full_path(self.folder, self.fields)
+        return path and workplace.path_in_project(path, folder)
 
     @cached_property
     def client_files(self) -> "ClientFiles":
@@ -161,15 +132,14 @@ class Event:
     @cached_property
     def caller(self) -> Caller:
         """Open the store, creating it if there is none, and work out the project."""
-        folder = self.working_folder
-        if folder != self.journal_folder and not self.launch_caller.project.enabled:
+        if self.place.is_in_another_project and not self.launch_caller.project.enabled:
             return self.launch_caller
-        return self.session.caller(self.settings, folder, self.origin, self.folder)
+        return self.session.caller(self.settings, self.place.step, self.origin, self.folder)
 
     @cached_property
     def launch_caller(self) -> Caller:
         """Return the caller in the launch folder's project, wherever the work has moved."""
-        if self.journal_folder == self.working_folder:
+        if not self.place.is_in_another_project:
             return self.caller
         return self.session.caller(self.settings, self.folder, self.origin)
 

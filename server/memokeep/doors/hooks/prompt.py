@@ -33,14 +33,14 @@ def on_prompt(event: Event, reply: Reply) -> None:
     def recall(opened: Caller, typed: str, besides: Sequence[str]) -> prompt_recall.Recall:
         return prompt_recall.offer(opened, typed, besides, lambda: event.client_files)
 
-    event.note_working_folder()
+    event.note_place()
     prompt = Prompt(
         event.message,
         event.started_at,
         event.origin,
         event.home,
         event.folder,
-        event.working_folder,
+        event.place.step,
     )
     result = Result()
     client = Client(

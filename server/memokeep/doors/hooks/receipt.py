@@ -60,7 +60,7 @@ def _scope_wording(event: Event, memo: Memo) -> str:
     """Say where a memo holds, naming the place unless that is the whole launch project."""
     if not memo.state.project:
         return notices.EVERYWHERE
-    has_moved = event.working_folder != event.journal_folder
+    has_moved = event.place.is_in_another_project
     place = memo.package or (event.caller.project.name if has_moved else "")
     return notices.THERE.format(place=display.one_line(place, 80)) if place else notices.HERE
 

@@ -40,7 +40,7 @@ def on_schedule(event: Event, reply: Reply) -> None:
 
 def on_move(event: Event, reply: Reply) -> None:
     """Note that the agent has entered or left a worktree."""
-    event.note_working_folder()
+    event.note_place()
 
 
 def _may_switch_reader_on(event: Event) -> bool:
@@ -75,11 +75,12 @@ def _show_file_history(event: Event, reply: Reply, caller: Caller) -> None:
 
 def show_triggered(event: Event, reply: Reply, subjects: dict[TriggerKind, str]) -> None:
     """Show the memos that a tool call triggers, and ask for approval if one is a hold."""
-    if not (caller := event.caller_if_in_use()):
+    if not event.settings.has_store:
         return
+    callers = [event.caller, *event.caller.outer_callers()]
     lines: list[str] = []
     holding: list[Memo] = []
-    for each in (caller, *caller.outer_callers()):
+    for each in (caller for caller in callers if caller.project.enabled):
         if event.given_path and TriggerKind.ERROR not in subjects:
             subjects = {**subjects, TriggerKind.FILE: event.file_from(each.folder)}
         hits = triggers.match_tool_call(each, subjects, event.audience)

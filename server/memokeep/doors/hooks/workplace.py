@@ -1,0 +1,87 @@
+"""Where a conversation's work is going on, which need not be where the client was launched."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memokeep.actions.journal import session_state
+from memokeep.git import layout
+from memokeep.git.checkout import checkout_of, shown_path
+
+_CD_CHARS = 1000
+
+
+class Workplace(NamedTuple):
+    """The folders that one event belongs to. Mostly they are all the launch folder."""
+
+    launch: str
+    step: str  # Its memos count for this event, going by the tool's file or the command's `cd`.
+    settled: str  # Where the conversation is, once this step is over.
+
+    @property
+    def is_in_another_project(self) -> bool:
+        """Tell whether the step is in a repository below the launch folder."""
+        has_moved = self.step != self.launch
+        return has_moved and checkout_of(self.step).git != checkout_of(self.launch).git
+
+    @property
+    def journal(self) -> str:
+        """Return the folder whose project keeps the turns, which stay together in one project."""
+        return self.launch if self.is_in_another_project else self.step
+
+
+def find(launch: str, fields: Mapping[str, str], home: str, conversation: str) -> Workplace:
+    """Work out from an event's fields whether the work has moved to another checkout.
+
+    A folder above several repositories is no project to go back to, so there the conversation stays
+    with the repository that it last worked in.
+    """
+    cwd, path = fields.get("cwd", launch), full_path(launch, fields)
+    target = (
+        os.path.dirname(path) if path else _cd_target(cwd, fields.get("tool_input.command", ""))
+    )
+    settled = layout.working_folder(launch, cwd)
+    step = layout.working_folder(launch, target) if target else launch
+    noted = session_state.working_folder(home, conversation)
+    if (noted or step != launch) and not checkout_of(launch).git:
+        places = (step, settled, layout.working_folder(launch, noted))
+        settled = next((place for place in places if place != launch), launch)
+    return Workplace(launch, settled if step == launch else step, settled)
+
+
+def note(workplace: Workplace, home: str, conversation: str) -> None:
+    """Leave word of where a conversation is, for later hooks and for the MCP server."""
+    moved_to = "" if workplace.settled == workplace.launch else workplace.settled
+    session_state.note_working_folder(home, conversation, moved_to)
+
+
+def given_path(fields: Mapping[str, str]) -> str:
+    """Return the path that a tool was given, as it was written, or ""."""
+    return fields.get("tool_input.file_path") or fields.get("tool_input.notebook_path", "")
+
+
+def full_path(launch: str, fields: Mapping[str, str]) -> str:
+    """Return the whole path of the file that a tool was given, or ""."""
+    path = given_path(fields)
+    return path and os.path.join(fields.get("cwd", launch), path)
+
+
+def path_in_project(path: str, folder: str) -> str:
+    """Return a file's path in a folder's project, whichever worktree has it, or else absolute."""
+    project, own = checkout_of(folder), checkout_of(os.path.dirname(path))
+    return shown_path(path, own.top if own.git and own.git == project.git else project.top)
+
+
+def _cd_target(cwd: str, command: str) -> str:
+    """Return the folder that a command begins by changing to, or ""."""
+    if not command.startswith("cd "):
+        return ""
+    import shlex
+
+    words = shlex.shlex(command[:_CD_CHARS].removeprefix("cd "), posix=True, punctuation_chars=True)
+    words.whitespace_split = True
+    try:
+        target = os.path.expanduser(words.get_token() or "")
+    except ValueError:  # An unclosed quote.
+        return ""
+    return os.path.join(cwd, target) if target.isprintable() else ""
