@@ -28,6 +28,8 @@ def keep_warnings(caller: Caller, memo: Memo, old: Sequence[Memo]) -> tuple[Memo
 
 
 def _with_old_anchors(memo: Memo, old: Memo) -> Memo:
+    from memokeep.actions import anchors
+
     snapshot = anchors.snapshot_after_rewording(old.snapshot, memo.snapshot, memo.content)
     triggers = (*memo.triggers, *anchors.file_triggers(snapshot))
     return memo._replace(snapshot=snapshot, triggers=tuple(dict.fromkeys(triggers)))
