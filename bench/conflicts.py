@@ -19,7 +19,6 @@ from pathlib import Path
 from harness import real_prompts
 from harness.product import print_table
 from harness.real_prompts import ARGUABLE, LASTING, folded
-
 from memokeep.actions.write.remember import remember
 from memokeep.doors.session import Session
 from memokeep.errors import Refused

@@ -29,6 +29,59 @@ We have a 10 GB plan => We have a 50 GB plan
 tests fail with 2 workers => tests fail with 8 workers
 we raised $2M => we raised $5M
 """
+MAY_BOTH_HOLD = """
+tests live in tests/unit => tests live in tests/integration
+CI runs on Python 3.11 => CI runs on Python 3.12
+CI currently runs on Python 3.11 => CI currently runs on Python 3.12
+the logic lives in billing.py => the logic lives in orders.py
+data is stored in Postgres => data is stored in Redis
+the code lives in GitHub => the code lives in GitLab
+the docs are written in English => the docs are written in French
+the cron job runs at 2am => the cron job runs at 2pm
+the backup runs daily => the backup runs weekly
+workers run on port 9001 => workers run on port 9002
+the API is on port 8000 => the new API is on port 9000
+users get a 30 day trial => new users get a 14 day trial
+the current version is 4.2 => the latest version is 4.3
+"""
+ONLY_ONE_HOLDS = """
+my favourite shell is zsh => my current favourite shell is fish
+my current favourite shell is zsh => my favorite shell is fish
+my favourite shell is zsh => my latest favourite shell is fish
+my favourite shell is zsh => my favourite shell these days is fish
+my favourite shell is zsh => my favourite shell is currently fish
+the timeout is 30s => the new timeout is 60s
+Ana is the tech lead => Ben is the new tech lead
+my job is teacher => my current job is nurse
+Ana lives in Oslo => Ana lives in Bergen
+timestamps default to UTC => timestamps default to CET
+the log directory is /var/log/a => the log directory is /srv/logs
+tests live in tests/unit => tests now live in tests/fast
+CI runs on Python 3.11 => CI now runs on Python 3.12
+we support Python 3.8 => we dropped support for Python 3.8
+"""
+NO_DISAGREEMENT = """
+releases are cut from main => CI now runs on every push to main
+the search box is debounced => the search box no longer steals the focus
+avoid mocks wherever possible => I'd rather not use mocks or stubs
+no code yet => read the code first
+Before writing code, show me a plan => Don't write code, list the options
+the app uses Redis => the app uses Celery
+Ana owns the billing service => Ana owns the search service
+New plugin system => New logging system
+Updated the vendored parser to 1.2 => Updated the vendored parser to 1.3
+We now support Node 20 => We now support Node 22
+contrib: SOCKS proxy support => Dropped support for Python 3.2
+first read the ticket => first run it, and see what actually happens
+"""
+DISAGREEMENTS = """
+we use npm => we use pnpm
+write verbose commit messages => keep commit messages short
+use single quotes => use double quotes in all files
+give me a summary at the end of each task => skip the summary at the end
+run the tests after each edit => I'll check it myself, don't run the tests
+never use force push => you can force push to your own branches
+"""
 OF_ANOTHER_THING = """
 shard-a holds 40 million rows => shard-b holds 12 million rows
 worker 1 crashes often => worker 2 crashes often
@@ -158,6 +211,26 @@ def test_a_second_value_stands_beside_the_first(old, new):
     assert judge(old, new) is not Verdict.REPLACES
 
 
+@pairs(MAY_BOTH_HOLD)
+def test_a_bare_value_that_may_hold_beside_the_first_is_only_flagged(old, new):
+    assert judge(old, new) is Verdict.CONFLICTS
+
+
+@pairs(ONLY_ONE_HOLDS)
+def test_a_value_replaces_where_there_is_room_for_one_or_a_change_is_told(old, new):
+    assert judge(old, new) is Verdict.REPLACES
+
+
+@pairs(NO_DISAGREEMENT)
+def test_sharing_a_subject_or_some_words_is_no_conflict(old, new):
+    assert judge(old, new) is Verdict.COEXISTS
+
+
+@pairs(DISAGREEMENTS)
+def test_a_rival_choice_or_a_ban_on_what_was_asked_is_flagged(old, new):
+    assert judge(old, new) is Verdict.CONFLICTS
+
+
 @pairs(OF_ANOTHER_THING)
 def test_another_subject_or_attribute_leaves_a_fact_alone(old, new):
     assert judge(old, new) is not Verdict.REPLACES
@@ -203,14 +276,14 @@ def test_a_value_that_may_have_changed_is_flagged(old, new):
     assert judge(old, new) is Verdict.CONFLICTS
 
 
-def test_1_of_the_36_labelled_pairs_that_coexist_is_flagged():
+def test_none_of_the_36_labelled_pairs_that_coexist_is_flagged():
     verdicts = Counter(judge(old, new) for old, new in cases("coexists"))
-    assert verdicts == {Verdict.COEXISTS: 35, Verdict.CONFLICTS: 1}
+    assert verdicts == {Verdict.COEXISTS: 36}
 
 
-def test_wording_alone_replaces_27_of_the_36_labelled_corrections_and_flags_3():
+def test_wording_alone_replaces_27_of_the_36_labelled_corrections_and_flags_2():
     verdicts = Counter(judge(old, new) for old, new in cases("replaces"))
-    assert verdicts == {Verdict.REPLACES: 27, Verdict.CONFLICTS: 3, Verdict.COEXISTS: 6}
+    assert verdicts == {Verdict.REPLACES: 27, Verdict.CONFLICTS: 2, Verdict.COEXISTS: 7}
 
 
 def test_a_decision_conflicts_only_with_what_is_close_to_it():
@@ -229,8 +302,7 @@ def test_closeness_flags_a_reworded_correction_and_never_replaces():
 def test_the_memos_of_one_project_leave_each_other_alone():
     memos = [memo["content"] for memo in rows("project-memos.jsonl")]
     verdicts = [judge(old, new) for new in memos for old in memos if old != new]
-    assert Verdict.REPLACES not in verdicts
-    assert verdicts.count(Verdict.CONFLICTS) < 0.01 * len(verdicts)
+    assert set(verdicts) == {Verdict.COEXISTS}
 
 
 def test_a_long_memo_corrects_nothing():

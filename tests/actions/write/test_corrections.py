@@ -42,16 +42,53 @@ def test_the_labelled_corrections_give_the_documented_figures(caller_with_model)
     # These are the figures in docs/benchmarks.md.
     assert (len(replaces), len(coexists)) == (36, 36)
     assert same == ["unchanged"] * 8
-    assert "replaced" not in coexists
-    assert coexists.count("flagged") <= 1
+    assert set(coexists) == {"stored"}
     assert replaces.count("replaced") >= 27
     assert replaces.count("replaced") + replaces.count("flagged") >= 35
 
 
-def test_a_project_of_true_facts_loses_none_and_is_seldom_flagged(caller_with_model):
+def test_a_project_of_true_facts_loses_none_and_is_never_flagged(caller_with_model):
     receipts = [say(caller_with_model, row["content"]) for row in cases("project-memos.jsonl")]
     assert {receipt.outcome for receipt in receipts} == {Outcome.STORED}
-    assert sum(bool(receipt.conflicts) for receipt in receipts) <= 4
+    assert not any(receipt.conflicts for receipt in receipts)
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        ("tests live in tests/unit", "tests live in tests/integration"),
+        ("CI runs on Python 3.11", "CI runs on Python 3.12"),
+    ],
+)
+def test_a_second_place_or_version_retires_nothing(caller, facts):
+    for fact in facts:
+        say(caller, fact)
+    assert valid_contents(caller) == sorted(facts)
+
+
+def test_a_current_favourite_replaces_the_favourite(caller):
+    say(caller, "my favourite shell is zsh")
+    say(caller, "my current favourite shell is fish")
+    assert valid_contents(caller) == ["my current favourite shell is fish"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "Resolve an issue with cookies behavior on redirect requests.",
+            "Resolved packaging issue, where additional files were being included.",
+        ),
+        ("releases are cut from main", "CI now runs on every push to main"),
+        ("the admin panel is built with Django", "the admin panel now has a dark theme"),
+        ("use type hints everywhere", "always add type hints from now on"),
+        ("the tests need a database", "could you get the tests running now?"),
+    ],
+)
+def test_other_news_on_a_subject_is_no_conflict(caller_with_model, old, new):
+    say(caller_with_model, old)
+    receipt = say(caller_with_model, new)
+    assert (receipt.outcome, list(receipt.conflicts)) == (Outcome.STORED, [])
 
 
 def test_a_key_replaces_whatever_the_wording(caller):

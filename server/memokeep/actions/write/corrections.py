@@ -8,7 +8,7 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CORRECTABLE, Filter, Memo, are_siblings
-from memokeep.rules.corrections import LONGEST, Verdict, judge, tells_of_change, wording
+from memokeep.rules.corrections import LONGEST, Verdict, judge, reworded, tells_of_change, wording
 from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.store import sensitive
@@ -16,6 +16,8 @@ from memokeep.store import sensitive
 _COMPARED = 20
 _COMPARED_BY_MEANING = 5
 _MOST_CONFLICTS = 3
+# Among 748 statements from real talk, this spares two false conflicts of three.
+_LEAST_LEAD = 0.05
 
 
 class CorrectionResult(NamedTuple):
@@ -81,11 +83,11 @@ def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
     with suppress(StoreUnavailable):  # The memo itself is safe already.
         if sensitive.find(caller.store).covers(memo):
             return []  # Its text would be the query, which an endpoint may see.
-        other, lead = _nearest(caller, memo)
+        other, closeness = _nearest(caller, memo)
         if (
             other
             and _may_correct(memo, other)
-            and _verdict(memo, other, lead) is not Verdict.COEXISTS
+            and _verdict(memo, other, closeness) is not Verdict.COEXISTS
         ):
             with caller.store.writing():
                 caller.store.conflicts.add(memo.id, other.id)
@@ -94,19 +96,24 @@ def flag_conflict_by_meaning(caller: Caller, memo: Memo) -> list[Memo]:
 
 
 def _nearest(caller: Caller, memo: Memo) -> tuple[Memo | None, float]:
-    """Find the nearest other memo in meaning, and by how much it leads the next.
+    """Find the nearest other memo in meaning, and how near it is to the news in this one.
 
-    In a large store something is always near, so only the lead says anything.
+    In a large store something is always near, so it must also stand out from the next.
     """
-    query = Query(memo.content, _correctable(caller), _COMPARED_BY_MEANING)
-    matches = caller.find(caller.store, query).matches
-    near = [(m.closeness, m.span.memo) for m in matches if m.closeness and m.span.memo != memo.id]
-    if not near:
+    near = _closeness_by_id(caller, memo.content)
+    near.pop(memo.id, None)
+    ids = sorted(near, key=lambda each: -near[each])
+    if not ids or (len(ids) > 1 and near[ids[0]] - near[ids[1]] < _LEAST_LEAD):
         return None, 0
-    near.sort(reverse=True)
-    closeness, other_id = near[0]
-    runner_up = max(near[1][0], 0) if len(near) > 1 else 0
-    return caller.store.memos.get([other_id]).get(other_id), closeness - runner_up
+    other = caller.store.memos.get(ids[:1]).get(ids[0])
+    if other and (news := reworded.news_in(memo.content, other.content)) != memo.content:
+        near = _closeness_by_id(caller, news)
+    return other, near.get(ids[0], 0)
+
+
+def _closeness_by_id(caller: Caller, text: str) -> dict[str, float]:
+    ranking = caller.find(caller.store, Query(text, _correctable(caller), _COMPARED_BY_MEANING))
+    return {each.span.memo: each.closeness for each in ranking.matches if each.closeness}
 
 
 def _said_at(memo: Memo) -> int:

@@ -6,14 +6,8 @@ Likeness of meaning, which needs a model, can at most raise a conflict.
 
 import re
 
-from memokeep.rules.corrections import (
-    claim,
-    conflict_hints,
-    lexicon,
-    negation,
-    same_frame,
-    stated_change,
-)
+from memokeep.rules.corrections import claim, lexicon, negation, reworded, same_frame, stated_change
+from memokeep.rules.corrections.frame import frame_of, is_attribute
 from memokeep.rules.corrections.statement import Statement, Verdict, parse
 
 __all__ = ["LONGEST", "Verdict", "judge", "tells_of_change"]
@@ -37,25 +31,34 @@ _UNSETTLED = re.compile(
     r"|consider\w*|thinking|(?:plans?|want|going|hope) to|(?:are|is|re|m) planning|proposed?"
     r"|suggest\w*|tried|trying|cancell?ed|reverted|rolled back)\b"
 )
-_RECURRING = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)days\b")
 _NARROWING = re.compile(r"(?i)(?:except|unless|only|just|when|in|on|for|at least|then)\b")
 
 
 def tells_of_change(text: str) -> bool:
     """Return whether the text may correct a memo with which it shares no word."""
-    return len(text) <= LONGEST and conflict_hints.tells_of_change(text, parse(text))
+    return len(text) <= LONGEST and reworded.tells_of_change(text, parse(text))
 
 
 def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
     """Return what the new text does to the old one.
 
-    `closeness` is how near they are in meaning, or 0 if no model has compared them.
+    `closeness` is how near the old text is in meaning to what is new in the other (see
+    `reworded.news_in`), or 0 if no model has compared them.
     """
     if len(new_text) > LONGEST or len(old_text) > 4 * LONGEST:
         return Verdict.COEXISTS
     old, new = parse(old_text), parse(new_text)
     if (old.is_event and not new.corrects) or _in_other_settings(old, new):
         return Verdict.COEXISTS
+    verdict = _by_wording(old, new, new_text)
+    verdict = verdict or reworded.judge(old_text, old, new_text, new, closeness)
+    # What was done stays done, so there is nothing to settle.
+    is_history = verdict is Verdict.CONFLICTS and old.is_log_entry and not new.corrects
+    return Verdict.COEXISTS if is_history else verdict
+
+
+def _by_wording(old: Statement, new: Statement, new_text: str) -> Verdict | None:
+    """Return the verdict on the first claim of the new text, or on news that comes later in it."""
     verdict = _first_verdict(old, new_text)
     for lead, news in claim.later_claims(new_text):
         if verdict is not Verdict.REPLACES and _first_verdict(old, news) is Verdict.REPLACES:
@@ -63,11 +66,9 @@ def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
                 old, parse(news)
             )
             verdict = Verdict.CONFLICTS if is_elsewhere else Verdict.REPLACES
-    if verdict:
-        return verdict
-    if same_frame.may_conflict(old, new):
+    if not verdict and (same_frame.may_conflict(old, new) or negation.opposes(old, new)):
         return Verdict.CONFLICTS
-    return conflict_hints.judge(old, new, new_text, closeness)
+    return verdict
 
 
 def _first_verdict(old: Statement, new_text: str) -> Verdict | None:
@@ -100,15 +101,20 @@ def _leaves_doubt(old: Statement, new: Statement) -> bool:
     hedges = {found.lower() for found in _UNSETTLED.findall(new.said)}
     is_unsettled = any(hedge not in old.text.lower() for hedge in hedges)
     is_narrower = bool(_NARROWING.match(new.remark))
-    return is_unsettled or is_narrower or _adds_a_day(old, new) or _says_more(old, new)
+    return is_unsettled or is_narrower or _says_more(old, new) or _may_be_another(old, new)
 
 
-def _adds_a_day(old: Statement, new: Statement) -> bool:
-    """Return whether another weekday is named with no word of a change. Both may hold."""
-    before, after = (set(_RECURRING.findall(each.text.lower())) for each in (old, new))
-    return bool(before and after and before != after) and not conflict_hints.tells_of_change(
-        new.text, new
-    )
+def _may_be_another(old: Statement, new: Statement) -> bool:
+    """Return whether a word of time may tell two things apart: "the API" and "the new API".
+
+    That cannot be so with what there is one of, as in "my new editor is Zed".
+    """
+    if old.time_word == new.time_word or {old.time_word, new.time_word} == {"", "current"}:
+        return False
+    is_one_ahead = {old.time_word, new.time_word} == {"current", "latest"}
+    frame = frame_of(old, new)
+    is_single = frame and (is_attribute(old, new, frame) or lexicon.POSTS.intersection(frame.after))
+    return is_one_ahead or not is_single
 
 
 def _says_more(old: Statement, new: Statement) -> bool:

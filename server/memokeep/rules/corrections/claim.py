@@ -31,14 +31,17 @@ _LEAD_IN = re.compile(
     r"|(?:quick|small|big|bad) (?:update|note|news|change|one)|by the way|reminder(?=[:,])|hey"
     r"|(?:following|after|as per|per) (?:the|our|a|some|\w+['’]s) (?:\w+ )?(?:audit|review|meeting"
     r"|discussion|incident|outage|retro|reorg|vote|feedback|debate)(?=,)"
-    r"|effective (?:immediately|today)|let['’]?s|new (?:rule|policy)(?=[:,])"
-    r"|these days)\b\W*)+"
+    r"|effective (?:immediately|today)|let['’]?s|new (?:rule|policy)(?=[:,]))\b\W*)+"
 )
 _TRAILING_TIME = re.compile(
     r"(?i),? (?:yesterday|today|recently|going forward|from (?:now|here) on|(?:as of|since) \w+"
     r"|(?:last|this) (?:week|wk|month|night|morning|sprint|quarter|year)|over the weekend)$"
 )
 _IN_TRUTH = re.compile(r"(?i),? (?:actually|in fact|really(?= (?:in|on|at|\d+)\b)),?(?= |$)")
+_AT_PRESENT = re.compile(
+    r"(?i)(?:^|,? )(?:currently|presently|lately|nowadays|these days|right now|at the moment"
+    r"|at present)\b,?"
+)
 _MEANT = re.compile(r"(?i)\b(?:should (?:have been|read)|(?:is|was) (?:meant|supposed) to be)\b")
 # Other ways to write what the rules read.
 _REWRITES = tuple(
@@ -48,6 +51,7 @@ _REWRITES = tuple(
         (r"(?i)\b(switched|changed|moved)(?: \w+s)?(?:[,:] (?:from )?)(?=\S+ to )", r"\1 from "),
         (r"(?i)\b(switched|changed) (?:engine|provider|vendor|editor|tool|host)s ", r"\1 "),
         (r"(?i)^(?:the|our) team (?=(?:has )?(?:switched|migrated|replaced|dropped))", "we "),
+        (r"(?i)\b(?:dropped|removed|ended) support for\b", "no longer support"),
         (r"(?i)\b(?:takes?|taking) place\b", "happens"),
         (r"(?i)\b(?:hangs? out|belongs?(?= (?:in|under)\b))", "lives"),
         (r"(?i),( not | instead | rather )", r"\1"),
@@ -94,14 +98,16 @@ class Claim(NamedTuple):
 def claim_of(text: str) -> Claim:
     """Return the claim of the first clause, in the wording that the rules read."""
     whole = " ".join(text.split()).rstrip(".!")
-    said = _IN_TRUTH.sub("", _APOLOGY.sub("", whole))
-    plain = _TRAILING_TIME.sub("", _LEAD_IN.sub("", said))
-    if said != whole:
+    rest = _APOLOGY.sub("", whole)
+    corrects = rest != whole or _is_said_in_truth(_LEAD_IN.sub("", rest))
+    said = _IN_TRUTH.sub("", rest)
+    plain = _TRAILING_TIME.sub("", _LEAD_IN.sub("", _AT_PRESENT.sub("", said).lstrip()))
+    if corrects:
         plain = _MEANT.sub("is", plain)
     for pattern, other in _REWRITES:
         plain = pattern.sub(other, plain)
     claim, *remark = _ASIDE.split(_SETTING.sub(r"\1 | ", plain), 1)
-    return Claim(_TRAILING_TIME.sub("", claim), "".join(remark), said, said != whole)
+    return Claim(_TRAILING_TIME.sub("", claim), "".join(remark), said, corrects)
 
 
 def later_claims(text: str) -> list[tuple[str, str]]:
@@ -113,6 +119,12 @@ def later_claims(text: str) -> list[tuple[str, str]]:
         if is_reason and _NEWS.search(rest) and not _LIMITING.search(lead):
             found.append((lead, _with_subject(lead, rest)))
     return found
+
+
+def _is_said_in_truth(text: str) -> bool:
+    """Return whether the first clause has an "actually". In a later one it corrects nothing."""
+    found = _IN_TRUTH.search(text)
+    return bool(found and not _ASIDE.search(_SETTING.sub("", text[: found.start()])))
 
 
 def _with_subject(lead: str, rest: str) -> str:

@@ -5,6 +5,7 @@ The main question is whether that place has room for one value, or for many side
 
 import re
 from itertools import pairwise
+from posixpath import basename
 from typing import NamedTuple
 
 from memokeep.rules.corrections import lexicon, values
@@ -15,7 +16,11 @@ _LONGEST_VALUE = 4
 _FILLERS = lexicon.stems("now currently nowadays | please instead")
 
 MEANS = frozenset(("in", "on", "with", "by", "via", "through", "at"))
-_KEEPING = lexicon.SINGLE_VALUED | {"is", "keep", "find", "go", "put"}
+# One thing has one number or time after these.
+_FIXING = lexicon.stems("is schedule start end expire require need sit live")
+_RESIDING = lexicon.stems("live reside base")
+_DOCUMENTS = lexicon.stems("file script")
+_RECURRING_DAY = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)days\b")
 _SERIES = lexicon.stems("iso rfc pep adr pr ticket issue bug")
 _SERVED_TOGETHER = frozenset(("80", "443"))
 
@@ -144,26 +149,30 @@ def is_attribute(old: Statement, new: Statement, frame: Frame) -> bool:
     subject = frame.before[: -len(frame.complement) - 1]
     head = re.split(r" (?:in|on|for|of|at) ", " ".join(subject))[0].split()
     is_single = lexicon.ATTRIBUTES.intersection(head[-1:]) or lexicon.SINGLING.intersection(head)
-    return bool(is_single)
+    is_of_its_time = new.time_word == "current" or old.time_word == new.time_word == "latest"
+    return old.is_singular and bool(is_single or is_of_its_time)
 
 
-def has_room_for_one(frame: Frame) -> bool:
-    """Return whether a number, time or path in this place excludes another."""
+def has_room_for_one(old: Statement, frame: Frame) -> bool:
+    """Return whether a value in this place excludes another, with no word of a change.
+
+    A thing has one size and one port. But it can run on two versions, at two times or on two
+    hosts, and several things can be in several places.
+    """
+    if frame.kind in values.NAMES:
+        is_home = frame.verb in _RESIDING and _is_of_a_person(old)
+        return is_placed(frame) and (frame.verb in lexicon.SINGLE_VALUED or is_home)
+    if is_amount(frame) or frame.verb in lexicon.SINGLE_VALUED:
+        return True
+    if frame.kind is Kind.FREQUENCY:  # What runs daily may run weekly too.
+        return "every" in frame.before or (old.is_singular and frame.verb != "run")
+    if not old.is_singular or _RECURRING_DAY.search(old.text):
+        return False
     if frame.kind is Kind.PATH:
-        is_direct = frame.verb in frame.before[-2:] or frame.verb in ("find", "keep")
-        # "Logs are written to" has one answer, and "the app writes to" many.
-        is_writer = frame.verb == "writ" and not {"is", "get"}.intersection(frame.before)
-        return is_direct and frame.verb in _KEEPING and not is_writer
-    if frame.kind is Kind.NUMBER and not _counts(frame):
-        if frame.verb == "need" and frame.before[-1] == "port":
-            return False
-        is_version = frame.before[-2:-1] == ("with",) and frame.verb not in ("work", "com")
-        is_base = frame.before[-4:-1] == ("is", "build", "on")
-        is_its_port = frame.before[-2:] == ("on", "port")
-        return (
-            is_version or is_base or is_its_port or frame.verb in lexicon.SINGLE_IF_EXACT | {"is"}
-        )
-    return True
+        return frame.verb in _FIXING | {"stor", "locat"} and _is_one_file(frame)
+    if frame.before[-1] == "port":
+        return frame.verb in lexicon.GOVERNING - {"need"} | {"is"}
+    return frame.verb in _FIXING
 
 
 def is_placed(frame: Frame) -> bool:
@@ -171,7 +180,7 @@ def is_placed(frame: Frame) -> bool:
     is_direct = frame.before[-2:-1] == (frame.verb,) and frame.before[-1] in lexicon.PREPOSITIONS
     if frame.verb == "writ":
         return is_direct and frame.kind is Kind.LANGUAGE and "is" in frame.before
-    return is_direct and frame.verb in lexicon.SINGLE_VALUED
+    return is_direct and frame.verb in lexicon.GOVERNING
 
 
 def is_tool(frame: Frame) -> bool:
@@ -190,6 +199,20 @@ def is_choice(frame: Frame, are_names: bool) -> bool:
         return False
     is_place = frame.before[-1] in MEANS | {"to"} and frame.verb in lexicon.PLACING
     return is_tool(frame) or (is_place and (are_names or frame.verb != "is"))
+
+
+def _is_of_a_person(said: Statement) -> bool:
+    """Return whether the subject may be a person: "I", "my sister", "Ana", and not "the code"."""
+    return said.is_singular and (
+        said.words[0] in said.names or said.words[0] in ("i", "my", "user")
+    )
+
+
+def _is_one_file(frame: Frame) -> bool:
+    """Return whether the paths are of one file or address. Code and data can be in many folders."""
+    was, now = (basename(value[-1]) for value in (frame.old, frame.new))
+    is_moved = was == now and "." in was
+    return is_moved or frame.before[-1] == "at" or bool(_DOCUMENTS.intersection(frame.before))
 
 
 def _shared_prefix_length(one: Words, other: Words) -> int:

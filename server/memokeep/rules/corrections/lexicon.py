@@ -32,6 +32,7 @@ PREPOSITIONS = stems("in on at to with by from via through under for of into ove
 SELF = stems("i we me us my our you your")
 FUNCTION_WORDS = BE | PREPOSITIONS | SELF | listed("function words")
 NEGATIONS = listed("negations")
+REJECTING = stems("instead rather")
 FEELINGS = listed("feelings")
 ATTITUDES = FEELINGS | listed("attitudes")
 CONDITIONS = stems("if when whenever unless until while except during")
@@ -40,7 +41,7 @@ SETTINGS = _groups("settings")
 
 MULTI_VALUED = listed("multi valued")
 SINGLE_VALUED = listed("single valued")
-SINGLE_IF_EXACT = SINGLE_VALUED | listed("single if exact")
+GOVERNING = SINGLE_VALUED | listed("placing")  # The verbs that a value follows.
 ATTRIBUTES = listed("attributes")
 SINGLING = listed("singling")
 SIDELINES = listed("sidelines")
@@ -53,9 +54,9 @@ OPPOSITES = _groups("opposites")
 _ALTERNATIVES = _groups("alternatives")
 ASKING = listed("asking")
 AROUND_ASKING = listed("around asking")
-VERBS = BE | SINGLE_IF_EXACT | MULTI_VALUED | ROLES | listed("verbs")
+VERBS = BE | GOVERNING | MULTI_VALUED | ROLES | listed("verbs")
 # These say only where a thing is or what it is set to, so one may stand for another.
-PLACING = (SINGLE_IF_EXACT - stems("write license manage lead report")) | stems(
+PLACING = (GOVERNING - stems("write license manage lead report")) | stems(
     "is do deploy hold come find track"
 )
 

@@ -1,10 +1,11 @@
 """Rules for a statement that is reversed: denied, preferred the other way, or newly permitted."""
 
 from memokeep.rules.corrections import lexicon
-from memokeep.rules.corrections.statement import Statement, Verdict, content_words
+from memokeep.rules.corrections.statement import Statement, Verdict, clauses, content_words
 
 _COMPARING = frozenset(("over", "to", "than", "not", "rather", "instead", "mor", "better"))
 _DENYING = frozenset(("not", "never", "no", "do"))
+_SUBORDINATING = lexicon.CONDITIONS | lexicon.stems("before after")
 _PREFERRING = lexicon.stems("prefer like favour favor")
 
 
@@ -28,9 +29,14 @@ def denied(old: Statement, new: Statement) -> Verdict | None:
         # Denying the whole denies the part: "copied hourly", then "no longer copied".
         is_whole = was[0] in now and old.subject <= set(now) and "and" not in old.words
         is_withdrawn = new.withdraws and is_whole and _mean_alike(old, new)
-        return Verdict.REPLACES if is_withdrawn else Verdict.CONFLICTS
+        return Verdict.REPLACES if is_withdrawn else None
     is_of_another = old.subject and set(was) - set(now) and set(now) - set(was)
     return Verdict.COEXISTS if is_of_another and was[-2:] == now[-2:] else None
+
+
+def opposes(old: Statement, new: Statement) -> bool:
+    """Return whether either statement forbids what the other asks, or asks for its opposite."""
+    return _forbids(old, new) or _forbids(new, old) or _asks_the_opposite(old, new)
 
 
 def reversed_order(old: Statement, new: Statement) -> Verdict | None:
@@ -50,6 +56,40 @@ def permitted(old: Statement, new: Statement) -> Verdict | None:
     aside = lexicon.ASKING | lexicon.AROUND_ASKING | lexicon.NEGATIONS | lexicon.ATTITUDES
     actions = [content_words(each.all_words) - aside for each in (old, new)]
     return Verdict.REPLACES if actions[0] and actions[0] == actions[1] else None
+
+
+def _forbids(one: Statement, other: Statement) -> bool:
+    """Return whether a clause of the first denies the claim of the other."""
+    is_claim = "?" not in other.said and not _SUBORDINATING.intersection(other.words[:1])
+    if not is_claim or _is_denial(other.all_words) or lexicon.REJECTING.intersection(other.words):
+        return False
+    asked = _matter(other.words)
+    denied = (_matter(words) for words in clauses(one) if _is_denial(words))
+    # One word in common is mostly chance: "no code", and "read the code".
+    return any(len(each & asked) > 1 and _are_one_matter(each, asked) for each in denied)
+
+
+def _asks_the_opposite(old: Statement, new: Statement) -> bool:
+    """Return whether they are like "write verbose messages" and "keep messages short"."""
+    was, now = _matter(old.words), _matter(new.words)
+    pairs = (pair for pair in lexicon.OPPOSITES if pair & (was - now) and pair & (now - was))
+    return not _is_denial(old.words + new.words) and any(
+        _are_one_matter(was - pair - lexicon.VERBS, now - pair - lexicon.VERBS) for pair in pairs
+    )
+
+
+def _are_one_matter(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Return whether either has all the words of the other, and not many more."""
+    fewer, more = sorted((one, other), key=len)
+    return bool(fewer) and fewer <= more and len(more) < 3 * len(fewer)
+
+
+def _is_denial(words: tuple[str, ...]) -> bool:
+    return bool(lexicon.NEGATIONS.intersection(words))
+
+
+def _matter(words: tuple[str, ...]) -> frozenset[str]:
+    return content_words(words) - lexicon.NEGATIONS - lexicon.ATTITUDES
 
 
 def _mean_alike(old: Statement, new: Statement) -> bool:

@@ -59,16 +59,27 @@ def with_another_verb(old: Statement, new: Statement) -> Verdict | None:
 
 def may_conflict(old: Statement, new: Statement) -> bool:
     """Return whether they say nearly the same of one subject, and nothing shows that both hold."""
-    frame = frame_of(old, new)
+    frame = frame_of(old, new, ignoring=frozenset(("we",)))
     if frame is None or not content_words(frame.before) or new.is_event or new.is_one_of_many:
+        return False
+    if _is_one_of_its_things(new, frame):
         return False
     is_one_of_many = frame.verb in lexicon.MULTI_VALUED or (old.is_negative and new.is_negative)
     if is_one_of_many and not (is_amount(frame) or frame.kind is Kind.HOUR):
         return False
-    is_subject = not frame.verb and bool(frame.verbs.intersection(frame.after))
+    # With no verb before it, the difference is part of a subject or a title, and no value.
+    is_subject = not frame.verb and (
+        frame.kind in (None, *values.NAMES) or bool(frame.verbs.intersection(frame.after))
+    )
     shared = content_words(frame.before + frame.after)
     has_topic = len(shared) > 1 or bool(shared & lexicon.ATTRIBUTES)
     return has_topic and not (is_subject or frame.differs_twice)
+
+
+def _is_one_of_its_things(new: Statement, frame: Frame) -> bool:
+    """Return whether the value is something used or looked after: "we use X", "Ana owns X"."""
+    is_used = frame.before[-1] == "use" and not is_tool(frame)
+    return (is_used or frame.before[-1] in lexicon.ROLES) and not new.is_recent
 
 
 def _is_in_subject(frame: Frame) -> bool:
@@ -126,8 +137,10 @@ def _other_value(old: Statement, new: Statement, frame: Frame) -> Verdict | None
     if frame.kind in values.NAMES:
         return _other_name(old, new, frame)
     if adds_up(frame) or tells_which(old, frame):
-        return None
-    return Verdict.REPLACES if has_room_for_one(frame) else Verdict.CONFLICTS
+        is_listed = frame.verb in lexicon.MULTI_VALUED and frame.kind in (Kind.NUMBER, Kind.PATH)
+        return Verdict.COEXISTS if is_listed else None
+    is_changed = new.is_recent and (frame.kind is not Kind.PATH or frame.verb in lexicon.PLACING)
+    return Verdict.REPLACES if is_changed or has_room_for_one(old, frame) else Verdict.CONFLICTS
 
 
 def _other_name(old: Statement, new: Statement, frame: Frame) -> Verdict | None:
@@ -141,12 +154,15 @@ def _other_name(old: Statement, new: Statement, frame: Frame) -> Verdict | None:
     if frame.verbs.intersection(frame.old + frame.new) and frame.kind is Kind.WORD:
         return None
     # "Stored in S3" and "stored in chunks" answer different questions.
-    is_new_choice = new.is_recent and is_choice(frame, are_names == {True})
-    if len(are_names) == 1 and (is_placed(frame) or is_new_choice):
+    is_new_choice = new.is_recent and (is_placed(frame) or is_choice(frame, are_names == {True}))
+    if len(are_names) == 1 and (has_room_for_one(old, frame) or is_new_choice):
         return Verdict.REPLACES
-    # "We use Sentry" names one of many; "we use Jest for unit tests" says what for.
+    if lexicon.are_alternatives(frame.old, frame.new):
+        return Verdict.CONFLICTS
+    if _is_one_of_its_things(new, frame):
+        return Verdict.COEXISTS
     is_means = frame.before[-1] in MEANS and frame.verb not in ("need", "hav")
-    is_ours = frame.before[0] == "our" and frame.before[-1] == "is" and are_names == {True}
+    is_ours = frame.before[0] in ("our", "i") and are_names == {True}
     has_topic = len(content_words(frame.before + frame.after)) > 1 or new.is_recent or is_ours
     is_conflict = has_topic and (is_means or frame.verb in ("is", "use"))
     return Verdict.CONFLICTS if is_conflict else None

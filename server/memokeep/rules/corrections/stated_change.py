@@ -42,6 +42,7 @@ _NAMING = tuple(
 _NOUN = re.compile(r"(?:^|\b(?:the|our|my|for) )(?!(?:the|our|my|use)\b)(\w+)")
 _LONGEST_NAME = 3
 _LEFT_BEHIND = lexicon.stems("legacy old still instead")
+_WANTING = lexicon.stems("prefer want")
 
 _MOVED = re.compile(
     rf"(?s)(?>(?P<about>.*?)\b(?P<verb>{_MOVE})\b)(?P<more>.*?) (?:to|into|onto) (?P<value>.+?)"
@@ -105,7 +106,14 @@ def names_new_value(old: Statement, new: Statement) -> Verdict | None:
         fits = _holds_place(old, subject, value, found["verb"])
     if fits and not old.is_negative and not old.is_one_of_many:
         return Verdict.REPLACES
-    return Verdict.CONFLICTS if subject else None
+    # The memo must give that subject a value of the same sort, and not merely mention it.
+    if is_exact:
+        has_value = any(map(values.is_quantity, old.words))
+    else:
+        _, held, placing = _placed(old)
+        is_name = len(value) <= _LONGEST_NAME  # And not "changed it to behave like the others".
+        has_value = is_name and bool(held) and subject.issubset(placing) and _are_alike(held, value)
+    return Verdict.CONFLICTS if subject and has_value else None
 
 
 def _is_corrected(old: Statement, new: Statement, claim: str, gone: frozenset[str]) -> bool:
@@ -117,11 +125,13 @@ def _is_corrected(old: Statement, new: Statement, claim: str, gone: frozenset[st
 
 def _dropped(
     old: Statement, new: Statement, gone: frozenset[str], scope: frozenset[str]
-) -> Verdict:
+) -> Verdict | None:
     """Judge a statement that drops the value `gone`, for the things in `scope`."""
     # In "the reviews service moved", what looks like a verb names another subject.
     nouns = {lexicon.stem(word) for word in _NOUN.findall(new.text.lower())}
     others = scope - old.content - (lexicon.VERBS - nouns) - lexicon.NEGATIONS
+    if not _is_used_in(old, gone):
+        return None
     if others:
         is_of_another = old.subject - scope and new.words[0] in others
         return Verdict.COEXISTS if is_of_another else Verdict.CONFLICTS
@@ -150,20 +160,29 @@ def _chosen(
     is_about_it = is_restated or (is_bare_order and "use" in claim and _is_chosen_in(old, gone))
     if is_about_it and is_one_value and scope <= old.content:
         return Verdict.REPLACES
-    return Verdict.CONFLICTS if rest.intersection(claim) or not rest else None
+    is_one_topic = 2 * len(rest.intersection(claim)) >= len(rest)
+    return Verdict.CONFLICTS if is_one_topic and fresh and _is_used_in(old, gone) else None
+
+
+def _is_used_in(old: Statement, gone: frozenset[str]) -> bool:
+    """Return whether the memo says that the thing is used. A lesson only mentions it."""
+    places = [at for at, word in enumerate(old.words) if word in gone]
+    before = old.words[: places[0]]
+    verb = next((word for word in reversed(before) if word in old.verbs), "")
+    is_means = before[-1:] in (("with",), ("via",), ("through",), ("by",), ("in",))
+    is_governed = is_means or verb in lexicon.PLACING | lexicon.GOVERNING | _WANTING
+    return is_governed and not lexicon.REJECTING.intersection(before)
 
 
 def _is_chosen_in(old: Statement, gone: frozenset[str]) -> bool:
-    """Return whether the memo chooses the thing. A lesson or an opinion only mentions it."""
-    places = [at for at, word in enumerate(old.words) if word in gone]
-    before, after = old.words[: places[0]], old.words[places[-1] + 1 :]
-    verb = next((word for word in reversed(before) if word in old.verbs), "")
-    is_means = before[-1:] in (("with",), ("via",), ("through",), ("by",))
+    """Return whether choosing the thing is all that the memo does."""
+    last = max(at for at, word in enumerate(old.words) if word in gone)
+    after = old.words[last + 1 :]
     is_alone = not after or after[0] in lexicon.PREPOSITIONS or values.is_quantity(after[0])
-    is_governed = is_means or verb in lexicon.PLACING | lexicon.SINGLE_VALUED or "in" in before[-1:]
-    is_qualified = (lexicon.CONDITIONS | _LEFT_BEHIND | {"and"}).intersection(old.words)
+    is_qualified = (lexicon.CONDITIONS | _LEFT_BEHIND | _WANTING | {"and"}).intersection(old.words)
     is_opinion = re.search(r"(?i)\b(?:is|am|are) (?:an?|good|familiar|experienced) ", old.text)
-    return is_alone and is_governed and not (is_qualified or is_opinion or old.is_one_of_many)
+    is_all = is_alone and not (is_qualified or is_opinion or old.is_one_of_many)
+    return is_all and _is_used_in(old, gone)
 
 
 def _topic(*phrases: str) -> frozenset[str]:

@@ -24,6 +24,11 @@ _PAST = (
 )
 _YEAR = r"\b(?:19|20)\d\d\b"
 _LOGGED = r"(?i)(?:we )?\w+ed\b|[^\s\d]*\d\S*[: ]|\w+ \d+:"
+# In "Failed uploads are retried" the first word only describes the subject.
+_LOG_ENTRY = r"(?i)\W*(?:[a-z]{2,}(?<!e)ed|fix|fixes)\b(?!(?: \S+){1,2} (?:is|are|must|should)\b)"
+_CHOOSING = lexicon.stems("move switch migrate rename replace raise lower pin decide agree base")
+_TIME_WORD = re.compile(r"(?i)(^|\b(?:the|my|our) |['’]s )(current|present|new|latest|newest) ")
+_SAME_TIME = {"present": "current", "newest": "latest"}
 _DESCRIBES = (
     r"\b(?:is|are) (?:now )?(?:an? [a-z]|very |too |(?!called|named)(?:[a-z]+(?:ed|ing|ble|ive|ful"
     r"|ous|ual|ial|only|ic|ant|ent|[gszp]{2}y|[klv]y|[ao]ry|[aiu]sy|[pr]ty|ady|acy|thy)"
@@ -41,6 +46,7 @@ _SHORT_IS = (
 # In "shard-a", "plan A" and "zone a is full" the letter is a name, not an article.
 _LETTER_A = r"(?<=\w-)[aA]\b(?!-)|(?<=\w )A\b|(?<= )a(?= (?:is|has|[a-z]+s \d)|$)"
 _ONE_UNIT = r"\ban?(?= (?:second|minute|hour|day|week|month|year)$)"
+_CLAUSE_BREAK = r"(?i)[,;:.!?] | [-–—] |[()]| (?:and|but|so|because|unless|until|if|when) "
 _ARTICLES = ("the", "a", "an")
 
 
@@ -56,6 +62,8 @@ class Statement(NamedTuple):
     verbs: frozenset[str]
     corrects: bool  # It takes something back.
     is_recent: bool  # "Now", "from here on".
+    time_word: str  # "Current" in "my current shell is fish". It is not among the words.
+    is_singular: bool  # Its subject is one thing: "the config lives", and not "tests live".
 
     @property
     def content(self) -> frozenset[str]:
@@ -88,6 +96,11 @@ class Statement(NamedTuple):
     def is_event(self) -> bool:
         """Whether it reports something that happened, which stays true."""
         return bool(re.search(_PAST, self.text) or (self.is_dated and re.match(_LOGGED, self.text)))
+
+    @property
+    def is_log_entry(self) -> bool:
+        """Whether it opens with what was done, as a changelog does: "Added a flag"."""
+        return bool(re.match(_LOG_ENTRY, self.text)) and self.words[0] not in _CHOOSING
 
     @property
     def withdraws(self) -> bool:
@@ -125,10 +138,13 @@ class Verdict(Enum):
 def parse(text: str) -> Statement:
     """Return the statement that a memo makes."""
     claim = claim_of(text)
-    spelled = _spelled(claim.text)
+    timed = _TIME_WORD.search(claim.text)
+    time_word = timed[2].lower() if timed else ""
+    spelled = _spelled(_TIME_WORD.sub(r"\1", claim.text, count=1))
     words = _stemmed(spelled)
     all_words = words + _stemmed(_spelled(claim.remark))
     names = re.findall(r"\b[A-Z]\w+(?:-\d[\d.]*)?", f"{claim.text} {claim.remark}")
+    verbs = _verbs(spelled, words)
     return Statement(
         text=claim.text,
         remark=claim.remark,
@@ -136,15 +152,22 @@ def parse(text: str) -> Statement:
         words=words,
         all_words=all_words,
         names=frozenset(stem(name.lower()) for name in names),
-        verbs=_verbs(spelled, words),
+        verbs=verbs,
         corrects=claim.corrects,
         is_recent=bool(re.search(_LATELY, text)),
+        time_word=_SAME_TIME.get(time_word, time_word),
+        is_singular=_is_singular(spelled, verbs),
     )
 
 
 def content_words(words: Words) -> frozenset[str]:
     """Return the stems that are not function words."""
     return frozenset(words) - lexicon.FUNCTION_WORDS
+
+
+def clauses(said: Statement) -> list[Words]:
+    """Return the stems of each clause."""
+    return [_stemmed(_spelled(clause)) for clause in re.split(_CLAUSE_BREAK, said.said)]
 
 
 def _spelled(text: str) -> list[str]:
@@ -167,6 +190,14 @@ def _verbs(spelled: list[str], words: Words) -> frozenset[str]:
         if before in ("i", "we") or _is_passive(before, word) or _is_active(before, word, after):
             found.add(stem(word))
     return frozenset(found - lexicon.NEGATIONS - {"now", "also", "still"})
+
+
+def _is_singular(spelled: list[str], verbs: frozenset[str]) -> bool:
+    """Return whether the subject is one thing, going by the form of its verb."""
+    if "are" in spelled or "is" in spelled:
+        return "are" not in spelled
+    verb = next((word for word in reversed(spelled) if stem(word) in verbs), "")
+    return spelled[:1] == ["i"] or verb.endswith("s")
 
 
 def _is_passive(before: str, word: str) -> bool:
