@@ -70,12 +70,14 @@ the app uses Redis => the app uses Celery
 Ana owns the billing service => Ana owns the search service
 New plugin system => New logging system
 Updated the vendored parser to 1.2 => Updated the vendored parser to 1.3
+installer: Add PyPy 7.1 => installer: Add PyPy 7.2
 We now support Node 20 => We now support Node 22
 contrib: SOCKS proxy support => Dropped support for Python 3.2
 first read the ticket => first run it, and see what actually happens
 """
 DISAGREEMENTS = """
 we use npm => we use pnpm
+update the changelog in each commit => don't update the changelog
 write verbose commit messages => keep commit messages short
 use single quotes => use double quotes in all files
 give me a summary at the end of each task => skip the summary at the end

@@ -52,9 +52,7 @@ def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
         return Verdict.COEXISTS
     verdict = _by_wording(old, new, new_text)
     verdict = verdict or reworded.judge(old_text, old, new_text, new, closeness)
-    # What was done stays done, so there is nothing to settle.
-    is_history = verdict is Verdict.CONFLICTS and old.is_log_entry and not new.corrects
-    return Verdict.COEXISTS if is_history else verdict
+    return Verdict.COEXISTS if verdict is Verdict.CONFLICTS and _is_history(old, new) else verdict
 
 
 def _by_wording(old: Statement, new: Statement, new_text: str) -> Verdict | None:
@@ -78,6 +76,15 @@ def _first_verdict(old: Statement, new_text: str) -> Verdict | None:
             is_doubted = verdict is Verdict.REPLACES and _leaves_doubt(old, new)
             return Verdict.CONFLICTS if is_doubted else verdict
     return None
+
+
+def _is_history(old: Statement, new: Statement) -> bool:
+    """Return whether the old memo only records what was done, which leaves nothing to settle.
+
+    "Update the docs" may be a standing order too, and that can be forbidden.
+    """
+    is_ban = new.is_negative and not new.is_log_entry
+    return old.is_log_entry and not (new.corrects or is_ban)
 
 
 def _names_a_setting(old: Statement, lead: Statement) -> bool:

@@ -172,7 +172,8 @@ def has_room_for_one(old: Statement, frame: Frame) -> bool:
         return frame.verb in _FIXING | {"stor", "locat"} and _is_one_file(frame)
     if frame.before[-1] == "port":
         return frame.verb in lexicon.GOVERNING - {"need"} | {"is"}
-    return frame.verb in _FIXING
+    # A word or two may name the number, as in "is on Python 3". More make it part of another claim.
+    return frame.verb in _FIXING and frame.verb in frame.before[-3:]
 
 
 def is_placed(frame: Frame) -> bool:

@@ -25,7 +25,10 @@ _PAST = (
 _YEAR = r"\b(?:19|20)\d\d\b"
 _LOGGED = r"(?i)(?:we )?\w+ed\b|[^\s\d]*\d\S*[: ]|\w+ \d+:"
 # In "Failed uploads are retried" the first word only describes the subject.
-_LOG_ENTRY = r"(?i)\W*(?:[a-z]{2,}(?<!e)ed|fix|fixes)\b(?!(?: \S+){1,2} (?:is|are|must|should)\b)"
+_LOG_ENTRY = (
+    r"(?i)\W*(?:\S+: (?=\w+ ))?(?:[a-z]{2,}(?<!e)ed|fix|fixes|update|upgrade|bump)\b"
+    r"(?!(?: \S+){1,2} (?:is|are|must|should)\b)"
+)
 _CHOOSING = lexicon.stems("move switch migrate rename replace raise lower pin decide agree base")
 _TIME_WORD = re.compile(r"(?i)(^|\b(?:the|my|our) |['’]s )(current|present|new|latest|newest) ")
 _SAME_TIME = {"present": "current", "newest": "latest"}
