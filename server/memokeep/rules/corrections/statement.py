@@ -26,7 +26,7 @@ _YEAR = r"\b(?:19|20)\d\d\b"
 _LOGGED = r"(?i)(?:we )?\w+ed\b|[^\s\d]*\d\S*[: ]|\w+ \d+:"
 # In "Failed uploads are retried" the first word only describes the subject.
 _LOG_ENTRY = (
-    r"(?i)\W*(?:\S+: (?=\w+ ))?(?:[a-z]{2,}(?<!e)ed|fix|fixes|update|upgrade|bump)\b"
+    r"(?i)\W*+(?:\S+: (?=\w+ ))?(?:[a-z]{2,}(?<!e)ed|fix|fixes|update|upgrade|bump)\b"
     r"(?!(?: \S+){1,2} (?:is|are|must|should)\b)"
 )
 _CHOOSING = lexicon.stems("move switch migrate rename replace raise lower pin decide agree base")
