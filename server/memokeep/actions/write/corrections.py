@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
+from memokeep.actions.write.build import fingerprint
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CORRECTABLE, Filter, Memo, are_siblings
 from memokeep.rules.corrections import LONGEST, Verdict, judge, reworded, tells_of_change, wording
@@ -61,7 +62,9 @@ def find_by_wording(caller: Caller, memo: Memo) -> CorrectionResult:
     verdicts = [(other, _verdict(memo, other)) for other in ranked if _may_correct(memo, other)]
     sure = [other for other, verdict in verdicts if verdict is Verdict.REPLACES]
     # One sentence that seems to retire several memos has been misread for some of them.
-    if len(sure) == 1 and _may_replace(memo, sure[0]):
+    # Copies of one text count as one memo.
+    is_single = len({fingerprint(other) for other in sure}) == 1
+    if is_single and all(_may_replace(memo, other) for other in sure):
         if _said_at(sure[0]) > _said_at(memo):
             return CorrectionResult(superseded_by=sure[0])
         return CorrectionResult(replaces=sure)
