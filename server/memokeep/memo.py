@@ -242,6 +242,14 @@ class Memo(NamedTuple):
         """Return whether one of its triggers makes a command wait for the person's approval."""
         return any(trigger.hold for trigger in self.triggers)
 
+    def was_said_near(self, turn: "Memo") -> bool:
+        """Tell whether a turn is of this memo's project or of its conversation.
+
+        The two differ where a client was launched above the repository that was worked in.
+        """
+        is_own = bool(turn.conversation) and turn.conversation == self.origin.conversation
+        return is_own or self.state.project in (None, turn.state.project)
+
     def status_at(self, now: int) -> Status:
         """Return its status, with a current memo outside its validity as expired or pending."""
         status, end = self.state.status, self.state.valid_to

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from support.git import git
+from support.person import ToolFailed
 from support.reader import current, learn, without_claude
 
 WEB_PORT, API_PORT = (f"the dev server runs on port {port}" for port in (3000, 8080))
@@ -77,6 +78,20 @@ def test_a_packages_memo_does_not_retire_the_whole_projects(top, web):
     assert web.json("add", WEB_PORT)["conflicts"] == [whole]
 
 
+def test_a_change_or_a_key_in_a_package_does_replace_the_whole_projects_memo(top, web, api):
+    top.add("staging uses port 5432"), top.add("deploy to blue", "--key", "target")
+    web.add("staging moved to port 6543"), web.add("deploy to green", "--key", "target")
+    assert current(top) == ["staging moved to port 6543", "deploy to green"]
+    assert "6543" in api.starts().agent
+
+
+@pytest.mark.parametrize("file", ["tests/test_setup.py", "docs/requirements.txt", "src/a.py"])
+def test_a_folder_that_is_not_built_by_itself_is_no_package(person, file):
+    top = repository(person, person.folder, file)
+    inside = top.at((top.folder / file).parent)
+    assert "for this project" in inside.types(f"remember that {WEB_PORT}").person
+
+
 def test_a_rule_is_not_offered_in_the_package_beside_its_own(web, api):
     web.talks(f"from now on {VITEST}", "I will run the tests with vitest.")
     with web.agent():
@@ -89,6 +104,12 @@ def test_the_same_rule_said_in_a_second_package_holds_there_too(web, api):
     web.add(VITEST)
     assert api.json("add", VITEST)["status"] == "stored"
     assert VITEST in api.starts().agent
+    first = web.memos()[0]["id"]
+    web.run("forget", first, "--yes"), web.run("revert", first, "--yes")
+    other_home = web.with_env(MEMOKEEP_HOME=web.folder / "other")
+    other_home.add("The linter is ruff")
+    other_home.load(web.exported())
+    assert current(other_home).count(VITEST) == 2
 
 
 def test_what_the_agent_or_the_reader_stores_has_its_package_and_an_import_has_none(top, web, api):
@@ -123,7 +144,7 @@ def test_launched_above_several_repositories_the_one_worked_in_counts(person):
     person.types(f"from now on {HOLD}")
     above = launched(person)
 
-    assert "OSD=sdl" in runs(above, "cd shop && make").agent
+    assert "OSD=sdl" in runs(above, "(cd blog && ls && cd ../shop && make)").agent
     assert "cents" in edits(above, shop.folder / "src/cart.py").agent
     edits(above, shop.folder / "src/cart.py", "PostToolUse")
     told = above.types("which port does staging use?").agent
@@ -151,6 +172,8 @@ def test_a_switch_in_either_folder_keeps_the_work_out(person, switched_off):
     shop = repository(person, person.folder / "shop")
     (shop if switched_off == "shop" else person).run("off")
     launched(person).at(shop.folder).talks("remember that staging uses port 6543", "Noted.")
+    with launched(person).agent() as agent, pytest.raises(ToolFailed, match="switched off"):
+        agent.store("The linter is ruff")
     assert person.exported() == []
 
 
@@ -163,6 +186,7 @@ def test_a_submodule_has_its_parents_memos_too(top, web, tmp_path):
     inside = top.at(top.folder / "lib")
     brief = inside.starts().agent
     assert ("Tuesdays" in brief, "frozen" in brief, "3000" in brief) == (True, True, False)
+    assert "Releases go out on Tuesdays" in inside.finds("releases")
     assert "licence" in edits(inside, inside.folder / "a.c").agent
     assert "Tuesdays" not in library.starts().agent
 
@@ -217,3 +241,13 @@ def test_the_launch_folders_hold_applies_in_a_repository_that_is_switched_off(pe
     repository(person, person.folder / "my shop").run("off")
     person.types(f"from now on {HOLD}")
     assert "permissionDecision" in str(runs(person, 'cd "my shop"; terraform apply').raw)
+
+
+def test_erasing_a_repositorys_memo_reaches_the_turns_that_the_launch_folder_keeps(person):
+    shop, above = repository(person, person.folder / "shop"), launched(person)
+    above.at(shop.folder).types("our customer Zorblax is about to cancel, so hurry up")
+    with above.agent() as agent:
+        memo = agent.store("Zorblax, a customer, may soon cancel")
+    above.at(shop.folder).gets_reply("I will hurry, for the sake of Zorblax.")
+    shop.run("erase", memo, "--yes")
+    assert not any("sake" in turn for turn in person.turns())

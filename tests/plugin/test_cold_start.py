@@ -44,6 +44,9 @@ def test_every_hook_command_does_its_job(without_model, monkeypatch):
     assert (decision("store"), decision("erase")) == ("allow", "ask")
     assert PORT in person.hook("SubagentStart", agent_id="a").agent
     person.hook("PostToolUse", **edit)
+    person.hook("PostToolUse", tool_name="EnterWorktree")
+    person.hook("PreToolUse", tool_name="CronCreate", tool_input={"prompt": "remember that it's 9"})
+    assert person.types("remember that it's 9").person == ""
     person.gets_reply("The session cookie had no path.")
     assert person.hook("SessionEnd", reason="other").raw == {}
     brief = person.starts(session="two").agent

@@ -93,8 +93,12 @@ def test_three_stores_syncing_in_any_order_converge(steps, order):
             elif kind == "tell a known fact":
                 remember.remember(caller, Draft(f"Known{pick % 2}"))
             elif memos := held(caller):
-                with suppress(Refused):
-                    CHANGES[kind](caller, memos[pick % len(memos)].id, n)
+                memo = memos[pick % len(memos)]
+                # Another machine's own copy of an erased fact stays there, and the sync reports it.
+                versions = caller.store.memos.lineage(memo.id)
+                if kind != "erase" or not any("Known" in each.content for each in versions):
+                    with suppress(Refused):
+                        CHANGES[kind](caller, memo.id, n)
             # Whatever its clock said, nothing in use is hidden.
             in_use = {memo.id for memo in held(caller) if memo.state.status == "current"}
             assert {memo.id for memo in search.newest(caller, caller.here, 200)} == in_use
@@ -120,7 +124,7 @@ def test_the_last_correction_wins_and_events_keep_their_order_whatever_the_clock
         stack.enter_context(patch.object(clock, "now", lambda: START + now[0]))
         machines, said = open_machines(stack, top, 2), []
         for n, (who, hours) in enumerate(steps):
-            caller, now[0] = machines[who], hours * HOUR
+            caller, now[0] = machines[who], hours * HOUR + n * clock.SECOND
             sync(caller, str(top / "folder"))
             said.append(f"Staging now uses port {5000 + n}")
             remember.remember(caller, Draft(said[-1]))

@@ -61,6 +61,7 @@ CI runs on Python 3.11 => CI now runs on Python 3.12
 we support Python 3.8 => we dropped support for Python 3.8
 """
 NO_DISAGREEMENT = """
+always ask me before running `terraform apply` => always ask me before running `git push`
 releases are cut from main => CI now runs on every push to main
 the search box is debounced => the search box no longer steals the focus
 avoid mocks wherever possible => I'd rather not use mocks or stubs
@@ -132,6 +133,8 @@ logs are in /var/log => the cron job moves logs to S3
 uploads are in /tmp/in => uploads get moved to /srv/done
 """
 CORRECTIONS = """
+the staging DB moved to 6543 => the staging DB moved to 7654
+the wiki moved to Notion => the wiki has moved to Confluence
 the session timeout is 20 minutes => the session timeout is 45 minutes
 Indent with 2 spaces => Indent with 4 spaces
 Lena manages the data team => Omar manages the data team

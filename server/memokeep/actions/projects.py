@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.actions.caller import Caller, OuterProject
-from memokeep.errors import NotFound, StoreUnavailable
+from memokeep.errors import NotFound, Refused, StoreUnavailable
 from memokeep.git import layout
 from memokeep.git.checkout import (
     CLONE,
@@ -40,6 +41,7 @@ class Location(NamedTuple):
     """A folder's project, its package in that, and the projects around it."""
 
     project: Project
+    folder: str
     package: str
     outer: tuple[OuterProject, ...]
 
@@ -52,13 +54,16 @@ def project_of(store: Store, folder: str) -> Project:
 def locate(store: Store, folder: str, launch: str = "") -> Location:
     """Work out which memos hold in a folder.
 
-    `launch` is where the client was started, if the work has moved from there to this folder.
+    `launch` is where the client was started, if the work has moved from there to this folder. If
+    Memokeep is off there, the work is not followed.
     """
     checkout = checkout_of(folder)
     around: list[Checkout] = []
     while parent := layout.superproject_of(around[-1] if around else checkout):
         around.append(parent)
     if launch and launch != folder and (first := checkout_of(launch)).git != checkout.git:
+        if not _project_of(store, first).enabled:
+            return locate(store, launch)
         around += [] if first in around else [first]
     outer = []
     for each in around:
@@ -66,7 +71,9 @@ def locate(store: Store, folder: str, launch: str = "") -> Location:
             outer.append(
                 OuterProject(project, each.top, layout.path_within(checkout.top, each.top))
             )
-    return Location(_project_of(store, checkout), layout.package_of(folder, checkout), tuple(outer))
+    return Location(
+        _project_of(store, checkout), folder, layout.package_of(folder, checkout), tuple(outer)
+    )
 
 
 def _project_of(store: Store, checkout: Checkout) -> Project:
@@ -224,6 +231,11 @@ def list_projects(caller: Caller) -> list[Project]:
 
 def switch(caller: Caller, switched: Project) -> Project:
     """Save a project's switches. `switched` is the caller's project as it should be."""
+    if caller.is_in_agent_shell and not switched.enabled and _has_hold(caller):
+        raise Refused(
+            "That would lift the holds that the user set here, so only they can do it. "
+            "Ask them to run `memokeep off` in a terminal of their own."
+        )
     with caller.store.writing():
         caller.store.projects.save_switches(switched)
         if switched.enabled != caller.project.enabled:
@@ -231,3 +243,8 @@ def switch(caller: Caller, switched: Project) -> Project:
         if switched.journal != caller.project.journal:
             caller.audit(f"switch the journal {'on' if switched.journal else 'off'}")
     return switched
+
+
+def _has_hold(caller: Caller) -> bool:
+    by_memo = caller.store.triggers.by_memo(caller.here, clock.now())
+    return any(trigger.hold for triggers in by_memo.values() for trigger in triggers)

@@ -118,7 +118,7 @@ def handle_prompt(prompt: Prompt, client: Client, result: Result) -> None:
             _capture_and_recall(prompt, typed, client, result)
         elif client.writes and prompt.may_request and not client.is_assistant:
             _vouch_for_command(prompt, client)
-        if client.writes and result.filtered.is_off_record:
+        if client.writes and prompt.may_request and result.filtered.is_off_record:
             _withhold_earlier(prompt, client, result)
     finally:
         if client.writes and result.filtered.text:  # Last, or the prompt would find itself.

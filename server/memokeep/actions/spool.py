@@ -154,7 +154,7 @@ def _read(path: str) -> _Entry:
 def _apply(caller: Caller, entry: _Entry) -> bool:
     store = caller.store
     folder, namespace, origin, draft = entry
-    project, package, _ = locate(store, folder)
+    project, _, package, _ = locate(store, folder)
     author = Caller(store, caller.home, namespace, project, folder, origin, keyword.find, package)
     # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
     request = f"spool {draft.id}"

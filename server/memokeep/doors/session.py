@@ -82,7 +82,7 @@ class Session:
         `launch` is where the client was started, if the work has moved from there.
         """
         store = self.store(settings)
-        project, package, outer = locate(store, folder, launch)
+        project, folder, package, outer = locate(store, folder, launch)
         home, namespace = settings.home, settings.namespace
         return Caller(store, home, namespace, project, folder, origin, self._find, package, outer)
 

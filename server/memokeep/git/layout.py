@@ -9,8 +9,10 @@ _MANIFESTS = (
     *("package.json", "deno.json", "pyproject.toml", "setup.py", "requirements.txt", "Pipfile"),
     *("go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"),
     *("composer.json", "Gemfile", "mix.exs", "pubspec.yaml", "Package.swift"),
-    *(".csproj", ".fsproj", ".xcodeproj", ".gemspec", ".cabal"),
 )
+_MANIFEST_ENDINGS = (".csproj", ".fsproj", ".xcodeproj", ".gemspec", ".cabal")
+# These may have dependencies of their own, and still serve the code around them.
+_SUPPORTING_FOLDERS = ("doc", "docs", "test", "tests", "scripts")
 # Each folder in one of these is a package, with or without a manifest.
 _PACKAGE_FOLDERS = ("packages", "apps", "services")
 
@@ -68,6 +70,10 @@ def working_folder(launch: str, visited: str) -> str:
 
 def _has_manifest(folder: str) -> bool:
     try:
-        return any(name.endswith(_MANIFESTS) for name in os.listdir(folder))
+        names = os.listdir(folder)
     except OSError:
         return False
+    # In a Python module's folder, `setup.py` is one more module.
+    if os.path.basename(folder) in _SUPPORTING_FOLDERS or "__init__.py" in names:
+        return False
+    return any(name in _MANIFESTS or name.endswith(_MANIFEST_ENDINGS) for name in names)

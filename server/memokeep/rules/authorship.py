@@ -27,28 +27,28 @@ class Message(NamedTuple):
     sender: str = ""  # Who wrote to the channel.
 
 
-PASTE_OPENING = "<pasted_content"
+PASTE_OPENING = '<pasted_content id="'
 SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")  # Their `prompt` comes back as if typed.
 
-# Editors host the client through its SDK, so "sdk" alone does not mean that nobody is typing.
+# Editors host the client through its SDK too, so for "sdk" the entry point decides if there is one.
 _TYPED_SOURCES = ("", "user", "typed", "queued", "suggestion_accepted", "sdk")
 _SCRIPT_ENTRY_POINTS = ("sdk-cli", "claude-code-github-action")
 _SENDER_ATTRIBUTES = ("user", "sender", "from_name", "from", "source")
-_RESERVED_SPEAKERS = ("user", "assistant")
-_SENDER_CHARS = 60
+_RESERVED_SPEAKERS = ("user", "assistant", "script")
 
 # How a client puts files into a prompt: the start of the first, and the end of the last. A file can
 # hold either mark itself, so all that lies between the two is taken as attached.
-_ATTACHMENTS = (
-    ("--- Content from referenced files ---", "--- End of content ---"),  # Gemini
-    ('<file name="', "</file>"),  # Pi
-    ('<skill name="', "</skill>"),  # Pi
-)
-_PASTE = r"(?s)<pasted_content( id=\"\w{1,40}\"|)>(.*?)(?:</pasted_content\1>|\Z)"
+_ATTACHMENTS = {
+    "gemini": [("--- Content from referenced files ---", "--- End of content ---")],
+    "pi": [('<file name="', "</file>"), ('<skill name="', "</skill>")],
+}
+_PASTE = r"(?s)<pasted_content( id=\"\w{1,40}\")>(.*?)(?:</pasted_content\1>|\Z)"
 _ENVELOPE = r"(?s)<channel( source=\"[^<>]{0,2000})>(.*?)(?:</channel>|\Z)"
 
 
-def read_prompt(text: str, marks: Mapping[str, object], *, is_scheduled: bool = False) -> Message:
+def read_prompt(
+    text: str, marks: Mapping[str, object], client: str, *, is_scheduled: bool = False
+) -> Message:
     """Tell who wrote a prompt, and return the text that they wrote.
 
     `marks` are the fields of a hook's payload or a transcript's row, under Claude Code's names.
@@ -60,8 +60,8 @@ def read_prompt(text: str, marks: Mapping[str, object], *, is_scheduled: bool = 
         if envelopes and not marks.get("agent_id"):
             senders = dict.fromkeys(_sender(attributes) for attributes, _ in envelopes)
             said = "\n".join(body.strip() for _, body in envelopes)
-            return Message(said, Author.CHANNEL, ", ".join(senders)[:_SENDER_CHARS])
-    return Message(_without_attachments(text), author)
+            return Message(said, Author.CHANNEL, ", ".join(senders))
+    return Message(_without_attachments(text, client), author)
 
 
 def author_of(marks: Mapping[str, object]) -> Author:
@@ -95,8 +95,8 @@ def _has_paste(text: str) -> bool:
     return PASTE_OPENING in text  # Which spares most prompts the compiling of a pattern.
 
 
-def _without_attachments(text: str) -> str:
-    for opening, closing in _ATTACHMENTS:
+def _without_attachments(text: str, client: str) -> str:
+    for opening, closing in _ATTACHMENTS.get(client, ()):
         start = f"\n{text}".find(f"\n{opening}")  # Within a line, it is only a mention.
         end = text.rfind(closing)
         if start >= 0 and end > start:

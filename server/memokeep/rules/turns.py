@@ -16,6 +16,7 @@ from memokeep.text.private import has_private
 PERSON, AGENT, SCRIPT = "user", "assistant", "script"
 MOST_FILES = 30
 LONGEST_PATH = 300
+_SPEAKER_CHARS = 60
 _TAIL_CHARS = 2000
 _CUT_NOTE_CHARS = 60
 # Masking reads this far beyond each cut, so that the cut cannot part a secret from its label.
@@ -37,6 +38,9 @@ class PrivacyState(StrEnum):
         return PrivacyState.UNTIL_PROMPT if self is PrivacyState.UNTIL_REPLY else self
 
 
+_LASTING_STATES = (PrivacyState.NEXT, PrivacyState.CONVERSATION)
+
+
 class FilteredPrompt(NamedTuple):
     """What is kept of a prompt, and the privacy state after it."""
 
@@ -48,21 +52,25 @@ class FilteredPrompt(NamedTuple):
 def filter_message(message: Message, before: PrivacyState) -> FilteredPrompt:
     """Decide what the journal keeps of anyone's prompt, and the privacy state after it.
 
-    An agent's prompt is not kept. Neither it nor a channel's can end a wish for privacy.
+    An agent's prompt is not kept. A wish on a channel, where anyone may write, covers only that
+    message and its reply, and ends no wish of the person's.
     """
     if message.author is Author.AGENT:
         return FilteredPrompt("", before)
-    if message.author is Author.CHANNEL and before in (
-        PrivacyState.CONVERSATION,
-        PrivacyState.NEXT,
-    ):
+    if message.author is not Author.CHANNEL:
+        return filter_prompt(message.text, before)
+    if before in _LASTING_STATES:
         return FilteredPrompt("", before, is_off_record=True)
-    return filter_prompt(message.text, before)
+    filtered = filter_prompt(message.text, before)
+    is_lasting = filtered.privacy in _LASTING_STATES
+    return filtered._replace(privacy=PrivacyState.UNTIL_REPLY) if is_lasting else filtered
 
 
 def speaker_of(message: Message) -> str:
     """Return the speaker that a prompt's turn is stored with."""
-    return SCRIPT if message.author is Author.SCRIPT else message.sender or PERSON
+    if message.sender:
+        return mask_credentials(_valid(message.sender))[:_SPEAKER_CHARS]
+    return SCRIPT if message.author is Author.SCRIPT else PERSON
 
 
 def filter_prompt(prompt: str, before: PrivacyState) -> FilteredPrompt:

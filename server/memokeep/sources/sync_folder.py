@@ -39,6 +39,7 @@ class SyncReport(NamedTuple):
     faults: dict[str, str]  # By path.
     is_new: bool
     repeats_sensitive: list[str]  # Memos that stay here because they repeat a sensitive one.
+    repeats_erased: list[str]  # Likewise, because their text was erased since they were said.
 
 
 class _Incoming(NamedTuple):
@@ -112,12 +113,13 @@ def sync(caller: Caller, top: str) -> SyncReport:
         erased,
         conflicts,
         written,
-        [each.id for each in withheld if each.is_suspect],
+        [each.id for each in withheld if each.reason is outgoing.Reason.SUSPECT],
         exposed,
         folder.of_others,
         folder.faults,
         is_new,
-        [each.id for each in withheld if not each.is_suspect],
+        [each.id for each in withheld if each.reason is outgoing.Reason.REPEATS_SENSITIVE],
+        [each.id for each in withheld if each.reason is outgoing.Reason.REPEATS_ERASED],
     )
 
 

@@ -67,7 +67,7 @@ def visible(filters: Filter, now: int) -> tuple[str, dict[str, object]]:
 def _project_conditions(filters: Filter) -> tuple[list[str], dict[str, str]]:
     """Return a condition for each project of a filter, with their named parameters."""
     conditions, values = [], {}
-    projects = filter(None, filters.scopes) if filters.outer else [filters.project or ""]
+    projects = (filters.project or "", *filters.outer)
     packages = iter(filters.packages if filters.injectable else ())
     for number, project in enumerate(projects):
         name = "scope_" + "x" * number  # PostgreSQL's dialect takes no digits in a name.

@@ -71,9 +71,9 @@ BY_ASKING = {"revert": "ask the agent to revert", "forget": "ask the agent to fo
 
 # What became of a request to remember.
 HERE = "for this project"
-THERE = "for {place}"
+IN_PROJECT = "for {project}"
+IN_PACKAGE = "for {package}/, and not for the packages beside it"
 EVERYWHERE = "for every project"
-WAS_PASTED = "As pasted text, it replaces no memo and holds no command."
 STORED = Notice(
     'Memokeep remembered "{text}" {where}. Undo: {revert} {id}',
     "Memokeep has already remembered what the user asked, as memo {id}. Do not store it "
@@ -100,6 +100,17 @@ REMINDER = Notice(
 UNCHANGED = Notice(
     'Memokeep already knows "{text}". Remove it: {forget} {id}',
     "Memokeep already holds what the user asked to remember, as memo {id}. Do not store it again.",
+)
+PASTE_STORED = Notice(
+    'Memokeep remembered "{text}" {where}. As pasted text, it replaces no memo and holds no '
+    "command. Undo: {revert} {id}",
+    "Memokeep has already remembered what the user pasted, as memo {id}. Do not store it again.",
+)
+PASTE_CONFLICTS = Notice(
+    'Memokeep remembered the pasted "{text}" and kept "{old}", which may conflict. '
+    "Undo: {revert} {id}",
+    "Memokeep has already remembered what the user pasted, as memo {id}. Do not store it again. "
+    "It may conflict with memo {old_id}: {old}\nAsk the user which holds.",
 )
 QUARANTINED = Notice(
     "Memokeep put that paste in quarantine, since it reads like orders for an agent. To use it "

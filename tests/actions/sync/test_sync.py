@@ -265,3 +265,11 @@ def test_a_pin_here_and_a_confirmation_there_both_hold(laptop, desktop, exchange
     for machine in (laptop, desktop):
         [row] = machine.memos()
         assert (row["pinned"], row["trust"]) == (True, 1)
+
+
+def test_a_copy_of_what_another_machine_erased_is_reported_and_not_written(laptop, desktop, folder):
+    text = "My therapist is Dr Quokka"
+    erased, copy = laptop.add(text), desktop.add(text)
+    laptop.run("sync", folder), laptop.run("erase", erased, "--yes"), laptop.run("sync", folder)
+    assert f"erase {copy}" in desktop.run("sync", folder)
+    assert not any(b"Quokka" in path.read_bytes() for path in folder.rglob("*.md"))

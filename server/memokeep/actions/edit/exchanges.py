@@ -55,18 +55,17 @@ def _on_record(store: Store, memo: Memo) -> list[Memo]:
 def _under_way(store: Store, memo: Memo) -> list[Memo]:
     """Find the prompt that the agent was working on when it stored a memo, if that bears on it.
 
-    Few clients tell the server its conversation, and `/clear` outdates what they told it.
+    Few clients tell the server its conversation.
     """
     if memo.origin.door not in ("mcp", "hermes"):
         return []
     earlier = Filter.everything(memo.namespace)._replace(
-        project=memo.state.project,
         types=(MemoType.TURN,),
         since=memo.said_at - _LONGEST_WORK,
         until=memo.said_at,
     )
     latest = store.memos.newest(earlier, clock.now(), _TURNS_BACK)
-    last_turns = {turn.conversation: turn for turn in reversed(latest)}
+    last_turns = {turn.conversation: turn for turn in reversed(latest) if memo.was_said_near(turn)}
     unanswered = [turn for turn in last_turns.values() if _is_prompt(turn)]
     own = [turn for turn in unanswered if turn.conversation == memo.origin.conversation]
 

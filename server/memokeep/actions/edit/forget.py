@@ -66,12 +66,12 @@ def _turns_to_hide(caller: Caller, memo: Memo) -> list[Memo]:
 
 def _repeating(caller: Caller, memo: Memo, statement: str) -> list[Memo]:
     """Find the turns that say a statement, wherever its memo holds."""
-    filters = Filter.everything(memo.namespace)._replace(
-        project=memo.state.project, types=(MemoType.TURN,)
-    )
+    filters = Filter.everything(memo.namespace)._replace(types=(MemoType.TURN,))
     matches = keyword.find(caller.store, Query(statement, filters, _TURNS_COMPARED)).matches
     found = caller.store.memos.get([match.span.memo for match in matches]).values()
-    return [turn for turn in found if overlap.says(turn.content, statement)]
+    return [
+        turn for turn in found if memo.was_said_near(turn) and overlap.says(turn.content, statement)
+    ]
 
 
 def _forgettable(caller: Caller, memo_id: str) -> Memo:

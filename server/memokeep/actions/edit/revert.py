@@ -125,7 +125,7 @@ def _refuse_duplicate(caller: Caller, memo: Memo, touched: list[Memo], now: int)
     state, filters = memo.state, caller.here._replace(project=memo.state.project)
     for other in caller.store.memos.duplicates(fingerprint(memo), filters, now):
         is_alike = (other.state.project, other.state.due) == (state.project, state.due)
-        if is_alike and other not in touched:
+        if is_alike and other.package == memo.package and other not in touched:
             raise Refused(f"{other.id} now says the same as {memo.id}. Nothing to restore.")
 
 

@@ -120,7 +120,7 @@ def _repeats(turn_or_note: Memo, memo: Memo) -> bool:
     up anywhere by chance.
     """
     text, conversation = turn_or_note.content, turn_or_note.conversation
-    is_nearby_turn = bool(conversation) and memo.state.project in (None, turn_or_note.state.project)
+    is_nearby_turn = bool(conversation) and memo.was_said_near(turn_or_note)
     is_own = bool(conversation) and conversation == memo.origin.conversation
     if is_nearby_turn and overlap.says(text, memo.content):
         return True

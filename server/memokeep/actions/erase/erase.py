@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from memokeep import clock
 from memokeep.actions import errorlog, spool, team_files
 from memokeep.actions.caller import Caller
 from memokeep.actions.erase import copies, paraphrases, scrub
@@ -91,8 +90,9 @@ def delete(caller: Caller, *memo_ids: str) -> list[Memo]:
     gone: dict[str, Memo] = {}
     named = [caller.memo_even_if_off(memo_id) for memo_id in memo_ids]
     if caller.is_in_agent_shell:  # Where nothing shows that the person has approved.
-        for memo in named:
-            caller.require_may_alter(memo)
+        for version in (each for memo in named for each in caller.store.memos.lineage(memo.id)):
+            if version.state.status is Status.CURRENT:
+                caller.require_may_alter(version)
     # Turns go first, since what a memo's erasure keeps of a turn has another id.
     for memo in sorted(named, key=lambda each: not each.conversation):
         if memo.id not in gone:
@@ -192,7 +192,7 @@ def _version_ids(caller: Caller, memo: Memo) -> list[str]:
 
 def _restore_replaced(caller: Caller, erased_ids: Sequence[str]) -> None:
     """Put back in use the memos that were replaced by quotes of the turns being erased."""
-    memos, now = caller.store.memos, clock.now()
+    memos, now = caller.store.memos, caller.now()
     current = {memo.id for memo in memos.get(erased_ids).values() if memo.is_current(now)}
     for old in memos.predecessors(erased_ids):
         if old.id not in erased_ids and memos.head(old.id) in current:

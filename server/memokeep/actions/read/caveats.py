@@ -92,6 +92,9 @@ def _code_caveats(caller: Caller, memos: Sequence[Memo], seconds: float) -> dict
     caveats = {memo.id: Caveats(anchors.not_checked(memo.snapshot, _ELSEWHERE)) for memo in memos}
     if not caller.folder:
         return caveats
+    for outer in caller.outer_callers():
+        if theirs := [memo for memo in memos if memo.state.project == outer.project.id]:
+            caveats |= _code_caveats(outer, theirs, seconds)
     tree, here = Worktree(caller.folder, seconds), []
     for memo in memos:
         if memo.state.project != caller.project.id:

@@ -85,9 +85,8 @@ def build_filter(
     since, until = moments.get("since"), moments.get("until")
     if since is not None and until is not None and since > until:
         raise Refused("The period ends before it begins. Swap `since` and `until`.")
-    return Filter(
-        caller.namespace,
-        project=None if all_projects else caller.here.project,
+    scope = Filter(caller.namespace, None) if all_projects else caller.here
+    return scope._replace(
         types=tuple(types),
         tags=tuple(tags),
         as_of=moments.get("as_of"),

@@ -20,7 +20,17 @@ from memokeep.actions.write import corrections, occurrences, policies
 from memokeep.actions.write.build import TRUST, fingerprint
 from memokeep.actions.write.insert import Skipped, check_policy, insert_memo
 from memokeep.errors import Refused
-from memokeep.memo import AUTOMATIC, STANDING, Action, Change, Memo, StateChange, Status, id_for
+from memokeep.memo import (
+    AUTOMATIC,
+    STANDING,
+    Action,
+    Change,
+    Memo,
+    MemoType,
+    StateChange,
+    Status,
+    id_for,
+)
 from memokeep.store.erasures import Tombstone
 
 
@@ -75,7 +85,8 @@ def versions_from_edit(caller: Caller, version: Version) -> list[Version]:
 def merge_duplicates(caller: Caller, memo_id: str) -> None:
     """Make one memo of a fact that was told on several machines. Call inside a write.
 
-    Every machine keeps the same copy, and makes the same change, so that their merges agree.
+    Which copy is kept depends only on what never changes, or two machines could each retire the
+    copy that the other keeps. It takes over the others' pin and trust.
     """
     memos, now = caller.store.memos, clock.now()
     memo = memos.get([memo_id])[memo_id]
@@ -84,15 +95,22 @@ def merge_duplicates(caller: Caller, memo_id: str) -> None:
     there = caller.in_scope(caller.namespace, memo.state.project)
     copies = memos.duplicates(fingerprint(memo), there.here, now)
     copies = [each for each in copies if merge_key(each) == merge_key(memo)] or [memo]
-    kept, *others = sorted(copies, key=lambda m: (-TRUST[m.origin.source], m.said_at, m.id))
+    kept, *others = sorted(copies, key=_precedence)
     for other in others:
         last = [memos.history(each.id)[-1].change for each in (kept, other)]
         change_id = id_for("duplicate", *(each.id for each in last))
         change = Change(change_id, Action.CONSOLIDATE, max(c.at for c in last) + 1, AUTOMATIC)
         there.record(change, [(other.id, other.state.replaced(kept.id, kept.state.valid_from))])
     occurrences.carry_over(caller.store, others, kept)
-    if any(other.state.pinned for other in others):
-        there.set_state(kept, Action.PIN, kept.state._replace(pinned=True))
+    trust, pinned = max(m.state.trust for m in copies), any(m.state.pinned for m in copies)
+    action = Action.CONFIRM if pinned == kept.state.pinned else Action.PIN
+    there.set_state(kept, action, kept.state._replace(trust=trust, pinned=pinned))
+
+
+def _precedence(memo: Memo) -> tuple[float, int, int, str]:
+    """Order copies of a text: the person's first, then the best described, then the earliest."""
+    described = sum(map(bool, (memo.tags, memo.context, memo.type is not MemoType.FACT)))
+    return -TRUST[memo.origin.source], -described, memo.said_at, memo.id
 
 
 def flag_conflicts(caller: Caller, memo_id: str, seen_there: Container[str]) -> int:

@@ -16,6 +16,7 @@ _ACTION_BY_FIELD = {
     "trust": Action.CONFIRM,
     "project": Action.MOVE,
     "due": Action.SCHEDULE,
+    "valid_from": Action.SCHEDULE,
     "valid_to": Action.SCHEDULE,
 }
 
@@ -54,11 +55,14 @@ def lost_changes(
     A state is recorded whole, so a confirmation on one machine would undo a pin on the other.
     """
     our_ids, their_ids = set(ids(ours)), set(ids(theirs))
-    shared = [entry.state for entry in history if entry.change.id in our_ids & their_ids]
-    if our_ids <= their_ids or their_ids <= our_ids or not shared:
+    shared_ids = our_ids & their_ids
+    shared = [entry.state for entry in history if entry.change.id in shared_ids]
+    if shared_ids in (our_ids, their_ids) or not shared:
         return None
     base, last, ends = shared[-1], history[-1].state, (ours[-1].state, theirs[-1].state)
-    if any(state.status is not Status.CURRENT for state in (base, last, *ends)):
+    if {(state.status, state.spell) for state in (base, last, *ends)} != {
+        (Status.CURRENT, base.spell)
+    }:
         return None
     lost = {
         field: getattr(end, field)

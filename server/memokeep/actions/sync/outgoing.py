@@ -1,13 +1,14 @@
 """Choosing what is written to a synced folder."""
 
 from collections.abc import Container, Iterator
+from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.transfer.versions import ProjectRef, Version
-from memokeep.actions.write.build import suspicion_of
+from memokeep.actions.write.build import suspicion_of, tombstone_hash
 from memokeep.git.checkout import FOLDER, REMOTE, ROOT
 from memokeep.memo import (
     Memo,
@@ -17,11 +18,19 @@ from memokeep.memo import (
 from memokeep.store import sensitive
 
 
+class Reason(Enum):
+    """Why a memo is not written."""
+
+    SUSPECT = auto()
+    REPEATS_SENSITIVE = auto()
+    REPEATS_ERASED = auto()  # Another machine was told the same, and has erased its own memo.
+
+
 class Withheld(NamedTuple):
-    """A memo that is not written, because it is suspect or else repeats a sensitive one."""
+    """A memo that stays on this machine, though the person would not expect it to."""
 
     id: str
-    is_suspect: bool
+    reason: Reason
 
 
 def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Version | Withheld]:
@@ -46,10 +55,15 @@ def outgoing_versions(caller: Caller, in_folder: Container[str]) -> Iterator[Ver
         if _is_local(memo) or (is_new and memo.id in held_back.ids):
             continue
         if is_new and held_back.covers(memo):
-            yield Withheld(memo.id, is_suspect=False)
+            yield Withheld(memo.id, Reason.REPEATS_SENSITIVE)
             continue
         if memo.suspicion or (is_new and suspicion_of(memo)):
-            yield Withheld(memo.id, is_suspect=True)
+            yield Withheld(memo.id, Reason.SUSPECT)
+            continue
+        if is_new and store.erasures.contains(
+            memo.namespace, "", tombstone_hash(memo), since=memo.said_at
+        ):
+            yield Withheld(memo.id, Reason.REPEATS_ERASED)
             continue
         anywhere = caller.here._replace(project=None, switched_off=True)
         pairs = store.conflicts.pairs([memo.id], anywhere, clock.now())

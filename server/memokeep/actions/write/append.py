@@ -12,8 +12,12 @@ from memokeep.actions.write.validation import validate
 from memokeep.memo import Action, Draft, Memo, StateChange, Status
 from memokeep.rules.turns import AGENT
 from memokeep.text import overlap
+from memokeep.text.quotations import tombstones_quoted
 
 _LONGEST_EXCHANGE = 600 * clock.SECOND  # Assumed where its prompt is not on record.
+_LONGEST_CONVERSATION = (
+    7 * clock.DAY
+)  # Comparing takes milliseconds, so it does not go on for ever.
 _FORGOTTEN_COMPARED = 10
 
 
@@ -42,7 +46,7 @@ def _append_reply(caller: Caller, reply: Draft, policy: Policy) -> None:
         return
     said_at = reply.said_at or now
     asked_at = min(before[0].said_at, said_at) if before else said_at - _LONGEST_EXCHANGE
-    if store.erasures.any_since(asked_at):
+    if store.erasures.any_since(asked_at) or _quotes_erased(caller, reply, now):
         return
     turn = _append(caller, reply, None, policy)
     for memo in store.memos.forgotten(caller.here, now, _FORGOTTEN_COMPARED):
@@ -52,6 +56,14 @@ def _append_reply(caller: Caller, reply: Draft, policy: Policy) -> None:
                 # It joins that change, so that a revert brings it back too.
                 caller.record(change, [(turn.id, turn.state.ended(Status.FORGOTTEN, now))])
                 return
+
+
+def _quotes_erased(caller: Caller, reply: Draft, now: int) -> bool:
+    """Tell whether a reply quotes what was lately erased, which its agent may still see."""
+    erasures, since = caller.store.erasures, now - _LONGEST_CONVERSATION
+    if not erasures.any_since(since):
+        return False
+    return erasures.contains(caller.namespace, "", *tombstones_quoted(reply.content), since=since)
 
 
 def _append(caller: Caller, draft: Draft, instead_of: Memo | None, policy: Policy) -> Memo:

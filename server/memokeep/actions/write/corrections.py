@@ -8,7 +8,7 @@ from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.write.build import fingerprint
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import CORRECTABLE, Filter, Memo, are_siblings
+from memokeep.memo import CORRECTABLE, Filter, Memo, are_siblings, holds_in
 from memokeep.rules.corrections import LONGEST, Verdict, judge, reworded, tells_of_change, wording
 from memokeep.search import keyword
 from memokeep.search.query import Query
@@ -41,7 +41,7 @@ def find_by_key(caller: Caller, memo: Memo) -> CorrectionResult:
     keyed = [
         old
         for old in caller.store.memos.get(ids).values()
-        if (old.state.project, old.package) == (memo.state.project, memo.package)
+        if old.state.project == memo.state.project and holds_in(old.package, memo.package)
     ]
     newer = [old for old in keyed if _said_at(old) > _said_at(memo)]
     return CorrectionResult(superseded_by=newer[0]) if newer else CorrectionResult(keyed)
@@ -58,7 +58,8 @@ def find_by_wording(caller: Caller, memo: Memo) -> CorrectionResult:
     text = wording.search_text(memo.content)
     matches = keyword.find(caller.store, Query(text, _correctable(caller), _COMPARED)).matches
     others = caller.store.memos.get([match.span.memo for match in matches])
-    ranked = (others[match.span.memo] for match in matches)
+    ranked = [others[match.span.memo] for match in matches]
+    ranked = [other for other in ranked if not caller.is_beside(other)]
     verdicts = [(other, _verdict(memo, other)) for other in ranked if _may_correct(memo, other)]
     sure = [other for other, verdict in verdicts if verdict is Verdict.REPLACES]
     # One sentence that seems to retire several memos has been misread for some of them.
@@ -150,13 +151,14 @@ def _may_correct(memo: Memo, other: Memo) -> bool:
 def _may_replace(memo: Memo, other: Memo) -> bool:
     """Tell whether a memo may retire another outright, and not merely conflict with it.
 
-    A project's rule may be an exception to a global one, and a temporary fact will pass.
+    A project's rule may be an exception to a global one, as a package's may be to its project's
+    unless it tells of a change. A temporary fact will pass.
     """
     is_personal = other.state.project is None and wording.is_about_speaker(memo.content)
-    in_scope = (memo.state.project, memo.package) == (
-        other.state.project,
-        other.package,
-    ) or is_personal
+    is_same_place = memo.package == other.package or (
+        holds_in(other.package, memo.package) and tells_of_change(memo.content)
+    )
+    in_scope = (memo.state.project == other.state.project and is_same_place) or is_personal
     by_one_person = memo.metadata.get("speaker") == other.metadata.get("speaker")
     return (
         in_scope

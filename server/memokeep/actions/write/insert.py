@@ -7,7 +7,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.write.build import fingerprint, tombstone_hash
 from memokeep.actions.write.policies import Duplicates, Erased, Policy
 from memokeep.errors import Refused
-from memokeep.memo import TURNS_AND_NOTES, Draft, Memo, StateChange
+from memokeep.memo import PACKAGE, TURNS_AND_NOTES, Draft, Memo, StateChange, holds_in
 from memokeep.store import Store, derived
 from memokeep.store.index import Span
 from memokeep.text import words
@@ -123,8 +123,10 @@ def _has_duplicate(caller: Caller, memo: Memo | Draft, rule: Duplicates) -> bool
     if rule is Duplicates.NONE:
         return False
     now = clock.now()
-    filters = caller.here._replace(retired=rule is not Duplicates.CURRENT)
+    filters = caller.here._replace(retired=rule is not Duplicates.CURRENT, outer=())
+    package = str(memo.metadata.get(PACKAGE) or "")
     found = caller.store.memos.duplicates(fingerprint(memo), filters, now)
+    found = [each for each in found if holds_in(each.package, package)]
     if rule is Duplicates.ANY_IN_SAME_SCOPE:
         return any(each.state.project == filters.project for each in found)
     if rule is Duplicates.ANY_BUT_OWN_RETIRED:

@@ -72,8 +72,9 @@ def _quoted_prompt(caller: Caller, text: str) -> Occurrence | None:
     from memokeep.rules import quotes  # Late, since every prompt's hook imports this module.
 
     now = clock.now()
-    recent = caller.here._replace(since=now - _QUOTED_WITHIN)
-    for prompt in caller.store.turns.latest_prompts(recent, now, _QUOTABLE_PROMPTS):
-        if quotes.is_typed(prompt.content.lower(), text.lower().rstrip(".!")):
-            return Occurrence(prompt.id, prompt.said_at)
+    for each in (caller, *caller.outer_callers()):  # The launch folder keeps the journal.
+        recent = each.here._replace(since=now - _QUOTED_WITHIN)
+        for prompt in caller.store.turns.latest_prompts(recent, now, _QUOTABLE_PROMPTS):
+            if quotes.is_typed(prompt.content.lower(), text.lower().rstrip(".!")):
+                return Occurrence(prompt.id, prompt.said_at)
     return None

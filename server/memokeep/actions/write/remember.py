@@ -78,14 +78,15 @@ def edit(caller: Caller, memo_id: str, content: str) -> Receipt:
 
 def store_validated(caller: Caller, draft: Draft, policy: Policy) -> Receipt:
     """Store a draft that has been validated, and count it if the person said it."""
+    # The spool has only the clock's word for its times, which is no good while that lags the store.
+    is_dated_now = draft.said_at is None
+    if policy is policies.SPOOL and (now := caller.now()) > clock.now():
+        draft, is_dated_now = draft._replace(said_at=now), True
     check_policy(caller, draft, policy)  # A draft that is skipped must not count as a repeat.
     memo = build_memo(caller, draft, clock.now())
     with caller.store.writing():
-        now = caller.now()
-        # Of two writers, the one that gets the lock last is the newer. The spool has only the
-        # clock's word for its times, which is no good while that is behind the store.
-        if draft.said_at is None or (policy is policies.SPOOL and now > clock.now()):
-            memo = _restamped(memo, now, draft.ttl)
+        if is_dated_now:  # Of two writers, the one that gets the lock last is the newer.
+            memo = _restamped(memo, caller.now(), draft.ttl)
         receipt = _store(caller, memo, draft, policy)
         is_repeat = receipt.outcome is Outcome.UNCHANGED
         if said := occurrences.find(caller, draft, memo.said_at, is_repeat=is_repeat):
@@ -137,7 +138,7 @@ def _restamped(memo: Memo, now: int, ttl: int | None) -> Memo:
 def _corrections(caller: Caller, memo: Memo, draft: Draft) -> CorrectionResult:
     """Find what a memo corrects. Where its author may not replace those, they are conflicts."""
     # A file's undated row may be of any age, so it is no evidence against what is here.
-    undated = caller.origin.source is Source.IMPORT and draft.said_at is None
+    undated = caller.origin.source is Source.IMPORT and draft.said_at is None and not draft.turn
     found = corrections.find_by_key(caller, memo) if memo.key else CorrectionResult()
     if not (undated or any(found)):
         found = corrections.find_by_wording(caller, memo)

@@ -89,7 +89,7 @@ class Event:
         }
         scopes = (self.conversation, self.folder) if self.dialect.has_plugin else ()
         is_scheduled = any(session_state.was_scheduled(self.home, each, text) for each in scopes)
-        return authorship.read_prompt(text, marks, is_scheduled=is_scheduled)
+        return authorship.read_prompt(text, marks, self.client, is_scheduled=is_scheduled)
 
     @property
     def audience(self) -> str:
@@ -132,8 +132,6 @@ class Event:
     @cached_property
     def caller(self) -> Caller:
         """Open the store, creating it if there is none, and work out the project."""
-        if self.place.is_in_another_project and not self.launch_caller.project.enabled:
-            return self.launch_caller
         return self.session.caller(self.settings, self.place.step, self.origin, self.folder)
 
     @cached_property
@@ -151,7 +149,7 @@ class Event:
         journal switch applies too.
         """
         working, launch = self.caller, self.launch_caller
-        if working is launch:
+        if working.project == launch.project:
             return launch
         is_on = launch.project.journal and working.project.keeps_journal
         package = layout.path_within(working.folder, checkout_of(self.folder).top)

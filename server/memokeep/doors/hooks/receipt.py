@@ -52,22 +52,24 @@ def _report_stored(event: Event, receipt: Receipt, reply: Reply) -> None:
         wording = notices.WILL_HOLD if event.dialect.has_plugin else notices.CANNOT_HOLD
         reply.person.append(wording.format(steps=display.one_line(", ".join(held), 200)))
     _add_notice(reply, _wording(receipt), memo.content, **parts)
-    if PASTED in memo.metadata and receipt.outcome is Outcome.STORED:
-        reply.person.append(notices.WAS_PASTED)
 
 
 def _scope_wording(event: Event, memo: Memo) -> str:
     """Say where a memo holds, naming the place unless that is the whole launch project."""
     if not memo.state.project:
         return notices.EVERYWHERE
-    has_moved = event.place.is_in_another_project
-    place = memo.package or (event.caller.project.name if has_moved else "")
-    return notices.THERE.format(place=display.one_line(place, 80)) if place else notices.HERE
+    if memo.package:
+        return notices.IN_PACKAGE.format(package=display.one_line(memo.package, 80))
+    if event.place.is_in_another_project:
+        return notices.IN_PROJECT.format(project=display.one_line(event.caller.project.name, 80))
+    return notices.HERE
 
 
 def _wording(receipt: Receipt) -> notices.Notice:
     if receipt.outcome is Outcome.QUARANTINED:
         return notices.QUARANTINED
+    if receipt.outcome is Outcome.STORED and PASTED in receipt.memo.metadata:
+        return notices.PASTE_CONFLICTS if receipt.conflicts else notices.PASTE_STORED
     if receipt.memo.state.due:
         return notices.REMINDER
     if receipt.outcome is Outcome.STORED:

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from memokeep.actions.journal import session_state
 from memokeep.git import layout
 from memokeep.git.checkout import checkout_of, shown_path
 
+_CHANGING_FOLDER = ("cd", "pushd")
 _CD_CHARS = 1000
 
 
@@ -73,15 +76,15 @@ def path_in_project(path: str, folder: str) -> str:
 
 
 def _cd_target(cwd: str, command: str) -> str:
-    """Return the folder that a command begins by changing to, or ""."""
-    if not command.startswith("cd "):
+    """Return the last folder that a command changes to, or "" if it changes to none."""
+    if not any(f"{name} " in command for name in _CHANGING_FOLDER):
         return ""
     import shlex
 
-    words = shlex.shlex(command[:_CD_CHARS].removeprefix("cd "), posix=True, punctuation_chars=True)
-    words.whitespace_split = True
-    try:
-        target = os.path.expanduser(words.get_token() or "")
-    except ValueError:  # An unclosed quote.
-        return ""
-    return os.path.join(cwd, target) if target.isprintable() else ""
+    words = shlex.shlex(command[:_CD_CHARS], posix=True, punctuation_chars=True)
+    words.whitespace_split, target = True, ""
+    with suppress(ValueError):  # At an unclosed quote, what came before it counts.
+        for word, following in pairwise(words):
+            if word in _CHANGING_FOLDER and following.isprintable():
+                target = os.path.join(target or cwd, os.path.expanduser(following))
+    return target

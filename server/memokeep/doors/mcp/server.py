@@ -179,8 +179,8 @@ def open_caller(call: ToolCall, namespace: str = "") -> Iterator[Caller]:
         check_text("namespace", namespace, limits.NAME_CHARS)
         settings = settings._replace(namespace=namespace)
     host = server.host
-    origin = Origin(Source.AGENT, "mcp", host.client or client_name(call), host.conversation)
     conversation = session_state.latest_successor(settings.home, host.conversation)
+    origin = Origin(Source.AGENT, "mcp", host.client or client_name(call), conversation)
     folder = layout.working_folder(
         host.folder, session_state.working_folder(settings.home, conversation)
     )

@@ -51,7 +51,7 @@ def extract(text: str, *, opening_only: bool = False) -> Request | None:
     sentences = split(fixed)
     candidates = list(_requests(fixed, sentences)) if sentences else []
     if opening_only:
-        candidates = [each for each in candidates[:1] if _is_opening(each, sentences[0])]
+        candidates = [each for each in candidates[:1] if _is_opening(each, sentences)]
     if not candidates:
         return None
     words = "\n".join(_as_typed(each, text, found_typos) for each in candidates)
@@ -67,9 +67,14 @@ def extract(text: str, *, opening_only: bool = False) -> Request | None:
     )
 
 
-def _is_opening(candidate: _Candidate, first: Sentence) -> bool:
+def _is_opening(candidate: _Candidate, sentences: list[Sentence]) -> bool:
+    """Tell whether the text begins with a request.
+
+    Among other instructions, a rule such as "from now on" is only for the run that they set up.
+    """
     cue = candidate.cue
-    return not (cue.start or candidate.backwards) and first.words.startswith(cue.words)
+    is_first = not (cue.start or candidate.backwards) and sentences[0].words.startswith(cue.words)
+    return is_first and (cue.force in (Force.REMEMBER, Force.SAVE) or len(sentences) == 1)
 
 
 def _as_typed(candidate: _Candidate, text: str, found_typos: list[typos.Typo]) -> str:

@@ -52,7 +52,8 @@ def judge(old_text: str, new_text: str, closeness: float = 0.0) -> Verdict:
         return Verdict.COEXISTS
     verdict = _by_wording(old, new, new_text)
     verdict = verdict or reworded.judge(old_text, old, new_text, new, closeness)
-    return Verdict.COEXISTS if verdict is Verdict.CONFLICTS and _is_history(old, new) else verdict
+    has_nothing_to_settle = _is_history(old, new) or negation.both_ask(old, new)
+    return Verdict.COEXISTS if verdict is Verdict.CONFLICTS and has_nothing_to_settle else verdict
 
 
 def _by_wording(old: Statement, new: Statement, new_text: str) -> Verdict | None:

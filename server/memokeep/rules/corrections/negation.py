@@ -1,6 +1,6 @@
 """Rules for a statement that is reversed: denied, preferred the other way, or newly permitted."""
 
-from memokeep.rules.corrections import lexicon
+from memokeep.rules.corrections import lexicon, values
 from memokeep.rules.corrections.statement import Statement, Verdict, clauses, content_words
 
 _COMPARING = frozenset(("over", "to", "than", "not", "rather", "instead", "mor", "better"))
@@ -109,6 +109,12 @@ def _mean_alike(old: Statement, new: Statement) -> bool:
 def _claim(said: Statement) -> list[str]:
     claim = said.content - lexicon.NEGATIONS - lexicon.ATTITUDES
     return [word for word in said.words if word in claim]
+
+
+def both_ask(old: Statement, new: Statement) -> bool:
+    """Return whether each says to ask before doing something. Such rules add up, unlike limits."""
+    is_changed = new.corrects or new.is_recent or any(map(values.is_quantity, new.words))
+    return bool(_must_ask(old) and _must_ask(new)) and not is_changed
 
 
 def _must_ask(said: Statement) -> bool | None:

@@ -99,6 +99,8 @@ def names_new_value(old: Statement, new: Statement) -> Verdict | None:
         return Verdict.COEXISTS if is_of_another else None
     if content_words(value) <= old.content:
         return Verdict.COEXISTS
+    if _moved_before(old, found):
+        return Verdict.REPLACES
     if is_exact:
         is_misread = found["verb"] in ("upgrad", "downgrad") and not _gives_version(old, value)
         fits = _holds_amount(old, subject, value) and not is_misread
@@ -114,6 +116,18 @@ def names_new_value(old: Statement, new: Statement) -> Verdict | None:
         is_name = len(value) <= _LONGEST_NAME  # And not "changed it to behave like the others".
         has_value = is_name and bool(held) and subject.issubset(placing) and _are_alike(held, value)
     return Verdict.CONFLICTS if subject and has_value else None
+
+
+def _moved_before(old: Statement, move: re.Match[str]) -> bool:
+    """Return whether the old memo tells of the same thing's last move, to a place of one kind."""
+    earlier = _MOVED.fullmatch(" ".join(old.words))
+    if not (earlier and _topic(move["about"]) and _has_happened(old)) or old.is_log_entry:
+        return False
+    was, now = (tuple(each["value"].split()) for each in (earlier, move))
+    parts = ("about", "more", "purpose")
+    is_same = all(_topic(earlier[part] or "") == _topic(move[part] or "") for part in parts)
+    is_alike = kind_of(was) is kind_of(now) and values.labels(was) == values.labels(now)
+    return is_same and is_alike and not old.is_negative
 
 
 def _is_corrected(old: Statement, new: Statement, claim: str, gone: frozenset[str]) -> bool:

@@ -124,7 +124,7 @@ class _Transcript:
         said = _text_of(blocks)
         command = _slash_command(said)
         message = authorship.read_prompt(
-            command or said, record, is_scheduled=said in self._scheduled
+            command or said, record, CLAUDE_CODE, is_scheduled=said in self._scheduled
         )
         if message.author is Author.AGENT:
             yield Row(number, _NOT_TYPED)
