@@ -134,7 +134,7 @@ uploads are in /tmp/in => uploads get moved to /srv/done
 """
 CORRECTIONS = """
 the staging DB moved to 6543 => the staging DB moved to 7654
-the wiki moved to Notion => the wiki has moved to Confluence
+the standup moved to 9:30 => the standup has moved to 10:15
 the session timeout is 20 minutes => the session timeout is 45 minutes
 Indent with 2 spaces => Indent with 4 spaces
 Lena manages the data team => Omar manages the data team
