@@ -91,6 +91,11 @@ def replace_pastes(text: str, replacement: Callable[[str], str] = lambda _: "\n"
     return re.sub(_PASTE, lambda found: replacement(found[2].strip("\r\n")), text)
 
 
+def blank_pastes(text: str, blank: str) -> str:
+    """Overwrite each marked paste and its tags with a character, which keeps all positions."""
+    return re.sub(_PASTE, lambda found: blank * len(found[0]), text) if _has_paste(text) else text
+
+
 def _has_paste(text: str) -> bool:
     return PASTE_OPENING in text  # Which spares most prompts the compiling of a pattern.
 

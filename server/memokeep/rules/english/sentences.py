@@ -87,10 +87,8 @@ _LONGEST_ABBREVIATION = 8
 
 def split(text: str) -> list[Sentence]:
     """Return the sentences of the text in order. Only lines of prose are cut into several."""
-    folded = text.translate(_FOLD)
-    for start, end in authorship.pasted_spans(text):
-        folded = folded[:start] + _BLANK * (end - start) + folded[end:]
-    folded = _QUOTATION.sub(_blanked, folded)
+    # Pastes go first, or a stray quotation mark before one would end inside it.
+    folded = _QUOTATION.sub(_blanked, authorship.blank_pastes(text, _BLANK).translate(_FOLD))
     sentences: list[Sentence] = []
     position, gap = 0, Gap.PARAGRAPH
     for line in folded.split("\n"):
