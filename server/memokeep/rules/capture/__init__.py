@@ -5,6 +5,7 @@ A false capture is worse than a miss, because the agent can still save what thes
 
 from typing import TYPE_CHECKING
 
+from memokeep.rules import authorship
 from memokeep.rules.capture import typos
 from memokeep.rules.prompt import typed_text
 
@@ -25,6 +26,7 @@ _CUE_FRAGMENTS = (
 )
 # Looking for typos goes word by word, so it leaves out the middle of a long paste.
 _TYPED_ENDS = 500
+_SHORT_PASTE = "\n```\nshort text\n```\n"
 
 
 def capture(prompt: str, *, opening_only: bool = False) -> "Request | None":
@@ -43,6 +45,9 @@ def capture(prompt: str, *, opening_only: bool = False) -> "Request | None":
 
 
 def is_too_long(prompt: str) -> bool:
-    """Return whether a prompt that gave no request would have, had its first line been shorter."""
-    line = typed_text(prompt).partition("\n")[0]
+    """Return whether a prompt that gave no request would have, had it been shorter."""
+    text = typed_text(prompt)
+    if len(text) > 2 * _TYPED_ENDS and authorship.pasted_spans(text):
+        return bool(capture(authorship.replace_pastes(text, lambda _: _SHORT_PASTE)))
+    line = text.partition("\n")[0]
     return len(line) > 2 * _TYPED_ENDS and bool(capture(line[:_TYPED_ENDS].rpartition(" ")[0]))
