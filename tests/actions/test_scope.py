@@ -220,6 +220,7 @@ def test_a_renamed_folder_is_offered_its_old_memos(person, tmp_path):
     assert "still exists" in person.refused("adopt", old.folder)
     new = person.at(old.folder.rename(tmp_path / "renamed"))
     assert "1 memo" in new.run("adopt")
+    assert "adopt" in new.attempt("status").stderr
     command = re.search(r"`\S+ (adopt .*?)`", new.starts().person)[1]
     assert "adopt" not in new.starts(session="two").person
     assert "Nothing is stored" in new.refused("adopt", tmp_path / "never")

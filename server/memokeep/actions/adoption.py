@@ -8,10 +8,13 @@ import os
 from typing import NamedTuple
 
 from memokeep.actions.caller import Caller
-from memokeep.errors import NotFound, Refused
+from memokeep.errors import NotFound, Refused, runnable
 from memokeep.git.checkout import FOLDER, checkout_of
 from memokeep.memo import Project
+from memokeep.templates import notices
 from memokeep.text import display
+
+_PATH_CHARS = 1000
 
 
 class Orphan(NamedTuple):
@@ -20,6 +23,14 @@ class Orphan(NamedTuple):
     project: Project
     folder: str
     memos: int  # Standing memos. It may hold turns too.
+
+    @property
+    def suggestion(self) -> str:
+        """Return the message that offers it to the person, with the command that adopts it."""
+        import shlex  # Late, since every conversation's start imports this module.
+
+        folder = display.one_line(shlex.quote(self.folder), _PATH_CHARS)
+        return runnable(notices.FOLDER_IS_GONE.format(folder=folder))
 
 
 def orphans(caller: Caller) -> list[Orphan]:
@@ -49,7 +60,7 @@ def likely_former_folders(caller: Caller) -> list[Orphan]:
 def adopt(caller: Caller, folder: str) -> Orphan:
     """Merge the project of a folder that is gone into the caller's."""
     path = os.path.realpath(os.path.expanduser(folder))
-    shown = display.one_line(path, 200)
+    shown = display.one_line(path, _PATH_CHARS)
     if os.path.isdir(path):
         raise Refused(f"{shown} still exists, and keeps its memos. Name the folder's old path.")
     with caller.store.writing():

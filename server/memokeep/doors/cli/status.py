@@ -1,7 +1,5 @@
 """Commands that give an overview of memory, in the terminal and in a browser."""
 
-import shlex
-
 import click
 
 from memokeep import clock
@@ -18,7 +16,6 @@ from memokeep.doors.cli.terminal import (
 )
 from memokeep.doors.render import replies
 from memokeep.system.tcp import LOOPBACK, listen
-from memokeep.templates import notices
 from memokeep.text import display
 
 
@@ -30,7 +27,7 @@ def status() -> None:
         found = overview(caller, settings.choices)
         store = caller.store.describe()
         for orphan in adoption.likely_former_folders(caller)[:1]:
-            warn(notices.FOLDER_IS_GONE.format(folder=shlex.quote(orphan.folder)))
+            warn(orphan.suggestion)
     brief = replies.render("brief", brief=found.brief) if found.brief else ""
     record = {
         "project": caller.project.name,

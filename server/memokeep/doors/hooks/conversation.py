@@ -15,7 +15,6 @@ from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.render import replies
 from memokeep.errors import StoreUnavailable, runnable
 from memokeep.templates import notices
-from memokeep.text import display
 from memokeep.text.display import counted
 
 # As long as the client keeps a conversation that can be resumed.
@@ -76,10 +75,7 @@ def _suggest_adoption(caller: Caller, reply: Reply) -> None:
     """Tell the person, once, if this folder may be one that had memos under another name."""
     for orphan in adoption.likely_former_folders(caller)[:1]:
         if errorlog.first_time(caller.home, caller.project.id, orphan.folder):
-            import shlex
-
-            folder = display.one_line(shlex.quote(orphan.folder), 1000)
-            reply.person.append(runnable(notices.FOLDER_IS_GONE.format(folder=folder)))
+            reply.person.append(orphan.suggestion)
 
 
 def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
