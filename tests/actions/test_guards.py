@@ -194,7 +194,7 @@ def team_folder(person, text):
     return lambda: person.attempt("team", "accept", "--yes")
 
 
-SAID_ANEW = [command_line, agent_tool, request_in_a_prompt, journaled_reply]
+SAID_ANEW = [command_line, agent_tool, request_in_a_prompt]
 DELAYED = [spooled, hermes_memory_file, synced_folder]
 PICKED_FROM_THE_JOURNAL = [the_reader, proposal]
 FROM_FILES = [
@@ -208,7 +208,7 @@ FROM_FILES = [
     imported_export_of_a_turn,
     team_folder,
 ]
-SOURCES = [*SAID_ANEW, *DELAYED, *PICKED_FROM_THE_JOURNAL, *FROM_FILES]
+SOURCES = [*SAID_ANEW, journaled_reply, *DELAYED, *PICKED_FROM_THE_JOURNAL, *FROM_FILES]
 
 
 def holds(person, source, text):
