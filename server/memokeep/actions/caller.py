@@ -69,7 +69,8 @@ class Caller(NamedTuple):
 
     def is_beside(self, memo: Memo) -> bool:
         """Tell whether a memo belongs to a package that stands beside the caller's."""
-        places = dict(zip(self.here.scopes, self.here.packages, strict=False))
+        here = self.here
+        places = dict(zip(here.scopes, here.packages, strict=False))
         return are_siblings(memo.package, places.get(memo.state.project, ""))
 
     def as_source(self, source: Source) -> "Caller":

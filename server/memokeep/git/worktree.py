@@ -9,6 +9,7 @@ from itertools import islice
 from memokeep.git.checkout import branch_of, checkout_of, run_git
 from memokeep.system import files
 
+UNHURRIED_SECONDS = 20  # For a review or a confirmation, where no prompt is waiting.
 _MAX_FILE_BYTES = 1_000_000
 _MAX_FILES_WALKED = 5000
 _GENERATED_FOLDERS = ("node_modules", "__pycache__", "venv", "target", "dist", "build")

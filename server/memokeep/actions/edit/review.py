@@ -7,10 +7,9 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.read import caveats
 from memokeep.actions.read.caveats import Caveats
 from memokeep.errors import Refused
+from memokeep.git.worktree import UNHURRIED_SECONDS
 from memokeep.memo import Action, Memo, Source, Status, holds_in
 from memokeep.text import display
-
-_SECONDS = 20
 
 
 class Review(NamedTuple):
@@ -31,7 +30,7 @@ def review(caller: Caller) -> Review:
         quarantined = store.memos.newest(
             here._replace(status=Status.QUARANTINED), now, limits.RESULTS
         )
-    warnings = caveats.for_memos(caller, anchored, here, _SECONDS)
+    warnings = caveats.for_memos(caller, anchored, here, UNHURRIED_SECONDS)
     stale = [(memo, warnings[memo.id]) for memo in anchored if warnings[memo.id].is_stale]
     unchecked = [(memo, warnings[memo.id]) for memo in anchored if warnings[memo.id].needs_checking]
     return Review(pairs, stale, quarantined, unchecked)

@@ -4,10 +4,9 @@ from memokeep.actions import anchors, trigger_index
 from memokeep.actions.caller import Caller
 from memokeep.actions.write.build import TRUST
 from memokeep.errors import Refused
-from memokeep.git.worktree import Worktree
+from memokeep.git.worktree import UNHURRIED_SECONDS, Worktree
 from memokeep.memo import Action, Memo, Source, Status
 
-_SEARCH_SECONDS = 20  # As long as a review has, since no prompt is waiting.
 _CONFIRMATION = 0.1
 _MOST_FROM_AN_AGENT = 0.9
 _REJECTION = 0.4  # After two, any memo has too little trust to be shown unasked.
@@ -18,7 +17,7 @@ def confirm(caller: Caller, memo_id: str) -> Memo:
     memo = caller.current(memo_id)
     snapshot = memo.snapshot
     if any(snapshot) and caller.folder and memo.state.project == caller.project.id:
-        snapshot = anchors.refresh_snapshot(Worktree(caller.folder, _SEARCH_SECONDS), snapshot)
+        snapshot = anchors.refresh_snapshot(Worktree(caller.folder, UNHURRIED_SECONDS), snapshot)
     kept = [each for each in memo.triggers if each not in anchors.file_triggers(memo.snapshot)]
     with caller.store.writing():
         memo = caller.current(memo_id)

@@ -27,9 +27,8 @@ _HANDOFF_HEADING_TOKENS = 40
 _PINNED_SHARE = 0.7  # So that many pinned memos cannot push out all the rest.
 _QUOTED_LINE_CHARS = 120
 _STEM_CHARS = 4
-_MOST_CONFLICT_LABELS = (
-    4  # Each takes the room of a short memo, with the id and date that it needs.
-)
+# Each takes the room of a short memo, with the id and date that it needs.
+_MOST_CONFLICT_LABELS = 4
 
 
 class Brief(NamedTuple):
@@ -156,14 +155,15 @@ def _choose_entries(
     unchecked = _fit_budget([entry(each, Caveats()) for each in candidates.ranked], budget)
     caveats_by_id = caveats.for_memos(caller, [each.ranked.memo for each in unchecked], filters)
     in_conflict = [key for key, its_caveats in caveats_by_id.items() if its_caveats.conflicts]
-    for key in in_conflict[_MOST_CONFLICT_LABELS:]:
+    unlabelled = in_conflict[_MOST_CONFLICT_LABELS:]
+    for key in unlabelled:
         caveats_by_id[key] = caveats_by_id[key]._replace(conflicts=())
     checked = [
         entry(each, caveats_by_id[each.memo.id])
         for each in candidates.ranked
         if each.memo.id in caveats_by_id
     ]
-    return _fit_budget(checked, budget), len(in_conflict[_MOST_CONFLICT_LABELS:])
+    return _fit_budget(checked, budget), len(unlabelled)
 
 
 def _fit_budget(entries: Sequence[_Entry], budget: int) -> list[_Entry]:

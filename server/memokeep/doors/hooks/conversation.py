@@ -118,7 +118,7 @@ def on_end(event: Event, reply: Reply) -> None:
     The client allows 1.5 seconds, and nobody is left to tell of a failure.
     """
     errorlog.prune()
-    home = paths.home_folder(event.environ)
+    home = event.home
     session_state.prune(home)
     session_state.drop_failures(home, event.conversation)
     if event.fields.get("reason") == "clear":

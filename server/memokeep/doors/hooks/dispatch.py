@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Mapping
 
-from memokeep import clock, limits, paths
+from memokeep import clock, limits
 from memokeep.doors.hooks.dialects import DIALECTS, Dialect
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.session import Session
@@ -152,7 +152,7 @@ def _report_error(name: str, event: Event, reply: Reply, error: Exception) -> No
     """Log a handler's failure and tell the person, once in each conversation."""
     from memokeep.actions import errorlog
 
-    home = paths.home_folder(event.environ)
+    home = event.home
     cause = errorlog.cause_of(error)
     if errorlog.first_time(home, event.conversation, cause):
         errorlog.log(home, f"{name} hook: {cause}")

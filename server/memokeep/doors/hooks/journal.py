@@ -36,7 +36,7 @@ def _privacy_notice(event: Event, filtered: FilteredPrompt, before: PrivacyState
 def on_edit(event: Event, reply: Reply) -> None:
     """Note a file that the agent edited, and import it if it is auto memory."""
     event.note_place()
-    if path := event.file_from(event.place.journal):
+    if path := event.file_from(event.place.journal_folder):
         session_state.note_edit(event.home, event.conversation, path)
     # If a command works after an edit, the edit has probably mended it.
     session_state.drop_failures(event.home, event.conversation)

@@ -1,6 +1,6 @@
 """Telling the person and the agent what became of a request to remember."""
 
-from memokeep import clock, paths
+from memokeep import clock
 from memokeep.actions import errorlog
 from memokeep.actions.caller import Caller
 from memokeep.actions.prompt import Capture
@@ -78,7 +78,7 @@ def _wording(receipt: Receipt) -> notices.Notice:
 
 
 def _report_lost(event: Event, reply: Reply, cause: str) -> None:
-    home = paths.home_folder(event.environ)
+    home = event.home
     message = notices.WAS_LOST.format(when=clock.minute(clock.now()), cause=cause)
     errorlog.log(home, message)
     errorlog.queue_notice(home, message)

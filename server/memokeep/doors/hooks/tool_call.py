@@ -25,7 +25,7 @@ def on_tool_call(event: Event, reply: Reply) -> None:
     command = event.fields.get("tool_input.command")
     if _may_switch_reader_on(event):
         reply.hold_reasons.append(notices.SWITCHES_READER_ON)
-    show_triggered(event, reply, {TriggerKind.COMMAND: command} if command else {})
+    show_triggered(event, reply, {TriggerKind.COMMAND: command} if command else {}, with_file=True)
     is_edit = event.given_path and event.fields.get("tool_name") != "Read"
     if is_edit and event.settings.choices.history and (caller := event.caller_if_in_use()):
         _show_file_history(event, reply, caller)
@@ -73,17 +73,22 @@ def _show_file_history(event: Event, reply: Reply, caller: Caller) -> None:
         reply.agent.append(notices.HISTORY.format(caption=caption, lines=lines))
 
 
-def show_triggered(event: Event, reply: Reply, subjects: dict[TriggerKind, str]) -> None:
-    """Show the memos that a tool call triggers, and ask for approval if one is a hold."""
+def show_triggered(
+    event: Event, reply: Reply, subjects: dict[TriggerKind, str], *, with_file: bool = False
+) -> None:
+    """Show the memos that a tool call triggers, and ask for approval if one is a hold.
+
+    `with_file` also matches the tool's file, by its path in each project that counts here.
+    """
     if not event.settings.has_store:
         return
     callers = [event.caller, *event.caller.outer_callers()]
     lines: list[str] = []
     holding: list[Memo] = []
     for each in (caller for caller in callers if caller.project.enabled):
-        if event.given_path and TriggerKind.ERROR not in subjects:
-            subjects = {**subjects, TriggerKind.FILE: event.file_from(each.folder)}
-        hits = triggers.match_tool_call(each, subjects, event.audience)
+        path = event.file_from(each.folder) if with_file else ""
+        here = {**subjects, TriggerKind.FILE: path} if path else subjects
+        hits = triggers.match_tool_call(each, here, event.audience)
         lines, holding = lines + hits.lines, holding + hits.holding
     if lines:
         reply.agent.append(notices.AT_STEP.format(lines="\n".join(lines)))

@@ -20,15 +20,10 @@ class Workplace(NamedTuple):
     launch: str
     step: str  # Its memos count for this event, going by the tool's file or the command's `cd`.
     settled: str  # Where the conversation is, once this step is over.
+    is_in_another_project: bool  # The step is in a repository below the launch folder.
 
     @property
-    def is_in_another_project(self) -> bool:
-        """Tell whether the step is in a repository below the launch folder."""
-        has_moved = self.step != self.launch
-        return has_moved and checkout_of(self.step).git != checkout_of(self.launch).git
-
-    @property
-    def journal(self) -> str:
+    def journal_folder(self) -> str:
         """Return the folder whose project keeps the turns, which stay together in one project."""
         return self.launch if self.is_in_another_project else self.step
 
@@ -49,7 +44,10 @@ def find(launch: str, fields: Mapping[str, str], home: str, conversation: str) -
     if (noted or step != launch) and not checkout_of(launch).git:
         places = (step, settled, layout.working_folder(launch, noted))
         settled = next((place for place in places if place != launch), launch)
-    return Workplace(launch, settled if step == launch else step, settled)
+    if step == launch:
+        step = settled
+    is_in_another_project = step != launch and checkout_of(step).git != checkout_of(launch).git
+    return Workplace(launch, step, settled, is_in_another_project)
 
 
 def note(workplace: Workplace, home: str, conversation: str) -> None:

@@ -4,9 +4,9 @@ A tool's docstring is the description that an agent chooses it by.
 """
 
 import os
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeGuard
 
-from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
+from mcp.server.mcpserver import AcceptedElicitation, Elicit, ElicitationResult, Resolve
 from pydantic import BaseModel, Field, create_model
 
 from memokeep.actions.edit import trust
@@ -50,7 +50,7 @@ def ask(
     return Elicit(question, form)
 
 
-def is_approved(answer: ElicitationResult[Approval]) -> bool:
+def is_approved(answer: ElicitationResult[Approval]) -> TypeGuard[AcceptedElicitation[Approval]]:
     """Tell whether the person said yes."""
     return answer.action == "accept" and answer.data.approve
 
@@ -96,7 +96,7 @@ def memos_erase(
 ) -> str:
     """Destroy a memo for good, only when the user asks for that. First show them preview=true,
     and give the paraphrases that they pick as `also`. To merely stop using it, use memos_forget."""
-    if answer.action != "accept" or not answer.data.approve:
+    if not is_approved(answer):
         return NOT_APPROVED
     ticked = [
         key for key, is_ticked in answer.data.model_dump(exclude={"approve"}).items() if is_ticked
