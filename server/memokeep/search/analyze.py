@@ -1,6 +1,8 @@
 """Analyzes a query once, into everything that the signals compare passages with."""
 
 import re
+from bisect import bisect
+from math import log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from memokeep.search import answer_cues
 from memokeep.search.answer_cues import Cue
-from memokeep.search.catalog import Catalog, Ids, Mask
+from memokeep.search.catalog import Catalog, Ids, Mask, View
 from memokeep.search.keyword import search_terms
 from memokeep.search.query import Query
 from memokeep.search.vectors import Embedder, Encoding, Floats, Model
@@ -23,6 +25,7 @@ _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_TYPO = 4
 _TWO_TYPOS_FROM = 8
 _COMPLETIONS_TRIED = 20
+_LONGEST_COMPLETION = 64
 
 
 class Term(NamedTuple):
@@ -30,6 +33,14 @@ class Term(NamedTuple):
 
     passages: Ids  # The visible passages that hold it.
     rarity: float
+
+    def is_in(self, passages: Ids) -> Mask:
+        """Return whether each of these passages holds the term."""
+        if not len(self.passages):
+            return np.zeros(len(passages), np.bool_)
+        nearest = self.passages.take(np.searchsorted(self.passages, passages), mode="clip")
+        found: Mask = nearest == passages
+        return found
 
 
 class AnalyzedQuery(NamedTuple):
@@ -39,31 +50,31 @@ class AnalyzedQuery(NamedTuple):
     terms: list[Term]
     encoding: Encoding
     token_weights: Floats
+    token_terms: Ids  # For each token, the place of its word in `terms`, or -1.
     speakers: list[int]  # Those it names, in order.
     period: Period | None
     cues: Cue
 
 
 def analyze_query(
-    query: Query, catalog: Catalog, visible: Mask, model: Model, now: int
+    query: Query, catalog: Catalog, view: View, model: Model, now: int
 ) -> AnalyzedQuery:
     """Correct a query's typos against the visible passages, and analyze it."""
-    typed, embedder = excerpts.essentials(query.text), model.embedder
+    typed, embedder, visible = excerpts.essentials(query.text), model.embedder, view.mask
     text = _completed(typed, catalog, visible) if query.is_being_typed else typed
     text = _corrected(text, catalog, visible, embedder)
     all_terms = search_terms(text)
     speakers = {term: numbers for term in all_terms if (numbers := catalog.speakers_named(term))}
-    total = int(np.count_nonzero(visible))
+    total = len(view.ids)
     terms = {}
     for term in all_terms:
         passages = catalog.passages_with(term)
         passages = passages[visible[passages]]
         terms[term] = Term(passages, rarity(len(passages), total))
     # In a conversation a name is mostly said by the other person, so it is no keyword there.
-    is_about_speakers = bool(speakers) and bool(catalog.conversation[visible].all())
-    keywords = [
-        found for term, found in terms.items() if not (is_about_speakers and term in speakers)
-    ]
+    is_about_speakers = bool(speakers) and bool(catalog.conversation[view.ids].all())
+    keywords = [term for term in terms if not (is_about_speakers and term in speakers)]
+    keywords = keywords or list(terms)
 
     # An endpoint, which has no tokens to show, must not learn a stored word from a correction.
     offsets = embedder.offsets(text)
@@ -72,14 +83,16 @@ def analyze_query(
     if is_about_speakers:
         weights |= dict.fromkeys(speakers, _SPEAKER_WEIGHT)
     if len(offsets) == len(encoding.tokens):
-        by_token = _token_weights(text, offsets, weights)
+        by_token, token_terms = _read_tokens(text, offsets, weights, keywords)
     else:
         by_token = np.ones(len(encoding.tokens), np.float32)
+        token_terms = np.full(len(encoding.tokens), -1)
     return AnalyzedQuery(
         text,
-        keywords or list(terms.values()),
+        [terms[term] for term in keywords],
         encoding,
         by_token / by_token.sum(),
+        token_terms,
         [number for numbers in speakers.values() for number in numbers],
         dates.period_in(text, now),
         answer_cues.in_question(text),
@@ -88,18 +101,24 @@ def analyze_query(
 
 def rarity(passages: int, total: int) -> float:
     """Return BM25's inverse document frequency of a term that some passages of a total hold."""
-    return float(np.log1p((total - passages + 0.5) / (passages + 0.5)))
+    return log1p((total - passages + 0.5) / (passages + 0.5))
 
 
-def _token_weights(text: str, offsets: list[tuple[int, int]], weights: dict[str, float]) -> Floats:
+def _read_tokens(
+    text: str, offsets: list[tuple[int, int]], weights: dict[str, float], keywords: list[str]
+) -> tuple[Floats, Ids]:
+    """Return each token's weight, and the place in `keywords` of its word's weightiest term."""
     by_token = np.full(len(offsets), _STOP_WORD_WEIGHT, np.float32)
-    ends = np.array([stop for _, stop in offsets])
+    places = np.full(len(offsets), -1)
+    ends = [stop for _, stop in offsets]
     for word in _WORD.finditer(text):
-        if known := [weights[term] for term in words.terms(word[0]) if term in weights]:
-            first, stop = np.searchsorted(ends, word.span(), side="right")
+        if known := [term for term in words.terms(word[0]) if term in weights]:
+            term = max(known, key=weights.__getitem__)
+            first, stop = bisect(ends, word.start()), bisect(ends, word.end())
             # A word cut into many pieces counts for more than one piece, but not for all of them.
-            by_token[first:stop] = max(known) / max(stop - first, 1) ** 0.5
-    return by_token
+            by_token[first:stop] = weights[term] / max(stop - first, 1) ** 0.5
+            places[first:stop] = keywords.index(term) if term in keywords else -1
+    return by_token, places
 
 
 def _completed(text: str, catalog: Catalog, visible: Mask) -> str:
@@ -111,7 +130,7 @@ def _completed(text: str, catalog: Catalog, visible: Mask) -> str:
     last = re.search(r"(?<![^\W_])[^\W\d_]{2,30}$", text)
     if not last or (start := last[0].lower()) in words.STOP_WORDS or frequency(start):
         return text
-    longer = (word for word in catalog.words_from(start[0]) if word.startswith(start))
+    longer = catalog.index.vocabulary.starting_with(start, len(start), _LONGEST_COMPLETION)
     best = max(sorted(longer, key=len)[:_COMPLETIONS_TRIED], key=frequency, default=start)
     return text[: last.start()] + best if frequency(best) else text
 
@@ -127,8 +146,10 @@ def _corrected(text: str, catalog: Catalog, visible: Mask, embedder: Embedder) -
         if word in words.STOP_WORDS or is_stored(word) or len(embedder.offsets(word)) == 1:
             return found[0]
         typos = 2 if len(word) >= _TWO_TYPOS_FROM else 1
-        known = catalog.words_from(word[0])
-        near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=typos)
+        known = catalog.index.vocabulary.starting_with(
+            word[0], len(word) - typos, len(word) + typos
+        )
+        near = process.extract(word, known, scorer=OSA.distance, score_cutoff=typos)
         return next((str(each) for each, *_ in near if is_stored(each)), found[0])
 
     return re.sub(rf"\b[A-Za-z][a-z]{{{_SHORTEST_TYPO - 1},30}}\b", correct, text)

@@ -7,9 +7,9 @@ import numpy as np
 
 from memokeep import clock
 from memokeep.search.analyze import AnalyzedQuery
-from memokeep.search.catalog import Catalog, Ids, Mask
-from memokeep.search.vectors import Floats, signs
-from memokeep.store.index import Nearest
+from memokeep.search.catalog import Catalog, Ids, Mask, View
+from memokeep.search.vectors import Floats, pooled_bytes, signs
+from memokeep.store.vectors import Nearest
 from memokeep.text.dates import Period
 
 _POOL = 600
@@ -34,35 +34,36 @@ class Candidates(NamedTuple):
     keywords: Floats  # For every passage in the catalog: its share of the query's rarity.
 
 
-def candidates(catalog: Catalog, visible: Mask, query: AnalyzedQuery, limit: int) -> Candidates:
+def candidates(catalog: Catalog, view: View, query: AnalyzedQuery, limit: int) -> Candidates:
     """Pick the passages that may belong among a query's best `limit` memos."""
     keywords = np.zeros(catalog.size, np.float32)
     total_rarity = sum(term.rarity for term in query.terms)
     for passages, rarity in query.terms:
         keywords[passages] += rarity / total_rarity
     pooled = query.encoding.pooled
-    if nearest := catalog.index.vector_search():
-        cosines = _indexed_cosines(nearest, catalog, visible, pooled, max(_NEAREST, 2 * limit))
+    visible, ids = view.mask, view.ids
+    cosines = np.zeros(catalog.size, np.float32)
+    if nearest := catalog.index.vectors.nearest_search():
+        count = max(_NEAREST, 2 * limit)
+        cosines[ids] = _indexed_cosines(nearest, catalog, visible, pooled, count)[ids]
     else:
-        cosines = _estimated_cosines(catalog, pooled)
-    text_scores = (_KEYWORDS * keywords + cosines) * visible
-    rough = text_scores - 10 * ~visible  # Hidden passages fall below every visible one.
+        cosines[ids] = _estimated_cosines(view, pooled) * catalog.embedded[ids]
+    text_scores = _KEYWORDS * keywords + cosines  # Both are 0 for a passage that is out of view.
+    rough = text_scores[ids]
     if query.period:
-        rough += _DATE * nearness(catalog.said_at, query.period)
+        rough += _DATE * nearness(catalog.said_at[ids], query.period)
     if query.speakers:
-        rough += _SPEAKER * (catalog.speaker == query.speakers[0])
-
-    pool = _best(np.arange(catalog.size), rough, max(_POOL, 2 * limit))
-    pool = np.compress(visible[pool], pool)
+        rough += _SPEAKER * (catalog.speaker[ids] == query.speakers[0])
+    pool = _best(ids, rough, max(_POOL, 2 * limit))
     if catalog.conversation[pool].any():
         pool = _with_neighbours(catalog, visible, pool)
-        rough = rough[pool] + _from_context(catalog, query, pool, text_scores)
+        rough = rough[np.searchsorted(ids, pool)] + _from_context(catalog, query, pool, text_scores)
         picked = [
             _best(pool, rough, max(_PICKED_WITH_TURNS, 2 * limit)),
             _with_neighbours(catalog, visible, _best(pool, rough, _WITH_NEIGHBOURS)),
         ]
     else:
-        rough = rough[pool]
+        rough = rough[np.searchsorted(ids, pool)]
         picked = [_best(pool, rough, max(_PICKED, 2 * limit))]
     if len(set(catalog.memo[picked[0]].tolist())) < limit:
         # One long note may match in passage after passage, and is still only one result.
@@ -100,7 +101,7 @@ def _indexed_cosines(
     compared one by one.
     """
     visible_count = int(np.count_nonzero(visible))
-    ask = partial(nearest, catalog.model, pooled.astype(np.float16).tobytes())
+    ask = partial(nearest, catalog.model, pooled_bytes(pooled))
     found: list[tuple[int, float]] = []
     if visible_count > _FEW:
         wider = count * int(np.count_nonzero(catalog.memo)) // visible_count
@@ -116,16 +117,16 @@ def _indexed_cosines(
     return cosines
 
 
-def _estimated_cosines(catalog: Catalog, pooled: Floats) -> Floats:
-    """Estimate each passage's cosine with the query from their sign bits.
+def _estimated_cosines(view: View, pooled: Floats) -> Floats:
+    """Estimate each visible passage's cosine with the query from their sign bits.
 
     The share of signs that differ gives the angle, whose cosine is about linear here.
     """
-    differing = np.zeros(catalog.size, np.uint16)
-    for stored, word in zip(catalog.sketches, signs(pooled), strict=False):
+    differing = np.zeros(len(view.ids), np.uint16)
+    for stored, word in zip(view.sketches, signs(pooled), strict=False):
         differing += np.bitwise_count(stored ^ word)
     angle = differing.astype(np.float32) * np.float32(np.pi / len(pooled))
-    return np.asarray((np.float32(np.pi / 2) - angle) * catalog.embedded, np.float32)
+    return np.asarray(np.float32(np.pi / 2) - angle, np.float32)
 
 
 def _best(passages: Ids, scores: Floats, count: int) -> Ids:

@@ -1,11 +1,13 @@
 """What ranking needs of every passage, held in arrays and kept in step with the store.
 
 Arrays are indexed by passage id. Each refresh reads only what is new, so a write by another
-process shows at the next search without a reload.
+process shows at the next search without a reload. A large store keeps a copy of the arrays, from
+which a new process starts.
 """
 
+import json
 from collections import OrderedDict
-from collections.abc import Iterable
+from io import BytesIO
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +21,8 @@ Ids = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
+# A passage is two rows, which take 4 µs to read. In the saved arrays it takes 83 bytes.
+_LEAST_SAVED, _MOST_UNSAVED = 20_000, 10_000
 _FILTERS_KEPT = 8
 _TERMS_KEPT = 2000
 _COLUMNS = (
@@ -36,10 +40,12 @@ _COLUMNS = (
 
 
 class View(NamedTuple):
-    """What one filter lets through, as of a revision and a time."""
+    """What one filter lets through, as of a position in the store and a time."""
 
     mask: Mask
-    revision: int
+    ids: Ids
+    sketches: NDArray[np.uint64]  # Of the passages in `ids`, which a search then reads in one run.
+    position: Position
     at: int
 
 
@@ -64,11 +70,10 @@ class Catalog:
         self.sketches = np.zeros((0, 1), np.uint64)  # One row per word of the sign bits.
         self._speakers: dict[str, int] = {}
         self._names: dict[str, list[int]] = {}
-        self._words: dict[str, dict[str, None]] = {}
-        self._words_read = 0
         self._conversations: dict[str, int] = {}
         self._last_turn: dict[int, int] = {}
         self._position = Position(0, 0, 0)
+        self._unsaved = 0  # Rows that were read one by one.
         self._views: OrderedDict[Filter, View] = OrderedDict()
         self._postings: OrderedDict[str, tuple[Ids, int]] = OrderedDict()
 
@@ -86,14 +91,17 @@ class Catalog:
         """Read what is new in the store. Call inside one transaction with the reads that follow."""
         position = self.index.position()
         if position.generation != self._position.generation:
-            self._clear()
+            self._load(position.generation)
         if position.revision != self._position.revision:
             while rows := self.index.traits(self.size - 1, _PAGE):
                 self._add_passages(rows)
+                self._unsaved += len(rows)
         last = self._position.vector
-        while last != position.vector and (vectors := self.index.sketches(self.model, last, _PAGE)):
+        read_sketches = self.index.vectors.sketches
+        while last != position.vector and (vectors := read_sketches(self.model, last, _PAGE)):
             last = vectors[-1][0]
             self._add_sketches(vectors)
+            self._unsaved += len(vectors)
         self._position = position
 
     def waiting(self) -> list[int]:
@@ -101,18 +109,26 @@ class Catalog:
         found: list[int] = np.flatnonzero((self.memo > 0) & ~self.embedded).tolist()
         return found
 
-    def visible(self, filters: Filter, now: int) -> Mask:
-        """Return whether a filter lets each passage through. Recent filters are cached."""
+    def view(self, filters: Filter, now: int) -> View:
+        """Return the passages that a filter lets through. Recent filters are cached."""
         view = self._views.pop(filters, None)
         if view is None or now < view.at:
             mask = np.zeros(self.size, np.bool_)
             mask[_parse_ids(self.index.visible_passages(filters, now))] = True
-        else:
+            view = self._view_of(mask, now)
+        elif (
+            changed := self.index.recheck(filters, now, view.position.revision, view.at)
+        ) or view.position != self._position:
             mask = _grown(view.mask, self.size)
-            for passage, shown in self.index.recheck(filters, now, view.revision, view.at):
+            for passage, shown in changed:
                 mask[passage] = shown
-        _cache_put(self._views, filters, View(mask, self._position.revision, now), _FILTERS_KEPT)
-        return mask
+            view = self._view_of(mask, now)
+        _cache_put(self._views, filters, view._replace(at=now), _FILTERS_KEPT)
+        return view
+
+    def _view_of(self, mask: Mask, now: int) -> View:
+        ids = np.flatnonzero(mask)
+        return View(mask, ids, self.sketches.take(ids, axis=1), self._position, now)
 
     def passages_with(self, term: str) -> Ids:
         """Return the passages that hold a term or another form of it, in order."""
@@ -126,15 +142,41 @@ class Catalog:
         """Return the numbers of the speakers whose name holds a term."""
         return self._names.get(term, [])
 
-    def words_from(self, letter: str) -> Iterable[str]:
-        """Return the stored words that begin with a letter. They are read when first needed."""
-        while self._words_read < self.size - 1:
-            last = min(self._words_read + _PAGE, self.size - 1)
-            for word in dict.fromkeys(self.index.terms(self._words_read, last).split()):
-                if word.isalpha():
-                    self._words.setdefault(word[0], {})[word] = None
-            self._words_read = last
-        return self._words.get(letter, {}).keys()
+    def save(self) -> None:
+        """Save the arrays in the store, if that would spare a new process much reading."""
+        if self.size < _LEAST_SAVED or self._unsaved < _MOST_UNSAVED:
+            return
+        state = [self._position, list(self._speakers), list(self._conversations)]
+        arrays = {name: getattr(self, name) for name in _COLUMNS}
+        np.savez(
+            saved := BytesIO(), state=np.frombuffer(json.dumps(state).encode(), np.uint8), **arrays
+        )
+        embedded = int(np.count_nonzero(self.embedded))
+        self.index.vectors.save_catalog(
+            self.model, self._position.generation, embedded, saved.getvalue()
+        )
+        self._unsaved = 0
+
+    def _load(self, generation: int) -> None:
+        """Start from the saved arrays if there are any, and otherwise from nothing."""
+        self._clear()
+        if not (saved := self.index.vectors.saved_catalog(self.model, generation)):
+            return
+        try:
+            arrays = dict(np.load(BytesIO(saved)))
+        except Exception:  # Damaged, and so read from the passages and saved again.
+            return
+        position, speakers, conversations = json.loads(arrays["state"].tobytes())
+        for name in _COLUMNS:
+            setattr(self, name, arrays[name])
+        for speaker in speakers:
+            self._speaker_number(speaker)
+        self._conversations = {name: number for number, name in enumerate(conversations, 1)}
+        last_turns = np.flatnonzero((self.conversation > 0) & (self.after == 0))
+        self._last_turn = dict(
+            zip(self.conversation[last_turns].tolist(), last_turns.tolist(), strict=True)
+        )
+        self._position = Position(*position)
 
     def _speaker_number(self, speaker: str) -> int:
         if speaker not in self._speakers:

@@ -24,7 +24,7 @@ class EndpointFilter:
         for start in range(0, len(unjudged), _PAGE):
             page = unjudged[start : start + _PAGE]
             memo_ids = store.index.memo_ids(page)
-            for passage, text, _ in store.index.texts(model, page):
+            for passage, text, _ in store.index.vectors.texts(model, page):
                 is_sensitive = memo_ids[passage] in found.ids or found.is_repeated_by(text)
                 self._may_send[passage] = not is_sensitive
         return [passage for passage in passages if self._may_send.get(passage)]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from memokeep import clock
@@ -23,6 +23,7 @@ _QUIET_AND_SMALL = {
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",  # onnxruntime reads it when it is first imported.
     "LOGURU_LEVEL": "CRITICAL",
 }
 
@@ -123,14 +124,21 @@ class Engine:
 
         return indexer.embed(store, model, passages, parallel=parallel)
 
+    def save_catalog(self, store: Store) -> None:
+        """Save a large store's search arrays for the next process, unless the store is busy."""
+        with suppress(StoreUnavailable):
+            with store.reading():
+                catalog = self.catalog(store)
+            catalog.save()
+
     def _embedder(self, download: bool) -> "Embedder":
         if self._choices.embedding_url:
             from memokeep.search.endpoint import EndpointEmbedder
 
             return EndpointEmbedder(self._choices.model, self._choices.embedding_url)
-        from memokeep.search.local_models import LocalEmbedder
+        from memokeep.search.local_models import load_embedder
 
-        return LocalEmbedder(self._choices.model, self._cache, download=download)
+        return load_embedder(self._choices.model, self._cache, download=download)
 
     def _embed_if_writable(self, store: Store, passages: list[int]) -> int:
         try:

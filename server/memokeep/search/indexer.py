@@ -9,7 +9,7 @@ from typing import Any
 from memokeep.search import answer_cues
 from memokeep.search.vectors import Model, packed
 from memokeep.store import Store
-from memokeep.store.index import Vectors
+from memokeep.store.vectors import Row
 from memokeep.text.passages import spoken
 
 Text = tuple[int, str, str | None]
@@ -34,25 +34,25 @@ def _embed(
     batch_size: int,
     map_batches: Callable[..., Iterable[Any]],
 ) -> Iterator[int]:
-    finished: list[Vectors] = []
+    finished: list[Row] = []
     for start in range(0, len(passages), _PER_COMMIT):
-        texts = store.index.texts(model.key, passages[start : start + _PER_COMMIT])
+        texts = store.index.vectors.texts(model.key, passages[start : start + _PER_COMMIT])
         texts.sort(key=lambda row: -len(row[1]))  # A batch is padded to its longest text.
         batches = map_batches(
             partial(_rows, model),
             [texts[at : at + batch_size] for at in range(0, len(texts), batch_size)],
         )
-        store.index.put_vectors(model.key, finished)  # While the threads are at work on the next.
+        store.index.vectors.put(model.key, finished)  # While the threads are at work on the next.
         finished = []
         for rows in batches:
             finished += rows
             yield len(rows)
-    store.index.put_vectors(model.key, finished)
+    store.index.vectors.put(model.key, finished)
 
 
-def _rows(model: Model, batch: list[Text]) -> list[Vectors]:
+def _rows(model: Model, batch: list[Text]) -> list[Row]:
     encodings = model.embedder.encode([spoken(text, speaker) for _, text, speaker in batch])
     return [
-        (passage, int(answer_cues.in_passage(text)), *packed(encoding))
+        Row(passage, int(answer_cues.in_passage(text)), *packed(encoding))
         for (passage, text, _), encoding in zip(batch, encodings, strict=True)
     ]

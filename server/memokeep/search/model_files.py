@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable
-from glob import glob
+from glob import escape, glob
 from typing import Any
 
 from memokeep.errors import ModelNotFetched, ModelUnavailable
@@ -25,7 +25,7 @@ def load(
 
     Without `download` the network is left alone.
     """
-    folder = os.path.join(cache, "models", re.sub(r"[^\w.-]+", "--", name).strip(".-"))
+    folder = _folder(name, cache)
     local = os.path.expanduser(name) if name.startswith(("/", "~")) else None
     aliases = _aliases(model_class, add_model, name)
 
@@ -52,6 +52,20 @@ def load(
             if _onnx_files(folder):
                 shutil.rmtree(folder, ignore_errors=True)
             return attempt(offline=False)
+
+
+def downloaded(name: str, cache: str) -> tuple[str, str, str] | None:
+    """Return the identity, ONNX file and tokenizer of a quantized model that is in the cache."""
+    for snapshot in glob(os.path.join(escape(_folder(name, cache)), "models--*", "snapshots", "*")):
+        onnx_file, tokenizer = (
+            os.path.join(snapshot, each) for each in (_LAYOUTS[0], "tokenizer.json")
+        )
+        return f"{name}:{_LAYOUTS[0]}", onnx_file, tokenizer
+    return None
+
+
+def _folder(name: str, cache: str) -> str:
+    return os.path.join(cache, "models", re.sub(r"[^\w.-]+", "--", name).strip(".-"))
 
 
 def _aliases(model_class: Any, add_model: AddModel, name: str) -> list[str]:

@@ -24,11 +24,11 @@ def measure_candidates(
     catalog: Catalog, model: Model, query: Query, now: int
 ) -> Measurement | None:
     """Pick a query's candidates and measure their signals. Return None if nothing is visible."""
-    visible = catalog.visible(query.filters, now)
-    if not visible.any():
+    view = catalog.view(query.filters, now)
+    if not len(view.ids):
         return None
-    analyzed = analyze.analyze_query(query, catalog, visible, model, now)
-    found = candidates(catalog, visible, analyzed, query.limit)
+    analyzed = analyze.analyze_query(query, catalog, view, model, now)
+    found = candidates(catalog, view, analyzed, query.limit)
     return Measurement(analyzed, signals.measure(catalog, model, analyzed, found))
 
 
@@ -48,8 +48,8 @@ def rank(catalog: Catalog, model: Model, query: Query, now: int) -> list[Match]:
     order = order[np.sort(firsts)][: query.limit]
     # Count the query's terms that each passage holds.
     shared = np.zeros(len(order), np.int32)
-    for passages in (term.passages for term in analyzed.terms if len(term.passages)):
-        shared += passages.take(np.searchsorted(passages, ids[order]), mode="clip") == ids[order]
+    for term in analyzed.terms:
+        shared += term.is_in(ids[order])
     return [
         Match(
             measured.spans[at],

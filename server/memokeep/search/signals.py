@@ -1,5 +1,6 @@
 """Measures each candidate. Every signal is one number per passage, mostly from 0 to 1."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from memokeep.store.index import Span
 _HALF_AS_RECENT = 30 * clock.DAY
 _CHANCE_MATCH = 0.3  # About the best cosine that a token finds among unrelated ones.
 _SATURATION = 1.2  # BM25's k1.
+# A token's best cosine in a passage, as a base and a slope on its cosine with the pooled vector.
+# Fitted by least squares on LoCoMo's turns of over 40 tokens.
+_WITH_WORD, _WITHOUT_WORD = (0.39, 0.6), (0.13, 0.77)
 
 
 class Signals(NamedTuple):
@@ -33,18 +37,22 @@ def measure(
 ) -> Signals:
     """Measure every signal of every candidate."""
     ids = candidates.passages
-    rows = catalog.index.candidates(model.key, ids.tolist())
+    rows = catalog.index.vectors.candidates(model.key, ids.tolist())
+    *_, stored_pooled, stored_tokens = zip(*rows, strict=True)
     # Not from the catalog: a process with another model may since have taken a vector's place.
-    embedded = np.array([bool(row[5]) for row in rows])
+    embedded = np.array([pooled is not None for pooled in stored_pooled])
     keywords = candidates.keywords[ids]
     # Until it has vectors, a passage is taken to match in meaning about as well as in words.
     meaning = keywords / np.float32(2)
     tokens = np.repeat(meaning[:, None], len(query.token_weights), axis=1)
-    if stored := [(pooled, bits) for *_, pooled, bits in rows if pooled and bits]:
-        pooled, bits = zip(*stored, strict=True)
-        cosines = vectors.pooled_cosines(query.encoding.pooled, pooled)
-        meaning[embedded] = model.closeness(cosines, query.text)
-        tokens[embedded] = vectors.best_token_cosines(query.encoding.tokens, bits)
+    if embedded.any():
+        pooled = _pooled(catalog, query, ids, stored_pooled)
+        meaning[embedded] = model.closeness(pooled @ query.encoding.pooled, query.text)[embedded]
+        has_tokens = np.array([bool(bits) for bits in stored_tokens])
+        if (estimated := embedded & ~has_tokens).any():
+            tokens[estimated] = _estimated_tokens(query, ids[estimated], pooled[estimated])
+        if bits := list(filter(None, stored_tokens)):
+            tokens[has_tokens] = vectors.best_token_cosines(query.encoding.tokens, bits)
 
     said_at = catalog.said_at[ids]
     zeros = np.zeros(len(ids), np.float32)
@@ -65,6 +73,30 @@ def measure(
         )
     as_floats = {name: np.asarray(value, np.float32) for name, value in values.items()}
     return Signals(ids, [Span(*row[1:4]) for row in rows], as_floats, embedded, is_turn)
+
+
+def _pooled(
+    catalog: Catalog, query: AnalyzedQuery, ids: Ids, stored: Sequence[bytes | None]
+) -> Floats:
+    """Return each passage's pooled vector, or what its sketch says of it if it has none."""
+    if all(stored):
+        return vectors.unpacked(list(filter(None, stored)))
+    pooled = vectors.from_sketches(catalog.sketches[:, ids].T, len(query.encoding.pooled))
+    if whole := list(filter(None, stored)):
+        pooled[[bool(each) for each in stored]] = vectors.unpacked(whole)
+    return pooled
+
+
+def _estimated_tokens(query: AnalyzedQuery, ids: Ids, pooled: Floats) -> Floats:
+    """Estimate each query token's best cosine in passages that have no token vectors.
+
+    It goes by how near the token is to the whole passage, and whether the passage has its word.
+    """
+    has_term = [term.is_in(ids) for term in query.terms]
+    has_word = np.stack([*has_term, np.zeros(len(ids), np.bool_)], axis=1)[:, query.token_terms]
+    cosines = pooled @ vectors.unit(query.encoding.tokens).T
+    with_word, without = (base + slope * cosines for base, slope in (_WITH_WORD, _WITHOUT_WORD))
+    return np.where(has_word, with_word, without)
 
 
 def _context_signals(

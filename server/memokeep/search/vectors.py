@@ -6,7 +6,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from memokeep.store.vectors import model_key
+
 Floats = NDArray[np.float32]
+
+# A pooled vector is stored as the high byte of each 16-bit float, which moves a cosine by about
+# 0.003. Each byte stands for the middle of the numbers that begin with it.
+_BYTE_VALUES = np.nan_to_num((np.arange(256, dtype=np.uint16) << 8 | 0x80).view(np.float16)).astype(
+    np.float32
+)
+_SIGN_COSINE = (2 / np.pi) ** 0.5  # Between a vector of normal numbers and its signs.
 
 
 class Encoding(NamedTuple):
@@ -58,7 +67,7 @@ class Model:
             np.stack([encoding.pooled for encoding in embedder.encode(texts)])
             for texts in (_UNRELATED, _UNRELATED_FOREIGN)
         )
-        self.key = f"{embedder.identity} {usual.shape[1]}"
+        self.key = model_key(f"{embedder.identity} {usual.shape[1]}")
         self._chance = {
             False: _pairwise_cosines(usual).mean(),
             True: _pairwise_cosines(foreign).max(),
@@ -99,13 +108,23 @@ def signs(vectors: Floats) -> NDArray[np.uint64]:
 def packed(encoding: Encoding) -> tuple[bytes, bytes, bytes]:
     """Return an encoding as stored: its sketch (sign bits), pooled vector and tokens' signs."""
     pooled, tokens = encoding
-    return signs(pooled).tobytes(), pooled.astype(np.float16).tobytes(), signs(tokens).tobytes()
+    return signs(pooled).tobytes(), pooled_bytes(pooled), signs(tokens).tobytes()
 
 
-def pooled_cosines(query: Floats, stored: Sequence[bytes]) -> Floats:
-    """Return the cosine of a query's pooled vector with each stored one."""
-    rows = np.frombuffer(b"".join(stored), np.float16).reshape(len(stored), -1)
-    return np.asarray(rows.astype(np.float32) @ query, np.float32)
+def pooled_bytes(pooled: Floats) -> bytes:
+    """Return a pooled vector as stored."""
+    return pooled.astype("<f2").tobytes()[1::2]
+
+
+def unpacked(stored: Sequence[bytes]) -> Floats:
+    """Return stored pooled vectors, one in each row."""
+    return _BYTE_VALUES.take(np.frombuffer(b"".join(stored), np.uint8)).reshape(len(stored), -1)
+
+
+def from_sketches(sketches: NDArray[np.uint64], size: int) -> Floats:
+    """Return vectors whose products with a query estimate its cosines, given only sign bits."""
+    bits = np.unpackbits(np.ascontiguousarray(sketches).view(np.uint8), axis=1, count=size)
+    return np.asarray((bits - np.float32(0.5)) * (2 / _SIGN_COSINE / size**0.5), np.float32)
 
 
 def best_token_cosines(query: Floats, stored: Sequence[bytes]) -> Floats:

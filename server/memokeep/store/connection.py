@@ -40,7 +40,7 @@ _FAILURES: dict[int, _Failure] = {
 }
 # SQLite gives these signs of damage no code of their own, so only its message tells them.
 _GARBLED = ("Could not decode", "malformed JSON", "no such column", "no such table")
-_INDEX_TABLES = ("passage", "vectors", "index_state")
+_INDEX_TABLES = ("passage", "vocabulary", "vectors", "saved_catalog", "index_state")
 
 
 class Connection:

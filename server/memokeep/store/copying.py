@@ -52,10 +52,8 @@ def move(source: Store, target: Store, *, with_vectors: bool = True) -> None:
     if with_vectors:
         tables.append("vectors")
     _replace(source, target, tables)
-    terms = ("rowid", "terms", "standing")
-    rows = source.db.stream(f"SELECT {', '.join(terms)} FROM passage_terms")
-    target.db.fill("passage_terms", terms, rows)
-    target.index.finish_copy(source.db.stream("SELECT passage, model, pooled FROM vectors"))
+    target.index.rebuild_terms()
+    target.index.vectors.finish_copy(source.db.stream("SELECT passage, model, pooled FROM vectors"))
 
 
 def replace_memory(source: Store, target: Store) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-FORMAT = 3  # The number of migrations.
+FORMAT = 4  # The number of migrations.
 DAMAGED = (
     "It is damaged. Run `memokeep backup restore`, which sets it aside untouched, and recovers "
     "from the newest backup and from all that can still be read."

@@ -22,8 +22,8 @@ _CHECKS = {
         SELECT count(*) FROM vectors t
         WHERE NOT EXISTS (SELECT 1 FROM passages WHERE id = t.passage)""",
     "vectors are malformed": """
-        SELECT count(*) FROM vectors WHERE length(sketch) = 0 OR length(tokens) = 0
-            OR length(sketch) != (length(pooled) + 127) / 128 * 8
+        SELECT count(*) FROM vectors WHERE length(sketch) = 0
+            OR length(pooled) > 0 AND length(sketch) != (length(pooled) + 63) / 64 * 8
             OR length(tokens) % length(sketch) != 0""",
     "memos are not in the state that their history ends in": f"""
         SELECT count(*) FROM (SELECT id, revision, {STATE} FROM memos EXCEPT

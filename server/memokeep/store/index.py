@@ -1,20 +1,28 @@
-"""The search index: passages, their full-text rows and their vectors. All of it is derived."""
+"""The search index: passages and their full-text rows. All of it is derived.
+
+FTS5 keeps no copy of the terms. To delete a row it must be given them again, so they are worked out
+from the text, and each passage has a checksum to show that they are the same.
+"""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from binascii import crc32
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memokeep.errors import IndexDamaged, StoreUnavailable, UnknownStoreError
-from memokeep.memo import TURNS_AND_NOTES, Filter
+from memokeep.memo import TURNS_AND_NOTES, Filter, Memo
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
-from memokeep.store.rows import LISTED
+from memokeep.store.rows import LISTED, PASSAGES, SPEAKER
+from memokeep.store.vectors import Vectors
+from memokeep.store.vocabulary import Vocabulary
+from memokeep.text import words
+from memokeep.text.passages import passages as passages_of
 
-TABLES = ("passages", "passage_terms", "vectors", "index_state")
+TABLES = ("passages", "passage_terms", "vocabulary", "vectors", "saved_catalog", "index_state")
 _STANDING = "\ue000"  # A token to FTS5, and never a term of any text.
-_PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
-_SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
-_UNEMBEDDED = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.passage = p.id AND v.model = ?)"
+_PAGE = 500
+_HOLDERS_TRIED = 5  # Passages with a word's stem, among which one may have that very word.
 
 
 class Position(NamedTuple):
@@ -41,10 +49,12 @@ class KeywordMatch(NamedTuple):
     matched: frozenset[str]
 
 
-Vectors = tuple[int, int, bytes, bytes, bytes]  # A passage, its cues, sketch, pooled and tokens.
-# From a model, a pooled vector, a count and perhaps the passages to look among, to passages and
-# their cosines. Call it inside a read.
-Nearest = Callable[[str, bytes, int, Sequence[int] | None], list[tuple[int, float]]]
+class _Terms(NamedTuple):
+    """A passage's full-text row, as worked out from its text."""
+
+    passage: int
+    terms: list[str]
+    standing: str
 
 
 class Index:
@@ -52,30 +62,41 @@ class Index:
 
     _IN_IDS = LISTED
     _HOLDS_TERM = """passage_terms MATCH '"' || replace(:term, '"', '""') || '"' """
+    _VECTORS = Vectors
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.vectors = self._VECTORS(db)
+        self.vocabulary = Vocabulary(db)
 
-    def add(self, span: Span, terms: Sequence[str], *, is_standing: bool) -> None:
-        """Add a passage with its terms. It has no vector yet."""
-        passage = self._db.insert(
-            """INSERT INTO passages (memo, start, stop, length)
-               SELECT seq, ?, ?, ? FROM memos WHERE id = ?""",
-            (span.start, span.stop, len(terms), span.memo),
-            "id",
-        )
-        self._db.run(
-            "INSERT INTO passage_terms (rowid, terms, standing) VALUES (?, ?, ?)",
-            (passage, " ".join(terms), _STANDING if is_standing else ""),
-        )
+    def add(self, memo: Memo) -> None:
+        """Add a stored memo's passages with their terms. They have no vectors yet."""
+        for start, stop in passages_of(memo.content):
+            terms = _terms(memo.content, start, stop, memo.context, memo.tags)
+            passage = self._db.insert(
+                """INSERT INTO passages (memo, start, stop, length, checksum)
+                   SELECT seq, ?, ?, ?, ? FROM memos WHERE id = ?""",
+                (start, stop, len(terms), checksum(" ".join(terms)), memo.id),
+                "id",
+            )
+            self._add_terms(_Terms(passage, terms, _standing(memo.type)))
 
     def remove(self, ids: Sequence[str]) -> None:
-        """Remove the passages of these memos, with their terms and vectors."""
-        in_passages = f"IN (SELECT p.id FROM {_PASSAGES} WHERE m.id {LISTED})"
-        for rows in ("vectors WHERE passage", "passage_terms WHERE rowid", "passages WHERE id"):
-            self._db.run(f"DELETE FROM {rows} {in_passages}", (json.dumps(ids),))
+        """Remove the passages of these memos, with their terms and vectors.
+
+        Call it while the memos are still there.
+        """
+        sql = f"SELECT p.id FROM {PASSAGES} WHERE m.id {LISTED}"
+        passages = [passage for (passage,) in self._db.rows(sql, (json.dumps(ids),))]
+        are_deleted = self._delete_terms(passages)
+        for rows in ("vectors WHERE passage", "passages WHERE id"):
+            self._db.run(f"DELETE FROM {rows} {self._IN_IDS}", (json.dumps(passages),))
+        if are_deleted:
+            self._restore_words(self.vocabulary.remove(passages))
+        else:
+            self.rebuild_terms()
         self._purge_deleted()
-        self._db.run("UPDATE index_state SET generation = generation + 1")
+        self.vectors.start_new_generation()
 
     def clear(self) -> None:
         """Empty the index. Call inside a write, then index every memo."""
@@ -83,7 +104,18 @@ class Index:
         self._db.run(
             "INSERT INTO index_state SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM index_state)"
         )
-        self._db.run("UPDATE index_state SET generation = generation + 1")
+        self.vectors.start_new_generation()
+
+    def rebuild_terms(self) -> None:
+        """Work out the terms of every passage again. Call inside a write."""
+        self._delete_all_terms()
+        self._db.run("DELETE FROM vocabulary")
+        passages = [passage for (passage,) in self._db.rows("SELECT id FROM passages ORDER BY id")]
+        for row, stored in self._terms_of(passages):
+            self._add_terms(row)
+            if stored != (found := checksum(" ".join(row.terms))):
+                sql = "UPDATE passages SET length = ?, checksum = ? WHERE id = ?"
+                self._db.run(sql, (len(row.terms), found, row.passage))
 
     def is_intact(self) -> bool:
         """Return whether the index passes the database's own check."""
@@ -94,16 +126,6 @@ class Index:
         except StoreUnavailable:
             pass  # A lock or a full disk says nothing of the index.
         return True
-
-    def finish_copy(self, vectors: Iterable[tuple[int, str, bytes]]) -> None:
-        """Finish an index whose tables were filled from another store, given its pooled vectors."""
-
-    def vector_search(self) -> Nearest | None:
-        """Return the database's own nearest-neighbour search, if it has one.
-
-        Without one, a search compares the sketches that it holds in memory.
-        """
-        return None
 
     def position(self) -> Position:
         """Return how far the store has got."""
@@ -165,7 +187,7 @@ class Index:
     def visible_passages(self, filters: Filter, now: int) -> str:
         """Return the id of every passage that the filter lets through, joined by commas."""
         condition, values = visible(filters, now)
-        sql = f"SELECT {self._concat('p.id', ',')} FROM {_PASSAGES} WHERE {condition}"
+        sql = f"SELECT {self._concat('p.id', ',')} FROM {PASSAGES} WHERE {condition}"
         return self._db.value(sql, values) or ""
 
     def recheck(
@@ -178,7 +200,7 @@ class Index:
         """
         condition, values = visible(filters, now)
         return self._db.rows(
-            f"""SELECT p.id, coalesce({condition}, false) FROM {_PASSAGES} WHERE m.seq IN (
+            f"""SELECT p.id, coalesce({condition}, false) FROM {PASSAGES} WHERE m.seq IN (
                     SELECT seq FROM memos WHERE revision > :revision
                     UNION ALL SELECT seq FROM memos WHERE valid_from BETWEEN :then AND :now
                     UNION ALL SELECT seq FROM memos WHERE valid_to BETWEEN :then AND :now)""",
@@ -193,57 +215,11 @@ class Index:
             f"""SELECT p.id, m.seq, p.length, m.said_at,
                    CASE WHEN m.type = 'turn' THEN m.namespace || ' ' || coalesce(m.project, '')
                        || ' ' || json_extract(m.metadata, '$.sessionId') END,
-                   {_SPEAKER}
+                   {SPEAKER}
                FROM passages p CROSS JOIN memos m ON m.seq = p.memo
                WHERE p.id > ? ORDER BY p.id LIMIT ?""",
             (after, limit),
         )
-
-    def sketches(self, model: str, after: int, limit: int) -> list[tuple[int, int, int, bytes]]:
-        """Return the vectors past number `after`: number, passage, cues and sketch.
-
-        A sketch is the sign bits of the pooled vector.
-        """
-        return self._db.rows(
-            """SELECT seq, passage, cues, sketch FROM vectors
-               WHERE seq > ? AND +model = ? ORDER BY seq LIMIT ?""",
-            (after, model, limit),
-        )
-
-    def candidates(
-        self, model: str, passages: Sequence[int]
-    ) -> list[tuple[int, str, int, int, float, bytes | None, bytes | None]]:
-        """Return these passages in order of id: id, span, trust, pooled vector and token bits."""
-        return self._db.rows(
-            f"""SELECT p.id, m.id, p.start, p.stop, m.trust, v.pooled, v.tokens
-                FROM passages p CROSS JOIN memos m ON m.seq = p.memo
-                LEFT JOIN vectors v ON v.passage = p.id AND v.model = ?
-                WHERE p.id {self._IN_IDS} ORDER BY p.id""",
-            (model, json.dumps(passages)),
-        )
-
-    def texts(self, model: str, passages: Sequence[int]) -> list[tuple[int, str, str | None]]:
-        """Return the id, text and speaker of each of these passages that still lacks a vector.
-
-        A memo's context and tags follow the text of its first passage.
-        """
-        rows = self._db.rows(
-            f"""SELECT p.id, m.content, p.start, p.stop, {_SPEAKER},
-                    CASE WHEN p.start > 0 THEN '' ELSE trim(m.context || ' ' || coalesce(
-                        (SELECT {self._concat("value", " ")} FROM json_each(m.tags)), '')) END
-                FROM {_PASSAGES} WHERE p.id {self._IN_IDS} AND {_UNEMBEDDED}""",
-            (json.dumps(passages), model),
-        )
-        return [
-            (passage, f"{text[start:stop]}\n{labels}".strip(), speaker)
-            for passage, text, start, stop, speaker, labels in rows
-        ]
-
-    def terms(self, after: int, last: int) -> str:
-        """Return all the terms of a range of passages, joined by spaces."""
-        joined = self._concat("terms", " ")
-        sql = f"SELECT {joined} FROM passage_terms WHERE rowid > ? AND rowid <= ?"
-        return self._db.value(sql, (after, last)) or ""
 
     def memo_ids(self, passages: Sequence[int]) -> dict[int, str]:
         """Return the id of each passage's memo."""
@@ -251,19 +227,54 @@ class Index:
                   WHERE p.id {self._IN_IDS}"""
         return dict(self._db.rows(sql, (json.dumps(passages),)))
 
-    def put_vectors(self, model: str, rows: Sequence[Vectors]) -> None:
-        """Store cues, sketch, pooled vector and token bits, in place of another model's."""
-        if not rows:
-            return
-        with self._db.writing(durable=False):
-            for passage, *vectors in rows:
-                self._db.run("DELETE FROM vectors WHERE passage = ?", (passage,))
-                # A passage may have been erased while it was being embedded.
-                self._db.run(
-                    """INSERT INTO vectors (model, passage, cues, sketch, pooled, tokens)
-                       SELECT ?, id, ?, ?, ?, ? FROM passages WHERE id = ?""",
-                    (model, *vectors, passage),
-                )
+    def _terms_of(self, passages: Sequence[int]) -> Iterator[tuple[_Terms, int]]:
+        """Yield each passage's full-text row, with the checksum of the one that was indexed."""
+        for at in range(0, len(passages), _PAGE):
+            for passage, stored, kind, *source, tags in self._db.rows(
+                f"""SELECT p.id, p.checksum, m.type, m.content, p.start, p.stop, m.context, m.tags
+                    FROM passages p CROSS JOIN memos m ON m.seq = p.memo
+                    WHERE p.id {self._IN_IDS} ORDER BY p.id""",
+                (json.dumps(passages[at : at + _PAGE]),),
+            ):
+                text, start, stop, context = source
+                terms = _terms(text, start, stop, context, json.loads(tags))
+                yield _Terms(passage, terms, _standing(kind)), stored
+
+    def _add_terms(self, row: _Terms) -> None:
+        self._db.run(
+            "INSERT INTO passage_terms (rowid, terms, standing) VALUES (?, ?, ?)",
+            (row.passage, " ".join(row.terms), row.standing),
+        )
+        self.vocabulary.add(row.passage, row.terms)
+
+    def _delete_terms(self, passages: Sequence[int]) -> bool:
+        """Delete the full-text rows of some passages, and return whether that could be done.
+
+        It cannot if they were indexed with other terms than their text gives now.
+        """
+        for row, stored in self._terms_of(passages):
+            terms = " ".join(row.terms)
+            is_indexed = self._db.value(
+                "SELECT 1 FROM passage_terms WHERE rowid = ?", (row.passage,)
+            )
+            if not is_indexed or checksum(terms) != stored:
+                return False
+            self._db.run(
+                """INSERT INTO passage_terms (passage_terms, rowid, terms, standing)
+                   VALUES ('delete', ?, ?, ?)""",
+                (row.passage, terms, row.standing),
+            )
+        return True
+
+    def _delete_all_terms(self) -> None:
+        self._db.run("INSERT INTO passage_terms (passage_terms) VALUES ('delete-all')")
+
+    def _restore_words(self, removed: Sequence[str]) -> None:
+        """Put back in the vocabulary those of the removed words that another passage holds."""
+        sql = f"SELECT rowid FROM passage_terms WHERE {self._HOLDS_TERM} LIMIT {_HOLDERS_TRIED}"
+        holders = {row[0] for word in removed for row in self._db.rows(sql, {"term": word})}
+        for row, _ in self._terms_of(sorted(holders)):
+            self.vocabulary.add(row.passage, row.terms)
 
     def _empty(self) -> None:
         """Delete every row of the index, and create any table or index that is missing."""
@@ -275,8 +286,8 @@ class Index:
             if name not in present and (name in TABLES or statement.startswith("CREATE INDEX")):
                 self._db.run(statement)
         # These stay, so that no passage's id is used again while a search still holds it.
-        self._db.run("DELETE FROM vectors")
-        self._db.run("DELETE FROM passages")
+        for table in ("vectors", "vocabulary", "passages"):
+            self._db.run(f"DELETE FROM {table}")
 
     def _purge_deleted(self) -> None:
         """Merge the segments of FTS5, which until then keeps a deleted row's words."""
@@ -284,6 +295,21 @@ class Index:
 
     def _concat(self, column: str, separator: str) -> str:
         return f"group_concat({column}, '{separator}')"
+
+
+def checksum(terms: str) -> int:
+    """Return the checksum of a passage's terms, joined by spaces, in 31 bits."""
+    return crc32(terms.encode()) >> 1
+
+
+def _terms(text: str, start: int, stop: int, context: str, tags: Sequence[str]) -> list[str]:
+    """Return a passage's terms. A memo's first passage also has those of its context and tags."""
+    terms = words.terms(text[start:stop])
+    return terms if start else terms + words.terms(" ".join([context, *tags]))
+
+
+def _standing(kind: str) -> str:
+    return "" if kind in TURNS_AND_NOTES else _STANDING
 
 
 def _quoted(term: str) -> str:

@@ -3,7 +3,17 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from memokeep.memo import STANDING, Change, Filter, Memo, MemoType, Origin, State, StateChange
+from memokeep.memo import (
+    STANDING,
+    Action,
+    Change,
+    Filter,
+    Memo,
+    MemoType,
+    Origin,
+    State,
+    StateChange,
+)
 from memokeep.store.audit import Audit
 from memokeep.store.database import NO_LIMIT, Database, Values
 from memokeep.store.filters import visible
@@ -20,6 +30,7 @@ from memokeep.store.rows import (
     same,
     state_change_from,
 )
+from memokeep.store.vectors import Vectors
 
 Scope = tuple[str, str | None]  # A namespace and a project.
 
@@ -46,9 +57,11 @@ class Memos:
         row = (change.id, change.action, change.at, change.undoes, *scope, *change.origin)
         sql = _insert(f"changes (id, action, at, undoes, namespace, made_in, {_ORIGIN})", row)
         self._db.run(f"{sql} ON CONFLICT DO NOTHING", row)
-        revisions = [self._set_state(memo_id, change, state) for memo_id, state in states]
+        revisions = [(key, self._set_state(key, change, state)) for key, state in states]
         if revisions:
-            self._audit.seal(change.action, by, scope[0], change.id, revisions[0])
+            self._audit.seal(change.action, by, scope[0], change.id, revisions[0][1])
+            if change.action in (Action.CONSOLIDATE, Action.REVERT):
+                Vectors(self._db).follow_archive([key for key, _ in revisions])
 
     def reorder(self, memo_id: str, history: Sequence[StateChange]) -> None:
         """Rewrite a memo's history in the order that a merge with another store has given it."""

@@ -1,9 +1,17 @@
 """The schema, as the steps that build it. A released step is never edited; add another."""
 
+import json
+import re
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
+from typing import Any
 
 from sqlite_utils import Database, Migrations
+
+from memokeep.store.index import checksum
+from memokeep.store.vectors import model_key
+from memokeep.store.vocabulary import is_word
 
 migrations = Migrations("memokeep")
 
@@ -24,6 +32,18 @@ def second_format(db: Database) -> None:
 def third_format(db: Database) -> None:
     """Add occurrences, and the reader's progress."""
     _run(db, _THIRD_FORMAT)
+
+
+@migrations()
+def fourth_format(db: Database) -> None:
+    """Make the search index smaller, without the model. `maintenance.py` then shrinks the file."""
+    for statement in _FIRST_FORMAT.split(";\n"):  # A damaged index must not stop the upgrade.
+        table = re.search(r"TABLE (passages|passage_terms|vectors)\b", statement)
+        if table and not db[table[1]].exists():
+            db.execute(statement)
+    for name, function in _FOURTH_FORMAT_FUNCTIONS.items():
+        db.conn.create_function(name, 1, function)
+    _run(db, _FOURTH_FORMAT)
 
 
 def _run(db: Database, script: str) -> None:
@@ -239,6 +259,52 @@ CREATE TABLE occurrences (
 CREATE TABLE readings (
     turn TEXT PRIMARY KEY, is_read INTEGER NOT NULL, failures INTEGER NOT NULL
 ) WITHOUT ROWID
+"""
+
+_FOURTH_FORMAT_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "checksum": checksum,
+    "words": lambda terms: json.dumps(list(filter(is_word, dict.fromkeys(terms.split())))),
+    "model_key": model_key,
+    "high_bytes": lambda floats: floats[1::2],
+}
+_FOURTH_FORMAT = """
+-- Overwriting the old index would write it all to the log once more. An erasure rewrites the file.
+PRAGMA secure_delete = FAST;
+
+ALTER TABLE passage_terms RENAME TO old_terms;
+CREATE VIRTUAL TABLE passage_terms
+    USING fts5(terms, standing, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
+INSERT INTO passage_terms (rowid, terms, standing) SELECT id, c0, c1 FROM old_terms_content;
+ALTER TABLE passages ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;
+UPDATE passages SET checksum =
+    coalesce((SELECT checksum(c0) FROM old_terms_content WHERE id = passages.id), 0);
+CREATE TABLE vocabulary (word TEXT PRIMARY KEY, passage INTEGER NOT NULL) WITHOUT ROWID;
+INSERT OR IGNORE INTO vocabulary SELECT value, t.id FROM old_terms_content t, json_each(words(c0));
+DROP TABLE old_terms;
+
+ALTER TABLE vectors RENAME TO old_vectors;
+CREATE TABLE vectors (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    model TEXT NOT NULL,
+    passage INTEGER NOT NULL UNIQUE,
+    cues INTEGER NOT NULL,
+    sketch BLOB NOT NULL,
+    pooled BLOB NOT NULL,
+    tokens BLOB NOT NULL
+);
+INSERT OR REPLACE INTO vectors (model, passage, cues, sketch, pooled, tokens)
+    SELECT model_key(model), passage, cues, sketch,
+        CASE WHEN m.status = 'archived' THEN x'' ELSE high_bytes(pooled) END,
+        CASE WHEN length(tokens) > length(sketch)
+                AND (m.status = 'archived' OR m.type = 'turn' AND length(m.content) > 350)
+            THEN x'' ELSE tokens END
+    FROM old_vectors v CROSS JOIN passages p ON p.id = v.passage
+    CROSS JOIN memos m ON m.seq = p.memo ORDER BY v.passage;
+DROP TABLE old_vectors;
+
+-- The search arrays of a large store, so that a new process need not read every passage.
+CREATE TABLE saved_catalog (model TEXT NOT NULL, generation INTEGER NOT NULL, arrays BLOB NOT NULL);
+PRAGMA secure_delete = ON
 """
 
 

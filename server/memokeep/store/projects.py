@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from memokeep.memo import Project
 from memokeep.store.database import Database
+from memokeep.store.vectors import Vectors
 
 
 class Projects:
@@ -85,7 +86,7 @@ class Projects:
             "UPDATE projects SET enabled = :enabled, journal = :journal WHERE id = :id",
             project._asdict(),
         )
-        self._db.run("UPDATE index_state SET generation = generation + 1")
+        Vectors(self._db).start_new_generation()
 
     def team_stamp(self, namespace: str, project_id: str) -> str | None:
         """Return the team folder's stamp when last read, or None if its memos are not accepted."""

@@ -23,6 +23,8 @@ from memokeep.memo import (
 from memokeep.store.database import DAMAGED
 
 LISTED = "IN (SELECT value FROM json_each(?))"  # Takes a list as one JSON parameter.
+PASSAGES = "memos m JOIN passages p ON p.memo = m.seq"
+SPEAKER = "CAST(json_extract(m.metadata, '$.speaker') AS TEXT)"
 _PLAIN = ("id", "namespace", "content", "context", "said_at", "key", "suspicion")
 MEMO_COLUMNS = (
     *_PLAIN,

@@ -208,6 +208,7 @@ STARTED_AFRESH = (
     "run `memokeep backup restore {name}`."
 )
 NOT_BACKED_UP = "Memokeep could not make its daily backup. {cause}"
+NOT_SHRUNK = "Memokeep could not give the unused space in its store back. {cause}"
 NOT_SCRUBBED = (
     "Memokeep could not clear erased text from the disk. {cause} It will try again, and "
     "`memokeep doctor --scrub` does so now."

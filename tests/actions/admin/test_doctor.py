@@ -13,7 +13,8 @@ PORT = "staging uses port 6543"
 @pytest.mark.parametrize(
     "damage",
     [
-        "DELETE FROM passage_terms",
+        "INSERT INTO passage_terms (passage_terms) VALUES ('delete-all')",
+        "DROP TABLE vocabulary",
         "DELETE FROM passages",
         "DELETE FROM passage_terms_data WHERE id > 10",
         "DROP TABLE passage_terms",

@@ -1,7 +1,7 @@
-"""The tasks that Memokeep runs unasked: finishing an interrupted erasure, and the daily backup.
+"""The tasks that Memokeep runs unasked: finishing an erasure, shrinking the file, and backing up.
 
 A task that meets another process is left to the next caller. One that fails is postponed, and the
-other still runs.
+others still run.
 """
 
 import os
@@ -15,7 +15,7 @@ from memokeep.actions import errorlog
 from memokeep.actions.admin import backup
 from memokeep.actions.erase import scrub
 from memokeep.errors import Busy, MemokeepError, runnable
-from memokeep.store import Store, copying
+from memokeep.store import Store, copying, space
 from memokeep.store.backups import BackupDir
 from memokeep.system import files
 from memokeep.templates import notices
@@ -51,9 +51,18 @@ def _back_up(store: Store, _: str, backup_dir: BackupDir) -> None:
         store.key_values.prune("spool", clock.now() - _SPOOL_KEYS_KEPT)
 
 
+def _is_shrink_due(store: Store, _: str) -> bool:
+    return space.has_much_free(store)
+
+
+def _shrink(store: Store, *_: object) -> None:
+    space.shrink(store)
+
+
+_SHRINK = _Task("shrink", _is_shrink_due, _shrink, notices.NOT_SHRUNK)
 _SCRUB = _Task("scrub", _is_scrub_due, _scrub, notices.NOT_SCRUBBED)
 _BACKUP = _Task("backup", backup.is_due, _back_up, notices.NOT_BACKED_UP)
-_TASKS = (_SCRUB, _BACKUP)
+_TASKS = (_SCRUB, _SHRINK, _BACKUP)
 
 
 def are_due(store: Store, home: str) -> bool:

@@ -1,8 +1,10 @@
 """One project's memory at a glance, and all that waits for the person's decision."""
 
+import os
+from contextlib import suppress
 from typing import NamedTuple
 
-from memokeep import clock
+from memokeep import clock, paths
 from memokeep.actions import spool, team_files
 from memokeep.actions.caller import Caller
 from memokeep.actions.derive import distill
@@ -13,8 +15,8 @@ from memokeep.actions.inject.brief import Brief, for_new_conversation
 from memokeep.actions.journal import record
 from memokeep.actions.reader.usage import Usage
 from memokeep.memo import MemoType
-from memokeep.settings import Choices
-from memokeep.store import backups
+from memokeep.settings import Choices, Settings
+from memokeep.store import Store, backups, space
 
 _TURNS_READ = 200
 
@@ -58,6 +60,21 @@ def review_queue(caller: Caller) -> ReviewQueue:
 def next_brief(caller: Caller, choices: Choices) -> Brief | None:
     """Return the brief that a conversation would be given if it began now."""
     return for_new_conversation(caller, choices.brief_tokens, handoff.latest_conversations(caller))
+
+
+def disk_space(store: Store, settings: Settings) -> dict[str, int]:
+    """Return the bytes that each part of a SQLite store takes, then the backups and the cache."""
+    folders = {"backups": paths.backups_folder(settings.home), "cache": settings.cache}
+    parts = space.parts(store) if store.is_file else {}
+    return parts | {name: _folder_size(folder) for name, folder in folders.items()}
+
+
+def _folder_size(folder: str) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        with suppress(OSError):  # Another process may be deleting it.
+            total += sum(os.lstat(os.path.join(parent, name)).st_size for name in names)
+    return total
 
 
 def overview(caller: Caller, choices: Choices) -> Overview:

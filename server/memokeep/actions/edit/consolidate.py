@@ -1,12 +1,15 @@
 """Consolidating without loss: near-duplicates become one memo, and unused turns are archived."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.write import occurrences
+from memokeep.errors import StoreUnavailable
 from memokeep.memo import STANDING, TURNS_AND_NOTES, Action, Change, Memo, Source, State, Status
+from memokeep.store import space
 
 ARCHIVE_AFTER = 90 * clock.DAY
 _COMPARED = 5000  # Each is compared with each, which takes about a second at this size.
@@ -18,6 +21,7 @@ class ConsolidationPlan(NamedTuple):
     merges: list[list[Memo]]  # The first of each is kept.
     archived: list[str]
     change: Change | None = None  # None in a preview.
+    freed: int = 0  # The bytes by which the store shrank.
 
 
 def plan(caller: Caller) -> ConsolidationPlan:
@@ -42,7 +46,7 @@ def plan(caller: Caller) -> ConsolidationPlan:
 
 def consolidate(caller: Caller) -> ConsolidationPlan:
     """Merge and archive in one change, so that one revert undoes it all."""
-    merges, archived, _ = plan(caller)
+    merges, archived, *_ = plan(caller)
     with caller.store.writing():
         change = caller.change(Action.CONSOLIDATE)
         stored = caller.store.memos.get(
@@ -60,7 +64,10 @@ def consolidate(caller: Caller) -> ConsolidationPlan:
             caller.record(change, states)
         for kept, *others in merges:
             occurrences.carry_over(caller.store, others, kept)
-    return ConsolidationPlan(merges, archived, change if states else None)
+    freed = 0
+    with suppress(StoreUnavailable):  # The change is made, and new turns will use the space.
+        freed = space.shrink(caller.store) if archived else 0
+    return ConsolidationPlan(merges, archived, change if states else None, freed)
 
 
 def merge_key(memo: Memo) -> object:

@@ -9,10 +9,7 @@ from memokeep.actions.write.policies import Duplicates, Erased, Policy
 from memokeep.errors import Refused
 from memokeep.memo import PACKAGE, TURNS_AND_NOTES, Draft, Memo, StateChange, holds_in
 from memokeep.store import Store, derived
-from memokeep.store.index import Span
-from memokeep.text import words
 from memokeep.text.fingerprints import tombstone_of_conversation
-from memokeep.text.passages import passages
 from memokeep.text.quotations import tombstones_quoted
 
 _PAGE = 500
@@ -50,7 +47,7 @@ def insert_memo(
     store = caller.store
     store.memos.add(memo, fingerprint(memo))
     if policy.is_indexed:
-        index_memo(store, memo)
+        store.index.add(memo)
         if memo.triggers:
             from memokeep.actions import trigger_index  # Late, since no turn has triggers.
 
@@ -78,15 +75,6 @@ def check_policy(
         raise AlreadyKnown("That is stored already. Search to find it.")
 
 
-def index_memo(store: Store, memo: Memo) -> None:
-    """Add a full-text row for each passage. The first also has the context and the tags."""
-    about = words.terms(" ".join([memo.context, *memo.tags]))
-    for start, stop in passages(memo.content):
-        terms = words.terms(memo.content[start:stop])
-        span, is_standing = Span(memo.id, start, stop), memo.type not in TURNS_AND_NOTES
-        store.index.add(span, terms if start else terms + about, is_standing=is_standing)
-
-
 def index_missing(store: Store) -> None:
     """Index every memo that has no full-text rows. Call inside a write."""
     ids = derived.unindexed(store)
@@ -94,7 +82,7 @@ def index_missing(store: Store) -> None:
         page = ids[start : start + _PAGE]
         memos = store.memos.get(page)
         for memo_id in page:
-            index_memo(store, memos[memo_id])
+            store.index.add(memos[memo_id])
 
 
 def tombstone_hashes(memo: Memo | Draft) -> list[str]:

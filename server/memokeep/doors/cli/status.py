@@ -4,7 +4,7 @@ import click
 
 from memokeep import clock
 from memokeep.actions import adoption
-from memokeep.actions.admin.status import overview
+from memokeep.actions.admin.status import disk_space, overview
 from memokeep.doors.cli.serve import PORTS
 from memokeep.doors.cli.terminal import (
     NAMESPACE,
@@ -25,7 +25,7 @@ def status() -> None:
     settings = current_settings()
     with open_caller() as caller:
         found = overview(caller, settings.choices)
-        store = caller.store.describe()
+        store, space = caller.store.describe(), disk_space(caller.store, settings)
         for orphan in adoption.likely_former_folders(caller)[:1]:
             warn(orphan.suggestion)
     brief = replies.render("brief", brief=found.brief) if found.brief else ""
@@ -48,6 +48,7 @@ def status() -> None:
         "team_memos_awaiting": found.team_memos_awaiting,
         "spooled": found.spooled,
         "store": store,
+        "bytes": space,
         "backed_up_at": found.backed_up_at and clock.iso(found.backed_up_at),
     }
     print_result(record, "status", status=record, backed_up_at=found.backed_up_at)

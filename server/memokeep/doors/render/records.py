@@ -153,7 +153,12 @@ def consolidation(plan: ConsolidationPlan) -> Record:
         for kept, *replaced in plan.merges
     ]
     change_id = plan.change.id if plan.change else None
-    return {"merges": merges, "archived": plan.archived, "change": change_id}
+    return {
+        "merges": merges,
+        "archived": plan.archived,
+        "change": change_id,
+        "freed_bytes": plan.freed,
+    }
 
 
 def walk(found: "Walk") -> Record:

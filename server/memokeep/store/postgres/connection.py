@@ -155,8 +155,9 @@ class Postgres:
         The server's log and its own backups are beyond reach.
         """
         with self._waiting_at_most("500ms"):  # Every reader queues behind a waiting VACUUM FULL.
-            for command in ("VACUUM FULL memos", "VACUUM FULL passage_terms", "VACUUM vectors"):
-                self._script(command)
+            for table in ("memos", "passage_terms", "vocabulary", "saved_catalog"):
+                self._script(f"VACUUM FULL {table}")
+            self._script("VACUUM vectors")
 
     def is_quiet(self) -> bool:
         return not self.value(

@@ -150,10 +150,26 @@ CREATE TABLE points (
 ALTER TABLE points ALTER point SET STORAGE MAIN
 """
 
+_MODEL_KEY = "left(encode(sha256(convert_to(model, 'UTF8')), 'hex'), 12)"
 # The step that leads from each format to the next.
 UPGRADES = {
     2: f"""
 CREATE TABLE occurrences ({_texts("memo turn")}, at bigint NOT NULL, PRIMARY KEY (memo, turn));
 CREATE TABLE readings (turn {_TEXT} PRIMARY KEY, is_read int NOT NULL, failures int NOT NULL)
+""",
+    3: rf"""
+ALTER TABLE passages ADD COLUMN checksum int NOT NULL DEFAULT 0;
+CREATE TABLE vocabulary (word {_TEXT} PRIMARY KEY, passage bigint NOT NULL);
+ALTER TABLE vocabulary ALTER word SET STATISTICS 0;
+INSERT INTO vocabulary SELECT word, min(rowid)
+    FROM passage_terms, unnest(string_to_array(terms, ' ')) word
+    WHERE length(word) >= 3 AND word !~ '[0-9]' GROUP BY word;
+UPDATE vectors SET tokens = '' FROM passages p JOIN memos m ON m.seq = p.memo
+    WHERE p.id = passage AND length(tokens) > length(sketch)
+        AND (m.status = 'archived' OR m.type = 'turn' AND length(m.content) > 350);
+ALTER TABLE vectors ALTER model TYPE {_TEXT} USING {_MODEL_KEY}, ALTER pooled TYPE bytea
+    USING decode(regexp_replace(encode(pooled, 'hex'), '..(..)', '\1', 'g'), 'hex');
+UPDATE points SET model = {_MODEL_KEY};
+CREATE TABLE saved_catalog ({_texts("model")}, generation bigint NOT NULL, arrays bytea NOT NULL)
 """,
 }
