@@ -139,17 +139,20 @@ class Turns:
     ) -> list[Memo]:
         """Return the turns and notes that hold `at_least` of these lower-case pieces of text.
 
-        It looks in every project, at those written after the revision `after`.
+        It looks in every project, at those written after the revision `after`. LIKE is twice as
+        fast as `instr`, but stops at a NUL, so any text with one is returned too.
         """
         return self._select(
             """memos m WHERE m.type IN ('turn', 'note') AND +m.namespace = :namespace
-               AND m.revision > :after AND (SELECT count(*) FROM json_each(:pieces)
-                    WHERE instr(lower(m.content), value) > 0) >= :at_least""",
+               AND m.revision > :after AND (instr(m.content, :nul) > 0
+                    OR (SELECT count(*) FROM json_each(:pieces)
+                        WHERE m.content LIKE '%' || value || '%') >= :at_least)""",
             {
                 "namespace": namespace,
                 "pieces": json.dumps(pieces),
                 "at_least": at_least,
                 "after": after,
+                "nul": "\0",
             },
         )
 
