@@ -140,7 +140,7 @@ def embeddings(run, rng):
         rebuilt = run.peek("SELECT coalesce(min(id), 0) FROM passages") or 0
         return rebuilt > first and run.peek("SELECT count(*) FROM vectors")
 
-    run.command("re-embedding", rng, "doctor", "--fix", kill_when=has_begun)
+    run.command("re-embedding", rng, "doctor", "--rebuild", kill_when=has_begun)
     time.sleep(rng.uniform(0, 10))
 
 

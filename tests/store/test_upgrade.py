@@ -28,6 +28,11 @@ def test_a_released_store_opens_whole_and_is_backed_up_first(person, released):
     assert dump(backup["path"]) == dump(
         shutil.copy(RELEASED / f"format-{released}.db", person.folder)
     )
+    with closing(sqlite3.connect(backup["path"])) as db:
+        for table in ("passages", "passage_terms", "vectors"):
+            assert db.execute(f"SELECT * FROM {table}").fetchall() == []
+    person.run("backup", "restore", backup["name"])
+    assert person.finds("which port", "--all-projects")[0] == "Staging uses port 6543"
 
 
 def test_a_hook_leaves_a_large_upgrade_to_others_and_keeps_the_request(without_model):
@@ -41,8 +46,11 @@ def test_a_hook_leaves_a_large_upgrade_to_others_and_keeps_the_request(without_m
 def dump(path):
     with closing(sqlite3.connect(path)) as db:
         return [
-            *db.execute("SELECT * FROM sqlite_schema"),
+            *db.execute("SELECT name, sql FROM sqlite_schema ORDER BY name"),
+            *db.execute("SELECT * FROM sqlite_sequence ORDER BY name"),
             *db.execute("SELECT * FROM memos"),
+            *db.execute("SELECT * FROM states"),
+            *db.execute("SELECT * FROM erasures"),
             *db.execute("PRAGMA user_version"),
         ]
 

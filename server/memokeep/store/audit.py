@@ -5,6 +5,7 @@ and hashes are stored, so how they are made can never change.
 """
 
 import json
+from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,9 @@ _SEALED_STATES = """SELECT s.memo, m.namespace, m.type, m.content, m.context, m.
         s.believed_from, s.status, s.valid_from, s.valid_to, s.trust, s.pinned, s.replaced_by,
         s.spell, s.due, s.released
     FROM states s JOIN memos m ON m.id = s.memo JOIN changes c ON c.id = s.change"""
+_CHAIN = f"SELECT seq, {_FIELDS}, hash FROM audit ORDER BY seq"
+_ERASED = "SELECT memo FROM erasures"
+_to_json = json.JSONEncoder(default=repr, check_circular=False).encode
 
 
 class Entry(NamedTuple):
@@ -84,9 +88,10 @@ class Audit:
 
     def faults(self) -> list[str]:
         """Describe where the chain is broken, and where the store is not as the chain says."""
+        sha256.use_openssl()
         with self._db.reading():
             broken, sealed, erased = self._verify_chain()
-            erased -= {memo_id for (memo_id,) in self._db.stream("SELECT memo FROM erasures")}
+            erased -= {memo_id for (memo_id,) in self._db.stream(_ERASED)}
             found = set(map(_seal, self._db.stream(_SEALED_STATES)))
         altered = sorted({seal.partition(":")[0] for seal in sealed ^ found} | erased)
         return [
@@ -94,15 +99,18 @@ class Audit:
             *(f"Memo {memo_id} was changed from outside Memokeep" for memo_id in altered),
         ]
 
+    def read_through(self) -> None:
+        """Read all that `faults` reads without hashing it, which raises if any of it is garbled."""
+        for sql in (_CHAIN, _ERASED, _SEALED_STATES):
+            deque(self._db.stream(sql), maxlen=0)
+
     def _verify_chain(self) -> tuple[list[int], set[str], set[str]]:
         """Return the numbers of broken entries, the seals in force, and the ids of erased memos."""
         broken: list[int] = []
         sealed: set[str] = set()
         erased: set[str] = set()
         previous_hash = ""
-        for number, *fields, stored_hash in self._db.stream(
-            f"SELECT seq, {_FIELDS}, hash FROM audit ORDER BY seq"
-        ):
+        for number, *fields, stored_hash in self._db.stream(_CHAIN):
             action, seals = fields[1], str(fields[-1]).split()
             if action in (UPGRADE, RESTORE, ACCEPT):
                 sealed.clear()
@@ -137,7 +145,7 @@ def _hash(previous_hash: str, fields: Sequence[object]) -> str:
 
 
 def _digest(values: Sequence[object]) -> str:
-    return sha256.hexdigest(json.dumps(list(values), default=repr).encode())
+    return sha256.hexdigest(_to_json(values).encode())
 
 
 def _entry(row: Sequence[Any]) -> Entry:

@@ -7,36 +7,23 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import cache
 from glob import glob
-from typing import NamedTuple
 
 from memokeep import clock, paths
 from memokeep.errors import Damaged, Refused, StoreUnavailable
+from memokeep.store import retention
 from memokeep.store.audit import Audit
 from memokeep.store.connection import Connection
 from memokeep.store.database import DAMAGED
+from memokeep.store.erasures import Erasures
+from memokeep.store.retention import Backup
 from memokeep.system import files
 
-KEPT = 7
-REPLACED, RESTORED = "before-restore", "restored"
 STAMP = "%Y%m%d-%H%M%S"
 _NAME = r"(\d{8}-\d{6})-([a-z0-9-]+)\.db"
 COMPANIONS = ("-wal", "-shm")  # The files that SQLite keeps beside a database.
-
-
-class Backup(NamedTuple):
-    """A file in the folder of backups. `reason` is why it was made."""
-
-    name: str
-    path: str
-    at: int
-    reason: str
-    size: int
-
-    @property
-    def is_misdated(self) -> bool:
-        """Return whether a wrong clock dated it in the future."""
-        return self.at > clock.now() + 60 * clock.SECOND
+_INDEX_TABLES = ("passage", "vectors")  # How their names begin, in every format.
 
 
 def upgrade_lock(path: str) -> str:
@@ -77,6 +64,46 @@ def inspect(path: str) -> int:
         return int(db.value("SELECT count(*) FROM memos"))
 
 
+def check(home: str, backup: Backup) -> int:
+    """Return how many memos a backup holds. Raise `StoreUnavailable` unless it can all be read.
+
+    One whose checksum is what it was when it was last found sound is not examined again.
+    """
+    with suppress(OSError, ValueError):
+        checksum, memos = files.read_text(_receipt_file(home, backup)).split()
+        if not os.path.exists(backup.path + "-wal") and checksum == _checksum(backup):
+            return int(memos)
+    return _read_through(home, backup, inspect(backup.path))
+
+
+def _read_through(home: str, backup: Backup, memos: int) -> int:
+    """Read the text of a backup that has passed `inspect`, and record that it is sound."""
+    with closing(Connection(backup.path, lock_timeout=30)) as db:
+        if db.columns("audit"):
+            Audit(db).read_through()
+    with suppress(OSError):
+        files.write_whole(
+            _receipt_file(home, backup), f"{_checksum(backup)} {memos}", durable=False
+        )
+    return memos
+
+
+def _checksum(backup: Backup) -> str:
+    from hashlib import file_digest
+
+    with open(backup.path, "rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def _receipt_file(home: str, backup: Backup) -> str:
+    """Return the file with the checksum and the count of memos that a sound backup had."""
+    return os.path.join(_receipts_folder(home), backup.name)
+
+
+def _receipts_folder(home: str) -> str:
+    return paths.run_file(home, "verified")
+
+
 class BackupDir:
     """The folder of backups, locked against other processes.
 
@@ -84,8 +111,9 @@ class BackupDir:
     """
 
     def __init__(self, home: str, seconds: float | None = None) -> None:
-        self._home, self._work = home, os.path.join(paths.backups_folder(home), "partial")
-        self._made: list[str] = []
+        self._home = home
+        self._made: list[Backup] = []
+        self.deleted: list[Backup] = []  # The old backups that leaving it has deleted.
         self._lock = files.lock(os.path.join(paths.backups_folder(home), "lock"), seconds)
 
     def __enter__(self) -> "BackupDir":
@@ -100,12 +128,12 @@ class BackupDir:
 
     def scratch(self, name: str) -> str:
         """Return a path for a temporary database, which is deleted when the lock is released."""
-        return os.path.join(files.private_folder(self._work), f"{name}.db")
+        return _scratch(self._home, name)
 
     def add_file(self, source: str, reason: str) -> Backup:
-        """Back up a whole file in its own format, in place of any made for the same reason."""
+        """Back up a file in its own format, in place of any made for the same reason."""
         try:
-            made = self.add(reason, lambda path: snapshot(source, path))
+            made = self.add(reason, lambda path: _copy_without_index(source, path))
         except Damaged as error:
             raise Damaged(f"Cannot use the store at {source}. {DAMAGED}") from error
         for older in list_backups(self._home):
@@ -117,45 +145,65 @@ class BackupDir:
         """Have `write` make a backup at a path, verify it, and only then give it its name."""
         at, taken = clock.now(), {each.at // clock.SECOND for each in list_backups(self._home)}
         write(partial := self.scratch(reason))
-        inspect(partial)
+        memos = inspect(partial)
         while at // clock.SECOND in taken:
             at += clock.SECOND
         name = f"{datetime.fromtimestamp(at // clock.SECOND, UTC):{STAMP}}-{reason}"
         files.put_in_place(partial, os.path.join(paths.backups_folder(self._home), f"{name}.db"))
-        self._made.append(name)
-        return next(each for each in list_backups(self._home) if each.name == name)
+        made = next(each for each in list_backups(self._home) if each.name == name)
+        self._made.append(made)
+        with suppress(StoreUnavailable):  # Garbled text is for `doctor` to report.
+            _read_through(self._home, made, memos)
+        return made
 
     def _rotate(self) -> None:
-        """Delete the backups that are no longer kept.
-
-        A restore's copies are counted apart, or trying one backup would push out the next.
-        """
+        """Delete the backups that are no longer kept."""
         every = list_backups(self._home)
-        kept = self._choose_kept(
-            [each for each in every if each.reason not in (REPLACED, RESTORED)], KEPT
-        )
-        since = min(each.at for each in kept) if len(kept) == KEPT else 0
-        copies = [each for each in every if each.at > since or each.name in self._made]
-        kept += self._choose_kept([each for each in copies if each.reason == REPLACED], KEPT)
-        kept += self._choose_kept([each for each in copies if each.reason == RESTORED], 1)
-        for each in every:
-            if each not in kept:
-                discard(each)
-
-    def _choose_kept(self, found: list[Backup], count: int) -> list[Backup]:
-        """Return `count` backups to keep: those just made, the fullest, then the newest.
-
-        Without the fullest, a week after a store was lost its backups would be lost too.
-        """
-        if len(found) <= count:
-            return found
-        made = [each for each in found if each.name in self._made]
-        return list(dict.fromkeys([*made, max(found, key=_memo_count), *found]))[:count]
+        names = {each.name for each in self._made}
+        made = [each for each in every if each.name in names]
+        kept = retention.choose_kept(every, made, cache(_memo_count))
+        self.deleted = [each for each in every if each not in kept]
+        for each in self.deleted:
+            discard(each)
 
     def _remove_leftovers(self) -> None:
-        shutil.rmtree(self._work, ignore_errors=True)
+        shutil.rmtree(_scratch_folder(self._home), ignore_errors=True)
         for name in glob("*.upgrade", root_dir=paths.backups_folder(self._home)):
             os.remove(os.path.join(paths.backups_folder(self._home), name))
+        receipts = set(glob("*", root_dir=_receipts_folder(self._home)))
+        for name in receipts - {each.name for each in list_backups(self._home)}:
+            with suppress(OSError):
+                os.remove(os.path.join(_receipts_folder(self._home), name))
+
+
+def _scratch_folder(home: str) -> str:
+    return os.path.join(paths.backups_folder(home), "partial")
+
+
+def _scratch(home: str, name: str) -> str:
+    return os.path.join(files.private_folder(_scratch_folder(home)), f"{name}.db")
+
+
+def scrub(home: str, backup: Backup, lock_timeout: float) -> None:
+    """Replace a backup by a copy with no deleted text in its bytes. The folder must be locked.
+
+    Only the copy records its erasures as scrubbed, so after a crash this is done again.
+    """
+    scrubbed = _scratch(home, "scrubbed")
+    try:
+        with closing(Connection(backup.path, lock_timeout)) as db:
+            db.scrub_into(scrubbed)
+        with closing(Connection(scrubbed, lock_timeout)) as copy:
+            copy.prepare()
+            erasures = Erasures(copy)
+            erasures.mark_scrubbed(erasures.unscrubbed())  # Its commit flushes the whole file.
+            copy.run("PRAGMA journal_mode = WAL")
+        for suffix in COMPANIONS:  # Another process may have the old file open.
+            files.remove(backup.path + suffix)
+        files.put_in_place(scrubbed, backup.path)
+    finally:  # The next backup needs the room.
+        for suffix in ("-journal", *COMPANIONS, ""):
+            files.remove(scrubbed + suffix)
 
 
 def discard(backup: Backup) -> None:
@@ -181,6 +229,33 @@ def snapshot(source: str, target: str) -> None:
         closing(sqlite3.connect(target)) as copy,
     ):
         db.copy_to(copy)
+
+
+def _copy_without_index(source: str, target: str) -> None:
+    """Copy a store of any format that may be in use, and leave its index's tables empty."""
+    with closing(Connection(target, lock_timeout=30)) as copy:
+        copy.prepare()
+        copy.run("ATTACH ? AS source", (source,))
+        copy.run("BEGIN")  # `writing` would ask for the source's write lock too.
+        # A virtual table goes first, since it makes some of the other tables itself.
+        for name, statement in copy.rows(
+            """SELECT name, sql FROM source.sqlite_master WHERE name NOT GLOB 'sqlite_*'
+               ORDER BY sql NOT LIKE 'CREATE VIRTUAL%', rowid"""
+        ):
+            if not copy.value("SELECT 1 FROM main.sqlite_master WHERE name = ?", (name,)):
+                copy.run(statement)
+        # The counters go last, since filling the other tables sets them.
+        for (name,) in copy.rows(
+            """SELECT name FROM main.sqlite_master WHERE type = 'table'
+               ORDER BY name = 'sqlite_sequence'"""
+        ):
+            if not name.startswith(_INDEX_TABLES):
+                table = '"' + name.replace('"', '""') + '"'
+                copy.run(f"DELETE FROM main.{table}")
+                copy.run(f"INSERT INTO main.{table} SELECT * FROM source.{table}")
+        copy.run(f"PRAGMA main.user_version = {copy.value('PRAGMA source.user_version')}")
+        copy.run("COMMIT")
+        copy.run("PRAGMA main.journal_mode = WAL")
 
 
 def _memo_count(backup: Backup) -> int:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from memokeep.errors import Busy, Damaged, IndexDamaged, StoreUnavailable, UnknownStoreError
@@ -13,6 +13,7 @@ from memokeep.store.database import DAMAGED, FORMAT, HELD, Values
 from memokeep.system import files
 
 _LONG_LOG_BYTES = 500_000  # About ten turns.
+_HUGE_LOG_BYTES = 16_000_000  # SQLite starts a log again at 4 MB, but never shortens its file.
 _CHECKPOINT_SECONDS = 0.25  # Well within the second that a hook waits to write.
 _BEING_READ = "Another process is reading it."
 _IMPOSSIBLE_FORMAT = 200
@@ -138,6 +139,9 @@ class Connection:
             yield from self._transaction("BEGIN IMMEDIATE", "COMMIT", ("ROLLBACK",))
             if self.is_replaced():
                 raise StoreUnavailable(f"The store at {self.path} was just replaced. Try again.")
+            if self._log_size() > _HUGE_LOG_BYTES:
+                with suppress(StoreUnavailable):  # The write stands, and the next one tries again.
+                    self.is_quiet()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -181,6 +185,15 @@ class Connection:
             self.run("VACUUM")
         finally:  # A try that ran out of room has filled the disk with its log.
             self._empty_log()
+
+    def scrub_into(self, target: str) -> None:
+        """Write a copy with no deleted text in its bytes, and leave this file without a log.
+
+        That is one write of the file where `scrub` takes three.
+        """
+        self._empty_log()
+        os.close(files.open_private(target, os.O_TRUNC))
+        self.run("VACUUM INTO ?", (target,))
 
     def is_quiet(self, seconds: float = 0) -> bool:
         """Try for some seconds to empty the write-ahead log. Return whether that worked."""

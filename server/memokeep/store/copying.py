@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from memokeep.errors import StoreUnavailable
 from memokeep.store import Store
-from memokeep.store.backups import Backup, BackupDir
+from memokeep.store.backups import BackupDir
+from memokeep.store.retention import Backup
 
 _MEMORY = (
     "projects",
@@ -33,6 +34,17 @@ def faults(store: Store) -> list[str]:
         rows = store.db.stream(f"SELECT * FROM {table}")
         deque(store.memos.everything() if table == "memos" else rows, maxlen=0)
     return []
+
+
+def lacks_an_index(store: Store) -> bool:
+    """Return whether a SQLite file has lost one of the schema's indexes, which queries name."""
+    if not store.is_file:
+        return False
+    from memokeep.store.migrations import current_schema
+
+    present = {name for (name,) in store.db.rows("SELECT name FROM sqlite_master")}
+    missing = (sql for name, sql in current_schema().items() if name not in present)
+    return any(sql.startswith("CREATE INDEX") for sql in missing)
 
 
 def back_up(store: Store, backup_dir: BackupDir, reason: str) -> Backup:

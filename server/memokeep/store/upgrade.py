@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from memokeep.errors import SettingUp
 from memokeep.memo import AUTOMATIC
-from memokeep.store import audit, backups
+from memokeep.store import audit, backups, retention
 from memokeep.store.connection import Connection
 from memokeep.store.database import FORMAT
 from memokeep.store.migrations import migrations
@@ -46,7 +46,7 @@ def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
             db.run("PRAGMA journal_mode = WAL")
             with db.writing():
                 if backup_dir:
-                    backup_dir.add_file(path, f"format-{found}")
+                    backup_dir.add_file(path, f"{retention.UPGRADE}{found}")
                 migrations.apply(
                     Database(db.driver, execute_plugins=False, recursive_triggers=False)
                 )

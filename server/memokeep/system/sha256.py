@@ -10,6 +10,14 @@ except ImportError:  # Some builds leave it out.
     from hashlib import sha256 as _sha256
 
 
+def use_openssl() -> None:
+    """Hash with OpenSSL from now on. It is worth loading for more than a megabyte or so."""
+    global _sha256
+    from hashlib import sha256
+
+    _sha256 = sha256
+
+
 def hexdigest(data: bytes) -> str:
     """Return the SHA-256 of some bytes, in hexadecimal."""
     return str(_sha256(data).hexdigest())

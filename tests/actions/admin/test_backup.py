@@ -11,7 +11,7 @@ from memokeep.actions.write import insert
 from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft, new_id
 from memokeep.settings import load_settings
-from memokeep.store import backups
+from memokeep.store import backups, retention
 from support.person import eventually
 from support.stores import contents, failures
 
@@ -46,7 +46,7 @@ def test_a_backup_dated_by_a_wrong_clock_pushes_out_no_other(caller, monkeypatch
 @pytest.mark.sqlite_only
 def test_a_restore_that_is_cut_off_keeps_its_source_and_the_store(caller, monkeypatch):
     remember(caller, Draft("anything"))
-    oldest, *_ = (backup.create(caller.store, caller.home).backup for _ in range(backups.KEPT))
+    oldest, *_ = (backup.create(caller.store, caller.home).backup for _ in range(retention.KEPT))
     remember(caller, Draft("said since"))
 
     def crash(_):
@@ -89,17 +89,17 @@ def test_a_restore_saves_what_it_replaces_while_a_server_runs(person):
 def test_trying_each_backup_in_turn_pushes_out_none_of_them(caller, monkeypatch):
     monkeypatch.setattr(clock, "now", itertools.count(clock.now(), clock.SECOND).__next__)
     shelved = []
-    for number in range(backups.KEPT):
+    for number in range(retention.KEPT):
         remember(caller, Draft(f"note {number}", key=str(number)))
         shelved.append(backup.create(caller.store, caller.home).backup)
     chosen = load_settings(os.environ)
     counts = [restore.restore(chosen, each.name, caller.origin).memos for each in shelved[::-1]]
     assert counts == [7, 6, 5, 4, 3, 2, 1]
     assert set(shelved) < set(backups.list_backups(caller.home))
-    for _ in range(backups.KEPT + 1):
+    for _ in range(retention.KEPT + 1):
         remember(caller, Draft("anything", key=new_id()))
         backup.create(caller.store, caller.home)
-    assert len(backups.list_backups(caller.home)) == backups.KEPT
+    assert len(backups.list_backups(caller.home)) == retention.KEPT
 
 
 def test_the_id_of_a_memo_that_a_restore_took_out_leads_to_the_backups(without_model):

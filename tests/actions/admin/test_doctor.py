@@ -1,10 +1,15 @@
 """`doctor` finds each kind of damage and names its remedy. The audit log shows every change."""
 
+import os
+from pathlib import Path
+
 import pytest
 
+from memokeep.actions.admin import backup
 from memokeep.actions.erase.erase import erase
 from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
+from memokeep.store import backups
 from support.stores import failures, sql
 
 PORT = "staging uses port 6543"
@@ -31,6 +36,37 @@ def test_damage_to_what_is_derived_is_found_and_rebuilt(person, damage):
     person.run("doctor", "--fix")
     assert person.finds("which network socket for the test system?") == [PORT]
     assert person.run("export") == before
+
+
+def test_fix_keeps_the_vectors_of_a_sound_index_and_rebuild_makes_them_anew(person):
+    person.load([{"content": PORT}])
+    before = sql(person, "SELECT passage FROM vectors")
+    (person.home / "triggers").unlink(missing_ok=True)
+    person.run("doctor", "--fix")
+    assert sql(person, "SELECT passage FROM vectors") == before
+    person.run("doctor", "--rebuild")
+    assert sql(person, "SELECT passage FROM vectors") not in (before, [])
+
+
+def test_fix_brings_back_an_index_of_a_table(without_model):
+    without_model.add(PORT)
+    sql(without_model, "DROP INDEX turns_by_time")
+    without_model.attempt("doctor", "--fix")
+    assert sql(without_model, "SELECT 1 FROM sqlite_master WHERE name = 'turns_by_time'")
+
+
+@pytest.mark.sqlite_only
+def test_a_backup_is_examined_again_only_once_a_byte_of_it_has_changed(caller, monkeypatch):
+    remember(caller, Draft(PORT))
+    path = Path(backup.create(caller.store, caller.home).backup.path)
+    with monkeypatch.context() as unexamined:
+        unexamined.delattr(backups, "inspect")
+        assert [(each.memos, each.fault) for each in backup.check_all(caller.home)] == [(1, "")]
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"port 6543", b"port 6\xff43"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    for _ in range(2):
+        assert "damaged" in backup.check_all(caller.home)[0].fault
 
 
 def test_open_permissions_and_lost_triggers_are_repaired_and_the_tool_says_the_same(person):

@@ -79,3 +79,10 @@ def test_a_backup_that_fails_is_reported_and_puts_off_no_erasure(caller, monkeyp
     delete(caller, memo.id)
     maintenance.run_due(caller.store, caller.home)
     assert not caller.store.erasures.unscrubbed()
+
+
+@pytest.mark.sqlite_only
+def test_the_log_is_short_again_after_a_large_write(caller, tmp_path):
+    with caller.store.writing():
+        caller.store.db.run("CREATE TABLE ballast AS SELECT zeroblob(20000000)")
+    assert (tmp_path / "home/memokeep.db-wal").stat().st_size < 1_000_000

@@ -6,10 +6,11 @@ import shutil
 import pytest
 
 from memokeep.actions import errorlog
+from memokeep.actions.admin import backup
 from memokeep.actions.erase import scrub
-from memokeep.actions.erase.erase import erase
+from memokeep.actions.erase.erase import erase, preview
 from memokeep.actions.write.remember import remember
-from memokeep.memo import Draft
+from memokeep.memo import Draft, MemoType
 from memokeep.store import backups, copying
 from support.stores import failures, locked, with_released_store
 
@@ -51,8 +52,8 @@ def test_it_leaves_the_backups_the_spool_the_log_and_the_turns(without_model):
     assert SECRET_BYTES not in person.stored_bytes()
     kept = person.json("backup", "list")["backups"]
     assert [each["sound"] for each in kept] == [True] * 3
-    for backup in kept[:2]:
-        person.run("backup", "restore", backup["name"])
+    for each in kept[:2]:
+        person.run("backup", "restore", each["name"])
         assert [row["content"] for row in person.exported()] == ["an innocent bystander"]
     assert failures(person).keys() <= {"model"}
 
@@ -118,6 +119,36 @@ def test_the_next_command_finishes_an_erasure_that_was_cut_off(without_model, ca
     assert SECRET_BYTES in without_model.stored_bytes()
     without_model.run("list")
     assert SECRET_BYTES not in without_model.stored_bytes()
+
+
+@pytest.mark.sqlite_only
+def test_the_next_command_finishes_a_backup_that_was_half_cleared(
+    without_model, caller, monkeypatch
+):
+    memo = remember(caller, Draft(SECRET)).memo
+    made = backup.create(caller.store, caller.home).backup
+    with open(made.path, "r+b") as file:  # As a page that was split leaves it, in unused space.
+        file.seek(4096 + 2000)
+        assert not any(file.read(len(SECRET)))
+        file.seek(4096 + 2000)
+        file.write(SECRET.encode())
+
+    def fail(*_):
+        raise OSError(5, "Input/output error")
+
+    monkeypatch.setattr(backups.files, "put_in_place", fail)
+    assert not erase(caller, memo.id).scrubbed
+    assert SECRET_BYTES in without_model.stored_bytes()
+    without_model.run("list")
+    assert SECRET_BYTES not in without_model.stored_bytes()
+
+
+def test_a_copy_that_is_written_after_the_preview_goes_too_even_behind_a_nul(caller):
+    memo = remember(caller, Draft(SECRET)).memo
+    early = remember(caller, Draft(f"Early on, {SECRET}.", MemoType.NOTE)).memo
+    previewed = preview(caller, memo.id)
+    late = remember(caller, Draft(f"Later\0 on, {SECRET.upper()}.", MemoType.NOTE)).memo
+    assert set(erase(caller, memo.id, previewed=previewed).ids) == {memo.id, early.id, late.id}
 
 
 def test_a_damaged_store_that_was_set_aside_is_named_and_not_touched(without_model):

@@ -1,14 +1,16 @@
 """Making and verifying backups, and using them to notice that a store was lost."""
 
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions import errorlog
 from memokeep.errors import StoreUnavailable, runnable
-from memokeep.store import Store, backups, copying, salvage
-from memokeep.store.backups import Backup, BackupDir
+from memokeep.store import Store, backups, copying, retention, salvage
+from memokeep.store.backups import BackupDir
 from memokeep.store.erasures import Tombstone
+from memokeep.store.retention import Backup
 from memokeep.store.salvage import CorruptDatabase
 from memokeep.templates import notices
 
@@ -20,6 +22,7 @@ class BackupCheck(NamedTuple):
     memos: int  # Versions of every kind, turns and notes included.
     fault: str = ""  # Why it cannot be read.
     audit_mismatch: str = ""  # It can be read, but does not match its audit chain.
+    deleted: Sequence[str] = ()  # The names of the manual backups that a new one pushed out.
 
     @property
     def is_good(self) -> bool:
@@ -30,15 +33,36 @@ class BackupCheck(NamedTuple):
 def create(store: Store, home: str) -> BackupCheck:
     """Back the store up now, and verify the result."""
     with BackupDir(home) as backup_dir:
-        return verify(copying.back_up(store, backup_dir, "manual"))
+        made = verify(copying.back_up(store, backup_dir, retention.MANUAL))
+    deleted = [each.name for each in backup_dir.deleted if each.reason == retention.MANUAL]
+    return made._replace(deleted=deleted)
 
 
 def verify_all(home: str) -> list[BackupCheck]:
     """Read through every backup again, and return the results, newest first."""
+    return _for_each(home, verify)
+
+
+def check_all(home: str) -> list[BackupCheck]:
+    """Find the backups that cannot be read, and return a result for each backup, newest first.
+
+    It leaves their audit chains unchecked, and trusts one that is unchanged since it last passed.
+    """
+
+    def check(backup: Backup) -> BackupCheck:
+        try:
+            return BackupCheck(backup, backups.check(home, backup))
+        except StoreUnavailable as error:
+            return BackupCheck(backup, 0, fault=str(error))
+
+    return _for_each(home, check)
+
+
+def _for_each(home: str, check: Callable[[Backup], BackupCheck]) -> list[BackupCheck]:
     if not backups.list_backups(home):
         return []
     with BackupDir(home):
-        return [verify(backup) for backup in backups.list_backups(home)]
+        return [check(backup) for backup in backups.list_backups(home)]
 
 
 def is_due(store: Store, home: str) -> bool:

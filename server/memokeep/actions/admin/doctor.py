@@ -5,7 +5,8 @@ Each check that fails names its remedy.
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from glob import escape, glob
@@ -22,15 +23,20 @@ from memokeep.memo import Draft, new_id
 from memokeep.search import keyword
 from memokeep.search.query import Query, SearchStatus
 from memokeep.settings import Settings
-from memokeep.store import copying, derived, salvage
+from memokeep.store import Store, copying, derived, retention, salvage
 from memokeep.store.database import DAMAGED
 
 _LOG_LINES = 5
 _FIX = "Run `memokeep doctor --fix`."
+_IN_BACKGROUND = (
+    "index",
+    "store",
+)  # SQLite does most of their work, and lets Python run meanwhile.
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 Level = Literal["ok", "note", "fail"]  # A "note" is for what works in a lesser way.
 _Outcome = tuple[Level, str]  # With the detail for the person.
+_StoreCheck = Callable[[Caller, Settings], _Outcome]
 
 
 class Check(NamedTuple):
@@ -47,35 +53,67 @@ class _RollBack(Exception):
 
 def run_checks(settings: Settings, open_caller: Callable[[], Caller]) -> list[Check]:
     """Run every check. If the store does not open, the rest of the home is still checked."""
-    results = []
-    caller: Caller | None = None
     try:
         caller = open_caller()
     except StoreUnavailable as error:
-        results.append(Check("store", "fail", str(error)))
-    else:
-        for name, store_check in _STORE_CHECKS.items():
-            results.append(_run_check(name, partial(store_check, caller, settings)))
-    for name, home_check in _HOME_CHECKS.items():
-        results.append(_run_check(name, partial(home_check, caller, settings)))
-    return results
+        of_home = (
+            _run_check(n, partial(check, None, settings)) for n, check in _HOME_CHECKS.items()
+        )
+        return [Check("store", "fail", str(error)), *of_home]
+    return _run_side_by_side({**_STORE_CHECKS, **_HOME_CHECKS}, caller, settings)
 
 
-def fix(caller: Caller) -> None:
-    """Make the files private, rebuild the indexes, drain the spool and run the tasks that are due.
+def fix(caller: Caller, settings: Settings, *, rebuild: bool = False) -> None:
+    """Make the files private, repair the indexes, drain the spool and run the tasks that are due.
 
-    The vectors are dropped, and the entry point that called this must compute them again.
+    The search index is rebuilt if it has a fault, or with `rebuild`. That drops the vectors, and
+    the entry point that called this must compute them again.
     """
     store, home = caller.store, caller.home
     for path in _exposed_files(home):
         os.chmod(path, os.stat(path).st_mode & ~_GROUP_AND_OTHERS)
-    with store.writing():
-        derived.clear(store)
-        insert.index_missing(store)
+    with suppress(StoreUnavailable):  # It is tried again after a rebuild.
         trigger_index.republish(store, home)
+    if rebuild or _needs_rebuild(caller, settings):
+        with store.writing():
+            derived.clear(store)
+            insert.index_missing(store)
+            trigger_index.republish(store, home)
     spool.sweep(home)
     spool.drain(caller)
     maintenance.run_due(store, home, insist=True)
+
+
+def _needs_rebuild(caller: Caller, settings: Settings) -> bool:
+    """Tell whether the search index has a fault. A model that is missing is none."""
+    checks = (
+        _run_check(name, partial(_STORE_CHECKS[name], caller, settings))
+        for name in ("index", "write", "model")
+    )
+    return copying.lacks_an_index(caller.store) or any(
+        each.level == "fail" and (each.name != "model" or "doctor --fix" in each.detail)
+        for each in checks
+    )
+
+
+def _run_side_by_side(
+    checks: Mapping[str, _StoreCheck], caller: Caller, settings: Settings
+) -> list[Check]:
+    """Run checks, and those of `_IN_BACKGROUND` in another thread with a connection of its own."""
+
+    def run_apart(name: str) -> _Outcome:
+        with Store(settings.database) as store:
+            return checks[name](caller._replace(store=store), settings)
+
+    def run(name: str) -> Check:
+        return _run_check(name, partial(checks[name], caller, settings))
+
+    done = {"write": run("write")}  # First, since checking the index holds the write lock.
+    with ThreadPoolExecutor(1) as pool:
+        apart = {name: pool.submit(run_apart, name) for name in _IN_BACKGROUND}
+        done |= {name: run(name) for name in checks if name not in (*done, *apart)}
+        done |= {name: _run_check(name, future.result) for name, future in apart.items()}
+    return [done[name] for name in checks]
 
 
 def _run_check(name: str, check: Callable[[], _Outcome]) -> Check:
@@ -176,7 +214,7 @@ def _check_spool(_: Caller | None, settings: Settings) -> _Outcome:
 
 def _check_backups(caller: Caller | None, settings: Settings) -> _Outcome:
     """Check that backups are readable and recent, and that none is far larger than the store."""
-    verified = backup.verify_all(settings.home)
+    verified = backup.check_all(settings.home)
     if faults := [each.fault for each in verified if each.fault]:
         return "fail", f"{faults[0]} Delete it, and run `memokeep backup create`."
     if caller and backup.is_due(caller.store, settings.home):
@@ -194,6 +232,13 @@ def _check_backups(caller: Caller | None, settings: Settings) -> _Outcome:
                 f"The store holds {versions:,} versions, and a backup {largest.memos:,}. If you "
                 f"did not mean that, run `memokeep backup restore {largest.backup.name}`."
             )
+    size = retention.size_of([each.backup for each in verified])
+    by_hand = [each.backup for each in verified if each.backup.reason == retention.MANUAL]
+    if by_hand and size > retention.BUDGET:
+        return "note", (
+            f"They take {size / 1e6:,.0f} MB. Those that you made are kept, so delete any that you "
+            f"no longer need, such as {by_hand[-1].path}."
+        )
     return "ok", f"{len(verified)} verified, the newest from {clock.minute(verified[0].backup.at)}"
 
 

@@ -20,7 +20,7 @@ from memokeep.memo import AUTOMATIC, Memo, Origin, Project, StateChange, new_id
 from memokeep.paths import database_file
 from memokeep.search import keyword
 from memokeep.settings import Settings
-from memokeep.store import Store, audit, backups, copying, salvage
+from memokeep.store import Store, audit, backups, copying, retention, salvage
 from memokeep.store.backups import BackupDir
 from memokeep.store.salvage import CorruptDatabase, MovedDatabase
 
@@ -245,10 +245,10 @@ def _replace_intact_store(
     saved = ""
     with store.writing():  # So that no write falls between the saving and the replacing.
         if store.memos.total():
-            saved = copying.back_up(store, backup_dir, backups.REPLACED).name
+            saved = copying.back_up(store, backup_dir, retention.REPLACED).name
         _replace_contents(store, home, staged, origin)
         # Without this backup, a later recovery would begin from what was just undone.
-        copying.back_up(store, backup_dir, backups.RESTORED)
+        copying.back_up(store, backup_dir, retention.RESTORED)
     return saved
 
 

@@ -1,6 +1,6 @@
 """Finding everything in a store that says what a memo says, and deleting it."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memokeep import clock
@@ -19,14 +19,24 @@ class Copies(NamedTuple):
     memos: list[Memo]
     replies: set[str]  # The ids of those that are there because they answer where it was said.
     remnants: dict[str, str]  # By a turn's id, its sentences about other things, which are kept.
+    revision: int  # How far the store had got.
+    basis: tuple[int, tuple[str, ...]]  # The index's generation, and the ids of the versions.
 
 
-def find_copies(store: Store, memo: Memo, after: int = 0, known: Iterable[Memo] = ()) -> Copies:
+def find_copies(store: Store, memo: Memo, earlier: Copies | None = None) -> Copies:
     """Find every version of a memo, every copy of their text, and the replies to where it was said.
 
-    Turns and notes are read only from the revision `after` on. `known` has the earlier copies.
+    With an `earlier` result for the memo, it reads only the turns and notes written since.
     """
-    versions = store.memos.lineage(memo.id)
+    position, versions = store.index.position(), store.memos.lineage(memo.id)
+    basis = (position.generation, tuple(each.id for each in versions))
+    after, known = 0, []
+    if earlier:
+        ids = [each.id for each in earlier.memos if each.id not in earlier.replies]
+        present = store.memos.get(ids)
+        known = [present[key] for key in ids if key in present]
+        # A new version has other words, and a restore takes the revisions back.
+        after = earlier.revision if earlier.basis == basis else 0
     retired = [each for each in duplicates_of(store, versions) if not each.is_current(clock.now())]
     statements = [each for each in versions if each.type in STANDING]
     repetitions = [*known, *(r for each in statements for r in _repetitions(store, each, after))]
@@ -44,7 +54,7 @@ def find_copies(store: Store, memo: Memo, after: int = 0, known: Iterable[Memo] 
         if texts and turn.conversation and key not in whole
     }
     kept = {key: rest for key, rest in rests.items() if rest and not _quotes_any(rest, replies)}
-    return Copies(list(memos.values()), whole, kept)
+    return Copies(list(memos.values()), whole, kept, position.revision, basis)
 
 
 def _quotes_any(text: str, replies: Iterable[Memo]) -> bool:
@@ -95,9 +105,10 @@ def delete_rows(store: Store, change: Change, scope: Scope, tombstones: Mapping[
 
 def _repetitions(store: Store, memo: Memo, after: int) -> list[Memo]:
     """Find the turns and notes that repeat a memo, and the summaries and links that cite it."""
-    candidates = store.turns.containing(memo.namespace, *overlap.pieces(memo.content), after)
+    pieces, at_least = overlap.pieces(memo.content)
+    candidates = store.turns.containing(memo.namespace, pieces, at_least, after)
     return [
-        *(each for each in candidates if _repeats(each, memo)),
+        *(each for each in candidates if _repeats(each, memo, pieces, at_least)),
         *_partial_repetitions(store, memo),
         *store.notes.citing(memo.namespace, memo.id),
     ]
@@ -113,7 +124,7 @@ def _partial_repetitions(store: Store, memo: Memo) -> list[Memo]:
     return [turn for turn in turns if any(overlap.repeats(turn.content, part) for part in parts)]
 
 
-def _repeats(turn_or_note: Memo, memo: Memo) -> bool:
+def _repeats(turn_or_note: Memo, memo: Memo, pieces: Sequence[str], at_least: int) -> bool:
     """Tell whether a turn or a note says what a memo says.
 
     The nearer it is to where the memo was said, the looser a match counts. A few common words turn
@@ -122,6 +133,14 @@ def _repeats(turn_or_note: Memo, memo: Memo) -> bool:
     text, conversation = turn_or_note.content, turn_or_note.conversation
     is_nearby_turn = bool(conversation) and memo.was_said_near(turn_or_note)
     is_own = bool(conversation) and conversation == memo.origin.conversation
-    if is_nearby_turn and overlap.says(text, memo.content):
+    is_quoted = overlap.quotes(text, memo.content)
+    if is_quoted and (is_own or overlap.is_distinctive(memo.content)):
         return True
-    return (is_own or overlap.is_distinctive(memo.content)) and overlap.quotes(text, memo.content)
+    may_say = is_nearby_turn and (is_quoted or _has_in_one_sentence(text, pieces, at_least))
+    return may_say and overlap.says(text, memo.content)
+
+
+def _has_in_one_sentence(text: str, pieces: Sequence[str], at_least: int) -> bool:
+    """Tell whether a sentence holds some of the pieces, which is far quicker than finding terms."""
+    sentences = overlap.split_sentences(text.lower())
+    return any(sum(piece in each for piece in pieces) >= at_least for each in sentences)

@@ -44,6 +44,9 @@ class Preview(NamedTuple):
     replies: list[str]  # The ids of those that go whole because they answer where it was said.
     remnants: dict[str, str]  # By a turn's id, its sentences about other things, which are kept.
     paraphrases: list[Memo]  # The text of a long one is only the part that is near.
+    found: list[
+        tuple[str, copies.Copies]
+    ]  # For the id of each memo named, so as not to look again.
 
 
 class TurnRange(NamedTuple):
@@ -60,7 +63,8 @@ class TurnRange(NamedTuple):
 def preview(caller: Caller, *memo_ids: str) -> Preview:
     """Work out what erasing some memos would destroy and leave. Never call it inside a write."""
     named = [caller.memo_even_if_off(memo_id) for memo_id in memo_ids]
-    found = [copies.find_copies(caller.store, memo) for memo in named]
+    by_id = {memo.id: copies.find_copies(caller.store, memo) for memo in named}
+    found = by_id.values()
     going = {memo.id: memo for each in found for memo in each.memos}
     whole = {memo.id for each in found for memo in each.memos if memo.id not in each.remnants}
     return Preview(
@@ -68,21 +72,24 @@ def preview(caller: Caller, *memo_ids: str) -> Preview:
         replies=sorted({key for each in found for key in each.replies}),
         remnants={k: rest for each in found for k, rest in each.remnants.items() if k not in whole},
         paraphrases=paraphrases.find(caller, named, going),
+        found=list(by_id.items()),
     )
 
 
-def erase(caller: Caller, *memo_ids: str, offered: Sequence[Memo] = ()) -> Erasure:
+def erase(
+    caller: Caller, *memo_ids: str, offered: Sequence[Memo] = (), previewed: Preview | None = None
+) -> Erasure:
     """Destroy every version of some memos, what repeats them, and the replies to that.
 
     The caller must have the person's approval. The result names those of the `offered` paraphrases
-    that remain.
+    that remain. The turns that were read for `previewed` are not read again.
     """
     spool.drain(caller)  # A copy may be waiting there.
-    erasure = finish_erasure(caller, delete(caller, *memo_ids))
+    erasure = finish_erasure(caller, delete(caller, *memo_ids, previewed=previewed))
     return erasure._replace(paraphrases=[memo for memo in offered if memo.id not in erasure.ids])
 
 
-def delete(caller: Caller, *memo_ids: str) -> list[Memo]:
+def delete(caller: Caller, *memo_ids: str, previewed: Preview | None = None) -> list[Memo]:
     """Delete memos, each with its copies in one transaction. Pass the result to `finish_erasure`.
 
     If any id is unknown, nothing is deleted.
@@ -96,23 +103,18 @@ def delete(caller: Caller, *memo_ids: str) -> list[Memo]:
     # Turns go first, since what a memo's erasure keeps of a turn has another id.
     for memo in sorted(named, key=lambda each: not each.conversation):
         if memo.id not in gone:
-            gone |= {each.id: each for each in _delete_with_copies(caller, memo)}
+            earlier = dict(previewed.found).get(memo.id) if previewed else None
+            gone |= {each.id: each for each in _delete_with_copies(caller, memo, earlier)}
     return list(gone.values())
 
 
-def _delete_with_copies(caller: Caller, memo: Memo) -> list[Memo]:
+def _delete_with_copies(caller: Caller, memo: Memo, earlier: copies.Copies | None) -> list[Memo]:
     store = caller.store
     with store.reading():  # Reading every turn takes seconds, and need not hold up any writer.
-        revision, versions = store.index.position().revision, _version_ids(caller, memo)
-        earlier = copies.find_copies(store, memo)
+        earlier = copies.find_copies(store, memo, earlier)
     with store.writing():
         memo = caller.memo_even_if_off(memo.id)
-        if _version_ids(caller, memo) != versions:  # It has a new version, with other words.
-            revision = 0
-        ids = [each.id for each in earlier.memos if each.id not in earlier.replies]
-        present = store.memos.get(ids)
-        known = [present[key] for key in ids if key in present]
-        found = copies.find_copies(store, memo, revision, known)
+        found = copies.find_copies(store, memo, earlier)
         read = {key for key in found.remnants if store.readings.is_read(key)}
         if memo.conversation:
             _restore_replaced(caller, [each.id for each in found.memos])
@@ -184,10 +186,6 @@ def _keep_the_rest(caller: Caller, turn: Memo, rest: str, is_read: bool) -> None
     insert_memo(caller, remnant, history, policies.LIVE)
     if is_read:
         caller.store.readings.mark_read([remnant.id])
-
-
-def _version_ids(caller: Caller, memo: Memo) -> list[str]:
-    return [each.id for each in caller.store.memos.lineage(memo.id)]
 
 
 def _restore_replaced(caller: Caller, erased_ids: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ An erasure is on record as unscrubbed until all of that is done, so after a cras
 """
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from glob import escape, glob
 
@@ -16,8 +16,9 @@ from memokeep.actions.write.insert import tombstone_hashes
 from memokeep.errors import Damaged, StoreUnavailable
 from memokeep.memo import AUTOMATIC, Action, Change, Memo, new_id
 from memokeep.store import LOCK_TIMEOUT, Store, backups
-from memokeep.store.backups import Backup, BackupDir
+from memokeep.store.backups import BackupDir
 from memokeep.store.erasures import Tombstone
+from memokeep.store.retention import Backup
 from memokeep.system import files
 
 
@@ -44,20 +45,22 @@ def scrub_locked(store: Store, home: str, backup_timeout: float = LOCK_TIMEOUT) 
     Every step is tried, and then the first error is raised. A reader of a backup is waited for
     `backup_timeout` seconds.
     """
+    from concurrent.futures import ThreadPoolExecutor  # Late, since every command loads this file.
+
     with store.reading():
         unscrubbed = store.erasures.unscrubbed()
         erased = store.erasures.all()
         existing = store.memos.ids()
-    steps: list[Callable[[], None]] = [
-        partial(_clear_files, store, home),
-        store.scrub,
-        *(
-            partial(_clear_backup, each, erased, existing, backup_timeout)
-            for each in backups.list_backups(home)
-        ),
+    of_store: list[Callable[[], None]] = [partial(_clear_files, store, home), store.scrub]
+    of_backups = [
+        partial(_clear_backup, home, each, erased, existing, backup_timeout)
+        for each in backups.list_backups(home)
     ]
-    if errors := list(_errors(steps)):
-        raise errors[0]
+    # Together the backups take as long as the store. More threads would need more free space.
+    with ThreadPoolExecutor(1) as pool:
+        backup_errors = pool.submit(_errors, of_backups)
+        if errors := _errors(of_store) + backup_errors.result():
+            raise errors[0]
     files.flush_folder(paths.backups_folder(home))  # Or a backup's deleted log could come back.
     store.erasures.mark_scrubbed(unscrubbed)
 
@@ -102,12 +105,14 @@ def _to_erase(copy: Store, missed: Sequence[Tombstone], existing: Collection[str
     return list(found.values())
 
 
-def _errors(steps: Sequence[Callable[[], None]]) -> Iterator[Exception]:
+def _errors(steps: Sequence[Callable[[], None]]) -> list[Exception]:
+    errors: list[Exception] = []
     for step in steps:
         try:
             step()
         except (StoreUnavailable, OSError) as error:
-            yield error
+            errors.append(error)
+    return errors
 
 
 def _clear_files(store: Store, home: str) -> None:
@@ -119,13 +124,17 @@ def _clear_files(store: Store, home: str) -> None:
 
 
 def _clear_backup(
-    backup: Backup, erased: Sequence[Tombstone], existing: Collection[str], timeout: float
+    home: str,
+    backup: Backup,
+    erased: Sequence[Tombstone],
+    existing: Collection[str],
+    timeout: float,
 ) -> None:
     try:
         with Store(backup.path, lock_timeout=timeout, is_backup=True) as copy:
             apply_erasures_to_copy(copy, erased, existing)
-            if unscrubbed := copy.erasures.unscrubbed():
-                copy.scrub()
-                copy.erasures.mark_scrubbed(unscrubbed)
+            unscrubbed = copy.erasures.unscrubbed()
+        if unscrubbed:
+            backups.scrub(home, backup, timeout)
     except Damaged:  # It could not be restored, and cannot be cleared.
         backups.discard(backup)

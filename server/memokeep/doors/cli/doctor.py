@@ -27,22 +27,23 @@ from memokeep.settings import Settings
 
 
 @command("doctor")
-@click.option("--fix", is_flag=True, help="First rebuild the indexes and repair file permissions.")
+@click.option("--fix", is_flag=True, help="First repair faulty indexes and file permissions.")
+@click.option("--rebuild", is_flag=True, help="As --fix, but rebuild even a sound search index.")
 @click.option(
     "--scrub", is_flag=True, help="First clear erased text from unused bytes and backups."
 )
-def run_doctor(fix: bool, scrub: bool) -> None:
+def run_doctor(fix: bool, rebuild: bool, scrub: bool) -> None:
     """Check that memory works, and say how to fix what does not.
 
     It exits with status 1 if a check fails.
     """
     settings = current_settings()
-    if fix or scrub:
+    if fix or rebuild or scrub:
         with open_caller() as caller:
             if scrub and (error := scrub_store(caller.store, caller.home)):
                 raise Refused(f"The store could not be scrubbed. {error} Try again after that.")
-            if fix:
-                doctor.fix(caller)
+            if fix or rebuild:
+                doctor.fix(caller, settings, rebuild=rebuild)
                 embed_if_possible(settings, caller.store)
     with ExitStack() as stack:
         checks = doctor.run_checks(settings, lambda: stack.enter_context(open_caller()))
@@ -73,7 +74,7 @@ def create_backup() -> None:
     settings = _require_sqlite()
     with open_store(settings) as store:
         made = backup.create(store, settings.home)
-    print_result(_backup_record(made), "backups", backups=[made])
+    print_result(_backup_record(made) | {"deleted": made.deleted}, "backups", backups=[made])
 
 
 @command("list")
@@ -133,5 +134,5 @@ def _backup_record(check: BackupCheck) -> records.Record:
 group = click.Group(
     "backup",
     commands=[create_backup, list_backups, restore_backup],
-    help="Make, list and restore backups. One is made daily, and seven are kept.",
+    help="Make, list and restore backups. One is made daily, and up to seven are kept.",
 )

@@ -161,7 +161,7 @@ def erase_memo(memo_ids: tuple[str, ...], paraphrases: bool, yes: bool) -> None:
             memo_ids += _choose_paraphrases(preview)
         if not yes:
             _confirm_erasure(caller, memo_ids, preview)
-        erasure = erase.erase(caller, *memo_ids, offered=offered)
+        erasure = erase.erase(caller, *memo_ids, offered=offered, previewed=preview)
     is_default = caller.namespace == DEFAULT_NAMESPACE
     options = [] if is_default else ["--namespace", shlex.quote(caller.namespace)]
     print_result(
