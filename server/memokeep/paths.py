@@ -113,3 +113,13 @@ def digest(name: str) -> str:
 def run_file(home: str, name: str) -> str:
     """Return the path of a socket, lock or marker, none of which holds anyone's text."""
     return os.path.join(home, "run", name)
+
+
+def setup_failure_file(home: str) -> str:
+    """Return the file that says why the last set-up failed."""
+    return run_file(home, "setup-failed")
+
+
+def last_seen_file(home: str) -> str:
+    """Return the note of how the SQLite store's file was last seen, which shows up a swap."""
+    return run_file(home, "store-seen")

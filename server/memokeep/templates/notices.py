@@ -213,3 +213,31 @@ NOT_SCRUBBED = (
     "Memokeep could not clear erased text from the disk. {cause} It will try again, and "
     "`memokeep doctor --scrub` does so now."
 )
+SETUP_FAILED = "Memokeep is not set up, and is trying again. {cause}"
+CACHE_DELETED = (
+    "This needs a package from Memokeep's cache, which was deleted. It is being installed again, "
+    "so try again in a minute."
+)
+SAVED_THEN_FAILED = (
+    "The change was saved ({ids}), so do not repeat it. No more can be shown. {cause}"
+)
+MAY_BE_HELD = (
+    "You may have asked Memokeep to check with you before this step, and it cannot look that up. "
+    "{cause}"
+)
+
+# A store in a synced folder, and one whose file was swapped for another.
+SYNCED_FOLDER = (
+    "Memokeep's home, {home}, is in a folder that {service} syncs, which can swap the database "
+    "and lose memos. Move it out and set MEMOKEEP_HOME. To share memos between machines, use "
+    "`memokeep sync FOLDER`."
+)
+SWAPPED = (
+    "Another program replaced Memokeep's database, so recent memos may be missing. `memokeep "
+    "backup list` shows what can be restored. If a service syncs {home}, move that folder out, and "
+    "share memos with `memokeep sync FOLDER`."
+)
+SAVED_BEFORE_SWAP = (
+    "To go back to what the database held before, run `memokeep backup restore {name}`."
+)
+CHECKING_SWAP = "Its database seems to have been replaced, and `memokeep doctor` will check it."
