@@ -1,9 +1,12 @@
 """A capture that cannot reach the store waits in the spool, or the person is told."""
 
 import json
+import shutil
+import sys
 
 import pytest
 
+from support.git import git
 from support.secrets import token
 from support.stores import Disk, failures, locked
 
@@ -128,3 +131,29 @@ def test_in_a_read_only_home_the_person_is_told_and_recall_goes_on(disk):
 
 def test_a_prompt_beyond_the_limit_passes_with_a_word_to_the_person(without_model):
     assert "16,000,000 bytes" in without_model.types("remember " * 2_000_000).person
+
+
+def test_git_does_not_run_while_the_spool_holds_the_write_lock(without_model, tmp_path):
+    person, seen = without_model, tmp_path / "seen"
+    git(person.folder, "init")
+    (person.folder / "cart.py").write_text("def total_price():\n    return 1\n", encoding="utf-8")
+    person.add("anything")
+    with locked(person):
+        person.types("remember that `total_price` must never round")
+    (spy := tmp_path / "bin/git").parent.mkdir()
+    script = f"""#!{sys.executable}
+import os, sqlite3, sys
+with open({str(seen)!r}, "a") as seen:
+    try:
+        sqlite3.connect({str(person.home / "memokeep.db")!r}, 0).execute("BEGIN IMMEDIATE")
+        print("free", file=seen)
+    except sqlite3.OperationalError:
+        print("locked", file=seen)
+os.execv({shutil.which("git")!r}, sys.argv)
+"""
+    spy.write_text(script, encoding="utf-8")
+    spy.chmod(0o755)
+
+    person.with_env(PATH=f"{spy.parent}:{person.env['PATH']}").run("list")
+    assert set(seen.read_text(encoding="utf-8").split()) == {"free"}
+    assert "cart.py" in json.dumps(person.memos()[-1])

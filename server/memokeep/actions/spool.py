@@ -12,7 +12,7 @@ from memokeep import clock, paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import locate
 from memokeep.errors import Refused
-from memokeep.memo import Draft, MemoType, Origin, Source, new_id
+from memokeep.memo import CodeSnapshot, Draft, MemoType, Origin, Source, new_id
 from memokeep.search import keyword
 from memokeep.system import files
 from memokeep.templates import notices
@@ -158,14 +158,21 @@ def _apply(caller: Caller, entry: _Entry) -> bool:
     author = Caller(store, caller.home, namespace, project, folder, origin, keyword.find, package)
     # The id was chosen when it was spooled, so a crash before the file goes cannot double it.
     request = f"spool {draft.id}"
+    snapshot = None
+    if draft.type is not MemoType.TURN and project.enabled:
+        from memokeep.actions.write.attach import snapshot_for
+
+        with store.writing(durable=False):
+            pass  # If the store is still locked, that spares a hook the search of the project.
+        snapshot = snapshot_for(author, draft)
     with store.writing():
         if store.key_values.get(request) is not None:
             return False
         store.key_values.put(request, clock.now())
-        return _store(author, draft)
+        return _store(author, draft, snapshot)
 
 
-def _store(author: Caller, draft: Draft) -> bool:
+def _store(author: Caller, draft: Draft, snapshot: CodeSnapshot | None) -> bool:
     from memokeep.actions import errorlog
     from memokeep.actions.edit import hermes_mirror
     from memokeep.actions.write.append import append_turn
@@ -179,7 +186,7 @@ def _store(author: Caller, draft: Draft) -> bool:
         if hermes_mirror.FILE in draft.metadata:
             hermes_mirror.apply(author, draft)
         elif draft.type is not MemoType.TURN:
-            remember(author, draft, SPOOL)
+            remember(author, draft, SPOOL, snapshot)
         elif author.project.keeps_journal:
             append_turn(author, draft, SPOOL)
     except Skipped:

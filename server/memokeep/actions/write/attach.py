@@ -6,22 +6,28 @@ from collections.abc import Sequence
 from memokeep.actions import anchors
 from memokeep.actions.caller import Caller
 from memokeep.git.worktree import Worktree
-from memokeep.memo import READER, CodeSnapshot, Memo, Source, Trigger, TriggerKind
+from memokeep.memo import READER, CodeSnapshot, Draft, Memo, Source, Trigger, TriggerKind
 from memokeep.rules import triggers
 
 
-def attach_anchors_and_triggers(caller: Caller, memo: Memo, named: Sequence[Trigger]) -> Memo:
+def snapshot_for(caller: Caller, draft: Draft) -> CodeSnapshot:
+    """Take a snapshot of the code that a draft names. It may run git: call it outside a write."""
+    searching = caller.origin.source in (Source.USER, Source.AGENT)
+    may_name_code = searching or "/" in draft.content or "`" in draft.content
+    if draft.everywhere or not (caller.project.id and caller.folder and may_name_code):
+        return CodeSnapshot()
+    return anchors.take_snapshot(Worktree(caller.folder), draft.content, searching=searching)
+
+
+def attach_anchors_and_triggers(
+    caller: Caller, memo: Memo, named: Sequence[Trigger], snapshot: CodeSnapshot
+) -> Memo:
     """Return a memo with a snapshot of the code that it names, and with all its triggers.
 
     `named` are those that its author gave. Others are read from its wording and its anchors.
     """
-    source, snapshot = caller.origin.source, CodeSnapshot()
-    searching = source in (Source.USER, Source.AGENT)
-    may_name_code = searching or "/" in memo.content or "`" in memo.content
-    if memo.state.project and caller.folder and may_name_code:
-        snapshot = anchors.take_snapshot(Worktree(caller.folder), memo.content, searching=searching)
     # A hold stops the agent's work, so it takes more than a model's reading of what was said.
-    may_hold = source is Source.USER and caller.origin.door != READER
+    may_hold = caller.origin.source is Source.USER and caller.origin.door != READER
     found = [
         *(_given_trigger(caller, trigger) for trigger in named),
         *triggers.inferred(memo.content, may_hold=may_hold),

@@ -10,6 +10,7 @@ from memokeep.memo import (
     SCRIPTED,
     SENSITIVE,
     TURNS_AND_NOTES,
+    CodeSnapshot,
     Draft,
     Memo,
     MemoType,
@@ -36,10 +37,12 @@ _NOT_INHERITED = (
 )
 
 
-def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
+def build_memo(
+    caller: Caller, draft: Draft, now: int, snapshot: CodeSnapshot | None = None
+) -> Memo:
     """Build the memo that a draft becomes. Suspect text is quarantined unless the person wrote it.
 
-    It reads the project's files, so call it before taking the write lock.
+    Without a `snapshot` it takes one, which may run git, so call it before taking the write lock.
     """
     source = caller.origin.source
     said_at = now if draft.said_at is None else draft.said_at
@@ -76,7 +79,8 @@ def build_memo(caller: Caller, draft: Draft, now: int) -> Memo:
         memo = memo._replace(metadata={**memo.metadata, PACKAGE: caller.package})
     from memokeep.actions.write import attach  # Late, since every prompt passes here as a turn.
 
-    return attach.attach_anchors_and_triggers(caller, memo, draft.triggers)
+    snapshot = snapshot or attach.snapshot_for(caller, draft)
+    return attach.attach_anchors_and_triggers(caller, memo, draft.triggers, snapshot)
 
 
 def suspicion_of(memo: Memo | Draft) -> str:

@@ -1,6 +1,7 @@
 """Remembering new text, which becomes a new memo, a repeat, a correction or a quarantined memo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,7 +14,17 @@ from memokeep.actions.write.insert import check_policy, insert_memo
 from memokeep.actions.write.policies import Policy
 from memokeep.actions.write.validation import check_text, validate
 from memokeep.errors import Refused
-from memokeep.memo import Action, Draft, Memo, Source, StateChange, Status, holds_in, is_id
+from memokeep.memo import (
+    Action,
+    CodeSnapshot,
+    Draft,
+    Memo,
+    Source,
+    StateChange,
+    Status,
+    holds_in,
+    is_id,
+)
 from memokeep.rules.credentials import find_credential
 from memokeep.text.fingerprints import tombstone_of_text
 
@@ -38,17 +49,37 @@ class Receipt(NamedTuple):
     conflicts: Sequence[Memo] = ()
 
 
-def remember(caller: Caller, draft: Draft, policy: Policy = policies.LIVE) -> Receipt:
-    """Validate a draft and store it as a new memo, a repeat or a correction."""
+def remember(
+    caller: Caller,
+    draft: Draft,
+    policy: Policy = policies.LIVE,
+    snapshot: CodeSnapshot | None = None,
+) -> Receipt:
+    """Validate a draft and store it as a new memo, a repeat or a correction.
+
+    Inside a write, pass a `snapshot` that was taken before it.
+    """
     caller.require_enabled()
     check_text("namespace", caller.namespace, limits.NAME_CHARS)
     draft = validate(draft)
-    receipt = store_validated(_with_true_author(caller, draft), draft, policy)
+    receipt = store_validated(_with_true_author(caller, draft), draft, policy, snapshot)
     is_plain = receipt.outcome is Outcome.STORED and not (receipt.conflicts or draft.key)
     if is_plain and receipt.memo.state.status is Status.CURRENT:
-        conflicts = corrections.flag_conflict_by_meaning(caller, receipt.memo)
-        return receipt._replace(conflicts=conflicts)
+        with _after_commit(caller):
+            conflicts = corrections.flag_conflict_by_meaning(caller, receipt.memo)
+            return receipt._replace(conflicts=conflicts)
     return receipt
+
+
+@contextmanager
+def _after_commit(caller: Caller) -> Iterator[None]:
+    """Log any failure of a step that follows the write, since the memo is stored all the same."""
+    try:
+        yield
+    except Exception as error:
+        from memokeep.actions import errorlog
+
+        errorlog.log(caller.home, f"after storing a memo: {errorlog.cause_of(error)}")
 
 
 def receipt_for(caller: Caller, memo: Memo) -> Receipt:
@@ -71,19 +102,21 @@ def edit(caller: Caller, memo_id: str, content: str) -> Receipt:
     memo = caller.memo(memo_id)
     left = (memo.state.valid_to or 0) - clock.now()
     receipt = replace(caller, memo.id, content, memo.context, left if left > 0 else None)
-    with caller.store.writing():
+    with _after_commit(caller), caller.store.writing():
         occurrences.carry_over(caller.store, receipt.replaced, receipt.memo)
     return receipt
 
 
-def store_validated(caller: Caller, draft: Draft, policy: Policy) -> Receipt:
+def store_validated(
+    caller: Caller, draft: Draft, policy: Policy, snapshot: CodeSnapshot | None = None
+) -> Receipt:
     """Store a draft that has been validated, and count it if the person said it."""
     # The spool has only the clock's word for its times, which is no good while that lags the store.
     is_dated_now = draft.said_at is None
     if policy is policies.SPOOL and (now := caller.now()) > clock.now():
         draft, is_dated_now = draft._replace(said_at=now), True
     check_policy(caller, draft, policy)  # A draft that is skipped must not count as a repeat.
-    memo = build_memo(caller, draft, clock.now())
+    memo = build_memo(caller, draft, clock.now(), snapshot)
     with caller.store.writing():
         if is_dated_now:  # Of two writers, the one that gets the lock last is the newer.
             memo = _restamped(memo, caller.now(), draft.ttl)
