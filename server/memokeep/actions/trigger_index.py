@@ -2,6 +2,9 @@
 
 That hook runs before every command and edit, and cannot afford to open the store each time. A line
 too many in the file does no harm, and a missing line hides a memo.
+
+A line begins with a space if its trigger holds nothing. When the store cannot be read, a step that
+fits any other line waits for the person's approval.
 """
 
 import os
@@ -10,7 +13,7 @@ from contextlib import suppress
 from memokeep import paths
 from memokeep.actions.caller import Caller
 from memokeep.errors import StoreUnavailable
-from memokeep.memo import Memo
+from memokeep.memo import Memo, Trigger
 from memokeep.rules.triggers import needles
 from memokeep.store import Store
 from memokeep.system import files
@@ -19,7 +22,7 @@ from memokeep.system import files
 def publish(caller: Caller, memo: Memo) -> None:
     """Add a memo's triggers to the file. Call inside the write that stores the memo."""
     if memo.triggers:
-        _append(caller.store, caller.home, {f"{needles(each)}\n" for each in memo.triggers})
+        _append(caller.store, caller.home, set(map(_line, memo.triggers)))
 
 
 def publish_missing(store: Store, home: str) -> None:
@@ -68,9 +71,14 @@ def _append(store: Store, home: str, new: set[str]) -> None:
 def _unpublished(store: Store, home: str) -> set[str]:
     missing = _published(store)
     with suppress(OSError):
-        missing -= set(files.read_text(paths.triggers_file(home)).splitlines(keepends=True))
+        lines = files.read_text(paths.triggers_file(home)).splitlines(keepends=True)
+        missing -= {*lines, *(f" {line}" for line in lines)}  # A hold's line serves for both.
     return missing
 
 
 def _published(store: Store) -> set[str]:
-    return {f"{needles(trigger)}\n" for trigger in store.triggers.all()}
+    return set(map(_line, store.triggers.all()))
+
+
+def _line(trigger: Trigger) -> str:
+    return f"{'' if trigger.hold else ' '}{needles(trigger)}\n"

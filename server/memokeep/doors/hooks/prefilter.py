@@ -29,6 +29,7 @@ def may_have_work(event: str, payload: bytes) -> bool:
             _may_switch_reader_on(tool_input)
             or _has_trigger(home, tool_input)
             or _may_have_history(home, payload)
+            or lacks_triggers_file(home)
         )
     if event == "failure":
         is_bare = _field(payload, b"error").removeprefix("Exit code ").isdecimal()
@@ -41,12 +42,25 @@ def may_have_work(event: str, payload: bytes) -> bool:
     return _has_cue(response) or _has_trigger(home, _ERROR_FIELD + response)
 
 
+def may_be_held(home: str, text: bytes) -> bool:
+    """Tell, without the store, whether a hold may cover a step. `hooks/guard` does the same."""
+    return _has_trigger(home, text.rpartition(b'"tool_input"')[2], holds_only=True)
+
+
+def lacks_triggers_file(home: str) -> bool:
+    """Tell whether there is a store whose file of triggers has gone."""
+    has_file = os.path.exists(paths.triggers_file(home))
+    return not has_file and os.path.exists(paths.database_file(home))
+
+
 def _may_switch_reader_on(tool_input: bytes) -> bool:
     return b"learn" in tool_input and (b"config" in tool_input or b"settings.json" in tool_input)
 
 
-def _has_trigger(home: str, text: bytes) -> bool:
+def _has_trigger(home: str, text: bytes, *, holds_only: bool = False) -> bool:
     triggers = _read(paths.triggers_file(home)).splitlines()
+    if holds_only:
+        triggers = [line for line in triggers if not line.startswith(b" ")]
     text = text.lower() if triggers else b""
     return any(all(word in text for word in trigger.split()) for trigger in triggers)
 

@@ -2,12 +2,15 @@
 
 import os
 import re
+from contextlib import suppress
 
 from memokeep import paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import triggers
 from memokeep.actions.journal import session_state
+from memokeep.doors.hooks import prefilter
 from memokeep.doors.hooks.event import Event, Reply
+from memokeep.errors import StoreUnavailable
 from memokeep.memo import Memo, TriggerKind
 from memokeep.templates import notices
 from memokeep.text import display
@@ -25,10 +28,30 @@ def on_tool_call(event: Event, reply: Reply) -> None:
     command = event.fields.get("tool_input.command")
     if _may_switch_reader_on(event):
         reply.hold_reasons.append(notices.SWITCHES_READER_ON)
-    show_triggered(event, reply, {TriggerKind.COMMAND: command} if command else {}, with_file=True)
+    subjects = {TriggerKind.COMMAND: command} if command else {}
+    try:
+        show_triggered(event, reply, subjects, with_file=True)
+    except Exception as error:
+        _ask_if_maybe_held(event, reply, error)
+        raise
+    if prefilter.lacks_triggers_file(event.home):
+        from memokeep.actions import trigger_index
+
+        with suppress(StoreUnavailable):
+            trigger_index.republish(event.caller.store, event.home)
     is_edit = event.given_path and event.fields.get("tool_name") != "Read"
     if is_edit and event.settings.choices.history and (caller := event.caller_if_in_use()):
         _show_file_history(event, reply, caller)
+
+
+def _ask_if_maybe_held(event: Event, reply: Reply, error: Exception) -> None:
+    """Hold a step that could not be looked up, if it has the words of some hold."""
+    from memokeep.actions import errorlog
+
+    fields = {'"command"': event.fields.get("tool_input.command"), '_path"': event.given_path}
+    step = " ".join(f"{name} {text}" for name, text in fields.items() if text)
+    if prefilter.may_be_held(event.home, step.encode(errors="replace")):
+        reply.hold_reasons.append(notices.MAY_BE_HELD.format(cause=errorlog.cause_of(error)))
 
 
 def on_schedule(event: Event, reply: Reply) -> None:
