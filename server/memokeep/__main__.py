@@ -12,17 +12,29 @@ if _ROOT not in sys.path:
 
 
 def _build_environment(folder: str) -> None:
-    from memokeep.errors import MemokeepError
-    from memokeep.system.bootstrap import build
+    """Build the environment. Nobody may be watching, so a failure is kept for the next start."""
+    from contextlib import suppress
 
+    from memokeep import paths
+    from memokeep.errors import MemokeepError
+    from memokeep.system import bootstrap, files
+
+    record = paths.setup_failure_file(paths.home_folder(os.environ))
     try:
-        build(folder)
+        bootstrap.build(folder)
     except MemokeepError as error:
         from memokeep.rules.credentials import mask_credentials
 
-        sys.exit(mask_credentials(str(error)))  # An installer may echo a mirror's password.
+        failure = mask_credentials(str(error))  # An installer may echo a mirror's password.
     except OSError as error:
-        sys.exit(f"Set-up failed: {error}. Set MEMOKEEP_CACHE to a folder you can write to.")
+        failure = f"Set-up failed: {error}. Set MEMOKEEP_CACHE to a folder you can write to."
+    else:
+        with suppress(OSError):
+            os.remove(record)
+        return
+    with suppress(OSError):
+        files.write_whole(record, failure.encode(errors="replace"), durable=False)
+    sys.exit(failure)
 
 
 match sys.argv[1:]:

@@ -5,13 +5,17 @@ it brings, is several times larger and is installed in the background. PostgreSQ
 follows only where it is needed.
 """
 
+import importlib
 import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
+from memokeep import paths
 from memokeep.errors import (
     MemokeepError,
     ModelNotFetched,
@@ -27,6 +31,12 @@ _REQUIREMENTS = os.path.join(
 _READY = "memokeep-ready"  # server/locate.sh looks for it too.
 # A conversation that began before an update may still be running on the older environment.
 _KEEP_OLD_SECONDS = 14 * 86_400
+_RETRY_SECONDS = 10
+# Both are noted at the start, since the cache may be deleted while this process runs.
+# An installed wheel has its dependencies, and is not in the launcher's environment.
+_IS_LAUNCHED = os.path.exists(os.path.join(sys.prefix, _READY))
+_BASE_PYTHON = os.path.realpath(sys.executable)
+_rebuilding = threading.Lock()
 
 
 def build(folder: str) -> None:
@@ -45,6 +55,45 @@ def build(folder: str) -> None:
             _install(python, "parsers.txt", ["--only-binary", ":all:"])
         files.write_whole(os.path.join(folder, _READY), "")
     _remove_old(folder)
+
+
+def is_deleted() -> bool:
+    """Tell whether the environment that this process runs in has been deleted under it."""
+    return _IS_LAUNCHED and not os.path.exists(os.path.join(sys.prefix, _READY))
+
+
+def rebuild_in_background(home: str, when_done: Callable[[], object]) -> None:
+    """Build this process's environment again in the same place, unless that is under way."""
+
+    def rebuild() -> None:
+        try:
+            with suppress(OSError):
+                subprocess.run(
+                    [_BASE_PYTHON, "-I", paths.ENTRY, "--build-environment", sys.prefix],
+                    env={**os.environ, "MEMOKEEP_HOME": home},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    process_group=0,  # So that Ctrl-Z does not stop it with the lock held.
+                )
+            importlib.invalidate_caches()
+            if is_deleted():
+                time.sleep(_RETRY_SECONDS)
+            else:
+                when_done()
+        finally:
+            _rebuilding.release()
+
+    if _rebuilding.acquire(blocking=False):
+        threading.Thread(target=rebuild, daemon=True).start()
+
+
+def last_failure(home: str) -> str:
+    """Return why the last set-up failed, or "" if it did not, or this process is set up."""
+    if not _IS_LAUNCHED or is_deleted():
+        with suppress(OSError):
+            return files.read_text(paths.setup_failure_file(home))
+    return ""
 
 
 def use_model_packages(*, install: bool) -> None:
@@ -73,17 +122,17 @@ def use_postgres_packages(*, install: bool) -> None:
 
 def _use(name: str, pins: str, install: bool) -> bool:
     """Add a folder of packages to the import path, and return whether they can be imported."""
-    if not os.path.exists(os.path.join(sys.prefix, _READY)):
-        return True  # Not the launcher's environment. An installed wheel has its dependencies.
     folder = os.path.join(sys.prefix, name)
-    if install and not os.path.isdir(folder):
+    if not _IS_LAUNCHED or folder in sys.path:
+        return True
+    if install and not (os.path.isdir(folder) or is_deleted()):
         with files.lock(folder + ".lock"):
             if not os.path.isdir(folder):
                 partial = folder + ".partial"
                 shutil.rmtree(partial, ignore_errors=True)
                 _install(sys.executable, pins, ["--target", partial])
                 os.rename(partial, folder)
-    if os.path.isdir(folder) and folder not in sys.path:
+    if os.path.isdir(folder):
         sys.path.append(folder)
     return folder in sys.path
 
