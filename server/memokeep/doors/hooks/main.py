@@ -11,6 +11,7 @@ from memokeep.system import ipc
 
 # A worker that has been idle takes about a second to load its model again.
 _WORKER_SECONDS = 3
+_MAY_BE_HELD = 75  # On this exit status, hooks/guard asks the person about the step.
 _TOOL_EVENTS = ("step", "failure", "result")
 WORKER_EVENTS = ("prompt", "stop")
 FORWARDED_VARIABLES = (
@@ -36,9 +37,14 @@ def run_hook(event: str, client: str = "") -> None:
     operation, deadline = f"{event} {client}".strip(), time.time() + _WORKER_SECONDS
     reply = _ask_worker(operation, payload, deadline) if event in WORKER_EVENTS else None
     if reply is None:
-        from memokeep.doors.hooks import dispatch
+        try:
+            from memokeep.doors.hooks import dispatch
 
-        reply = dispatch.answer_here(event, payload, os.environ, client, started_at(deadline))
+            reply = dispatch.answer_here(event, payload, os.environ, client, started_at(deadline))
+        except Exception:
+            if event == "step" and prefilter.may_be_held(paths.home_folder(os.environ), payload):
+                os._exit(_MAY_BE_HELD)
+            raise
     output, _, folder = reply.partition(ipc.START_READER)
     if output != b"{}":
         sys.stdout.buffer.write(output)
@@ -62,6 +68,7 @@ def _ask_worker(operation: str, payload: bytes, deadline: float) -> bytes | None
         header = [str(deadline), os.getcwd()]
         header += [os.environ.get(name, "") for name in FORWARDED_VARIABLES]
         body = b"\0".join([*map(os.fsencode, header), payload])
-        return ipc.ask(paths.home_folder(os.environ), operation, body, _WORKER_SECONDS)
+        home = paths.home_folder(os.environ)
+        return ipc.ask(home, operation, body, _WORKER_SECONDS, is_urgent=True)
     except OSError:
         return None

@@ -31,7 +31,10 @@ def _watch(folder: str) -> None:
             if is_on and (tip := log.head(checkout.top)) not in ("", imported):
                 # In a process of its own, so that the server stays small and free to answer.
                 command = [sys.executable, "-I", paths.ENTRY, "--git-history", folder]
-                done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+                # Its own group keeps Ctrl-Z from stopping it while it holds the write lock.
+                done = subprocess.run(
+                    command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0
+                )
                 imported = "" if done.returncode == os.EX_TEMPFAIL else tip
         time.sleep(_POLL_SECONDS)
 

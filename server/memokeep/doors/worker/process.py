@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -27,7 +27,7 @@ from memokeep.search.engine import Engine, give_back_memory
 from memokeep.search.query import Query, Ranking
 from memokeep.settings import Settings, load_settings
 from memokeep.store import Store
-from memokeep.system import ipc
+from memokeep.system import bootstrap, ipc
 
 _CATCH_UP = 32  # About a tenth of a second of embedding before a search.
 _CALLER_SECONDS = 2
@@ -38,10 +38,14 @@ _QUIET_SECONDS = 0.02  # Calls come in bursts, and a task should not delay the n
 
 def main(descriptor: int) -> None:
     """Run the worker on the listening socket that has this file descriptor."""
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     with socket.socket(fileno=descriptor) as listener:
         try:
-            Worker(listener).run()
+            server, link = listener.getsockname(), ipc.address(paths.home_folder(os.environ))
+            probes = ipc.listen(server + ipc.WORKER_PROBE)
+            threading.Thread(
+                target=_answer_probes, args=(probes, server, link), daemon=True
+            ).start()
+            Worker(listener, lambda: ipc.is_passed_over(server, link)).run()
         except Exception as error:
             errorlog.log(paths.home_folder(os.environ), f"worker: {errorlog.cause_of(error)}")
             raise
@@ -79,17 +83,27 @@ def _model_settings(settings: Settings) -> tuple[str, ...]:
     return settings.choices.model, settings.choices.embedding_url, settings.choices.reranker
 
 
-def _exit_with_parent() -> None:
-    """Wait for the parent to close our stdin, and then end."""
-    os.read(sys.stdin.fileno(), 1)
+def _answer_probes(probes: socket.socket, server: str, link: str) -> None:
+    """Answer probes until the server closes our stdin. Then hand over to another, and end."""
+    try:
+        while sys.stdin not in select.select([sys.stdin, probes], [], [])[0]:
+            with suppress(ConnectionError):
+                probes.accept()[0].close()
+        ipc.hand_over(server, link)
+    finally:
+        _end()
+
+
+def _end() -> None:
     os.killpg(0, signal.SIGKILL)  # Our own group: this process and any installer it started.
 
 
 class Worker:
     """Answers callers one at a time, and does background tasks while none is waiting."""
 
-    def __init__(self, listener: socket.socket) -> None:
-        self._listener = listener
+    def __init__(self, listener: socket.socket, is_passed_over: Callable[[], bool]) -> None:
+        self._listener, self._is_passed_over = listener, is_passed_over
+        self._waiting_hook: socket.socket | None = None
         self._settings = load_settings(os.environ)
         self._engine = Engine(self._settings, catch_up=_CATCH_UP)
         self._session = Session(partial(self._find, is_urgent=True), is_hook=True)
@@ -98,11 +112,14 @@ class Worker:
 
     def run(self) -> None:
         """Serve until idle. Callers come first, and tasks are done a step at a time in between."""
+        signal.signal(signal.SIGCONT, self._on_resume)
         tasks: Iterator[float] | None = self._tasks()
         pause = 0.0
-        while True:
+        while not self._is_passed_over():  # One model is enough for a home.
             wait = pause if tasks else self._settings.choices.idle_seconds
             if select.select([self._listener], [], [], wait)[0]:
+                if bootstrap.is_deleted():
+                    return  # The server meets this caller next, and sets up again.
                 engine = self._engine
                 self._answer_caller()
                 if tasks is None or engine is not self._engine:
@@ -114,13 +131,17 @@ class Worker:
                 tasks = None
             else:
                 pause = step
+        _end()
+
+    def _on_resume(self, *_: object) -> None:
+        """End if a hook gave up while we were stopped. What it asked may be out of date by now."""
+        if self._waiting_hook and ipc.has_hung_up(self._waiting_hook):
+            _end()
 
     def _tasks(self) -> Iterator[float]:
         """Back up, fetch the model, and embed. Yield the seconds that each next step can wait."""
-        if time.monotonic() >= self._next_maintenance_check:
-            self._next_maintenance_check = time.monotonic() + _MAINTENANCE_CHECK_SECONDS
-            if self._is_maintenance_due():
-                yield from _wait_for(_start_child("--chores"))
+        if self._is_maintenance_due():
+            yield from _wait_for(_start_child("--chores"))
         try:
             self._engine.load()
         except ModelUnavailable:
@@ -134,7 +155,11 @@ class Worker:
 
     def _is_maintenance_due(self) -> bool:
         try:
-            return maintenance.are_due(self._session.store(self._settings), self._settings.home)
+            store = self._session.store(self._settings)
+            if time.monotonic() < self._next_maintenance_check:
+                return False
+            self._next_maintenance_check = time.monotonic() + _MAINTENANCE_CHECK_SECONDS
+            return maintenance.are_due(store, self._settings.home)
         except StoreUnavailable as error:
             return isinstance(error, SettingUp)
 
@@ -144,6 +169,8 @@ class Worker:
         with connection, suppress(OSError, MemokeepError):
             connection.settimeout(_CALLER_SECONDS)
             operation, _, body = ipc.receive(connection).partition(b"\n")
+            if ipc.has_hung_up(connection):
+                return
             self._reload_settings()
             event, _, client = os.fsdecode(operation).partition(" ")
             if operation == b"search":
@@ -151,22 +178,26 @@ class Worker:
                     remote.answer(self._session.store(self._settings), self._find, body)
                 )
             elif event in WORKER_EVENTS:
-                connection.sendall(self._answer_hook(event, client, body))
+                connection.sendall(self._answer_hook(connection, event, client, body))
 
-    def _answer_hook(self, event: str, client: str, body: bytes) -> bytes:
+    def _answer_hook(self, hook: socket.socket, event: str, client: str, body: bytes) -> bytes:
         """Answer a hook's event as its own process would. Return nothing once it is too late."""
         *header, payload = body.split(b"\0", 2 + len(FORWARDED_VARIABLES))
         until, cwd, *values = map(os.fsdecode, header)
         if event == "prompt":  # Or the hook gives up after the capture, and its receipt is lost.
             with suppress(ModelUnavailable):
                 self._engine.load()
-        if time.time() > (deadline := float(until)):
-            return b""
+        deadline = float(until)
         environ = {**os.environ, **dict(zip(FORWARDED_VARIABLES, values, strict=True))}
         at = started_at(deadline)
-        with _time_zone(environ["TZ"]):  # "Tomorrow at 9" is on the clock of whoever typed it.
-            session = self._session
-            return dispatch.answer(event, payload, environ, session, deadline, cwd, client, at)
+        session, self._waiting_hook = self._session, hook
+        try:
+            if time.time() > deadline or ipc.has_hung_up(hook):
+                return b""
+            with _time_zone(environ["TZ"]):  # "Tomorrow at 9" is on the clock of whoever typed it.
+                return dispatch.answer(event, payload, environ, session, deadline, cwd, client, at)
+        finally:
+            self._waiting_hook = None
 
     def _find(self, store: Store, query: Query, *, is_urgent: bool = False) -> Ranking:
         return self._engine.find(store, query, is_urgent=is_urgent)

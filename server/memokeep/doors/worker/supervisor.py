@@ -1,11 +1,12 @@
-"""Holding the worker's socket, and starting the worker when someone calls.
+"""Listening for a server's callers, and starting the worker when someone calls.
 
 The model lives in a child process because that is the only way to give all of its memory back.
-Of the servers that share a home, one holds the socket and the others wait to take over.
+Every server listens, and `system/ipc.py` chooses the one whose worker serves the home.
 """
 
 import os
 import select
+import signal
 import socket
 import subprocess
 import sys
@@ -13,9 +14,9 @@ import threading
 from contextlib import suppress
 
 from memokeep import paths
-from memokeep.system import files, ipc
+from memokeep.system import bootstrap, ipc
 
-_BACKLOG = 64
+_START_SECONDS = 0.5  # Servers often start together, and are slow to answer while they do.
 
 
 def start(home: str) -> None:
@@ -25,37 +26,64 @@ def start(home: str) -> None:
 
 def _serve(home: str) -> None:
     # Without the socket, as in a read-only home, each process searches for itself.
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-        address = ipc.address(home)
-        with files.lock(address + ".lock"):
-            with suppress(FileNotFoundError):
-                os.remove(address)
-            listener.bind(address)
-            os.chmod(address, 0o600)
-            listener.listen(_BACKLOG)
+    with suppress(OSError):
+        _Supervisor(home).run()
+
+
+class _Supervisor:
+    """One server's sockets and its worker. While nobody calls, both of its threads sleep."""
+
+    def __init__(self, home: str) -> None:
+        self._home, self._link = home, ipc.address(home)
+        self._name = ipc.new_server(self._link)
+        self._stopped_worker = 0
+
+    def run(self) -> None:
+        with ipc.listen(self._name) as listener:
+            probes = ipc.listen(self._name + ipc.SERVER_PROBE)
+            threading.Thread(target=self._answer_probes, args=(probes,), daemon=True).start()
+            # Claiming the link is the first call: the worker fetches the model and embeds.
+            ipc.ensure_served(self._link, _START_SECONDS)
             while True:
-                # The first run needs no caller: it fetches the model and embeds what is waiting.
-                if not _run_worker(listener, home):
-                    _drop_callers(listener)
                 select.select([listener], [], [])
+                if not (self._may_start_worker() and self._run_worker(listener)):
+                    _drop_callers(listener)
 
+    def _answer_probes(self, probes: socket.socket) -> None:
+        while True:
+            with suppress(ConnectionError, ProcessLookupError):
+                probes.accept()[0].close()
+                ipc.claim(self._name, self._link)
+                if worker := self._stopped_worker:  # We have just vouched for it.
+                    self._stopped_worker = 0
+                    os.kill(worker, signal.SIGCONT)
 
-def _run_worker(listener: socket.socket, home: str) -> bool:
-    """Run one worker until it exits, and tell whether it ended cleanly."""
-    # The worker watches its stdin, which closes however this process ends.
-    worker = subprocess.Popen(
-        [sys.executable, "-I", paths.ENTRY, "--worker", str(listener.fileno())],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        pass_fds=[listener.fileno()],
-        env={**os.environ, "MEMOKEEP_HOME": home},
-        process_group=0,
-    )
-    succeeded = worker.wait() == 0
-    if worker.stdin:
-        worker.stdin.close()
-    return succeeded
+    def _may_start_worker(self) -> bool:
+        if bootstrap.is_deleted():
+            bootstrap.rebuild_in_background(self._home, lambda: ipc.knock(self._link))
+            return False
+        return not ipc.is_passed_over(self._name, self._link)
+
+    def _run_worker(self, listener: socket.socket) -> bool:
+        """Run one worker until it exits, and tell whether it ended cleanly."""
+        try:
+            # The worker watches its stdin, which closes however this process ends.
+            worker = subprocess.Popen(
+                [sys.executable, "-I", paths.ENTRY, "--worker", str(listener.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[listener.fileno()],
+                env={**os.environ, "MEMOKEEP_HOME": self._home},
+                process_group=0,
+            )
+        except OSError:
+            return False
+        with worker:
+            while os.WIFSTOPPED(status := os.waitpid(worker.pid, os.WUNTRACED)[1]):
+                self._stopped_worker = worker.pid
+            self._stopped_worker, worker.returncode = 0, os.waitstatus_to_exitcode(status)
+        return worker.returncode == 0
 
 
 def _drop_callers(listener: socket.socket) -> None:
