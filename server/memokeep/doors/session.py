@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from memokeep import paths
 from memokeep.actions import spool, team_files
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import locate
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import Origin
-from memokeep.paths import recovery_file
 from memokeep.search import keyword
 from memokeep.search.query import Finder
 from memokeep.settings import Settings
@@ -40,15 +40,52 @@ class Session:
         self._location = ""
         self._retry_at = 0.0
         self._failure: StoreUnavailable | None = None
-        self.notice = ""  # Set if the store turned out to have been lost.
+        self._stamp = ""  # That of the SQLite file when it was last checked.
+        self.notice = ""  # What the person should hear of the store: that it was lost, say.
 
     def store(self, settings: Settings) -> Store:
         """Return the store that the settings name, opening it if need be."""
-        if self._store and (self._store.is_replaced() or self._location != settings.database):
+        if self._location != settings.database:
             self.close()
+        stamp = "" if settings.url else _stamp_of(settings.file)
+        is_known = stamp and (stamp == self._stamp or _was_seen(settings.home, stamp))
+        is_unchecked = not (settings.url or is_known)
+        if self._store and self._store.is_replaced():
+            self._let_go(self._store, settings.home)
+        elif self._store and stamp != self._stamp:
+            from memokeep.store import swaps
+
+            swaps.drop_cached_pages(self._store)
+        if is_unchecked and stamp:
+            self._check_for_swap(settings.home)
         if not self._store:
             self._store, self._location = self._open(settings), settings.database
+        if is_unchecked and stamp in ("", present := _stamp_of(settings.file)):
+            from memokeep.store import swaps
+
+            swaps.note_seen(settings.home, stamp := present)
+        self._stamp = stamp
         return self._store
+
+    def _let_go(self, store: Store, home: str) -> None:
+        """Close a stale connection, which may be the last way to read a file that was swapped."""
+        if store.is_file:
+            from memokeep.actions.admin import swapped_store
+
+            inode = int(self._stamp.partition(":")[0] or 0)
+            self.notice = swapped_store.save_old(store, inode, home) or self.notice
+        self.close()
+
+    def _check_for_swap(self, home: str) -> None:
+        """Make sure that a file which has changed is still ours, before anything is written."""
+        from memokeep.store import swaps
+
+        if swaps.is_suspected(home):
+            from memokeep.actions.admin import swapped_store
+
+            notice = swapped_store.settle(home, self._lock_timeout, is_hook=self._is_hook)
+            self.notice = self.notice or notice
+            self.close()  # Not before, since closing would write the old log into the new file.
 
     def _open(self, settings: Settings) -> Store:
         # A hook opens the store several times, and must not wait for a silent server each time.
@@ -61,13 +98,17 @@ class Session:
             waited = time.monotonic() - began
             self._failure = error
             self._retry_at = time.monotonic() + waited
+            if isinstance(error.__cause__, ImportError) and (cause := setup_failure(settings.home)):
+                self._failure = StoreUnavailable(cause)
+                raise self._failure from error
             raise
         try:
             if store.is_new:
-                from memokeep.actions.admin import backup
+                from memokeep.actions.admin import backup, synced_folder
 
-                self.notice = backup.report_lost_store(store, settings.home)
-            if store.is_file and os.path.exists(recovery_file(settings.home)):
+                lost = backup.report_lost_store(store, settings.home)
+                self.notice = lost or self.notice or synced_folder.warn_once(settings.home)
+            if store.is_file and os.path.exists(paths.recovery_file(settings.home)):
                 from memokeep.actions.admin import restore
 
                 restore.finish_recovery(store, settings.home, self._lock_timeout)
@@ -129,10 +170,41 @@ class SharedSession:
         with self._lock:
             yield self._session.store(settings)
 
+    def take_notice(self) -> str:
+        """Return what the person should hear of the store, and clear it."""
+        notice, self._session.notice = self._session.notice, ""
+        return notice
+
     def close(self) -> None:
         """Close the store, once no request holds it."""
         with self._lock:
             self._session.close()
+
+
+def _stamp_of(path: str) -> str:
+    """Return what changes whenever a file is written or replaced, or "" if there is none."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ""
+    return f"{found.st_ino}:{found.st_size}:{found.st_mtime_ns}" if found.st_size else ""
+
+
+def _was_seen(home: str, stamp: str) -> bool:
+    """Tell whether another process has already checked the store's file in this state."""
+    with suppress(OSError), open(paths.last_seen_file(home), "rb") as note:
+        return note.readline().strip() == stamp.encode()
+    return False
+
+
+def setup_failure(home: str) -> str:
+    """Return a notice of why this process lacks its packages, if a set-up has failed."""
+    if not os.path.exists(paths.setup_failure_file(home)):
+        return ""
+    from memokeep.system import bootstrap
+
+    cause = bootstrap.last_failure(home)
+    return cause and notices.SETUP_FAILED.format(cause=cause)
 
 
 def catch_up(caller: Caller) -> list[str]:

@@ -1,0 +1,88 @@
+"""Carrying on after another program has swapped the store's file, and telling the person."""
+
+import os
+from contextlib import suppress
+from functools import partial
+
+from memokeep import paths
+from memokeep.actions import errorlog
+from memokeep.errors import Busy, SettingUp, StoreUnavailable, runnable
+from memokeep.store import Store, copying, salvage, swaps
+from memokeep.store.backups import BackupDir, list_backups
+from memokeep.system import files
+from memokeep.templates import notices
+
+_BACKUPS_SECONDS = 1
+_QUICK_BYTES = (
+    20_000_000  # The check reads the whole file, so a hook leaves a larger one to others.
+)
+
+
+def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
+    """Make a file that may have been swapped safe to open. Return the notice, or "" if it was not.
+
+    If the old file's log does not fit it, the file becomes the newest backup and the pair is put
+    aside as damaged. The recovery that follows adds to that backup what the log still gives.
+    """
+    if is_hook and os.path.getsize(paths.database_file(home)) > _QUICK_BYTES:
+        raise SettingUp(notices.CHECKING_SWAP)
+    try:
+        with BackupDir(home, lock_timeout) as backup_dir:
+            if not swaps.is_suspected(home):  # Another process was first.
+                return ""
+            is_swapped = swaps.is_renamed_over(home) or not swaps.is_whole(home)
+            old_inode = swaps.last_seen(home).inode
+            if swaps.is_spoilt_by_log(home):
+                backup_dir.add("swapped-in", partial(swaps.copy_without_log, home))
+                is_swapped = True
+                _mark(home, old_inode)
+                salvage.put_aside(home, with_memos=True)
+            elif is_swapped:
+                _mark(home, old_inode)
+            files.remove(paths.last_seen_file(home))
+            if not is_swapped:
+                return ""
+            files.remove(paths.triggers_file(home))  # The next hook writes the new file's.
+    except BlockingIOError:
+        raise Busy(notices.CHECKING_SWAP) from None
+    except OSError as error:
+        advice = "Check the disk and its free space, then try again."
+        raise StoreUnavailable(f"Cannot check the replaced store: {error}. {advice}") from error
+    return _tell(home, notices.SWAPPED.format(home=home))
+
+
+def save_old(store: Store, inode: int, home: str) -> str:
+    """Back up what a connection still reads of a file that another was renamed over.
+
+    Return the notice, or "" if the file was only deleted, or moved by a recovery.
+    """
+    present, marker = swaps.inode_of(paths.database_file(home)), _marker(home, inode)
+    is_unnoticed = swaps.last_seen(home).inode == inode and present not in (0, inode)
+    if not (is_unnoticed or os.path.exists(marker)):
+        return ""
+    message = notices.SWAPPED.format(home=home)
+    with suppress(StoreUnavailable, OSError), BackupDir(home, _BACKUPS_SECONDS) as backup_dir:
+        files.remove(marker)
+        to_recover = list_backups(home)[:1] if salvage.unfinished(home) else []
+        saved = copying.back_up(store, backup_dir, "before-swap")
+        for backup in to_recover:  # A recovery begins from the newest, so that must stay so.
+            backup_dir.add_file(backup.path, backup.reason)
+        return _tell(home, message, notices.SAVED_BEFORE_SWAP.format(name=saved.name))
+    return _tell(home, message)
+
+
+def _mark(home: str, inode: int) -> None:
+    """Leave word for any process that still has the old file open."""
+    if inode != swaps.inode_of(paths.database_file(home)):
+        os.close(files.open_private(_marker(home, inode)))
+
+
+def _marker(home: str, inode: int) -> str:
+    return paths.run_file(home, f"swapped-{inode}")
+
+
+def _tell(home: str, *messages: str) -> str:
+    for message in map(runnable, messages):
+        errorlog.log(home, message)
+        errorlog.queue_notice(home, message)
+    return runnable(" ".join(messages))

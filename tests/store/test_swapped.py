@@ -1,0 +1,103 @@
+"""A home in a synced folder, and a database that is swapped under a running server."""
+
+import os
+import shutil
+
+import pytest
+
+from memokeep.actions.admin import synced_folder
+from support.stores import contents, failures
+
+OURS, THEIRS, LATER = "staging uses port 6543", "invoices are numbered by year", "we use tabs"
+
+
+@pytest.mark.parametrize(
+    ("folder", "marker", "service"),
+    [
+        ("Dropbox (Acme)", "", "Dropbox"),
+        ("Library/Mobile Documents/com~apple~CloudDocs", "", "iCloud Drive"),
+        ("OneDrive - Acme", "", "OneDrive"),
+        ("Library/CloudStorage/GoogleDrive-zoe@example.com/My Drive", "", "Google Drive"),
+        ("shared", ".stfolder", "Syncthing"),
+        ("cloud", ".sync_0a1b2c.db", "Nextcloud"),
+        ("zoe", ".dropbox", ""),
+        ("code/onedrive-client", "", ""),
+    ],
+)
+def test_a_synced_folder_is_known_by_its_name_or_its_marker(tmp_path, folder, marker, service):
+    (tmp_path / folder / marker).mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / folder)
+    warning = synced_folder.warning(str(tmp_path / "link/tools/memokeep"))
+    assert f"that {service} syncs" in warning if service else not warning
+
+
+@pytest.mark.parametrize("first_run", ["start", "command"])
+def test_the_first_run_and_doctor_warn_of_a_synced_home(without_model, tmp_path, first_run):
+    person = without_model.with_env(MEMOKEEP_HOME=tmp_path / "Dropbox/memokeep")
+    told = person.starts().person if first_run == "start" else person.attempt("add", OURS).stderr
+    assert "sync FOLDER" in told
+    assert "Dropbox" not in person.attempt("add", LATER).stderr
+    assert "sync FOLDER" in person.attempt("doctor").stdout
+
+
+def by_rename(source, target):
+    os.replace(shutil.copy(source, f"{target}.new"), target)
+
+
+@pytest.mark.parametrize("swap", [by_rename, shutil.copyfile])
+@pytest.mark.parametrize("first_to_look", ["server", "command", "hook"])
+@pytest.mark.parametrize("is_related", [True, False])
+def test_a_swap_is_told_and_spoils_nothing(
+    without_model, tmp_path, swap, first_to_look, is_related
+):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person.add("anything")
+    if is_related:
+        shutil.copytree(person.home, elsewhere.home)
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere.add(THEIRS, "--global")
+
+    with person.agent() as agent:
+        agent.store(OURS)
+        swap(elsewhere.home / "memokeep.db", person.home / "memokeep.db")
+        if first_to_look == "hook":
+            person.types(f"remember that {LATER}")
+        elif first_to_look == "command":
+            person.add(LATER)
+        agent.store("the linter is ruff" if first_to_look != "server" else LATER)
+
+    assert "replaced Memokeep's database" in person.starts().person
+    assert {THEIRS, LATER} <= set(contents(person))
+    assert failures(person).keys() <= {"model"}
+    if swap is by_rename:
+        (saved,) = (person.home / "backups").glob("*before-swap.db")
+        person.run("backup", "restore", saved)
+        assert OURS in contents(person)
+
+
+def test_an_older_copy_put_in_place_is_told(without_model, tmp_path):
+    person = without_model
+    person.add("anything")
+    shutil.copy(person.home / "memokeep.db", tmp_path / "older.db")
+    person.add(OURS)
+    with person.agent() as agent:
+        assert agent.finds("staging") == [OURS]
+        shutil.copyfile(tmp_path / "older.db", person.home / "memokeep.db")
+        agent.store(LATER)
+    assert "replaced Memokeep's database" in person.starts().person
+    assert contents(person) == ["anything", LATER]
+    assert failures(person).keys() <= {"model"}
+
+
+def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):
+    person = without_model
+    person.add(OURS)
+    with person.agent() as agent:
+        person.run("erase", agent.store(THEIRS), "--yes")
+        person.run("backup", "restore")
+        agent.store(LATER)
+        copy = person.with_env(MEMOKEEP_HOME=tmp_path / "copy")
+        shutil.copytree(person.home, copy.home, ignore=shutil.ignore_patterns("*.sock*"))
+    for each in (person, copy):
+        assert "replaced" not in each.starts().person
+        assert LATER in contents(each)
