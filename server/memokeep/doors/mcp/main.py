@@ -19,6 +19,9 @@ def serve(client: str = "", project: str = "") -> None:
         MCPServer("memokeep", version=__version__, log_level="WARNING").run()
         return
     supervisor.start(paths.home_folder(os.environ))
+    # Now and not at the first reply, which must work even if the cache has been deleted by then.
+    import jinja2  # noqa: F401
+
     from memokeep.doors.mcp import approval, derive, host, learn, read, review, write
     from memokeep.doors.mcp.server import server
 

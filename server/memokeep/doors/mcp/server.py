@@ -1,9 +1,8 @@
 """What all MCP tools share: the server, each call's caller, and errors that are safe to show."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -30,6 +29,8 @@ from memokeep.search.query import Query, Ranking
 from memokeep.settings import Settings, load_settings
 from memokeep.sources.fields import explain
 from memokeep.store import Store
+from memokeep.system import bootstrap, ipc
+from memokeep.templates import notices
 
 if TYPE_CHECKING:
     from memokeep.doors.http.state import AuthedRequest
@@ -41,7 +42,12 @@ Namespace = Annotated[str, Field(description="A separate memory. Leave out unles
 Text = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
 
 _HANDOVER_SECONDS = 0.3
+_ENTRIES_CHECKED = 20  # Other conversations may have written since this call did.
 _CATCH_UP = 200  # The most passages that are embedded before a search.
+
+
+class _AlreadySaved(MemokeepError):
+    """A call failed after its change was committed, so the agent must not take it for lost."""
 
 
 class Server(MCPServer[Any]):
@@ -83,13 +89,23 @@ class Server(MCPServer[Any]):
 
         A failure is returned as its message.
         """
+        if bootstrap.is_deleted():
+            home = paths.home_folder(os.environ)
+            bootstrap.rebuild_in_background(home, lambda: ipc.knock(ipc.address(home)))
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             self._check_call(name, given, context)
-            return await super().call_tool(name, given, context)
+            result = await super().call_tool(name, given, context)
         except (ToolError, MemokeepError) as error:
-            message = TextContent(type="text", text=mask_credentials(_error_message(name, error)))
-            return CallToolResult(content=[message], is_error=True)
+            cause = _root_cause(error)
+            message = TextContent(type="text", text=mask_credentials(_error_message(name, cause)))
+            result = CallToolResult(
+                content=[message], is_error=not isinstance(cause, _AlreadySaved)
+            )
+        if isinstance(result, CallToolResult) and (notice := _session.take_notice()):
+            text = notices.PASS_ON.format(notice=notice)
+            result.content.append(TextContent(type="text", text=text))
+        return result
 
     def _check_call(self, name: str, arguments: dict[str, Any], call: ToolCall | None) -> None:
         """Refuse a write with a read-only key, and any unknown argument.
@@ -108,10 +124,17 @@ class Server(MCPServer[Any]):
             raise ToolError(f"{name} has no `{unknown[0][:40]}`. It takes: {', '.join(known)}.")
 
 
-def _error_message(name: str, error: BaseException) -> str:
-    """Return what the agent is told of a failed call. An unexpected error is logged too."""
+def _root_cause(error: BaseException) -> BaseException:
     while isinstance(error, ToolError) and error.__cause__:
         error = error.__cause__
+    return error
+
+
+def _error_message(name: str, error: BaseException) -> str:
+    """Return what the agent is told of a failed call. An unexpected error is logged too."""
+    if isinstance(error, ImportError) and bootstrap.is_deleted():
+        failure = bootstrap.last_failure(paths.home_folder(os.environ))
+        return f"{notices.CACHE_DELETED} {failure}".strip()
     if isinstance(error, ValidationError):
         return explain(error)
     if isinstance(error, MemokeepError | ToolError):
@@ -150,10 +173,11 @@ def _fallback_engine(settings: Settings) -> Engine:
 def _find_after_handover(store: Store, query: Query) -> Ranking:
     """Try the worker once more, and then search in this process.
 
-    When the server that held the worker's socket ends, another takes a moment to pick it up.
+    The server that was asked may have just ended, and this one is awake to take over.
     """
-    time.sleep(_HANDOVER_SECONDS)
     settings = load_settings(os.environ)
+    with suppress(OSError):
+        ipc.ensure_served(ipc.address(settings.home), _HANDOVER_SECONDS)
     return remote.through_worker(settings.home, _fallback_engine(settings).find)(store, query)
 
 
@@ -184,8 +208,33 @@ def open_caller(call: ToolCall, namespace: str = "") -> Iterator[Caller]:
     folder = layout.working_folder(
         host.folder, session_state.working_folder(settings.home, conversation)
     )
-    with _session.open_caller(settings, folder, origin, host.folder) as caller:
+    with (
+        _session.open_caller(settings, folder, origin, host.folder) as caller,
+        _reporting_what_was_saved(caller),
+    ):
         yield caller
+
+
+@contextmanager
+def _reporting_what_was_saved(caller: Caller) -> Iterator[None]:
+    """Turn an unexpected error into `_AlreadySaved` if the call had committed a change by then."""
+    before, _, _ = caller.store.audit.latest()
+    try:
+        yield
+    except (MemokeepError, ToolError):
+        raise
+    except Exception as error:
+        ours = [
+            entry
+            for entry in caller.store.audit.entries(caller.namespace, "", _ENTRIES_CHECKED)
+            if entry.number > before
+            and entry.origin._replace(source=caller.origin.source) == caller.origin
+        ]
+        if not ours:
+            raise
+        ids = ", ".join(dict.fromkeys(memo_id for entry in ours for memo_id in entry.memos))
+        cause = _error_message("reply", error).removeprefix("Memokeep failed. ")
+        raise _AlreadySaved(notices.SAVED_THEN_FAILED.format(ids=ids, cause=cause)) from error
 
 
 def _authed_request(call: ToolCall | None) -> "AuthedRequest | None":
