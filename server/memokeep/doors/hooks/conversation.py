@@ -26,6 +26,10 @@ def on_start(event: Event, reply: Reply) -> None:
     if not event.settings.url and os.path.isdir(paths.backups_folder(event.settings.home)):
         with suppress(StoreUnavailable):
             event.session.store(event.settings)  # If it was lost, this leaves word of that.
+    if not (event.is_scripted or event.settings.has_store):
+        from memokeep.actions.admin import synced_folder
+
+        synced_folder.warn_once(event.home)
     if not event.is_scripted and (queued := errorlog.take_notices(event.settings.home)):
         reply.person.append(queued)
     if event.fields.get("source") == "compact":
@@ -35,6 +39,8 @@ def on_start(event: Event, reply: Reply) -> None:
     journal.restore_pause(event, reply)
     reader.note_provider(event)
     _drain_spool(event, reply)
+    if (failure := session.setup_failure(event.home)) and failure not in " ".join(reply.person):
+        reply.person.append(failure)
     if not event.settings.has_store and team_files.memo_files(event.folder):
         event.session.store(event.settings)  # So that a newcomer hears of the team's memos.
     auto_memory.catch_up(event, reply)
