@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from memokeep import clock, paths
 from memokeep.actions import errorlog, spool, trigger_index
-from memokeep.actions.admin import backup, maintenance
+from memokeep.actions.admin import backup, maintenance, surroundings
 from memokeep.actions.caller import Caller
 from memokeep.actions.write import insert
 from memokeep.actions.write.remember import remember
@@ -285,6 +285,8 @@ _STORE_CHECKS = {
 }
 _HOME_CHECKS = {
     "permissions": _check_permissions,
+    "folder": surroundings.check_folder,
+    "servers": surroundings.check_servers,
     "spool": _check_spool,
     "backups": _check_backups,
     "log": _check_log,
