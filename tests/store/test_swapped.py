@@ -2,10 +2,15 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from memokeep.actions.admin import synced_folder
+from memokeep.doors.session import Session
+from memokeep.errors import Busy
+from memokeep.search import keyword
+from memokeep.settings import load_settings
 from support.stores import contents, failures
 
 OURS, THEIRS, LATER = "staging uses port 6543", "invoices are numbered by year", "we use tabs"
@@ -45,7 +50,7 @@ def by_rename(source, target):
 
 
 @pytest.mark.parametrize("swap", [by_rename, shutil.copyfile])
-@pytest.mark.parametrize("first_to_look", ["server", "command", "hook"])
+@pytest.mark.parametrize("first_to_look", ["server", "command", "hook", "nobody"])
 @pytest.mark.parametrize("is_related", [True, False])
 def test_a_swap_is_told_and_spoils_nothing(
     without_model, tmp_path, swap, first_to_look, is_related
@@ -64,12 +69,15 @@ def test_a_swap_is_told_and_spoils_nothing(
             person.types(f"remember that {LATER}")
         elif first_to_look == "command":
             person.add(LATER)
-        agent.store("the linter is ruff" if first_to_look != "server" else LATER)
+        if first_to_look != "nobody":
+            agent.store("the linter is ruff" if first_to_look != "server" else LATER)
+    if first_to_look == "nobody":
+        person.add(LATER)
 
     assert "replaced Memokeep's database" in person.starts().person
     assert {THEIRS, LATER} <= set(contents(person))
     assert failures(person).keys() <= {"model"}
-    if swap is by_rename:
+    if swap is by_rename and first_to_look != "nobody":
         (saved,) = (person.home / "backups").glob("*before-swap.db")
         person.run("backup", "restore", saved)
         assert OURS in contents(person)
@@ -87,6 +95,26 @@ def test_an_older_copy_put_in_place_is_told(without_model, tmp_path):
     assert "replaced Memokeep's database" in person.starts().person
     assert contents(person) == ["anything", LATER]
     assert failures(person).keys() <= {"model"}
+
+
+def test_a_larger_file_put_in_place_beside_an_emptied_log_is_usable(without_model, tmp_path):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    with person.agent() as agent:
+        person.run("erase", agent.store(OURS), "--yes")
+        shutil.copyfile(elsewhere.home / "memokeep.db", person.home / "memokeep.db")
+        agent.store(LATER)
+    assert len(contents(person)) == 101
+    assert failures(person).keys() <= {"model"}
+
+
+@pytest.mark.sqlite_only
+def test_a_file_that_is_being_overwritten_is_not_opened(caller):
+    path, log = Path(caller.home, "memokeep.db"), Path(caller.home, "memokeep.db-wal")
+    os.truncate(path, 0)
+    with pytest.raises(Busy):
+        Session(keyword.find, lock_timeout=0).store(load_settings(os.environ))
+    assert log.stat().st_size
 
 
 def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):

@@ -48,23 +48,21 @@ class Session:
         if self._location != settings.database:
             self.close()
         stamp = "" if settings.url else _stamp_of(settings.file)
-        is_known = stamp and (stamp == self._stamp or _was_seen(settings.home, stamp))
-        is_unchecked = not (settings.url or is_known)
+        is_known = stamp == self._stamp if self._store else _was_seen(settings.home, stamp)
+        is_unchecked = not (settings.url or (stamp and is_known))
         if self._store and self._store.is_replaced():
             self._let_go(self._store, settings.home)
-        elif self._store and stamp != self._stamp:
-            from memokeep.store import swaps
-
-            swaps.drop_cached_pages(self._store)
-        if is_unchecked and stamp:
-            self._check_for_swap(settings.home)
+        if is_unchecked and os.path.exists(settings.file):
+            stamp = self._check_for_swap(settings.home)
         if not self._store:
             self._store, self._location = self._open(settings), settings.database
-        if is_unchecked and stamp in ("", present := _stamp_of(settings.file)):
+            if self._store.is_new:
+                stamp = _stamp_of(settings.file)
+        if is_unchecked and stamp and stamp == _stamp_of(settings.file):
             from memokeep.store import swaps
 
-            swaps.note_seen(settings.home, stamp := present)
-        self._stamp = stamp
+            swaps.note_seen(settings.home, stamp)
+        self._stamp = stamp or self._stamp
         return self._store
 
     def _let_go(self, store: Store, home: str) -> None:
@@ -76,16 +74,21 @@ class Session:
             self.notice = swapped_store.save_old(store, inode, home) or self.notice
         self.close()
 
-    def _check_for_swap(self, home: str) -> None:
-        """Make sure that a file which has changed is still ours, before anything is written."""
+    def _check_for_swap(self, home: str) -> str:
+        """Make sure that a file which has changed is safe to use, and return its stamp."""
         from memokeep.store import swaps
 
-        if swaps.is_suspected(home):
+        swaps.wait_until_written(home, self._lock_timeout)
+        stamp = _stamp_of(paths.database_file(home))
+        if self._store:
+            swaps.drop_cached_pages(self._store)
+        if stamp and swaps.is_suspected(home):
             from memokeep.actions.admin import swapped_store
 
             notice = swapped_store.settle(home, self._lock_timeout, is_hook=self._is_hook)
             self.notice = self.notice or notice
             self.close()  # Not before, since closing would write the old log into the new file.
+        return stamp
 
     def _open(self, settings: Settings) -> Store:
         # A hook opens the store several times, and must not wait for a silent server each time.
@@ -127,13 +130,17 @@ class Session:
         home, namespace = settings.home, settings.namespace
         return Caller(store, home, namespace, project, folder, origin, self._find, package, outer)
 
+    def is_safe_to_close(self) -> bool:
+        """Tell whether the file is as it was last checked. Closing writes the log into it."""
+        return not (self._store and self._store.is_file) or self._stamp == _stamp_of(self._location)
+
     def prepare_to_exit(self) -> None:
         """Close the store only if its write-ahead log is long, in a process that is about to exit.
 
         Closing waits for the disk, so it is put off. But only closing empties that log while no
         server runs, and each new process reads all of it.
         """
-        if self._store and self._store.has_long_log():
+        if self._store and self._store.has_long_log() and self.is_safe_to_close():
             self.close()
 
     def close(self) -> None:
@@ -153,6 +160,7 @@ class SharedSession:
 
         self._session = Session(find, lock_timeout=lock_timeout, is_hook=is_hook)
         self._lock = threading.Lock()
+        self.is_safe_to_close = self._session.is_safe_to_close
 
     @contextmanager
     def open_caller(

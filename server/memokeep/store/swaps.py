@@ -7,16 +7,20 @@ was last seen. Our own changes only ever lengthen its audit chain, even a restor
 
 import os
 import sqlite3
+import time
 from contextlib import closing, suppress
 from typing import NamedTuple
 
 from memokeep import paths
+from memokeep.errors import Busy
 from memokeep.store import Store
+from memokeep.store.database import HELD
 from memokeep.system import files
 
 # Neither creates the file, or writes the log back into it.
 _FILE_ALONE, _WITH_LOG = "mode=ro&immutable=1", "mode=ro"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_STILL_SECONDS = 0.8  # A file that has not changed for this long is no longer being written.
 _URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3f", "#": "%23"})
 
 _Entry = tuple[int, str]  # The number and hash of an entry of the audit chain.
@@ -44,9 +48,27 @@ def last_seen(home: str) -> LastSeen:
 def note_seen(home: str, stamp: str) -> None:
     """Note the file as it is now. Call it with the store open, so that its log exists."""
     path = paths.database_file(home)
-    seen = LastSeen(stamp, inode_of(path), inode_of(f"{path}-wal"), *_last_entry(path))
+    if not _is_store(path):  # Another program may be halfway through writing it.
+        return
+    seen = LastSeen(stamp, inode_of(path), inode_of(f"{path}-wal"), *last_entry(path))
     with suppress(OSError):
         files.write_whole(paths.last_seen_file(home), "\n".join(map(str, seen)), durable=False)
+
+
+def wait_until_written(home: str, seconds: float) -> None:
+    """Wait while another program is overwriting the file, and raise `Busy` after `seconds`.
+
+    It is empty for a moment, and SQLite deletes a log that it finds beside an empty file.
+    """
+    path, began = paths.database_file(home), time.time()
+    with suppress(FileNotFoundError):
+        while _has_log(path) and not ((found := os.stat(path)).st_size and _is_store(path)):
+            changed_at = found.st_mtime if found.st_size else began
+            if abs(time.time() - changed_at) > _STILL_SECONDS:
+                return
+            if time.time() > began + seconds:
+                raise Busy(f"Cannot use the store at {path}. {HELD}")
+            time.sleep(0.02)
 
 
 def is_suspected(home: str) -> bool:
@@ -54,12 +76,12 @@ def is_suspected(home: str) -> bool:
     if not (seen := last_seen(home)).inode:
         return False
     path = paths.database_file(home)
-    if not (last := _last_entry(path))[0] and not _is_store(path):
+    if not _is_store(path):
         return False  # It is damaged, which opening it will report.
     return (
         is_renamed_over(home)
         or _lacks(path, _FILE_ALONE, (seen.number, seen.hash))
-        or (_has_log(path) and _lacks(path, _WITH_LOG, last))
+        or (_has_log(path) and _lacks(path, _WITH_LOG, last_entry(path)))
     )
 
 
@@ -76,7 +98,7 @@ def is_renamed_over(home: str) -> bool:
 def is_whole(home: str) -> bool:
     """Tell whether the file and its log together still have every change known to be in either."""
     path, seen = paths.database_file(home), last_seen(home)
-    entries = ((seen.number, seen.hash), _last_entry(path))
+    entries = ((seen.number, seen.hash), last_entry(path))
     view = _WITH_LOG if _has_log(path) else _FILE_ALONE
     return not any(_lacks(path, view, entry) for entry in entries)
 
@@ -86,7 +108,7 @@ def is_spoilt_by_log(home: str) -> bool:
     path = paths.database_file(home)
     if not _has_log(path):
         return False
-    fits = not _lacks(path, _WITH_LOG, _last_entry(path)) and _is_sound(path, _WITH_LOG)
+    fits = not _lacks(path, _WITH_LOG, last_entry(path)) and _is_sound(path, _WITH_LOG)
     return not fits and _is_sound(path, _FILE_ALONE)
 
 
@@ -123,16 +145,16 @@ def _was_put_aside(home: str, inode: int) -> bool:
 
 
 def _has_log(path: str) -> bool:
-    with suppress(OSError):
-        return os.path.getsize(f"{path}-wal") > 0
-    return False
+    """Tell whether there is a log. Even an empty one has an index that knows the file's size."""
+    return os.path.exists(f"{path}-wal")
 
 
 def _is_store(path: str) -> bool:
     return _rows(path, _FILE_ALONE, "SELECT count(*) FROM sqlite_master") not in (None, [])
 
 
-def _last_entry(path: str) -> _Entry:
+def last_entry(path: str) -> _Entry:
+    """Return the last audit entry in a file without its log. Its number is 0 if there is none."""
     found = _rows(path, _FILE_ALONE, "SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")
     number, digest = found[0] if found else (0, "")
     return int(str(number)), str(digest)

@@ -8,10 +8,11 @@ from memokeep import paths
 from memokeep.actions import errorlog
 from memokeep.errors import Busy, SettingUp, StoreUnavailable, runnable
 from memokeep.store import Store, copying, salvage, swaps
-from memokeep.store.backups import BackupDir, list_backups
+from memokeep.store.backups import Backup, BackupDir, list_backups
 from memokeep.system import files
 from memokeep.templates import notices
 
+_BEFORE_SWAP = "before-swap"
 _BACKUPS_SECONDS = 1
 _QUICK_BYTES = (
     20_000_000  # The check reads the whole file, so a hook leaves a larger one to others.
@@ -63,12 +64,21 @@ def save_old(store: Store, inode: int, home: str) -> str:
     message = notices.SWAPPED.format(home=home)
     with suppress(StoreUnavailable, OSError), BackupDir(home, _BACKUPS_SECONDS) as backup_dir:
         files.remove(marker)
-        to_recover = list_backups(home)[:1] if salvage.unfinished(home) else []
-        saved = copying.back_up(store, backup_dir, "before-swap")
-        for backup in to_recover:  # A recovery begins from the newest, so that must stay so.
-            backup_dir.add_file(backup.path, backup.reason)
+        saved = _back_up_once(store, home, backup_dir)
         return _tell(home, message, notices.SAVED_BEFORE_SWAP.format(name=saved.name))
     return _tell(home, message)
+
+
+def _back_up_once(store: Store, home: str, backup_dir: BackupDir) -> Backup:
+    """Back the old file up, unless another process that had it open has done so."""
+    earlier, (number, _, digest) = list_backups(home), store.audit.latest()
+    for backup in earlier:
+        if backup.reason == _BEFORE_SWAP and swaps.last_entry(backup.path) == (number, digest):
+            return backup
+    saved = copying.back_up(store, backup_dir, _BEFORE_SWAP)
+    if earlier and salvage.unfinished(home):  # That recovery must still begin from the same one.
+        backup_dir.add_file(earlier[0].path, earlier[0].reason)
+    return saved
 
 
 def _mark(home: str, inode: int) -> None:

@@ -23,10 +23,10 @@ def serve(client: str = "", project: str = "") -> None:
     import jinja2  # noqa: F401
 
     from memokeep.doors.mcp import approval, derive, host, learn, read, review, write
-    from memokeep.doors.mcp.server import server
+    from memokeep.doors.mcp.server import run_over_stdio, server
 
     server.host = host.detect_host(os.environ, client, project)
     git_watcher.start(server.host.folder)
     for tools in (read, write, review, derive, approval, learn):
         tools.register(server)
-    server.run()
+    run_over_stdio()

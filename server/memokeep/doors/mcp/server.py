@@ -185,6 +185,13 @@ server = Server("memokeep", instructions=INSTRUCTIONS, version=__version__, log_
 _session = SharedSession(remote.through_worker(paths.home_folder(os.environ), _find_after_handover))
 
 
+def run_over_stdio() -> None:
+    """Answer the client until it disconnects."""
+    server.run()
+    if not _session.is_safe_to_close():
+        os._exit(0)  # The next process to open the store checks its file.
+
+
 def client_name(call: ToolCall) -> str:
     """Return the name that the client gave itself, made safe to store."""
     peer = call.session.client_params

@@ -126,7 +126,9 @@ class Worker:
                     tasks = self._tasks()
                 pause = _QUIET_SECONDS
             elif tasks is None:
-                return
+                if self._session.is_safe_to_close():
+                    return
+                os._exit(0)  # The next process to open the store checks its file.
             elif (step := next(tasks, None)) is None:
                 tasks = None
             else:
