@@ -1,9 +1,9 @@
 """Finds, in a prompt, a request to be reminded on a date."""
 
-import re
 from typing import NamedTuple
 
 from memokeep import clock
+from memokeep.text import cached_re as re
 from memokeep.text import dates
 from memokeep.text.dates.vocabulary import FULL_WEEKDAY, MONTH
 
@@ -103,6 +103,6 @@ def _time_after_task(task: str) -> list[tuple[str, str]]:
     readings = []
     for gap in re.finditer(" ", task):
         text, time_words = task[: gap.start()], task[gap.end() :]
-        if re.match(_OPENING, time_words, re.I) and not re.search(_BINDING, text):
+        if re.match(_OPENING, time_words, re.IGNORECASE) and not re.search(_BINDING, text):
             readings.append((time_words, text))
     return readings

@@ -1,7 +1,6 @@
 """Picks the part of a long text that matters: of a prompt to search by, of a passage to show."""
 
-import re
-
+from memokeep.text import cached_re as re
 from memokeep.text import display, words
 
 _MAX_CHARS = 600

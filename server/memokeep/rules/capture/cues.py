@@ -1,6 +1,5 @@
 """Finds the words that ask for something to be remembered."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from memokeep.rules.capture.patterns import (
 )
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import AUXILIARY, COPY, FROM_NOW_ON, THANKS, any_of
+from memokeep.text import cached_re as re
 
 
 class Cue(NamedTuple):

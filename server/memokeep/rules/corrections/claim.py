@@ -1,7 +1,8 @@
 """Finds the claim in a sentence, apart from an apology, a reason or a remark around it."""
 
-import re
 from typing import NamedTuple
+
+from memokeep.text import cached_re as re
 
 _APOLOGY = re.compile(
     r"(?i)^(?:(?:oh|ah|ugh|hm+)\b)?"

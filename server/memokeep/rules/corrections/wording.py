@@ -1,7 +1,6 @@
 """What the wording of a memo says about how to look for, and trust, a correction."""
 
-import re
-
+from memokeep.text import cached_re as re
 from memokeep.text.words import FIRST_PERSON
 
 _SENTENCE_BREAK = r"[.!?] +[A-Z`]|\n"

@@ -1,6 +1,5 @@
 """Reads a value, and judges whether it is a secret or only a word, a name or a placeholder."""
 
-import re
 from binascii import a2b_base64
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from memokeep.rules.credentials.randomness import (
     randomness,
     reads_as_code,
 )
+from memokeep.text import cached_re as re
 
 _WORDS = word_lists.load(__file__)
 

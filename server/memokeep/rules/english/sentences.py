@@ -1,12 +1,12 @@
 """Splits a prompt into sentences, list items and code, each with its position in the prompt."""
 
-import re
 from collections.abc import Iterator
 from enum import Enum, IntEnum, auto
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from memokeep.rules import authorship
+from memokeep.text import cached_re as re
 
 
 class Form(Enum):

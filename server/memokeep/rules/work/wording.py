@@ -3,7 +3,6 @@
 These go by stock phrases, and miss other ways to say the same.
 """
 
-import re
 from functools import lru_cache
 from itertools import dropwhile
 
@@ -11,6 +10,7 @@ from memokeep.rules import word_lists
 from memokeep.rules.english import sentences
 from memokeep.rules.english.sentences import Form
 from memokeep.rules.subjects import subject_of
+from memokeep.text import cached_re as re
 from memokeep.text import excerpts
 
 _WORDS = word_lists.load(__file__)

@@ -3,9 +3,9 @@
 dateparser reads no fraction or vague number in words, and is too slow to import for a prompt.
 """
 
-import re
 from typing import NamedTuple
 
+from memokeep.text import cached_re as re
 from memokeep.text.dates.periods import SECONDS
 from memokeep.text.dates.vocabulary import UNIT, UNITS
 
