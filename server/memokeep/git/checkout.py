@@ -5,7 +5,8 @@ the rest of the hook.
 """
 
 import os
-from typing import NamedTuple
+
+from memokeep.named_tuples import NamedTuple
 
 REMOTE, ROOT, CLONE, FOLDER = "remote:", "root:", "clone:", "folder:"
 _GIT_SECONDS = 3

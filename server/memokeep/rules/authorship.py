@@ -6,8 +6,8 @@ import of transcripts ask here, with the marks that came beside the text.
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.text import cached_re as re
 
 

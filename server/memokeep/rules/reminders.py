@@ -1,8 +1,7 @@
 """Finds, in a prompt, a request to be reminded on a date."""
 
-from typing import NamedTuple
-
 from memokeep import clock
+from memokeep.named_tuples import NamedTuple
 from memokeep.text import cached_re as re
 from memokeep.text import dates
 from memokeep.text.dates.vocabulary import FULL_WEEKDAY, MONTH

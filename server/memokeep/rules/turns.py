@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from memokeep import clock, limits
 from memokeep.memo import Draft, MemoType
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules import off_record
 from memokeep.rules.authorship import Author, Message, replace_pastes
 from memokeep.rules.credentials import credentials, find_credential, mask_credentials

@@ -1,6 +1,6 @@
 """What each kind of change is called."""
 
-from typing import NamedTuple
+from memokeep.named_tuples import NamedTuple
 
 
 class Wording(NamedTuple):

@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from memokeep.named_tuples import NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Tree

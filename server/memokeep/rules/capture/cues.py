@@ -1,8 +1,8 @@
 """Finds the words that ask for something to be remembered."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules.capture.patterns import (
     ADVICE,
     ASK,

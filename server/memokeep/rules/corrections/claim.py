@@ -1,7 +1,6 @@
 """Finds the claim in a sentence, apart from an apology, a reason or a remark around it."""
 
-from typing import NamedTuple
-
+from memokeep.named_tuples import NamedTuple
 from memokeep.text import cached_re as re
 
 _APOLOGY = re.compile(

@@ -5,8 +5,8 @@ A sentence is taken apart just far enough to tell its subject from its value.
 
 from enum import Enum, auto
 from functools import lru_cache
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules.corrections import lexicon
 from memokeep.rules.corrections.claim import claim_of
 from memokeep.rules.corrections.lexicon import stem

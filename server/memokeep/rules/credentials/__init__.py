@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format, vendor_formats
 from memokeep.rules.credentials.languages import LANGUAGE_GATES, translated_passwords
 from memokeep.rules.credentials.values import MASK, read_value, whole_end

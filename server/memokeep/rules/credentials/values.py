@@ -1,8 +1,8 @@
 """Reads a value, and judges whether it is a secret or only a word, a name or a placeholder."""
 
 from binascii import a2b_base64
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 from memokeep.rules.credentials.randomness import (
     LIKELY_RANDOM,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from enum import Enum, IntEnum, auto
 from string import ascii_lowercase, ascii_uppercase
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules import authorship
 from memokeep.text import cached_re as re
 

@@ -1,7 +1,6 @@
 """Splits text into words, each with what stood around it."""
 
-from typing import NamedTuple
-
+from memokeep.named_tuples import NamedTuple
 from memokeep.text import cached_re as re
 
 UNSPACED = "\u0e01-\u0e4e\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"

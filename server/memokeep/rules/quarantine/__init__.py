@@ -4,8 +4,8 @@ A screen for the common forms, in English. Stored text is still fenced as data w
 """
 
 import unicodedata
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules.quarantine.patterns import POSES, RULES, Term
 from memokeep.text import cached_re as re
 

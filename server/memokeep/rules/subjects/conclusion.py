@@ -4,9 +4,9 @@ The turn that matches a query usually states the problem. The decision comes lat
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from memokeep.memo import Memo
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules.subjects import Subject, Weigh, likeness, subject_of, weight
 from memokeep.rules.subjects.stretches import Exchange, Stretch, is_reply
 from memokeep.text import cached_re as re

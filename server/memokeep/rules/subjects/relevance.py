@@ -7,8 +7,8 @@ says what they let through.
 """
 
 from math import log1p
-from typing import NamedTuple
 
+from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 from memokeep.rules.subjects import Subject, rarity, weight
 from memokeep.text import cached_re as re

@@ -3,8 +3,7 @@
 dateparser reads no fraction or vague number in words, and is too slow to import for a prompt.
 """
 
-from typing import NamedTuple
-
+from memokeep.named_tuples import NamedTuple
 from memokeep.text import cached_re as re
 from memokeep.text.dates.periods import SECONDS
 from memokeep.text.dates.vocabulary import UNIT, UNITS

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from enum import Enum
-from typing import NamedTuple
 
 from memokeep import clock
+from memokeep.named_tuples import NamedTuple
 from memokeep.text import cached_re as re
 from memokeep.text.dates import amounts, vocabulary
 from memokeep.text.dates.amounts import ABOUT, AMOUNT, NUMBER
