@@ -201,7 +201,6 @@ FOLDER_IS_GONE = (
 )
 
 # Problems with set-up and the store.
-NO_BRIEF_YET = "It is still setting itself up, so this conversation starts without its brief."
 NOT_WORKING = "Memokeep has a problem. {cause}"
 STARTED_AFRESH = (
     "Memokeep's store was missing or empty, so it has begun a new one. If you did not mean that, "

@@ -15,7 +15,7 @@ from memokeep.named_tuples import NamedTuple
 from memokeep.templates import notices
 from memokeep.text import display, memo_line, words
 
-# The names of sections. `brief.j2` has a heading for each, and for each type of memo.
+# The names of sections. `templates/brief.py` has a heading for each, and for each type of memo.
 _PINNED, _SAID, _NOTES = "pinned", "said", "notes"
 _SECTIONS = (_PINNED, MemoType.REMINDER, _SAID, _NOTES, *brief_ranking.TYPE_ORDER)
 _PROFILE_TOKENS = 2500

@@ -12,7 +12,7 @@ from memokeep.actions.journal import session_state
 from memokeep.doors import session
 from memokeep.doors.hooks import auto_memory, journal, reader
 from memokeep.doors.hooks.event import Event, Reply
-from memokeep.doors.render import replies
+from memokeep.doors.render.brief import brief_text
 from memokeep.errors import StoreUnavailable, runnable
 from memokeep.templates import notices
 from memokeep.text.display import counted
@@ -93,10 +93,7 @@ def _add_brief(event: Event, caller: Caller, reply: Reply) -> Sequence[str]:
     found = brief.for_new_conversation(caller, budget, continued, loaded)
     if not found:
         return ()
-    try:
-        reply.agent.append(replies.render("brief", brief=found))
-    except ImportError as error:
-        raise StoreUnavailable(notices.NO_BRIEF_YET) from error
+    reply.agent.append(brief_text(found))
     caller.note_injected([memo.id for memo in found.memos], "brief")
     return found.in_view
 

@@ -37,10 +37,10 @@ def at_start(event: Event, caller: Caller, reply: Reply) -> None:
     if not (event.settings.choices.learn and is_seen):
         return
     from memokeep.actions.reader import report
-    from memokeep.doors.render import replies
+    from memokeep.doors.render import brief, replies
 
     reply.starts_reader = True
     with suppress(StoreUnavailable):  # The next start gives it.
         if found := report.take_receipt(caller):
             undo = event.dialect.undo_wording["revert"]
-            reply.person.append(replies.render("learned_receipt", findings=found, undo=undo))
+            reply.person.append(brief.learned_receipt(replies.for_agents(found), undo))

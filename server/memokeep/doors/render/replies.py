@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from memokeep import clock, templates
+from memokeep.doors.render import brief
 from memokeep.errors import runnable
 from memokeep.memo import Memo, MemoType, Origin, Trigger
 from memokeep.templates.changes import CHANGES
@@ -106,6 +107,8 @@ def _environment() -> "Environment":
     )
     environment.globals["CHANGES"] = CHANGES
     environment.filters |= {
+        "brief_text": brief.brief_text,
+        "learned_receipt": brief.learned_receipt,
         "line": _line,
         "clipped_line": lambda memo: _line(memo, text=memo_line.clipped(memo, _LISTED_TOKENS)),
         "clipped": lambda memo: memo_line.clipped(memo, _LISTED_TOKENS),
