@@ -39,6 +39,9 @@ def _build_environment(folder: str) -> None:
 
 match sys.argv[1:]:
     case ["--hook", event, *client]:
+        import gc
+
+        gc.disable()  # A hook ends in a moment, and collecting takes a twentieth of its time.
         from memokeep.doors.hooks.main import run_hook
 
         run_hook(event, *client[:1])
