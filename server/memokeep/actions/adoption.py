@@ -47,7 +47,7 @@ def orphans(caller: Caller) -> list[Orphan]:
 
 def likely_former_folders(caller: Caller) -> list[Orphan]:
     """List the orphans that a folder with no memos may have been: its neighbours and namesakes."""
-    if caller.store.projects.count_memos(caller.namespace, caller.project.id):
+    if caller.store.projects.has_memos(caller.namespace, caller.project.id):
         return []
     parent, name = os.path.split(checkout_of(caller.folder).top)
     return [

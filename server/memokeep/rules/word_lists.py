@@ -19,6 +19,12 @@ def lines(module_file: str, name: str) -> list[str]:
     return _read(os.path.join(os.path.dirname(module_file), name))
 
 
+def numbers(module_file: str, name: str) -> dict[str, float]:
+    """Return the table of a file beside a module, whose lines are a name, a tab and a number."""
+    cells = "\t".join(lines(module_file, name)).split("\t")
+    return dict(zip(cells[::2], map(float, cells[1::2]), strict=True))
+
+
 @cache
 def _parse(path: str) -> dict[str, frozenset[str]]:
     lists: dict[str, list[str]] = {}
@@ -32,5 +38,6 @@ def _parse(path: str) -> dict[str, frozenset[str]]:
 
 
 def _read(path: str) -> list[str]:
-    with open(path, encoding="utf-8") as file:
-        return [line.rstrip() for line in file if line.strip() and not line.startswith("#")]
+    with open(path, "rb", buffering=0) as file:
+        stripped = map(str.rstrip, file.read().decode().split("\n"))
+    return [line for line in stripped if line and line[0] != "#"]

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Iterable
 
-from memokeep.memo import Project
+from memokeep.memo import STANDING, Project
 from memokeep.store.database import Database
 from memokeep.store.vectors import Vectors
+
+# With every column named, each type is one range of an index, and turns are never read.
+_OWN_MEMOS = f"""memos INDEXED BY memos_by_standing WHERE namespace = ? AND project = ?
+    AND status = 'current' AND pinned IN (0, 1) AND type IN {tuple(map(str, STANDING))}"""
 
 
 class Projects:
@@ -54,9 +58,11 @@ class Projects:
 
     def count_memos(self, namespace: str, project_id: str) -> int:
         """Count a project's own current memos, less its turns and notes."""
-        sql = """SELECT count(*) FROM memos WHERE namespace = ? AND project = ?
-                 AND status = 'current' AND type NOT IN ('turn', 'note')"""
-        return int(self._db.value(sql, (namespace, project_id)))
+        return int(self._db.value(f"SELECT count(*) FROM {_OWN_MEMOS}", (namespace, project_id)))
+
+    def has_memos(self, namespace: str, project_id: str) -> bool:
+        """Tell whether `count_memos` would find any."""
+        return bool(self._db.value(f"SELECT 1 FROM {_OWN_MEMOS} LIMIT 1", (namespace, project_id)))
 
     def aliases(self, project_id: str) -> list[str]:
         """Return a project's aliases, sorted."""

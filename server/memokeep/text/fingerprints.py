@@ -42,6 +42,9 @@ def plain_words(text: str) -> list[str]:
     """
     words: list[str] = []
     for token in unicodedata.normalize("NFKC", text).translate(_QUOTES).split():
+        if token.isascii() and token.isalpha() and (word := token.lower()) not in _CONTRACTIONS:
+            words.append(word)  # Most are as plain as this.
+            continue
         word = token.rstrip(".,;:!?。、").strip("\"'`").rstrip(".,;:!?") or token
         words += _spelled_out(word.casefold()).split() if _PROSE.fullmatch(word) else [word]
     return words

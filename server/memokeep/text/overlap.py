@@ -1,6 +1,7 @@
 """Tells whether a turn repeats what a memo says, in the same words or nearly, and redacts it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil
 
 from memokeep.text import cached_re as re
@@ -18,6 +19,7 @@ _ROOT_CHARS = 6  # What "diabetes" and "diabetic" have in common.
 _MIN_SHARE = 0.8  # Of a statement's terms, in a sentence that repeats it.
 _MAX_STATEMENT_CHARS = 1000  # Nobody retells more than this in one sentence.
 _ASIDE_CHARS = 60  # Room for "please remember that" or "got it, I will".
+_MEMOS_KEPT = 256  # A hook compares each turn that it may quote with the same 150 memos or so.
 _SENTENCE_BREAK = r"(?<=[.!?])\s|\n"
 
 
@@ -139,10 +141,16 @@ def _is_long_quote(part: str) -> bool:
 
 def _is_clearly_unrelated(lowered: str, statement: str) -> bool:
     """Rule a pair out by substrings, which spares most pairs being cut into terms."""
-    plain = {word for word in statement.lower().split() if word.isalpha() and word.isascii()}
-    stems = {_stem(word) for word in plain - words.STOP_WORDS} - _INTERCHANGEABLE
-    missing = sum(stem not in lowered for stem in stems)
-    return lowered.isascii() and missing > max(1, len(stems) // 2)
+    if not lowered.isascii():
+        return False
+    stems = _plain_stems(statement)
+    return len([stem for stem in stems if stem not in lowered]) > max(1, len(stems) // 2)
+
+
+@lru_cache(maxsize=_MEMOS_KEPT)
+def _plain_stems(statement: str) -> frozenset[str]:
+    plain = filter(str.isascii, filter(str.isalpha, statement.lower().split()))
+    return frozenset(map(_stem, set(plain) - words.STOP_WORDS)) - _INTERCHANGEABLE
 
 
 def _normalized(text: str) -> str:
@@ -154,8 +162,9 @@ def _with_boundaries(normalized: str) -> str:
     return "\n".join(["", *re.split("([^a-z0-9])", normalized), ""])
 
 
-def _stems(text: str) -> set[str]:
-    return {_stem(term) for term in words.query_terms(text)} - _INTERCHANGEABLE
+@lru_cache(maxsize=_MEMOS_KEPT)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(_stem, words.query_terms(text))) - _INTERCHANGEABLE
 
 
 def _roots(text: str) -> set[str]:

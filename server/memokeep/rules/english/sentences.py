@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from enum import Enum, IntEnum, auto
-from string import ascii_lowercase, ascii_uppercase
 
 from memokeep.named_tuples import NamedTuple
 from memokeep.rules import authorship
@@ -48,7 +47,8 @@ class Sentence(NamedTuple):
 
 
 # `str.lower` can change a string's length, which would shift every slice after it.
-_FOLD = str.maketrans(ascii_uppercase + "’‘´\r\t\xa0：，", ascii_lowercase + "'''   :,")
+_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_FOLD = str.maketrans(_CAPITALS + "’‘´\r\t\xa0：，", _CAPITALS.lower() + "'''   :,")
 
 _BLANK = "_"
 _QUOTATION = re.compile(

@@ -72,5 +72,4 @@ def looks_lasting(text: str) -> bool:
 
 @cache
 def _shipped_weights() -> Weights:
-    rows = (line.split("\t") for line in word_lists.lines(__file__, "weights.txt"))
-    return {name: float(weight) for name, weight in rows}
+    return word_lists.numbers(__file__, "weights.txt")
