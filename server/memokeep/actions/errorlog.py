@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from memokeep import clock, paths
 from memokeep.errors import MemokeepError, runnable
-from memokeep.rules.credentials import mask_credentials
 from memokeep.system import files, sha256
 
 _LOG_BYTES = 64_000
@@ -108,5 +107,7 @@ def _marker_file(*about: str) -> str:
 
 
 def _safe(message: str) -> str:
+    from memokeep.rules.credentials import mask_credentials  # Late, as few hooks have an error.
+
     text = " ".join(mask_credentials(message[: 100 * _LINE_CHARS]).split())[:_LINE_CHARS]
     return text.encode(errors="replace").decode()

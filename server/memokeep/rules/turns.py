@@ -9,7 +9,6 @@ from memokeep.memo import Draft, MemoType
 from memokeep.named_tuples import NamedTuple
 from memokeep.rules import off_record
 from memokeep.rules.authorship import Author, Message, replace_pastes
-from memokeep.rules.credentials import credentials, find_credential, mask_credentials
 from memokeep.rules.off_record import Wish
 from memokeep.rules.prompt import is_our_command, slash_command, typed_text, without_blocks
 from memokeep.text.private import has_private
@@ -70,7 +69,7 @@ def filter_message(message: Message, before: PrivacyState) -> FilteredPrompt:
 def speaker_of(message: Message) -> str:
     """Return the speaker that a prompt's turn is stored with."""
     if message.sender:
-        return mask_credentials(_valid(message.sender))[:_SPEAKER_CHARS]
+        return _masked(_valid(message.sender))[:_SPEAKER_CHARS]
     return SCRIPT if message.author is Author.SCRIPT else PERSON
 
 
@@ -115,17 +114,26 @@ def turn(text: str, speaker: str, conversation: str, at: int, about: Mapping[str
 def _masked_and_bounded(text: str) -> str:
     """Mask a text's credentials, and cut out its middle if it is too long."""
     most, reach = limits.TURN_CHARS, limits.TURN_CHARS + _MARGIN_CHARS
-    head = mask_credentials(_valid(text[:reach]))
+    head = _masked(_valid(text[:reach]))
     if len(text) <= reach and len(head) <= most:
         return head
-    tail = mask_credentials(_valid(text[-_TAIL_CHARS - _MARGIN_CHARS :]))[-_TAIL_CHARS:]
+    tail = _masked(_valid(text[-_TAIL_CHARS - _MARGIN_CHARS :]))[-_TAIL_CHARS:]
     cut_note = f"\n[… cut from {len(text):,} characters …]\n"
     # A cut can leave a stump that looks like a secret, and the store would refuse that.
-    return mask_credentials(head[: most - _TAIL_CHARS - _CUT_NOTE_CHARS] + cut_note + tail)
+    return _masked(head[: most - _TAIL_CHARS - _CUT_NOTE_CHARS] + cut_note + tail)
+
+
+def _masked(text: str) -> str:
+    # Late, since every hook imports this module, and only those that record a turn mask anything.
+    from memokeep.rules.credentials import mask_credentials
+
+    return mask_credentials(text)
 
 
 def _has_plain_secret(text: str) -> bool:
     """Tell whether only its label gives a secret away, so a reply could repeat it unnoticed."""
+    from memokeep.rules.credentials import credentials, find_credential
+
     head = text[: limits.TURN_CHARS]
     spans = {(found.start, found.end) for found in credentials(head)}
     return not all(find_credential(head[start:end]) for start, end in spans)

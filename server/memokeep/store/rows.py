@@ -87,7 +87,13 @@ def _memo(row: Sequence[Any]) -> Memo:
     tags, metadata, triggers, snapshot = json.loads(f"[{','.join(row[8:12])}]")
     branch, commit, anchors = snapshot
     return Memo(
-        **dict(zip(_PLAIN, row, strict=False)),
+        id=row[0],
+        namespace=row[1],
+        content=row[2],
+        context=row[3],
+        said_at=row[4],
+        key=row[5],
+        suspicion=row[6],
         type=MemoType(row[7]),
         tags=tuple(tags),
         metadata=metadata,

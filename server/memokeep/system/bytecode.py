@@ -52,7 +52,9 @@ def _current_code(folder: str, stem: str) -> CodeType | None:
     """Read a module's bytecode, if its header (PEP 552) has the source's time and size."""
     try:
         source = os.stat(f"{folder}/{stem}.py")
-        with open(f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc", "rb", 0) as file:
+        with open(
+            f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc", "rb", 0
+        ) as file:
             data = file.read()
         fields = (0, int(source.st_mtime), source.st_size)
         header = MAGIC_NUMBER + b"".join([field.to_bytes(4, "little") for field in fields])

@@ -1,5 +1,7 @@
 """Picks the part of a long text that matters: of a prompt to search by, of a passage to show."""
 
+from functools import lru_cache
+
 from memokeep.text import cached_re as re
 from memokeep.text import display, words
 
@@ -23,6 +25,7 @@ _STACK_FRAME = (
 _ERROR = r"(?i)error|exception|fail|fatal|panic|denied|refused|timeout|timed out|cannot|not found"
 
 
+@lru_cache(maxsize=128)  # Several rules ask about each turn of a conversation.
 def gist(typed: str) -> str:
     """Return what to search a prompt by. It is empty for "ok", "thanks" and the like."""
     text = essentials(typed)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memokeep.text import cached_re as re
 
@@ -17,10 +18,10 @@ STOP_WORDS = frozenset(
 )
 
 # Letters that Unicode does not decompose into a plain letter and an accent.
-_PLAIN_LETTERS = str.maketrans(
-    {"đ": "d", "Đ": "D", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "ı": "i", "ß": "ss"}
-    | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
-)
+_PLAIN_LETTERS = {
+    "đ": "d", "Đ": "D", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "ı": "i", "ß": "ss",
+    "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe",
+}  # fmt: skip
 # Thai, Hangul, kana and Han are written without spaces, or glue their particles on.
 _UNSPACED = "([\u0e01-\u0e4e\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
 _COMPOUND = re.compile(r"[^\W_]+(?:[-_./:]+[^\W_]+)*(?:\+\+|#)?")
@@ -41,7 +42,7 @@ def terms(text: str) -> list[str]:
     Unspaced scripts yield each character and each adjacent pair.
     """
     if text.isascii():
-        return list(_spaced_terms(text))
+        return _spaced_terms(text)
     found: list[str] = []
     for position, piece in enumerate(re.split(_UNSPACED, unicodedata.normalize("NFKC", text))):
         if position % 2:  # The split alternates between spaced and unspaced text.
@@ -54,12 +55,16 @@ def terms(text: str) -> list[str]:
 
 def query_terms(text: str) -> list[str]:
     """Return the distinct terms that are not stop words, which may be none."""
-    found = dict.fromkeys(term for term in terms(text) if term not in STOP_WORDS)
+    distinct = " ".join(dict.fromkeys(text.split()))  # No term reaches across a space.
+    found = [term for term in dict.fromkeys(terms(distinct)) if term not in STOP_WORDS]
+    if text.isascii():
+        return found
     # In an unspaced script, a pair says more than either of its characters.
     paired = {char for term in found if len(term) == 2 and term >= "\u0e01" for char in term}
     return [term for term in found if term not in paired]
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Return a stem that "reviews", "reviewing" and "reviewed" share. Code is left alone."""
     if not word.isalpha() or len(word) < 4 or word in _NOT_STEMMED:
@@ -72,19 +77,26 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
-def _spaced_terms(text: str) -> Iterator[str]:
+def _spaced_terms(text: str) -> list[str]:
+    found = []
     for compound in _COMPOUND.findall(text):
-        if compound.isalnum() and compound[1:].islower():
-            yield compound[:_MAX_TERM_CHARS].lower()
-            continue
-        parts = [
-            part.lower() for run in _RUN.findall(compound) for part in _CAMEL_CASE_BREAK.split(run)
-        ]
-        yield from (part[:_MAX_TERM_CHARS] for part in parts)
-        if compound[-1] in _SIGNS:
-            yield parts[-1] + _SIGNS[compound[-1]]
-        elif len(parts) > 1:
-            yield from _joins(compound, parts)
+        if compound.isalnum() and (len(compound) == 1 or compound[1:].islower()):
+            found.append(compound[:_MAX_TERM_CHARS].lower())
+        else:
+            found += _compound_terms(compound)
+    return found
+
+
+def _compound_terms(compound: str) -> list[str]:
+    parts = [
+        part.lower() for run in _RUN.findall(compound) for part in _CAMEL_CASE_BREAK.split(run)
+    ]
+    found = [part[:_MAX_TERM_CHARS] for part in parts]
+    if compound[-1] in _SIGNS:
+        found.append(parts[-1] + _SIGNS[compound[-1]])
+    elif len(parts) > 1:
+        found += _joins(compound, parts)
+    return found
 
 
 def _joins(compound: str, parts: list[str]) -> Iterator[str]:
@@ -97,5 +109,7 @@ def _joins(compound: str, parts: list[str]) -> Iterator[str]:
 
 
 def _without_accents(text: str) -> str:
-    split = unicodedata.normalize("NFD", text.translate(_PLAIN_LETTERS))
+    for letter, plain in _PLAIN_LETTERS.items():  # Many times as quick as `str.translate`.
+        text = text.replace(letter, plain)
+    split = unicodedata.normalize("NFD", text)
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", split))

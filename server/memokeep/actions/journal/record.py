@@ -8,14 +8,11 @@ from memokeep import paths
 from memokeep.actions import spool
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
-from memokeep.actions.write.append import append_turn
-from memokeep.actions.write.validation import validate
 from memokeep.errors import StoreUnavailable
 from memokeep.git.checkout import branch_of, checkout_of
 from memokeep.memo import PACKAGE, SCRIPTED, Project, Source
 from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message
-from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
 from memokeep.settings import Choices
 from memokeep.system import files
@@ -98,6 +95,11 @@ def first_time(home: str, feature: str) -> bool:
 def _record(
     caller: Caller, text: str, speaker: str, about: Mapping[str, object], turn_id: str = ""
 ) -> None:
+    # Late, since the start of a conversation imports this module and records nothing.
+    from memokeep.actions.write.append import append_turn
+    from memokeep.actions.write.validation import validate
+    from memokeep.rules.credentials import mask_credentials
+
     branch = mask_credentials(branch_of(checkout_of(caller.folder)))
     about = {"branch": branch, **about, PACKAGE: caller.package}
     draft = turns.turn(text, speaker, caller.origin.conversation, caller.now(), about)

@@ -10,7 +10,6 @@ from contextlib import suppress
 
 from memokeep import paths
 from memokeep.paths import conversation_file
-from memokeep.rules.credentials import find_credential
 from memokeep.rules.turns import LONGEST_PATH, MOST_FILES, PrivacyState
 from memokeep.system import files
 
@@ -120,6 +119,8 @@ def expect_edits(home: str, conversation: str, *, afresh: bool = False) -> None:
 
 def note_edit(home: str, conversation: str, file: str) -> None:
     """Add a file to the list of edits, if `expect_edits` has started one."""
+    from memokeep.rules.credentials import find_credential  # Late, as every hook imports this file.
+
     if len(file) > LONGEST_PATH or not file.isprintable() or find_credential(file):
         return
     with suppress(OSError):

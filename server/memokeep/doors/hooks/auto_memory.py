@@ -7,7 +7,6 @@ from contextlib import suppress
 from memokeep import claude_setup
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
-from memokeep.actions.transfer import auto_memory
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import CLAUDE_CODE, Source
@@ -46,6 +45,8 @@ def _folder(event: Event) -> str:
 
 def _sync_folder(event: Event, folder: str, reply: Reply) -> None:
     """Bring the store up to date with the folder, less what was written off the record."""
+    from memokeep.actions.transfer import auto_memory
+
     settings = event.settings
     if not settings.choices.auto_memory or not (settings.has_store or _may_create_store(folder)):
         return

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memokeep import clock, paths
-from memokeep.actions import adoption, errorlog, spool, team_files, trigger_index
+from memokeep.actions import adoption, errorlog, spool, team_files
 from memokeep.actions.caller import Caller
 from memokeep.actions.inject import brief, handoff
 from memokeep.actions.journal import session_state
@@ -74,7 +74,13 @@ def _prepare(event: Event, caller: Caller, reply: Reply) -> None:
             caller.store.injections.reset(event.conversation)
         # Other machines may have added triggers to a database.
         if not (caller.store.is_file and os.path.exists(paths.triggers_file(caller.home))):
-            trigger_index.republish(caller.store, caller.home)
+            _republish_triggers(caller)
+
+
+def _republish_triggers(caller: Caller) -> None:
+    from memokeep.actions import trigger_index  # Late, since a start seldom needs it.
+
+    trigger_index.republish(caller.store, caller.home)
 
 
 def _suggest_adoption(caller: Caller, reply: Reply) -> None:
@@ -130,7 +136,7 @@ def on_end(event: Event, reply: Reply) -> None:
         if caller := event.caller_if_in_use():
             reply.starts_reader = event.settings.choices.learn
             caller.store.injections.prune(clock.now() - _INJECTIONS_KEPT)
-            trigger_index.republish(caller.store, caller.home)
+            _republish_triggers(caller)
 
 
 def _drain_spool(event: Event, reply: Reply) -> None:

@@ -79,7 +79,8 @@ def _parse(payload: bytes) -> dict[str, object] | None:
     """Return the payload's JSON object, or None if it holds none."""
     is_wide = b"\0" in payload[:4]  # UTF-16 or UTF-32, which `json` detects by itself.
     try:
-        fields = json.loads(payload if is_wide else payload.decode("utf-8-sig", "replace"))
+        text = payload if is_wide else payload.decode(errors="replace").removeprefix("\ufeff")
+        fields = json.loads(text)
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None

@@ -9,12 +9,7 @@ from memokeep.text import cached_re as re
 _WORDS = word_lists.load(__file__)
 
 # Costs approximate the log odds that a feature came from a generator rather than a person.
-_PAIR_COSTS = {
-    entry[0] + follower: cost
-    for name, cost in (("usual pairs", -0.9), ("occasional pairs", 0.9))
-    for entry in _WORDS[name]
-    for follower in entry[1:]
-}
+_PAIR_COSTS = {"usual pairs": -0.9, "occasional pairs": 0.9}
 _RARE_PAIR_COST = 3.0
 _FRAGMENT_COST = 2.0
 _SYMBOL_COST = 1.0
@@ -31,7 +26,7 @@ def pieces(value: str) -> list[str]:
 
 def randomness(value: str) -> float:
     """Return a score above zero if the letters, and the breaks between them, are unlike words."""
-    score = 0.0
+    score, costs = 0.0, _cost_of_each_pair()
     for piece in pieces(value):
         word = piece.lower()
         if word in _ABBREVIATIONS:
@@ -40,7 +35,7 @@ def randomness(value: str) -> float:
             score += _SYMBOL_COST
         elif piece.isalpha():
             score += _FRAGMENT_COST if len(piece) <= 2 else 0
-            score += sum(_PAIR_COSTS.get(a + b, _RARE_PAIR_COST) for a, b in pairwise(word))
+            score += sum(costs.get(a + b, _RARE_PAIR_COST) for a, b in pairwise(word))
         elif piece not in "._-/":
             score += _SYMBOL_COST
     return score
@@ -60,6 +55,16 @@ def reads_as_code(value: str) -> bool:
     visible = range(len(table))
     costs = [table[a][b] for a, b in pairwise(codes) if a in visible and b in visible]
     return sum(ord(cost) - ord("i") for cost in costs) < 0  # "i" stands for even odds.
+
+
+@cache
+def _cost_of_each_pair() -> dict[str, float]:
+    return {
+        entry[0] + follower: cost
+        for name, cost in _PAIR_COSTS.items()
+        for entry in _WORDS[name]
+        for follower in entry[1:]
+    }
 
 
 @cache

@@ -3,7 +3,7 @@
 These go by stock phrases, and miss other ways to say the same.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import dropwhile
 
 from memokeep.rules import word_lists
@@ -92,7 +92,7 @@ def only_asks(prompt: str) -> bool:
 
 def asks_for_work(prompt: str) -> bool:
     """Tell whether a prompt gives an order, and does not only report or remark."""
-    from memokeep.rules.english import speech_acts  # Late, since its patterns take long to compile.
+    from memokeep.rules.english import speech_acts  # Late, since few handoffs get here.
 
     return any(speech_acts.is_task(each.words) for each in sentences.split(prompt[:_READ_CHARS]))
 
@@ -110,7 +110,7 @@ def _says_what_is_left(sentence: str) -> bool:
         "[ ]" in sentence
         or _has(plain, "says what is left")
         or _opens_with(plain, "opens what is left")
-        or plain.endswith(tuple(f" {each} " for each in _WORDS["ends what is left"]))
+        or plain.endswith(_phrases("ends what is left"))
     )
 
 
@@ -119,12 +119,17 @@ def _plain(text: str) -> str:
     return " ".join(["", *re.findall(r"[^\W\d_]+", text.lower()), ""])
 
 
+@cache
+def _phrases(name: str) -> tuple[str, ...]:
+    return tuple(f" {phrase} " for phrase in _WORDS[name])
+
+
 def _has(plain: str, name: str) -> bool:
-    return any(f" {phrase} " in plain for phrase in _WORDS[name])
+    return any(map(plain.__contains__, _phrases(name)))
 
 
 def _opens_with(plain: str, name: str) -> bool:
-    return any(plain.startswith(f" {phrase} ") for phrase in _WORDS[name])
+    return plain.startswith(_phrases(name))
 
 
 def _after(plain: str, name: str) -> list[str]:
