@@ -17,7 +17,8 @@ class _Record(tuple[Any, ...]):
     """The methods that all named tuples have."""
 
     __slots__ = ()
-    _fields: tuple[str, ...]
+    if TYPE_CHECKING:  # Or it would count as a field of every record.
+        _fields: tuple[str, ...]
 
     @classmethod
     def _make(cls, values: Iterable[Any]) -> Self:

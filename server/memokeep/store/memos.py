@@ -182,16 +182,19 @@ class Memos:
     def most_trusted(self, filters: Filter, now: int, limit: int, *, pinned: bool) -> list[Memo]:
         """Return the most trusted of the pinned or unpinned memos, and among equals the newest."""
         condition, values = visible(filters._replace(types=()), now)
-        found = []
-        # With a query for each scope and type, each is one walk down an index.
+        found: list[Memo] = []
+        # With a query for each scope and type, each is one walk down an index. Unless that is
+        # named, SQLite plans the query again for each type.
         for project in filters.scopes:
             for kind in filters.types:
-                found += self._select(
-                    f"""{same("m.project", "scope", project)}
+                rows = self._db.rows(
+                    f"""SELECT {MEMO} FROM memos m INDEXED BY memos_by_standing
+                        WHERE {same("m.project", "scope", project)}
                         AND m.pinned = :pinned AND m.type = :type AND {condition}
                         ORDER BY m.trust DESC, m.said_at DESC LIMIT :limit""",
                     {**values, "scope": project, "pinned": pinned, "type": kind, "limit": limit},
                 )
+                found += map(memo_from, rows)
         return sorted(found, key=lambda memo: (-memo.state.trust, -memo.said_at, memo.id))[:limit]
 
     def count(self, filters: Filter, now: int) -> dict[MemoType, int]:

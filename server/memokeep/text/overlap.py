@@ -153,6 +153,7 @@ def _plain_stems(statement: str) -> frozenset[str]:
     return frozenset(map(_stem, set(plain) - words.STOP_WORDS)) - _INTERCHANGEABLE
 
 
+@lru_cache(maxsize=_MEMOS_KEPT)
 def _normalized(text: str) -> str:
     return " ".join(text.casefold().split())
 

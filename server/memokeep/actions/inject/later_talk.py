@@ -1,6 +1,5 @@
 """Finding where the person has since said, in passing, that a memo may no longer hold."""
 
-import re
 from collections.abc import Iterable
 
 from memokeep import clock
@@ -9,6 +8,7 @@ from memokeep.actions.read import outdated
 from memokeep.memo import Memo, MemoType
 from memokeep.rules import subjects, turns
 from memokeep.rules.subjects.conclusion import Quote
+from memokeep.text import cached_re as re
 from memokeep.text import overlap
 
 _TERMS_SEARCHED = 8
