@@ -1,7 +1,6 @@
 """The bearer keys of the HTTP server. Only a key's hash is kept."""
 
-from typing import NamedTuple
-
+from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 
 _FIELDS = "id, name, namespace, read_only, made_at, revoked_at"

@@ -12,7 +12,8 @@ tests/actions/test_guards.py runs the sources against the guards.
 """
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from memokeep.named_tuples import NamedTuple
 
 
 class Erased(Enum):
