@@ -89,10 +89,10 @@ def _latest_work(caller: Caller, conversation_ids: Sequence[str], memos: KnownMe
     found: list[Work] = []
     remaining = iter(conversation_ids[:_CONVERSATIONS_TRIED])
     for conversation_id in remaining:
-        if found := _work_in(caller, conversation_id, memos, _TURNS_READ):
+        if found := list(_work_in(caller, conversation_id, memos, _TURNS_READ)):
             break
     for conversation_id in islice(remaining, _OTHERS_READ):
-        found += _work_in(caller, conversation_id, memos, _TURNS_READ_FIRST)[:1]
+        found += islice(_work_in(caller, conversation_id, memos, _TURNS_READ_FIRST), 1)
     return found
 
 
@@ -109,12 +109,12 @@ def _turns(caller: Caller, conversation_id: str, most: int) -> list[Memo]:
     return outdated.without_orphans(caller, [t for t in turns if not t.origin.is_tool_call])
 
 
-def _work_in(caller: Caller, conversation_id: str, memos: KnownMemos, most: int) -> list[Work]:
-    """List a conversation's work, the last first. It reads back until it has where that began."""
+def _work_in(caller: Caller, conversation_id: str, memos: KnownMemos, most: int) -> Iterator[Work]:
+    """Yield a conversation's work, the last first. It reads back until it has where that began."""
     turns, count = _turns(caller, conversation_id, most), _TURNS_READ_FIRST
     while len(pieces := work.pieces(turns[-count:])) <= _PIECES_WANTED and count < len(turns):
         count *= 3
-    return list(filter(None, (_without_memos(each, memos) for each in pieces[::-1])))
+    return filter(None, (_without_memos(each, memos) for each in pieces[::-1]))
 
 
 def _without_memos(piece: Work, memos: KnownMemos) -> Work | None:

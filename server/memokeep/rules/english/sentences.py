@@ -46,19 +46,19 @@ class Sentence(NamedTuple):
         return self._replace(words=self.words[start:end], start=self.start + start)
 
 
-# `str.lower` can change a string's length, which would shift every slice after it.
-_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_FOLD = str.maketrans(_CAPITALS + "’‘´\r\t\xa0：，", _CAPITALS.lower() + "'''   :,")
+_PLAIN_SIGNS = dict(zip("’‘´\r\t\xa0：，", "'''   :,", strict=True))
 
 _BLANK = "_"
 _QUOTATION = re.compile(
     r"""
+    (?=[`~"“«「'/<]) (?:  # Looking at the first character alone is much quicker.
       (?P<fence> (?P<marks>`{3,}+|~{3,}+|\"{3}) .*? (?:(?P=marks)|\Z) )
     | (?<!\w) `[^`\n]++`
     | (?<![\w"]) "[^"]*+"?
     | “[^”"]*+[”"]? | «[^»]*+»? | 「[^」]*+」?
     | (?<![\w']) '(?=\w) (?:[^'\n]|'(?=\w)){1,400}+ '
     | (?<!\S) /\*\s .*? (?:\*/|\Z) | <!-- .*? (?:-->|\Z)
+    )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -71,10 +71,10 @@ _OUTPUT = re.compile(
     | ^\ *+(?:error|warning|warn|info|debug|fatal|hint|remote|notice)(?::|\[|\ \ )
     | ^\ *+(?:failed\ \S+::|\S+\.\w++:\d+:|(?:def|class|function)\ \w++[(:]|[\w.]++\(.*\);?$)
     | ^\ *+(?:const|let|var|val)\ \w++\ ?(?:[=:]|by\ )
-    | (?:[{}]|\);)\ *+$
     """,
     re.VERBOSE,
 )
+_CODE_ENDINGS = ("{", "}", ");")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[)*]*+ ++|[。！？]++ *+")
 _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|excl|esp|dr|mr|mrs|ms|prof|st|ver|v|fig|dept|z\.b)\Z"
@@ -88,7 +88,7 @@ _LONGEST_ABBREVIATION = 8
 def split(text: str) -> list[Sentence]:
     """Return the sentences of the text in order. Only lines of prose are cut into several."""
     # Pastes go first, or a stray quotation mark before one would end inside it.
-    folded = _QUOTATION.sub(_blanked, authorship.blank_pastes(text, _BLANK).translate(_FOLD))
+    folded = _QUOTATION.sub(_blanked, _folded(authorship.blank_pastes(text, _BLANK)))
     sentences: list[Sentence] = []
     position, gap = 0, Gap.PARAGRAPH
     for line in folded.split("\n"):
@@ -103,6 +103,16 @@ def split(text: str) -> list[Sentence]:
     return sentences
 
 
+def _folded(text: str) -> str:
+    """Return a text with plain signs, and with ASCII letters in lower case.
+
+    `str.lower` can change a string's length, which would shift every slice after it.
+    """
+    for sign, plain in _PLAIN_SIGNS.items():
+        text = text.replace(sign, plain)
+    return text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+
+
 def _blanked(quotation: re.Match[str]) -> str:
     return _BLANK * len(quotation[0])
 
@@ -110,7 +120,8 @@ def _blanked(quotation: re.Match[str]) -> str:
 def _form(line: str) -> Form:
     if _ITEM.match(line):
         return Form.ITEM
-    return Form.OUTPUT if _OUTPUT.search(line) else Form.PROSE
+    is_output = _OUTPUT.match(line) or line.rstrip(" ").endswith(_CODE_ENDINGS)
+    return Form.OUTPUT if is_output else Form.PROSE
 
 
 def _split_line(line: Sentence, text: str) -> Iterator[Sentence]:

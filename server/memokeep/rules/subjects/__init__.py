@@ -31,8 +31,15 @@ def subject_of(text: str) -> Subject:
     """Return the stems of a text's content words. Of a long text, only the ends are read."""
     if len(text) > 2 * _CHARS_AT_EACH_END:
         text = f"{text[:_CHARS_AT_EACH_END]}\n{text[-_CHARS_AT_EACH_END:]}"
-    text = re.sub(_FOLDERS, "", text)
-    return frozenset(words.stem(term) for term in words.query_terms(text) if len(term) > 1)
+    return frozenset().union(*map(_stems_of, set(text.split())))
+
+
+@lru_cache(maxsize=8192)  # The turns of a conversation use the same words over and over.
+def _stems_of(word: str) -> list[str]:
+    if "/" in word or "\\" in word:
+        word = re.sub(_FOLDERS, "", word)
+    terms = words.terms(word)
+    return [words.stem(term) for term in terms if len(term) > 1 and term not in words.STOP_WORDS]
 
 
 def rarity(term: str) -> float:

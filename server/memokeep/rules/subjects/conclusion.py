@@ -39,15 +39,21 @@ def last_turns(stretch: Stretch, matched: Memo, asked: Subject, weigh: Weigh) ->
     exchanges = stretch.exchanges
     end = exchanges.index(stretch.exchange_of(matched))
     matter = exchanges[end].subject
-    needed = max(_SAME_SHARE * weigh(matter & asked), _LEAST_SHARED)
-    for at in range(end + 1, len(exchanges)):
+
+    def is_on_matter(subject: Subject, weigh_shared: Weigh) -> bool:
+        shared = weigh_shared(subject & asked)
+        if shared >= _LEAST_SHARED and shared >= _SAME_SHARE * weigh(matter & asked):
+            return True
+        return likeness(subject, matter, weigh_shared) >= _ON_SUBJECT
+
+    for at in reversed(range(end + 1, len(exchanges))):
+        # `weigh` asks the store about each word, and never gives more than `weight`.
         subject = exchanges[at].subject
-        if (
-            (at == end + 1 and _only_follows(exchanges[at], exchanges[end]))
-            or weigh(subject & asked) >= needed
-            or likeness(subject, matter, weigh) >= _ON_SUBJECT
-        ):
+        if is_on_matter(subject, weight) and is_on_matter(subject, weigh):
             end = at
+            break
+    while end + 1 < len(exchanges) and _only_follows(exchanges[end + 1], exchanges[end]):
+        end += 1
     # To stop early would show a proposal as the decision, so one last exchange is kept in doubt.
     return (stretch if end + 2 == len(exchanges) else Stretch(exchanges[: end + 1])).turns
 

@@ -113,8 +113,7 @@ def questions(conversation: Sequence[Memo]) -> list[Work]:
 
 def _kind(exchange: Exchange, current: Work | None) -> Kind:
     prompt, reply = exchange.turns[0].content, exchange.reply
-    is_idle = not (reply and (reply.files or wording.what_is_left(reply.content)))
-    is_remark = is_idle and (not reply or len(reply.content) <= _REMARK_CHARS)
+    is_remark = not reply or (len(reply.content) <= _REMARK_CHARS and _is_idle(reply))
     if wording.is_routine(prompt):
         return Kind.CHAT if is_remark and wording.is_courtesy(prompt) else Kind.STEP
     if _is_question(exchange):
@@ -128,7 +127,11 @@ def _is_question(exchange: Exchange) -> bool:
     prompt, reply = exchange.prompt, exchange.reply
     if not (prompt and wording.only_asks(prompt.content)):
         return False
-    return not (reply and (reply.files or wording.what_is_left(reply.content)))
+    return not reply or _is_idle(reply)
+
+
+def _is_idle(reply: Memo) -> bool:
+    return not (reply.files or wording.what_is_left(reply.content))
 
 
 def _is_beside(work: Work, exchange: Exchange) -> bool:

@@ -77,6 +77,7 @@ def is_courtesy(prompt: str) -> bool:
     return is_routine(prompt) and _has(_plain(prompt), "courtesies")
 
 
+@lru_cache(maxsize=256)
 def only_asks(prompt: str) -> bool:
     """Tell whether a prompt is a short question, and no polite way to ask for work."""
     parts = sentences.split(prompt[:_READ_CHARS])
