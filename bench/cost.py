@@ -1,4 +1,4 @@
-"""Speed and memory of the shipped product, as ratios within one run. Memory is read on Linux."""
+"""Speed and memory with short memos, as ratios within one run. Memory is read on Linux."""
 
 import argparse
 import itertools
@@ -10,16 +10,15 @@ import tempfile
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
-from statistics import median, quantiles
 
 import anyio
 
 from harness import corpora
+from harness.measuring import bare_start, megabytes, ratio, timings
 from harness.peer import mcp_memory_service
 from harness.product import Memokeep, memokeep, print_table
 
 SAMPLES = 300
-BLOCK = 25
 IMPORTED = 5000
 TYPES = ("fact", "decision", "lesson", "preference")
 BARE_EMBEDDER = """
@@ -56,42 +55,6 @@ def filled(folder, rows):
     return product
 
 
-async def timings(jobs, inputs):
-    """Return the milliseconds that each job takes on each input.
-
-    The jobs take turns by blocks, so that noise falls on all alike. Taking turns call by call would
-    time each job against the threads that the one before leaves spinning.
-    """
-    taken = {name: [] for name in jobs}
-    for at in range(0, len(inputs), BLOCK):
-        for name, job in jobs.items():
-            await anyio.sleep(0.3)
-            for each in inputs[at : at + BLOCK]:
-                start = time.perf_counter()
-                if hasattr(result := job(each), "__await__"):
-                    await result
-                taken[name].append(1000 * (time.perf_counter() - start))
-    return taken
-
-
-def megabytes(product):
-    """Return the resident memory of the server and its worker together."""
-    total = 0
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if product.env["MEMOKEEP_HOME"].encode() + b"\0" in (process / "environ").read_bytes():
-                total += int((process / "statm").read_text(encoding="ascii").split()[1]) * 4096
-        except OSError:
-            continue
-    return total / 2**20
-
-
-def ratio(name, taken, against, unit):
-    """Return a table row with a median time, and its ratio to the median of `against`."""
-    ours, tail = median(taken), quantiles(taken, n=20)[-1]
-    return [name, f"{ours:.1f} ms (p95 {tail:.1f})", f"{ours / median(against):.2f} × {unit}"]
-
-
 async def searches(stores, queries, peer):
     """Return the table rows for search time and for memory."""
     async with AsyncExitStack() as stack:
@@ -116,7 +79,7 @@ async def hooks(product, size, prompts):
     """Return the table rows for each hook's time, against that of starting bare Python."""
     sessions = map(str, itertools.count(time.time_ns()))
     jobs = {
-        "bare": lambda _: subprocess.run([sys.executable, "-I", "-c", "pass"], check=True),
+        "bare": bare_start,
         "prompt": lambda text: product.hook(
             "UserPromptSubmit", prompt=text, session_id=next(sessions)
         ),

@@ -29,10 +29,14 @@ class Memokeep:
         """Run a command and return its output. Exit if it fails."""
         return self._output([self.launch, *arguments], stdin)
 
-    def attempt(self, *arguments):
+    def attempt(self, *arguments, stdin=b""):
         """Run a command and return the finished process, whether or not it failed."""
         return subprocess.run(
-            [self.launch, *arguments], cwd=self.folder, env=self.env, capture_output=True
+            [self.launch, *arguments],
+            cwd=self.folder,
+            env=self.env,
+            input=stdin,
+            capture_output=True,
         )
 
     def load(self, rows):

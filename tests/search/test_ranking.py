@@ -137,9 +137,9 @@ def test_the_reasons_add_up_to_the_score(caller_with_model, project):
 def test_a_write_shows_without_the_index_being_read_again(caller_with_model, project, monkeypatch):
     hits(caller_with_model, "invoices")
     index, read = caller_with_model.store.index, []
-    for name in ("traits", "sketches"):
-        whole = getattr(index, name)
-        monkeypatch.setattr(index, name, lambda *a, f=whole: read.extend(rows := f(*a)) or rows)
+    for table, name in ((index, "traits"), (index.vectors, "sketches")):
+        whole = getattr(table, name)
+        monkeypatch.setattr(table, name, lambda *a, f=whole: read.extend(rows := f(*a)) or rows)
     monkeypatch.setattr(index, "visible_passages", None)
 
     (memo,) = store(caller_with_model, "The wifi is called Heron")

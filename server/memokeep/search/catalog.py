@@ -7,8 +7,9 @@ which a new process starts.
 
 import json
 from collections import OrderedDict
+from functools import cached_property
 from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +20,12 @@ from memokeep.text import words
 
 Ids = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Sketches = NDArray[np.uint64]
 
 _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
 # A passage is two rows, which take 4 µs to read. In the saved arrays it takes 83 bytes.
 _LEAST_SAVED, _MOST_UNSAVED = 20_000, 10_000
-_FILTERS_KEPT = 8
+_FILTERS_KEPT = 24
 _TERMS_KEPT = 2000
 _COLUMNS = (
     "memo",
@@ -39,14 +41,22 @@ _COLUMNS = (
 )
 
 
-class View(NamedTuple):
+class View:
     """What one filter lets through, as of a position in the store and a time."""
 
-    mask: Mask
-    ids: Ids
-    sketches: NDArray[np.uint64]  # Of the passages in `ids`, which a search then reads in one run.
-    position: Position
-    at: int
+    def __init__(self, mask: Mask, sketches: Sketches, position: Position, at: int) -> None:
+        self.mask, self.position, self.at = mask, position, at
+        self._all_sketches = sketches
+
+    @cached_property
+    def ids(self) -> Ids:
+        """Return the visible passages, in order."""
+        return np.flatnonzero(self.mask)
+
+    @cached_property
+    def sketches(self) -> Sketches:
+        """Return the sketches of the visible passages, which a search then reads in one run."""
+        return self._all_sketches.take(self.ids, axis=1)
 
 
 class Catalog:
@@ -111,6 +121,13 @@ class Catalog:
 
     def view(self, filters: Filter, now: int) -> View:
         """Return the passages that a filter lets through. Recent filters are cached."""
+        if filters.since is not None or filters.until is not None:  # Seldom the same twice.
+            mask = self.view(filters._replace(since=None, until=None), now).mask
+            if filters.since is not None:
+                mask = mask & (self.said_at >= filters.since)
+            if filters.until is not None:
+                mask = mask & (self.said_at <= filters.until)
+            return self._view_of(mask, now)
         view = self._views.pop(filters, None)
         if view is None or now < view.at:
             mask = np.zeros(self.size, np.bool_)
@@ -123,12 +140,12 @@ class Catalog:
             for passage, shown in changed:
                 mask[passage] = shown
             view = self._view_of(mask, now)
-        _cache_put(self._views, filters, view._replace(at=now), _FILTERS_KEPT)
+        view.at = now
+        _cache_put(self._views, filters, view, _FILTERS_KEPT)
         return view
 
     def _view_of(self, mask: Mask, now: int) -> View:
-        ids = np.flatnonzero(mask)
-        return View(mask, ids, self.sketches.take(ids, axis=1), self._position, now)
+        return View(mask, self.sketches, self._position, now)
 
     def passages_with(self, term: str) -> Ids:
         """Return the passages that hold a term or another form of it, in order."""

@@ -23,8 +23,8 @@ class EndpointFilter:
         unjudged = [passage for passage in passages if passage not in self._may_send]
         for start in range(0, len(unjudged), _PAGE):
             page = unjudged[start : start + _PAGE]
-            memo_ids = store.index.memo_ids(page)
+            spans = store.index.spans(page)
             for passage, text, _ in store.index.vectors.texts(model, page):
-                is_sensitive = memo_ids[passage] in found.ids or found.is_repeated_by(text)
+                is_sensitive = spans[passage].memo in found.ids or found.is_repeated_by(text)
                 self._may_send[passage] = not is_sensitive
         return [passage for passage in passages if self._may_send.get(passage)]

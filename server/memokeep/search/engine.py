@@ -69,10 +69,16 @@ class Engine:
 
         An urgent search does not help with a backlog of passages, such as an import leaves.
         """
+        if query.is_by_keyword and not self._catalog:
+            return keyword.find(store, query)
         try:
             model = self.load()
+            from memokeep.search import postings
             from memokeep.search.ranking import rank
 
+            if query.is_by_keyword:
+                with store.reading():
+                    return postings.find(self.catalog(store), query, clock.now())
             waiting = self.waiting(store)
             first = [] if is_urgent and len(waiting) > self._catch_up else waiting
             left = len(waiting) - self._embed_if_writable(store, first[-self._catch_up :])

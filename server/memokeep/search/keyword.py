@@ -8,6 +8,7 @@ from memokeep.text import words
 
 MOST_TERMS = 48
 _PASSAGES_PER_MEMO = 3
+_MOST_COUNTED = 500
 
 
 def search_terms(text: str) -> list[str]:
@@ -26,6 +27,10 @@ def find(store: Store, query: Query, failure: ModelUnavailable | None = None) ->
     terms = search_terms(query.text)
     if not terms:
         return Ranking([], status, notice)
+    if not query.limit:
+        now, count_with = clock.now(), store.index.count_with
+        counts = {term: count_with(term, query.filters, now, _MOST_COUNTED) for term in terms}
+        return Ranking([], status, notice, counts)
     passage_limit = query.limit * _PASSAGES_PER_MEMO
     matches = [
         Match(span, score, None, len(matched) / len(terms), len(matched), {"keywords": score})

@@ -17,6 +17,8 @@ class Query(NamedTuple):
     limit: int
     thorough: bool = False
     is_being_typed: bool = False  # So its last word may be only the start of one.
+    # It needs no model, and its text is sent nowhere. With a limit of 0 it only counts its terms.
+    is_by_keyword: bool = False
 
 
 class Match(NamedTuple):
@@ -50,6 +52,7 @@ class Ranking(NamedTuple):
     matches: list[Match]
     status: SearchStatus
     notice: str = ""  # Tells a person what the search had to do without.
+    counts: Mapping[str, int] = {}  # Of a query that counts: the visible passages with each term.
 
     @property
     def by_meaning(self) -> bool:

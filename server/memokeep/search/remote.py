@@ -23,9 +23,9 @@ def through_worker(home: str, otherwise: Finder, seconds: float = _SECONDS) -> F
         reply = ipc.ask(home, "search", json.dumps(query).encode(), seconds)
         if reply is None:
             return otherwise(store, query)
-        rows, status, notice = json.loads(reply)
+        rows, status, *rest = json.loads(reply)
         matches = [Match(Span(*span), *fields) for span, *fields in rows]
-        return Ranking(matches, SearchStatus(status), notice)
+        return Ranking(matches, SearchStatus(status), *rest)
 
     return find
 

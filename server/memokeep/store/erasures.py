@@ -82,8 +82,7 @@ class Erasures:
 
     def any_since(self, moment: int) -> bool:
         """Return whether anything was erased after a time."""
-        sql = "SELECT 1 FROM changes WHERE action != 'keep' AND action = 'erase' AND at > ?"
-        return bool(self._db.value(sql, (moment,)))
+        return bool(self._db.value("SELECT 1 FROM erasures WHERE at > ? LIMIT 1", (moment,)))
 
     def unscrubbed(self) -> list[str]:
         """Return the ids of the erasures whose text may still be in unused bytes or a backup."""

@@ -7,10 +7,10 @@ from the text, and each passage has a checksum to show that they are the same.
 import json
 from binascii import crc32
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from memokeep.errors import IndexDamaged, StoreUnavailable, UnknownStoreError
 from memokeep.memo import TURNS_AND_NOTES, Filter, Memo
+from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED, PASSAGES, SPEAKER
@@ -221,11 +221,11 @@ class Index:
             (after, limit),
         )
 
-    def memo_ids(self, passages: Sequence[int]) -> dict[int, str]:
-        """Return the id of each passage's memo."""
-        sql = f"""SELECT p.id, m.id FROM passages p CROSS JOIN memos m ON m.seq = p.memo
-                  WHERE p.id {self._IN_IDS}"""
-        return dict(self._db.rows(sql, (json.dumps(passages),)))
+    def spans(self, passages: Sequence[int]) -> dict[int, Span]:
+        """Return the span of each passage."""
+        sql = f"""SELECT p.id, m.id, p.start, p.stop FROM passages p
+                  CROSS JOIN memos m ON m.seq = p.memo WHERE p.id {self._IN_IDS}"""
+        return {key: Span(*span) for key, *span in self._db.rows(sql, (json.dumps(passages),))}
 
     def _terms_of(self, passages: Sequence[int]) -> Iterator[tuple[_Terms, int]]:
         """Yield each passage's full-text row, with the checksum of the one that was indexed."""

@@ -93,16 +93,21 @@ class Memos:
         )
         return found
 
-    def lately_changed(self, filters: Filter, now: int, limit: int) -> list[Memo]:
-        """Return the standing memos that changed last, in any status, the latest first."""
+    def lately_changed(
+        self, filters: Filter, now: int, limit: int, *, retired_only: bool
+    ) -> list[Memo]:
+        """Return the standing memos that changed last, in any status.
+
+        `retired_only` leaves out those of them that are plainly in use.
+        """
         condition, values = visible(filters._replace(retired=True), now)
-        rows = self._db.rows(
-            f"""SELECT {MEMO} FROM memos m INDEXED BY standing_by_revision
-                WHERE m.type NOT IN ('turn', 'note') AND {condition}
-                ORDER BY m.revision DESC LIMIT :limit""",
+        retired = "AND (m.status != 'current' OR m.valid_to <= :now OR m.valid_from > :now)"
+        return self._select(
+            f"""m.seq IN (SELECT m.seq FROM memos m INDEXED BY standing_by_revision
+                    WHERE m.type NOT IN ('turn', 'note') AND {condition}
+                    ORDER BY m.revision DESC LIMIT :limit) {retired if retired_only else ""}""",
             {**values, "limit": limit},
         )
-        return [memo_from(row) for row in rows]
 
     def forgotten(self, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Return the standing memos that were forgotten or reverted, the latest first."""

@@ -48,8 +48,8 @@ class Turns:
         sql = f"SELECT 1 FROM {_TURNS} AND {CONVERSATION} = ? LIMIT 1 OFFSET 1"
         return bool(self._db.value(sql, (conversation,)))
 
-    def around(self, turn: Memo, filters: Filter, now: int, count: int) -> list[Memo]:
-        """Return a turn between up to `count` turns from either side of it, oldest first."""
+    def around(self, turn: Memo, filters: Filter, now: int, before: int, after: int) -> list[Memo]:
+        """Return a turn with up to so many turns before and after it, oldest first."""
         condition, values = visible(filters, now)
         same_project = same("m.project", "turn_project", turn.state.project)
         values |= {
@@ -57,18 +57,17 @@ class Turns:
             "turn_project": turn.state.project,
             "at": turn.said_at,
             "id": turn.id,
-            "count": count,
         }
 
-        def nearest(side: str, order: str) -> list[Memo]:
+        def nearest(side: str, order: str, count: int) -> list[Memo]:
             return self._select(
                 f"""{_TURNS} AND {CONVERSATION} = :conversation AND {condition} AND {same_project}
                     AND (m.said_at, m.seq) {side} (:at, (SELECT seq FROM memos WHERE id = :id))
                     ORDER BY m.said_at {order}, m.seq {order} LIMIT :count""",
-                values,
+                {**values, "count": count},
             )
 
-        return [*reversed(nearest("<", "DESC")), turn, *nearest(">", "ASC")]
+        return [*reversed(nearest("<", "DESC", before)), turn, *nearest(">", "ASC", after)]
 
     def latest_turns(self, imported: str, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Return one project's live turns and those imported from one client, newest first."""

@@ -8,7 +8,8 @@ from memokeep import paths
 from memokeep.actions import errorlog
 from memokeep.errors import Busy, SettingUp, StoreUnavailable, runnable
 from memokeep.store import Store, copying, salvage, swaps
-from memokeep.store.backups import Backup, BackupDir, list_backups
+from memokeep.store.backups import BackupDir, list_backups
+from memokeep.store.retention import Backup
 from memokeep.system import files
 from memokeep.templates import notices
 

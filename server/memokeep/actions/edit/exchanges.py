@@ -83,7 +83,7 @@ def _replies_to(store: Store, prompt: Memo, subject: str) -> list[Memo]:
     A prompt that is typed while the agent works shares its reply with the one before it.
     """
     around = store.turns.around(
-        prompt, Filter.everything(prompt.namespace), clock.now(), _TURNS_AHEAD
+        prompt, Filter.everything(prompt.namespace), clock.now(), 0, _TURNS_AHEAD
     )
     later = around[around.index(prompt) + 1 :]
     run = takewhile(is_reply, dropwhile(_is_prompt, later))

@@ -34,6 +34,8 @@ def of_turns(caller: Caller, turns: Sequence[Memo], query: Query) -> dict[str, l
         if later := latest.ending if latest.earlier else past.ending[past.ending.index(turn) + 1 :]:
             budget = _FIRST_CHARS if is_first else _OTHER_CHARS
             found[turn.id] = conclusion.quotes(later, later[-1], search.asked, budget)
+        if search.has_read_enough:
+            break
     if not found:
         return {}
     memos = outdated.memos_near(caller, [quotes[-1].turn for quotes in found.values()])

@@ -1,12 +1,12 @@
 """Deciding whether history may be quoted, given the memos that were forgotten or replaced."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import STANDING, Memo
 from memokeep.rules.subjects.stretches import is_reply
-from memokeep.search import keyword
 from memokeep.search.query import Query
 from memokeep.text import excerpts, overlap
 
@@ -15,12 +15,24 @@ _TURNS_SEARCHED_BY = 3
 
 
 class KnownMemos:
-    """Some memos in any status, which a text may repeat."""
+    """The memos that changed last and some others, in any status, which a text may repeat."""
 
-    def __init__(self, memos: Iterable[Memo]) -> None:
-        by_id, now = {memo.id: memo for memo in memos}, clock.now()
-        self._current = {key: memo for key, memo in by_id.items() if memo.is_current(now)}
-        self._outdated = [memo for key, memo in by_id.items() if key not in self._current]
+    def __init__(self, caller: Caller, others: Iterable[Memo] = ()) -> None:
+        self._caller, self._others, self._now = caller, list(others), clock.now()
+
+    @cached_property
+    def _outdated(self) -> list[Memo]:
+        found = [*self._others, *self._latest(retired_only=True), *recently_forgotten(self._caller)]
+        return list({memo.id: memo for memo in found if not memo.is_current(self._now)}.values())
+
+    @cached_property
+    def _current(self) -> dict[str, Memo]:
+        found = [*self._others, *self._latest(retired_only=False)]
+        return {memo.id: memo for memo in found if memo.is_current(self._now)}
+
+    def _latest(self, *, retired_only: bool) -> list[Memo]:
+        memos, here = self._caller.store.memos, self._caller.here
+        return memos.lately_changed(here, self._now, _LATEST_CHECKED, retired_only=retired_only)
 
     def brings_back(self, text: str) -> bool:
         """Tell whether a text repeats an outdated memo, and not also what took its place."""
@@ -45,7 +57,7 @@ class KnownMemos:
 
 def lately_changed(caller: Caller) -> KnownMemos:
     """Return the memos that changed last, which takes no search."""
-    return KnownMemos(_latest(caller))
+    return KnownMemos(caller)
 
 
 def memos_near(caller: Caller, history: Sequence[Memo]) -> KnownMemos:
@@ -56,9 +68,10 @@ def memos_near(caller: Caller, history: Sequence[Memo]) -> KnownMemos:
     filters = caller.here._replace(types=STANDING, retired=True)
     ids = []
     for turn in history[-_TURNS_SEARCHED_BY:]:
-        query = Query(excerpts.essentials(turn.content), filters, _NEAREST_CHECKED)
-        ids += [match.span.memo for match in keyword.find(caller.store, query).matches]
-    return KnownMemos([*caller.store.memos.get(ids).values(), *_latest(caller)])
+        text = excerpts.essentials(turn.content)
+        query = Query(text, filters, _NEAREST_CHECKED, is_by_keyword=True)
+        ids += [match.span.memo for match in caller.find(caller.store, query).matches]
+    return KnownMemos(caller, caller.store.memos.get(ids).values())
 
 
 def recently_forgotten(caller: Caller) -> list[Memo]:
@@ -75,8 +88,3 @@ def without_orphans(caller: Caller, turns: Sequence[Memo]) -> list[Memo]:
         for before, turn in zip([None, *turns], turns, strict=False)
         if not (is_reply(turn) and turn.origin.door == "hook" and (not before or is_reply(before)))
     ]
-
-
-def _latest(caller: Caller) -> list[Memo]:
-    changed = caller.store.memos.lately_changed(caller.here, clock.now(), _LATEST_CHECKED)
-    return [*changed, *recently_forgotten(caller)]

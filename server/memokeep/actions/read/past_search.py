@@ -11,13 +11,17 @@ from memokeep.named_tuples import NamedTuple
 from memokeep.rules import subjects
 from memokeep.rules.subjects import Subject, conclusion, likeness, relevance, subject_of
 from memokeep.rules.subjects.stretches import Stretch
-from memokeep.search import keyword
-from memokeep.search.query import Finder, Query
+from memokeep.search.query import Query
+from memokeep.text import excerpts
 
 _TURNS, _NOTES = 20, 8  # The matches that are consulted.
 _NOTES_FIRST = 2  # These are read before any turn.
 _STRETCHES_TRIED, _MOST_READ = 4, 8
+# Past this much talk, one query reads only the stretches that it cannot do without. It is ten
+# stretches of short turns, and one or two with long replies.
+_CHARS_READ = 30_000
 _LEAST_CLOSENESS = 0.3
+_SOUGHT_CHARS = 1000  # Of a turn, to find the rare words that later talk is sought by.
 _VERDICT_CHARS, _LAST_TURNS, _TERMS = 60, 6, 32
 
 
@@ -56,6 +60,7 @@ class Found(NamedTuple):
     """A turn or a note that a search returned."""
 
     memo: Memo
+    passage: str  # The part of it that matched.
     closeness: float | None
     is_in_view: bool  # The agent that asks has it in its context.
 
@@ -72,11 +77,17 @@ class PastSearch:
         """Set up the searches. The caller's conversation is history only up to `in_view_after`."""
         self._caller, self._filters, self._in_view_after = caller, filters, in_view_after
         self.asked = asked
+        self._chars_read = 0
         self.weigh = ProjectWords(caller).weight
+
+    @property
+    def has_read_enough(self) -> bool:
+        """Tell whether reading more stretches would keep the person waiting for little."""
+        return self._chars_read >= _CHARS_READ
 
     def find(self, text: str) -> list[Found]:
         """Return the best matches that are turns, commits or fixes, and not plainly unrelated."""
-        return self._find(self._caller.find, text, self._filters)
+        return self._find(Query(text, self._filters, _TURNS))
 
     def read(self, memo: Memo) -> Past:
         """Read the stretch that a match is in, and find where it leaves the matter."""
@@ -86,6 +97,7 @@ class PastSearch:
         if self._is_own(memo) and not self.is_in_view(memo):
             filters = filters._replace(until=self._in_view_after)
         stretch = stretch_of(self._caller, memo, filters)
+        self._chars_read += sum(len(turn.content) for turn in stretch.turns)
         return Past(stretch, memo, conclusion.last_turns(stretch, memo, self.asked, self.weigh))
 
     def read_best(self, found: Sequence[Found]) -> Iterator[Past]:
@@ -99,6 +111,8 @@ class PastSearch:
                 yield past
                 if (count := count + 1) == _STRETCHES_TRIED:
                     return
+            if self.has_read_enough:
+                return
 
     def latest_on_subject(self, past: Past) -> Past:
         """Return the latest stretch that takes up the matter of one, which may be that one."""
@@ -117,12 +131,15 @@ class PastSearch:
         An amendment seldom restates the problem, so it is sought by the rare words of the earlier
         talk. A search by keyword needs no embedding, and sends stored text nowhere.
         """
-        text = f"{past.matched.content} {past.verdicts[-1].content}"
+        text = " ".join(
+            excerpts.both_ends(each.content, _SOUGHT_CHARS)
+            for each in (past.matched, past.verdicts[-1])
+        )
         rarest = subjects.rarest_terms(text, _TERMS)
         filters, matter = self._filters._replace(since=past.ending[-1].said_at), past.matter
-        found = self._find(keyword.find, " ".join(rarest), filters)
+        found = self._find(Query(" ".join(rarest), filters, _TURNS, is_by_keyword=True))
         found = [each for each in found if each.memo not in past.stretch.turns]
-        found.sort(key=lambda each: -likeness(subject_of(each.memo.content), matter))
+        found.sort(key=lambda each: -likeness(subject_of(each.passage), matter))
         sequels = filter(None, (self._as_sequel(each, past) for each in self.read_best(found)))
         return sorted(sequels, key=lambda each: each.likeness)
 
@@ -155,34 +172,40 @@ class PastSearch:
         own = self._caller.origin.conversation
         return bool(own) and memo.metadata.get("sessionId") == own
 
-    def _find(self, find: Finder, text: str, filters: Filter) -> list[Found]:
+    def _find(self, query: Query) -> list[Found]:
         """Search turns and notes apart, since one close turn lifts all the others over a note."""
+        filters = query.filters
         of_turns, of_notes = (filters._replace(types=(kind,)) for kind in TURNS_AND_NOTES)
         turns: list[Found] = []
         notes: list[Found] = []
         if MemoType.TURN in filters.types:
-            turns = self._turns(find, Query(text, of_turns, _TURNS))
+            turns = self._turns(query._replace(filters=of_turns))
         any_note = self._caller.store.memos.most_trusted(of_notes, clock.now(), 1, pinned=False)
         if any_note and MemoType.NOTE in filters.types:
-            notes = self._search(find, Query(text, of_notes, _NOTES))
+            notes = self._search(query._replace(filters=of_notes, limit=_NOTES))
         return [*notes[:_NOTES_FIRST], *turns, *notes[_NOTES_FIRST:]]
 
-    def _turns(self, find: Finder, query: Query) -> list[Found]:
+    def _turns(self, query: Query) -> list[Found]:
         """Search turns, past any conversations of one unanswered prompt that crowd the best."""
-        found, has_several = self._search(find, query), self._caller.store.turns.has_several
+        found, has_several = self._search(query), self._caller.store.turns.has_several
         places = {each.place for each in found if not each.is_in_view}
         lone = {place for place in places if not has_several(place)}
         if len(lone) > _TURNS // 4 and query.limit == _TURNS:
-            return self._turns(find, query._replace(limit=3 * _TURNS))[:_TURNS]
+            return self._turns(query._replace(limit=3 * _TURNS))[:_TURNS]
         return [each for each in found if each.place not in lone]
 
-    def _search(self, find: Finder, query: Query) -> list[Found]:
+    def _search(self, query: Query) -> list[Found]:
         caller = self._caller
-        matches = find(caller.store, query).matches
+        matches = caller.find(caller.store, query).matches
         matches = [m for m in matches if m.closeness is None or m.closeness >= _LEAST_CLOSENESS]
         memos = caller.store.memos.get([match.span.memo for match in matches]) if matches else {}
         return [
-            Found(memo, match.closeness, self.is_in_view(memo))
+            Found(
+                memo,
+                memo.content[match.span.start : match.span.stop],
+                match.closeness,
+                self.is_in_view(memo),
+            )
             for match in matches
             if (memo := memos.get(match.span.memo))
             and (memo.conversation or memo.commit or (memo.is_fix and caller.project.journal))

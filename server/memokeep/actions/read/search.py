@@ -176,7 +176,7 @@ def neighbours_of(caller: Caller, memo: Memo, count: int) -> list[Memo]:
     forgotten = [each.content for each in outdated.recently_forgotten(caller)]
     return [
         turn
-        for turn in caller.store.turns.around(memo, filters, clock.now(), count)
+        for turn in caller.store.turns.around(memo, filters, clock.now(), count, count)
         if turn is memo or not any(overlap.repeats(turn.content, text) for text in forgotten)
     ]
 

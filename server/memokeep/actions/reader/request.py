@@ -112,7 +112,7 @@ def _fill_batch(caller: Caller, prompts: Sequence[Memo]) -> tuple[list[Exchange]
 def _turns_before(caller: Caller, prompt: Memo) -> list[Memo]:
     """Return the two turns before a prompt, or none if the reply is withheld from the reader."""
     filters = caller.here._replace(archived=True)
-    around = caller.store.turns.around(prompt, filters, clock.now(), 2)
+    around = caller.store.turns.around(prompt, filters, clock.now(), 2, 2)
     before = around[: around.index(prompt)]
     # Only a wish for privacy marks a reply as read.
     is_withheld = before and caller.store.readings.is_read(before[-1].id)

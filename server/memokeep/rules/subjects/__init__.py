@@ -21,20 +21,20 @@ Weigh = Callable[[Iterable[str]], float]
 EVERYDAY, HEAVIEST = 2.5, 5.5
 _SHORT_NUMBER = 1.5  # The weight of a number under 100, which is mostly a count or a list's item.
 _SMOOTHING = 5  # So that two short texts are not alike for one word.
-_CHARS_AT_EACH_END = 1000
+_CHARS_AT_EACH_END, _WORTH_CUTTING = 1000, 20
 # The folders of a long path say where a project is, and not what is being said of it.
 _FOLDERS = r"(?<![^\s`'\"(@])(?:[^\s/\\`'\"(@]{0,60}+[/\\]){3,}+"
 
 
 @lru_cache(maxsize=512)
-def subject_of(text: str) -> Subject:
+def subject_of(text: str, end_chars: int = _CHARS_AT_EACH_END) -> Subject:
     """Return the stems of a text's content words. Of a long text, only the ends are read."""
-    if len(text) > 2 * _CHARS_AT_EACH_END:
-        text = f"{text[:_CHARS_AT_EACH_END]}\n{text[-_CHARS_AT_EACH_END:]}"
+    if len(text) > 2 * end_chars + _WORTH_CUTTING:
+        text = f"{text[:end_chars]}\n{text[-end_chars:]}"
     return frozenset().union(*map(_stems_of, set(text.split())))
 
 
-@lru_cache(maxsize=8192)  # The turns of a conversation use the same words over and over.
+@lru_cache(maxsize=20_000)  # The turns of a conversation use the same words over and over.
 def _stems_of(word: str) -> list[str]:
     if "/" in word or "\\" in word:
         word = re.sub(_FOLDERS, "", word)

@@ -1,6 +1,6 @@
 """Cuts a conversation into stretches, each about one subject."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import log1p, sqrt
 
 from memokeep.memo import Memo
@@ -17,6 +17,7 @@ _FOLLOW_UP_WORDS = frozenset(
     ("no", "nope", "yes", "still", "also", "and", "again", "but", "actually", "wait", "same")
 )
 _COMPARED = 2  # Exchanges on each side of a cut.
+_REPLY_END_CHARS = 300  # The replies that it was fitted on had only this much of each end.
 _LEAST_NEW = 1.5  # The weight that a prompt's new words must have. "Next" and "commit it" lack it.
 
 
@@ -54,7 +55,7 @@ class Stretch(NamedTuple):
     @property
     def subject(self) -> Subject:
         """Return the terms of all its exchanges."""
-        return _subject(self.exchanges)
+        return frozenset().union(*(exchange.subject for exchange in self.exchanges))
 
     def exchange_of(self, turn: Memo) -> Exchange:
         """Return the exchange that one of its turns is in."""
@@ -71,11 +72,19 @@ def split(conversation: Sequence[Memo]) -> list[Stretch]:
     exchanges = _exchanges(conversation)
     stretches: list[Stretch] = []
     for at, exchange in enumerate(exchanges):
-        before, after = exchanges[max(at - _COMPARED, 0) : at], exchanges[at : at + _COMPARED]
-        if not before or _changes_subject(before, after):
+        if _opens_stretch(exchanges, at):
             stretches.append(Stretch([]))
         stretches[-1].exchanges.append(exchange)
     return stretches
+
+
+def around(turn: Memo, conversation: Sequence[Memo]) -> Stretch:
+    """Return the stretch that one of a conversation's turns is in, and read no further."""
+    exchanges = _exchanges(conversation)
+    place = next(at for at, each in enumerate(exchanges) if turn in each.turns)
+    start = next(at for at in range(place, -1, -1) if _opens_stretch(exchanges, at))
+    ends = (at for at in range(place + 1, len(exchanges)) if _opens_stretch(exchanges, at))
+    return Stretch(exchanges[start : next(ends, None)])
 
 
 def follows_up(exchange: Exchange) -> bool:
@@ -94,15 +103,25 @@ def _exchanges(conversation: Sequence[Memo]) -> list[Exchange]:
     return exchanges
 
 
-def _changes_subject(before: Sequence[Exchange], after: Sequence[Exchange]) -> bool:
-    so_far = _subject(before)
-    new_words = weight(subject_of(excerpts.gist(after[0].turns[0].content)) - so_far)
+def _opens_stretch(exchanges: Sequence[Exchange], at: int) -> bool:
+    """Tell whether an exchange is the first, or changes the subject."""
+    if not at:
+        return True
+    before = [_outline(each) for each in exchanges[max(at - _COMPARED, 0) : at]]
+    so_far = frozenset().union(*before)
+    new_words = weight(subject_of(excerpts.gist(exchanges[at].turns[0].content)) - so_far)
     if new_words < _LEAST_NEW:
         return False
-    near, wide = likeness(before[-1].subject, after[0].subject), likeness(so_far, _subject(after))
+    after = [_outline(each) for each in exchanges[at : at + _COMPARED]]
+    near, wide = likeness(before[-1], after[0]), likeness(so_far, frozenset().union(*after))
     score = _NEW_WORDS * log1p(new_words) + _LIKENESS * (sqrt(near) + sqrt(wide)) + _BIAS
-    return score + _FOLLOWS_UP * follows_up(after[0]) > 0
+    return score + _FOLLOWS_UP * follows_up(exchanges[at]) > 0
 
 
-def _subject(exchanges: Iterable[Exchange]) -> Subject:
-    return frozenset().union(*(exchange.subject for exchange in exchanges))
+def _outline(exchange: Exchange) -> Subject:
+    """Return the terms of an exchange's prompt, and of the ends of its replies."""
+    subjects = (
+        subject_of(turn.content, _REPLY_END_CHARS) if is_reply(turn) else subject_of(turn.content)
+        for turn in exchange.turns
+    )
+    return frozenset().union(*subjects)
