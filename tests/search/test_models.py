@@ -10,10 +10,12 @@ import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 
 from memokeep.actions.write.remember import remember
 from memokeep.memo import Draft
+from memokeep.settings import Choices
 from support import requirements
 from support.person import ROOT, eventually
 
@@ -193,3 +195,30 @@ def test_looking_for_paraphrases_sends_an_endpoint_nothing_sensitive(person, end
         "erase", [person.add(text) for text in ("I earn 185,000 a year", "my salary is 185k")][1]
     )
     assert "quokka" not in "".join(endpoint.texts)
+
+
+def test_the_default_model_gives_the_same_vectors_as_through_fastembed(engine, cache):
+    from memokeep.search.local_models import DefaultEmbedder, FastembedEmbedder, load_embedder
+
+    engine.load()
+    direct = load_embedder(Choices().model, str(cache), download=False)
+    through = FastembedEmbedder(Choices().model, str(cache), download=False)
+    assert isinstance(direct, DefaultEmbedder)
+    assert direct.identity == through.identity
+    texts = [PNPM, "Đà Nẵng → 東京 [SEP] 🎉", "", "many words " * 300]
+    for ours, theirs in zip(direct.encode(texts), through.encode(texts), strict=True):
+        np.testing.assert_allclose(ours.pooled, theirs.pooled, atol=1e-5)
+        np.testing.assert_allclose(ours.tokens, theirs.tokens, atol=1e-5)
+
+
+def test_loading_the_default_model_imports_no_fastembed_and_allows_no_telemetry(engine, cache):
+    engine.load()
+    script = """
+import os, sys
+from memokeep.search.engine import Engine
+from memokeep.settings import load_settings
+Engine(load_settings(os.environ), catch_up=1).load()
+print("fastembed" in sys.modules, os.environ["ORT_DISABLE_TELEMETRY"])
+"""
+    env = {"MEMOKEEP_CACHE": str(cache), "HOME": str(cache), "PYTHONPATH": str(ROOT / "server")}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env) == b"False 1\n"

@@ -7,10 +7,15 @@ import psycopg
 import pytest
 
 from support.postgres import Cluster
-from support.stores import RELEASED, failures, with_released_store
+from support.stores import RELEASED, failures, sql, with_released_store
 
 PORT, NEW_PORT = "Staging uses port 5432", "Staging uses port 6543"
 ODD = {"content": "A nul \0, \ufdd0 and 💀", "tags": ["💀", "a\\u0000"], "metadata": {"n": "\0"}}
+DERIVED = (
+    "SELECT passage, model, pooled, tokens FROM vectors ORDER BY 1",
+    "SELECT passage, model FROM points ORDER BY 1",
+    "SELECT word, passage FROM vocabulary ORDER BY 1",
+)
 
 
 def test_a_store_moves_there_and_back_whole(person, postgres):
@@ -95,14 +100,24 @@ def test_the_first_command_after_a_long_reader_finishes_an_erasure(without_model
 
 def test_a_database_of_format_2_is_upgraded_whole_by_whoever_comes_first(person, postgres):
     released = with_released_store(person, 2)
+    old_vectors = sql(released, "SELECT model, pooled, tokens, passage FROM vectors")
     there = person.with_env(MEMOKEEP_DB=(url := postgres.new_database()))
     released.run("move", url)
-    with psycopg.connect(url, autocommit=True) as db:  # Format 2 is today's less these tables.
+    with psycopg.connect(url, autocommit=True) as db:  # Back to format 2.
         db.execute("SET search_path = memokeep")
-        db.execute("DROP TABLE occurrences, readings; UPDATE format SET version = 2")
+        expected = [db.execute(query).fetchall() for query in DERIVED]
+        db.execute("""DROP TABLE occurrences, readings, vocabulary, saved_catalog;
+            ALTER TABLE passages DROP checksum; UPDATE format SET version = 2""")
+        for row in old_vectors:
+            db.execute(
+                "UPDATE vectors SET model = %s, pooled = %s, tokens = %s WHERE passage = %s", row
+            )
+            db.execute("UPDATE points SET model = %s WHERE passage = %s", (row[0], row[-1]))
     with ThreadPoolExecutor() as pool:
         exports = set(pool.map(there.run, ["export"] * 4))
     assert exports == {(RELEASED / "format-2.jsonl").read_text(encoding="utf-8")}
+    with psycopg.connect(url, options="-c search_path=memokeep") as db:
+        assert [db.execute(query).fetchall() for query in DERIVED] == expected
     there.starts()
     there.types("remember that we indent with tabs")
     assert len(there.memos()[-1]["occurrences"]) == 1
