@@ -105,10 +105,9 @@ def delete_rows(store: Store, change: Change, scope: Scope, tombstones: Mapping[
 
 def _repetitions(store: Store, memo: Memo, after: int) -> list[Memo]:
     """Find the turns and notes that repeat a memo, and the summaries and links that cite it."""
-    pieces, at_least = overlap.pieces(memo.content)
-    candidates = store.turns.containing(memo.namespace, pieces, at_least, after)
+    candidates = store.turns.containing(memo.namespace, *overlap.pieces(memo.content), after)
     return [
-        *(each for each in candidates if _repeats(each, memo, pieces, at_least)),
+        *_repeating(candidates, memo),
         *_partial_repetitions(store, memo),
         *store.notes.citing(memo.namespace, memo.id),
     ]
@@ -124,23 +123,31 @@ def _partial_repetitions(store: Store, memo: Memo) -> list[Memo]:
     return [turn for turn in turns if any(overlap.repeats(turn.content, part) for part in parts)]
 
 
-def _repeats(turn_or_note: Memo, memo: Memo, pieces: Sequence[str], at_least: int) -> bool:
-    """Tell whether a turn or a note says what a memo says.
+def _repeating(candidates: Iterable[Memo], memo: Memo) -> Iterator[Memo]:
+    """Yield the turns and notes that say what a memo says.
 
-    The nearer it is to where the memo was said, the looser a match counts. A few common words turn
+    The nearer one is to where the memo was said, the looser a match counts. A few common words turn
     up anywhere by chance.
     """
-    text, conversation = turn_or_note.content, turn_or_note.conversation
-    is_nearby_turn = bool(conversation) and memo.was_said_near(turn_or_note)
-    is_own = bool(conversation) and conversation == memo.origin.conversation
-    is_quoted = overlap.quotes(text, memo.content)
-    if is_quoted and (is_own or overlap.is_distinctive(memo.content)):
-        return True
-    may_say = is_nearby_turn and (is_quoted or _has_in_one_sentence(text, pieces, at_least))
-    return may_say and overlap.says(text, memo.content)
+    statement, is_distinctive = memo.content, overlap.is_distinctive(memo.content)
+    pieces, at_least = overlap.pieces(statement)
+    for each in candidates:
+        text, conversation = each.content, each.conversation
+        is_nearby_turn = bool(conversation) and memo.was_said_near(each)
+        is_own = bool(conversation) and conversation == memo.origin.conversation
+        # There are thousands, so substrings rule out what they can before any terms are found.
+        may_quote = (is_own or is_distinctive) and _holds(text, pieces, len(pieces))
+        if may_quote and overlap.quotes(text, statement):
+            yield each
+        elif is_nearby_turn:
+            parts = [text]
+            if is_distinctive:
+                parts = overlap.split_sentences(text)
+                parts = [part for part in parts if _holds(part, pieces, at_least)]
+            if any(overlap.says(part, statement) for part in parts):
+                yield each
 
 
-def _has_in_one_sentence(text: str, pieces: Sequence[str], at_least: int) -> bool:
-    """Tell whether a sentence holds some of the pieces, which is far quicker than finding terms."""
-    sentences = overlap.split_sentences(text.lower())
-    return any(sum(piece in each for piece in pieces) >= at_least for each in sentences)
+def _holds(text: str, pieces: Sequence[str], at_least: int) -> bool:
+    """Tell whether a text has at least some of the lower-case pieces, in any case."""
+    return sum(map(text.casefold().__contains__, pieces)) >= at_least
