@@ -28,10 +28,8 @@ from memokeep.store.database import DAMAGED
 
 _LOG_LINES = 5
 _FIX = "Run `memokeep doctor --fix`."
-_IN_BACKGROUND = (
-    "index",
-    "store",
-)  # SQLite does most of their work, and lets Python run meanwhile.
+# SQLite does most of the work of these checks, and lets Python run meanwhile.
+_IN_BACKGROUND = ("index", "store", "backups")
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 Level = Literal["ok", "note", "fail"]  # A "note" is for what works in a lesser way.
@@ -99,7 +97,7 @@ def _needs_rebuild(caller: Caller, settings: Settings) -> bool:
 def _run_side_by_side(
     checks: Mapping[str, _StoreCheck], caller: Caller, settings: Settings
 ) -> list[Check]:
-    """Run checks, and those of `_IN_BACKGROUND` in another thread with a connection of its own."""
+    """Run checks, and each of `_IN_BACKGROUND` in a thread with a connection of its own."""
 
     def run_apart(name: str) -> _Outcome:
         with Store(settings.database) as store:
@@ -109,7 +107,7 @@ def _run_side_by_side(
         return _run_check(name, partial(checks[name], caller, settings))
 
     done = {"write": run("write")}  # First, since checking the index holds the write lock.
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(len(_IN_BACKGROUND)) as pool:
         apart = {name: pool.submit(run_apart, name) for name in _IN_BACKGROUND}
         done |= {name: run(name) for name in checks if name not in (*done, *apart)}
         done |= {name: _run_check(name, future.result) for name, future in apart.items()}
