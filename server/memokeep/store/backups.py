@@ -23,7 +23,7 @@ from memokeep.system import files
 STAMP = "%Y%m%d-%H%M%S"
 _NAME = r"(\d{8}-\d{6})-([a-z0-9-]+)\.db"
 COMPANIONS = ("-wal", "-shm")  # The files that SQLite keeps beside a database.
-_INDEX_TABLES = ("passage", "vectors")  # How their names begin, in every format.
+_INDEX_TABLES = ("passage", "vectors", "vocabulary", "saved_catalog")  # How their names begin.
 
 
 def upgrade_lock(path: str) -> str:

@@ -44,9 +44,7 @@ class Preview(NamedTuple):
     replies: list[str]  # The ids of those that go whole because they answer where it was said.
     remnants: dict[str, str]  # By a turn's id, its sentences about other things, which are kept.
     paraphrases: list[Memo]  # The text of a long one is only the part that is near.
-    found: list[
-        tuple[str, copies.Copies]
-    ]  # For the id of each memo named, so as not to look again.
+    found: list[tuple[str, copies.Copies]]  # After each named memo's id, to spare a second search.
 
 
 class TurnRange(NamedTuple):
