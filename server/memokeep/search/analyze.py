@@ -60,16 +60,15 @@ def analyze_query(
     query: Query, catalog: Catalog, view: View, model: Model, now: int
 ) -> AnalyzedQuery:
     """Correct a query's typos against the visible passages, and analyze it."""
-    typed, embedder, visible = excerpts.essentials(query.text), model.embedder, view.mask
-    text = _completed(typed, catalog, visible) if query.is_being_typed else typed
-    text = _corrected(text, catalog, visible, embedder)
+    typed, embedder = excerpts.essentials(query.text), model.embedder
+    text = _completed(typed, catalog, view) if query.is_being_typed else typed
+    text = _corrected(text, catalog, view, embedder)
     all_terms = search_terms(text)
     speakers = {term: numbers for term in all_terms if (numbers := catalog.speakers_named(term))}
     total = len(view.ids)
     terms = {}
     for term in all_terms:
-        passages = catalog.passages_with(term)
-        passages = passages[visible[passages]]
+        passages = catalog.passages_with(term, view)
         terms[term] = Term(passages, rarity(len(passages), total))
     # In a conversation a name is mostly said by the other person, so it is no keyword there.
     is_about_speakers = bool(speakers) and bool(catalog.conversation[view.ids].all())
@@ -121,11 +120,11 @@ def _read_tokens(
     return by_token, places
 
 
-def _completed(text: str, catalog: Catalog, visible: Mask) -> str:
+def _completed(text: str, catalog: Catalog, view: View) -> str:
     """Complete a last word that no memo holds to the commonest stored word that begins with it."""
 
     def frequency(word: str) -> int:
-        return int(np.count_nonzero(visible[catalog.passages_with(word)]))
+        return len(catalog.passages_with(word, view))
 
     last = re.search(r"(?<![^\W_])[^\W\d_]{2,30}$", text)
     if not last or (start := last[0].lower()) in words.STOP_WORDS or frequency(start):
@@ -135,11 +134,11 @@ def _completed(text: str, catalog: Catalog, visible: Mask) -> str:
     return text[: last.start()] + best if frequency(best) else text
 
 
-def _corrected(text: str, catalog: Catalog, visible: Mask, embedder: Embedder) -> str:
+def _corrected(text: str, catalog: Catalog, view: View, embedder: Embedder) -> str:
     """Correct each word that neither the store nor the model knows, if a stored word is near it."""
 
     def is_stored(word: str) -> bool:  # The journal keeps every typo, and may be out of view.
-        return bool(visible[catalog.passages_with(word)].any())
+        return len(catalog.passages_with(word, view)) > 0
 
     def correct(found: re.Match[str]) -> str:
         word = found[0].lower()

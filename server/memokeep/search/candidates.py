@@ -7,7 +7,7 @@ import numpy as np
 
 from memokeep import clock
 from memokeep.search.analyze import AnalyzedQuery
-from memokeep.search.catalog import Catalog, Ids, Mask, View
+from memokeep.search.catalog import Catalog, Ids, Mask, Sketches, View
 from memokeep.search.vectors import Floats, pooled_bytes, signs
 from memokeep.store.vectors import Nearest
 from memokeep.text.dates import Period
@@ -47,7 +47,7 @@ def candidates(catalog: Catalog, view: View, query: AnalyzedQuery, limit: int) -
         count = max(_NEAREST, 2 * limit)
         cosines[ids] = _indexed_cosines(nearest, catalog, visible, pooled, count)[ids]
     else:
-        cosines[ids] = _estimated_cosines(view, pooled) * catalog.embedded[ids]
+        cosines[ids] = _estimated_cosines(view.sketches(catalog), pooled) * catalog.embedded[ids]
     text_scores = _KEYWORDS * keywords + cosines  # Both are 0 for a passage that is out of view.
     rough = text_scores[ids]
     if query.period:
@@ -117,13 +117,13 @@ def _indexed_cosines(
     return cosines
 
 
-def _estimated_cosines(view: View, pooled: Floats) -> Floats:
-    """Estimate each visible passage's cosine with the query from their sign bits.
+def _estimated_cosines(sketches: Sketches, pooled: Floats) -> Floats:
+    """Estimate each passage's cosine with the query from their sign bits.
 
     The share of signs that differ gives the angle, whose cosine is about linear here.
     """
-    differing = np.zeros(len(view.ids), np.uint16)
-    for stored, word in zip(view.sketches, signs(pooled), strict=False):
+    differing = np.zeros(sketches.shape[1], np.uint16)
+    for stored, word in zip(sketches, signs(pooled), strict=False):
         differing += np.bitwise_count(stored ^ word)
     angle = differing.astype(np.float32) * np.float32(np.pi / len(pooled))
     return np.asarray(np.float32(np.pi / 2) - angle, np.float32)

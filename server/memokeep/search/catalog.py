@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memokeep.memo import Filter
-from memokeep.store.index import Index, Position
+from memokeep.store.index import Index, Position, is_memos_only
 from memokeep.text import words
 
 Ids = NDArray[np.integer[Any]]
@@ -25,8 +25,9 @@ Sketches = NDArray[np.uint64]
 _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
 # A passage is two rows, which take 4 µs to read. In the saved arrays it takes 83 bytes.
 _LEAST_SAVED, _MOST_UNSAVED = 20_000, 10_000
-_FILTERS_KEPT = 24
-_TERMS_KEPT = 2000
+_FILTERS_KEPT = 16
+_TERMS_KEPT, _POSTINGS_KEPT = 5000, 1_500_000  # A posting takes 4 bytes.
+_NO_IDS = np.zeros(0, np.int32)
 _COLUMNS = (
     "memo",
     "length",
@@ -44,19 +45,21 @@ _COLUMNS = (
 class View:
     """What one filter lets through, as of a position in the store and a time."""
 
-    def __init__(self, mask: Mask, sketches: Sketches, position: Position, at: int) -> None:
+    def __init__(self, filters: Filter, mask: Mask, position: Position, at: int) -> None:
+        self.is_memos_only = is_memos_only(filters)
         self.mask, self.position, self.at = mask, position, at
-        self._all_sketches = sketches
+        self._sketches: Sketches | None = None
 
     @cached_property
     def ids(self) -> Ids:
         """Return the visible passages, in order."""
         return np.flatnonzero(self.mask)
 
-    @cached_property
-    def sketches(self) -> Sketches:
+    def sketches(self, catalog: "Catalog") -> Sketches:
         """Return the sketches of the visible passages, which a search then reads in one run."""
-        return self._all_sketches.take(self.ids, axis=1)
+        if self._sketches is None:
+            self._sketches = catalog.sketches.take(self.ids, axis=1)
+        return self._sketches
 
 
 class Catalog:
@@ -85,7 +88,8 @@ class Catalog:
         self._position = Position(0, 0, 0)
         self._unsaved = 0  # Rows that were read one by one.
         self._views: OrderedDict[Filter, View] = OrderedDict()
-        self._postings: OrderedDict[str, tuple[Ids, int]] = OrderedDict()
+        self._postings: OrderedDict[tuple[str, bool], tuple[Ids, int]] = OrderedDict()
+        self._posting_count = 0
 
     @property
     def size(self) -> int:
@@ -127,32 +131,43 @@ class Catalog:
                 mask = mask & (self.said_at >= filters.since)
             if filters.until is not None:
                 mask = mask & (self.said_at <= filters.until)
-            return self._view_of(mask, now)
+            return View(filters, mask, self._position, now)
         view = self._views.pop(filters, None)
         if view is None or now < view.at:
             mask = np.zeros(self.size, np.bool_)
             mask[_parse_ids(self.index.visible_passages(filters, now))] = True
-            view = self._view_of(mask, now)
+            view = View(filters, mask, self._position, now)
         elif (
             changed := self.index.recheck(filters, now, view.position.revision, view.at)
         ) or view.position != self._position:
             mask = _grown(view.mask, self.size)
             for passage, shown in changed:
                 mask[passage] = shown
-            view = self._view_of(mask, now)
+            view = View(filters, mask, self._position, now)
         view.at = now
-        _cache_put(self._views, filters, view, _FILTERS_KEPT)
+        self._views[filters] = view
+        if len(self._views) > _FILTERS_KEPT:
+            self._views.popitem(last=False)
         return view
 
-    def _view_of(self, mask: Mask, now: int) -> View:
-        return View(mask, self.sketches, self._position, now)
+    def passages_with(self, term: str, view: View) -> Ids:
+        """Return the visible passages that hold a term or another form of it, in order."""
+        ids = self._postings_of(term, view.is_memos_only)
+        return ids[view.mask.take(ids)]
 
-    def passages_with(self, term: str) -> Ids:
-        """Return the passages that hold a term or another form of it, in order."""
-        ids, seen = self._postings.pop(term, (_parse_ids(""), 1))
-        if seen < self.size:
-            ids = np.concatenate([ids, _parse_ids(self.index.postings(term, seen - 1))])
-        _cache_put(self._postings, term, (ids, self.size), _TERMS_KEPT)
+    def _postings_of(self, term: str, memos_only: bool) -> Ids:
+        ids, seen = self._postings.pop((term, memos_only), (_NO_IDS, 1))
+        if seen < self.size and (
+            listed := self.index.postings(term, seen - 1, memos_only=memos_only)
+        ):
+            new = _parse_ids(listed)
+            ids = np.concatenate([ids, new])
+            self._posting_count += len(new)
+        while self._postings and (
+            len(self._postings) >= _TERMS_KEPT or self._posting_count > _POSTINGS_KEPT
+        ):
+            self._posting_count -= len(self._postings.popitem(last=False)[1][0])
+        self._postings[term, memos_only] = ids, self.size
         return ids
 
     def speakers_named(self, term: str) -> list[int]:
@@ -232,7 +247,7 @@ class Catalog:
 
 
 def _parse_ids(listed: str) -> Ids:
-    return np.fromstring(listed, np.int32, sep=",") if listed else np.zeros(0, np.int32)
+    return np.fromstring(listed, np.int32, sep=",") if listed else _NO_IDS
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
@@ -241,9 +256,3 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     grown = np.zeros((*array.shape[:-1], size), array.dtype)
     grown[..., : array.shape[-1]] = array
     return grown
-
-
-def _cache_put(cache: OrderedDict[Any, Any], key: object, value: object, capacity: int) -> None:
-    cache[key] = value
-    if len(cache) > capacity:
-        cache.popitem(last=False)

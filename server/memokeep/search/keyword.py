@@ -2,6 +2,7 @@
 
 from memokeep import clock
 from memokeep.errors import ModelNotFetched, ModelUnavailable
+from memokeep.memo import TURNS_AND_NOTES
 from memokeep.search.query import Match, Query, Ranking, SearchStatus, best_per_memo
 from memokeep.store import Store
 from memokeep.text import words
@@ -9,6 +10,8 @@ from memokeep.text import words
 MOST_TERMS = 48
 _PASSAGES_PER_MEMO = 3
 _MOST_COUNTED = 500
+# In a larger store, searching history for every word of a prompt takes a tenth of a second.
+_LARGE_STORE_PASSAGES, _RAREST_TERMS, _COMMON_FROM = 20_000, 8, 2000
 
 
 def search_terms(text: str) -> list[str]:
@@ -35,7 +38,17 @@ def find(store: Store, query: Query, failure: ModelUnavailable | None = None) ->
     matches = [
         Match(span, score, None, len(matched) / len(terms), len(matched), {"keywords": score})
         for span, score, matched in store.index.best_matches(
-            terms, query.filters, clock.now(), passage_limit
+            _searched(store, query, terms), query.filters, clock.now(), passage_limit
         )
     ]
     return Ranking(best_per_memo(matches, query.limit), status, notice)
+
+
+def _searched(store: Store, query: Query, terms: list[str]) -> list[str]:
+    """Return the terms, or only the rarest for a long query of a large store's history."""
+    types, index = set(query.filters.types), store.index
+    is_of_history = types and types <= set(TURNS_AND_NOTES)
+    if len(terms) <= _RAREST_TERMS or not is_of_history or index.size() < _LARGE_STORE_PASSAGES:
+        return terms
+    counts = {term: index.count_anywhere(term, _COMMON_FROM) for term in terms}
+    return sorted(filter(counts.get, terms), key=counts.__getitem__)[:_RAREST_TERMS] or terms

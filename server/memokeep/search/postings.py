@@ -20,10 +20,8 @@ def find(catalog: Catalog, query: Query, now: int) -> Ranking:
     """Rank by BM25 with each term counted once in a passage, and count each term's passages."""
     view, terms = catalog.view(query.filters, now), {}
     for term in search_terms(query.text):
-        everywhere = catalog.passages_with(term)
-        terms[term] = Term(
-            everywhere[view.mask.take(everywhere)], rarity(len(everywhere), catalog.size)
-        )
+        passages = catalog.passages_with(term, view)
+        terms[term] = Term(passages, rarity(len(passages), len(view.ids)))
     counts = {term: len(found.passages) for term, found in terms.items()}
     if not (query.limit and any(counts.values())):
         return Ranking([], SearchStatus.COMPLETE, counts=counts)

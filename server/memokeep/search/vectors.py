@@ -118,7 +118,8 @@ def pooled_bytes(pooled: Floats) -> bytes:
 
 def unpacked(stored: Sequence[bytes]) -> Floats:
     """Return stored pooled vectors, one in each row."""
-    return _BYTE_VALUES.take(np.frombuffer(b"".join(stored), np.uint8)).reshape(len(stored), -1)
+    values = _BYTE_VALUES.take(np.frombuffer(b"".join(stored), np.uint8))
+    return unit(values.reshape(len(stored), -1))
 
 
 def from_sketches(sketches: NDArray[np.uint64], size: int) -> Floats:

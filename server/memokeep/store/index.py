@@ -140,10 +140,9 @@ class Index:
     ) -> list[KeywordMatch]:
         """Return the visible passages that hold any of the terms, best first by BM25."""
         condition, values = visible(filters, now)
-        query = " OR ".join(map(_quoted, terms))
-        if filters.types and not set(filters.types) & set(TURNS_AND_NOTES):
-            query = f"{_quoted(_STANDING)} AND ({query})"
-        elif filters.types and set(filters.types) <= set(TURNS_AND_NOTES):
+        memos_only = is_memos_only(filters)
+        query = _match(" OR ".join(map(_quoted, terms)), memos_only)
+        if filters.types and set(filters.types) <= set(TURNS_AND_NOTES):
             query = f"({query}) NOT {_quoted(_STANDING)}"
         values |= {"query": query, "limit": limit}
         rows = self._db.rows(
@@ -155,7 +154,11 @@ class Index:
             values,
         )
         found = [row[0] for row in rows]
-        passages_with = {term: self._passages_with(term, found) for term in terms} if found else {}
+        passages_with = {
+            term: self._matching(_match(_quoted(term), memos_only), found)
+            for term in terms
+            if found
+        }
         return [
             KeywordMatch(
                 Span(*span), score, frozenset(t for t in terms if passage in passages_with[t])
@@ -163,9 +166,9 @@ class Index:
             for passage, *span, score in rows
         ]
 
-    def _passages_with(self, term: str, passages: Sequence[int]) -> set[int]:
+    def _matching(self, query: str, passages: Sequence[int]) -> set[int]:
         sql = f"SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? AND +rowid {LISTED}"
-        return {row[0] for row in self._db.rows(sql, (_quoted(term), json.dumps(passages)))}
+        return {row[0] for row in self._db.rows(sql, (query, json.dumps(passages)))}
 
     def count_with(self, term: str, filters: Filter, now: int, most: int) -> int:
         """Count the visible passages that hold a term, and stop at `most`."""
@@ -176,13 +179,23 @@ class Index:
                     WHERE {self._HOLDS_TERM} AND {condition} LIMIT :most) AS counted"""
         return int(self._db.value(sql, values | {"term": term, "most": most}))
 
-    def postings(self, term: str, after: int) -> str:
+    def count_anywhere(self, term: str, most: int) -> int:
+        """Count the passages of any project or status that hold a term, and stop at `most`."""
+        sql = f"""SELECT count(*) FROM (
+                    SELECT 1 FROM passage_terms WHERE {self._HOLDS_TERM} LIMIT :most) AS counted"""
+        return int(self._db.value(sql, {"term": term, "most": most}))
+
+    def size(self) -> int:
+        """Return the highest id of a passage, which is about how many there are."""
+        return int(self._db.value("SELECT coalesce(max(id), 0) FROM passages"))
+
+    def postings(self, term: str, after: int, *, memos_only: bool = False) -> str:
         """Return the ids past `after` of the passages that hold a term.
 
         They are joined by commas, so that they come from the database as one value.
         """
         sql = "SELECT group_concat(rowid) FROM passage_terms(?) WHERE rowid > ?"
-        return self._db.value(sql, (_quoted(term), after)) or ""
+        return self._db.value(sql, (_match(_quoted(term), memos_only), after)) or ""
 
     def visible_passages(self, filters: Filter, now: int) -> str:
         """Return the id of every passage that the filter lets through, joined by commas."""
@@ -310,6 +323,15 @@ def _terms(text: str, start: int, stop: int, context: str, tags: Sequence[str]) 
 
 def _standing(kind: str) -> str:
     return "" if kind in TURNS_AND_NOTES else _STANDING
+
+
+def is_memos_only(filters: Filter) -> bool:
+    """Tell whether a filter rules out turns and notes, which the index can then skip."""
+    return bool(filters.types) and not set(filters.types) & set(TURNS_AND_NOTES)
+
+
+def _match(query: str, memos_only: bool) -> str:
+    return f"{_quoted(_STANDING)} AND ({query})" if memos_only else query
 
 
 def _quoted(term: str) -> str:

@@ -295,8 +295,8 @@ CREATE TABLE vectors (
 INSERT OR REPLACE INTO vectors (model, passage, cues, sketch, pooled, tokens)
     SELECT model_key(model), passage, cues, sketch,
         CASE WHEN m.status = 'archived' THEN x'' ELSE high_bytes(pooled) END,
-        CASE WHEN length(tokens) > length(sketch)
-                AND (m.status = 'archived' OR m.type = 'turn' AND length(m.content) > 350)
+        CASE WHEN length(tokens) > length(sketch) AND (m.status = 'archived' OR m.type = 'turn'
+                AND (length(m.content) > 350 OR length(tokens) > 71 * length(sketch)))
             THEN x'' ELSE tokens END
     FROM old_vectors v CROSS JOIN passages p ON p.id = v.passage
     CROSS JOIN memos m ON m.seq = p.memo ORDER BY v.passage;

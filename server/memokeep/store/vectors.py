@@ -13,8 +13,8 @@ from memokeep.store.database import Database
 from memokeep.store.rows import LISTED, PASSAGES, SPEAKER
 from memokeep.system import sha256
 
-# LoCoMo loses nothing at this length. A fifth of real prompts and nearly all replies are longer.
-LONG_TURN_CHARS = 350
+# At these lengths LoCoMo loses 0.2 points. A third of real prompts are longer, and most replies.
+_LONG_TURN_CHARS, _LONG_TURN_TOKENS = 350, 71
 
 # From a model, a pooled vector, a count and perhaps the passages to look among, to passages and
 # their cosines. Call it inside a read.
@@ -54,7 +54,8 @@ class Vectors:
                         SELECT :model, p.id, :cues, :sketch,
                             CASE WHEN m.status = 'archived' THEN :none ELSE :pooled END,
                             CASE WHEN length(:tokens) > length(:sketch) AND (m.status = 'archived'
-                                    OR m.type = 'turn' AND length(m.content) > {LONG_TURN_CHARS})
+                                    OR m.type = 'turn' AND (length(m.content) > {_LONG_TURN_CHARS}
+                                        OR length(:tokens) > {_LONG_TURN_TOKENS} * length(:sketch)))
                                 THEN :none ELSE :tokens END
                         FROM {PASSAGES} WHERE p.id = :passage""",
                     {**row._asdict(), "model": model, "none": b""},

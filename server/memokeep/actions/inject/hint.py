@@ -66,8 +66,9 @@ def _last_said_at(caller: Caller, sentence: str) -> int | None:
     # Longer words are rarer, and a search for rare words stays quick in a large journal.
     longest = sorted(terms, key=len)[-_TERMS_SEARCHED:]
     filters = caller.here._replace(types=(MemoType.TURN,))
-    matches = caller.store.index.best_matches(longest, filters, clock.now(), _TURNS_COMPARED)
-    close_ids = [match.span.memo for match in matches if len(match.matched) >= len(longest) - 1]
+    query = Query(" ".join(longest), filters, _TURNS_COMPARED, is_by_keyword=True)
+    matches = caller.find(caller.store, query).matches
+    close_ids = [match.span.memo for match in matches if match.shared >= len(longest) - 1]
     if not close_ids:
         return None
     from memokeep.text import overlap  # Late, since most prompts end above.

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import outdated
 from memokeep.memo import Memo, MemoType
 from memokeep.rules import subjects, turns
 from memokeep.rules.subjects.conclusion import Quote
+from memokeep.search.query import Query
 from memokeep.text import cached_re as re
 from memokeep.text import overlap
 
@@ -24,9 +24,9 @@ def later_mention(caller: Caller, memo: Memo) -> Quote | None:
     if not terms:
         return None
     filters = caller.here._replace(types=(MemoType.TURN,), since=memo.said_at + 1, injectable=True)
-    index, now = caller.store.index, clock.now()
-    matches = index.best_matches(terms, filters, now, _TURNS_COMPARED)
-    found = caller.store.memos.get([each.span.memo for each in matches if len(each.matched) > 1])
+    query = Query(" ".join(terms), filters, _TURNS_COMPARED, is_by_keyword=True)
+    matches = caller.find(caller.store, query).matches
+    found = caller.store.memos.get([each.span.memo for each in matches if each.shared > 1])
     prompts = [
         turn
         for turn in found.values()

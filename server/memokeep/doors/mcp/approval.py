@@ -106,7 +106,9 @@ def memos_erase(
         if preview:
             offer = "Ask the user which of these to erase too, and give their ids as `also`."
             return f"Nothing has changed yet. {render('erase_preview', preview=found, offer=offer)}"
-        erasure = erase.erase(caller, id, *also, *ticked, offered=found.paraphrases, previewed=found)
+        erasure = erase.erase(
+            caller, id, *also, *ticked, offered=found.paraphrases, previewed=found
+        )
         return render("erasure", erasure=erasure, noun="version")
 
 

@@ -26,7 +26,7 @@ _CHARS_AT_EACH_END, _WORTH_CUTTING = 1000, 20
 _FOLDERS = r"(?<![^\s`'\"(@])(?:[^\s/\\`'\"(@]{0,60}+[/\\]){3,}+"
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def subject_of(text: str, end_chars: int = _CHARS_AT_EACH_END) -> Subject:
     """Return the stems of a text's content words. Of a long text, only the ends are read."""
     if len(text) > 2 * end_chars + _WORTH_CUTTING:
@@ -34,7 +34,7 @@ def subject_of(text: str, end_chars: int = _CHARS_AT_EACH_END) -> Subject:
     return frozenset().union(*map(_stems_of, set(text.split())))
 
 
-@lru_cache(maxsize=20_000)  # The turns of a conversation use the same words over and over.
+@lru_cache(maxsize=8192)  # The turns of a conversation use the same words over and over.
 def _stems_of(word: str) -> list[str]:
     if "/" in word or "\\" in word:
         word = re.sub(_FOLDERS, "", word)

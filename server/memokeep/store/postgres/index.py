@@ -42,9 +42,9 @@ class PostgresIndex(Index):
         )
         return [KeywordMatch(Span(*span), score, frozenset(held)) for *span, held, score in rows]
 
-    def postings(self, term: str, after: int) -> str:
-        sql = """SELECT string_agg(rowid::text, ',' ORDER BY rowid) FROM passage_terms
-                 WHERE lexemes @@ sought(?) AND rowid > ?"""
+    def postings(self, term: str, after: int, *, memos_only: bool = False) -> str:
+        sql = f"""SELECT string_agg(rowid::text, ',' ORDER BY rowid) FROM passage_terms
+                 WHERE lexemes @@ sought(?) AND rowid > ? {"AND standing != ''" if memos_only else ""}"""
         return self._db.value(sql, (term, after)) or ""
 
     def is_intact(self) -> bool:

@@ -165,8 +165,8 @@ INSERT INTO vocabulary SELECT word, min(rowid)
     FROM passage_terms, unnest(string_to_array(terms, ' ')) word
     WHERE length(word) >= 3 AND word !~ '[0-9]' GROUP BY word;
 UPDATE vectors SET tokens = '' FROM passages p JOIN memos m ON m.seq = p.memo
-    WHERE p.id = passage AND length(tokens) > length(sketch)
-        AND (m.status = 'archived' OR m.type = 'turn' AND length(m.content) > 350);
+    WHERE p.id = passage AND length(tokens) > length(sketch) AND (m.status = 'archived'
+        OR m.type = 'turn' AND (length(m.content) > 350 OR length(tokens) > 71 * length(sketch)));
 ALTER TABLE vectors ALTER model TYPE {_TEXT} USING {_MODEL_KEY}, ALTER pooled TYPE bytea
     USING decode(regexp_replace(encode(pooled, 'hex'), '..(..)', '\1', 'g'), 'hex');
 UPDATE points SET model = {_MODEL_KEY};
