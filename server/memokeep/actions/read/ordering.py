@@ -29,12 +29,13 @@ class _RelatedMemos(NamedTuple):
     outdated: list[Memo]
 
 
-def order_matches(caller: Caller, query: Query, matches: list[Match]) -> list[Match]:
+def order_matches(
+    caller: Caller, query: Query, matches: list[Match], memos: dict[str, Memo]
+) -> list[Match]:
     """Reorder matches that include turns or notes, and drop those that add nothing.
 
     Up to half the places are reserved for relevant memos, and a close one goes first.
     """
-    memos = caller.store.memos.get([match.span.memo for match in matches])
     if not any(memo.type in TURNS_AND_NOTES for memo in memos.values()):
         return matches
     now = clock.now()

@@ -112,12 +112,15 @@ def search(caller: Caller, query: Query) -> Results:
 
     ranking = caller.find(caller.store, query)
     matches = _worth_listing(ranking.matches)
-    ordered = ordering.order_matches(caller, query, matches)
+    memos = _memos_of(caller, matches)
+    ordered = ordering.order_matches(caller, query, matches, memos)
     if len(matches) == query.limit and len(ordered) < len(matches):
         # Ordering dropped some, and there may be more to take their places.
         deeper = caller.find(caller.store, query._replace(limit=3 * query.limit))
-        ordered = ordering.order_matches(caller, query, _worth_listing(deeper.matches))
-    hits = build_hits(caller, ordered[: query.limit], query.filters, query.limit)
+        matches = _worth_listing(deeper.matches)
+        memos = _memos_of(caller, matches, memos)
+        ordered = ordering.order_matches(caller, query, matches, memos)
+    hits = build_hits(caller, ordered[: query.limit], query.filters, query.limit, memos)
     hits.sort(key=lambda hit: caller.is_beside(hit.memo))
     _mark_used(caller, hits)
     return Results(hits, ranking.by_meaning, ranking.notice)
@@ -189,15 +192,18 @@ def as_hits(caller: Caller, memos: Sequence[Memo], filters: Filter) -> list[Hit]
 
 
 def build_hits(
-    caller: Caller, matches: Sequence[Match], filters: Filter, places: int = 0
+    caller: Caller,
+    matches: Sequence[Match],
+    filters: Filter,
+    places: int = 0,
+    loaded: Mapping[str, Memo] = {},
 ) -> list[Hit]:
     """Load the memos that matched, with their caveats and the memos that they replaced.
 
     The two sides of a conflict stand together, newer first. A side that did not match is added
     only if the matches leave one of `places` free.
     """
-    # One may have been erased since it was ranked.
-    memos = caller.store.memos.get(list(dict.fromkeys(match.span.memo for match in matches)))
+    memos = _memos_of(caller, matches, loaded)
     caveats = for_memos(caller, list(memos.values()), filters)
     entries = _with_conflicts(matches, memos, caveats, places - len(memos))
     listed = [memo for memo, _ in entries]
@@ -219,6 +225,16 @@ def build_hits(
         project = project_names.get(memo.state.project, "")
         hits.append(Hit(memo, match, replaced, project, caveats[memo.id]))
     return hits
+
+
+def _memos_of(
+    caller: Caller, matches: Sequence[Match], loaded: Mapping[str, Memo] = {}
+) -> dict[str, Memo]:
+    """Return the memos that matched, less any just erased. Those in `loaded` are not read."""
+    ids = dict.fromkeys(match.span.memo for match in matches)
+    missing = [key for key in ids if key not in loaded]
+    found = caller.store.memos.get(missing) if missing else {}
+    return found | {key: loaded[key] for key in ids if key in loaded}
 
 
 def _with_conflicts(

@@ -43,8 +43,9 @@ class PostgresIndex(Index):
         return [KeywordMatch(Span(*span), score, frozenset(held)) for *span, held, score in rows]
 
     def postings(self, term: str, after: int, *, memos_only: bool = False) -> str:
+        narrowing = "AND standing != ''" if memos_only else ""
         sql = f"""SELECT string_agg(rowid::text, ',' ORDER BY rowid) FROM passage_terms
-                 WHERE lexemes @@ sought(?) AND rowid > ? {"AND standing != ''" if memos_only else ""}"""
+                 WHERE lexemes @@ sought(?) AND rowid > ? {narrowing}"""
         return self._db.value(sql, (term, after)) or ""
 
     def is_intact(self) -> bool:
