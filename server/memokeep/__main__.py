@@ -42,9 +42,7 @@ match sys.argv[1:]:
         import gc
 
         gc.disable()  # A hook ends in a moment, and collecting takes a twentieth of its time.
-        from memokeep.system import bytecode
 
-        sys.meta_path.insert(0, bytecode.Importer())
         from memokeep.doors.hooks.main import run_hook
 
         run_hook(event, *client[:1])

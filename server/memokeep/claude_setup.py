@@ -5,11 +5,10 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from memokeep.git.checkout import FOLDER, checkout_of
 from memokeep.memo import id_for
-from memokeep.named_tuples import NamedTuple
 from memokeep.system import files
 
 INDEX = "MEMORY.md"

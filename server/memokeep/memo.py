@@ -7,9 +7,8 @@ They are named tuples because a hook imports this module on every prompt, and im
 import os
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.system import sha256
 
 DEFAULT_NAMESPACE = "default"

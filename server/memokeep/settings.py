@@ -4,12 +4,11 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from memokeep import paths
 from memokeep.errors import Refused
 from memokeep.memo import DEFAULT_NAMESPACE
-from memokeep.named_tuples import NamedTuple
 from memokeep.paths import cache_folder, database_file
 from memokeep.system import files
 

@@ -5,12 +5,12 @@ same one.
 """
 
 import os
+from typing import NamedTuple
 
 from memokeep.actions.caller import Caller
 from memokeep.errors import NotFound, Refused, runnable
 from memokeep.git.checkout import FOLDER, checkout_of
 from memokeep.memo import Project
-from memokeep.named_tuples import NamedTuple
 from memokeep.templates import notices
 from memokeep.text import display
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions import typed_commands
@@ -19,7 +20,6 @@ from memokeep.memo import (
     as_id,
     new_id,
 )
-from memokeep.named_tuples import NamedTuple
 from memokeep.search.query import Finder
 from memokeep.store import Store
 from memokeep.text import display

@@ -8,6 +8,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller, OuterProject
@@ -25,7 +26,6 @@ from memokeep.git.checkout import (
     root_of,
 )
 from memokeep.memo import AUTOMATIC, EVERY_PROJECT, Project
-from memokeep.named_tuples import NamedTuple
 from memokeep.store import Store
 from memokeep.system import sha256
 

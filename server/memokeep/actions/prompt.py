@@ -5,7 +5,7 @@ The hooks and the Hermes provider both call `handle_prompt`, and word its result
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep.actions import spool, typed_commands
 from memokeep.actions.caller import Caller
@@ -18,7 +18,6 @@ from memokeep.actions.write.build import WITHHELD_TRUST
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import PASTED, Action, Draft, MemoType, Origin, Source, as_id, id_for
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message, replace_pastes
 from memokeep.rules.capture import capture, is_too_long

@@ -6,13 +6,13 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock, paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.projects import locate
 from memokeep.errors import Refused
 from memokeep.memo import CodeSnapshot, Draft, MemoType, Origin, Source, new_id
-from memokeep.named_tuples import NamedTuple
 from memokeep.search import keyword
 from memokeep.system import files
 from memokeep.templates import notices

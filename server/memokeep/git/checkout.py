@@ -5,8 +5,7 @@ the rest of the hook.
 """
 
 import os
-
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
 
 REMOTE, ROOT, CLONE, FOLDER = "remote:", "root:", "clone:", "folder:"
 _GIT_SECONDS = 3

@@ -1,11 +1,11 @@
 """Reads commits from a repository's log."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.errors import Refused
 from memokeep.git.checkout import run_git
-from memokeep.named_tuples import NamedTuple
 
 _SECONDS, _HOOK_SECONDS = 60, 0.5
 _PAGE = 2000

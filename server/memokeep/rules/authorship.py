@@ -4,11 +4,10 @@ A client delivers much more than the person's typing as "a prompt". Every client
 import of transcripts ask here, with the marks that came beside the text.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from enum import StrEnum
-
-from memokeep.named_tuples import NamedTuple
-from memokeep.text import cached_re as re
+from typing import NamedTuple
 
 
 class Author(StrEnum):

@@ -1,9 +1,10 @@
 """What is kept of a commit's message, and whether it gives a reason."""
 
+import re
+
 from memokeep.rules import word_lists
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.prompt import without_blocks
-from memokeep.text import cached_re as re
 from memokeep.text import words
 
 _WORDS = word_lists.load(__file__, "commits.txt")

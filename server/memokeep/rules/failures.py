@@ -1,13 +1,13 @@
 """Reads a failed command's output for its error, and tells a mended command from another one."""
 
 import os
+import re
 import shlex
 from difflib import SequenceMatcher
 from itertools import combinations
 
 from memokeep.rules import word_lists
 from memokeep.rules.credentials import mask_credentials
-from memokeep.text import cached_re as re
 from memokeep.text import words
 
 _WORDS = word_lists.load(__file__, "failures.txt")

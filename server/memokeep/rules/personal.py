@@ -3,13 +3,13 @@
 The reader finds the rest.
 """
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memokeep.memo import MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import prose
 from memokeep.rules.entities import tools
-from memokeep.text import cached_re as re
 from memokeep.text.words import FIRST_PERSON
 
 

@@ -1,6 +1,7 @@
 """Separates what a person typed from what a machine added to their prompt."""
 
-from memokeep.text import cached_re as re
+import re
+
 from memokeep.text import private
 
 # Blocks that arrive as a prompt of their own, so whatever stands above one is its header.

@@ -1,7 +1,8 @@
 """Picks the sentences of a prompt that are worth putting to the person as possible memos."""
 
+from typing import NamedTuple
+
 from memokeep.memo import MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import lasting, prose
 from memokeep.rules.capture import capture, classify
 from memokeep.rules.credentials.values import MASK

@@ -1,12 +1,12 @@
 """Picks out the sentences that the writer of a message says in their own voice."""
 
+import re
 from collections.abc import Iterator
 
 from memokeep.rules.capture import pasted
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import any_of
 from memokeep.rules.english.sentences import Form, Gap, Sentence, split
-from memokeep.text import cached_re as re
 
 # Nobody types a longer sentence. The limit also bounds the time that a pattern can take.
 _LONGEST_SENTENCE = 350

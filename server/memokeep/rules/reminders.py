@@ -1,8 +1,9 @@
 """Finds, in a prompt, a request to be reminded on a date."""
 
+import re
+from typing import NamedTuple
+
 from memokeep import clock
-from memokeep.named_tuples import NamedTuple
-from memokeep.text import cached_re as re
 from memokeep.text import dates
 from memokeep.text.dates.vocabulary import FULL_WEEKDAY, MONTH
 

@@ -1,6 +1,7 @@
 """Infers the commands and errors that a memo is about, and matches the agent's steps to them."""
 
 import io
+import re
 import shlex
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -8,7 +9,6 @@ from itertools import pairwise
 
 from memokeep.memo import Trigger, TriggerKind
 from memokeep.rules import word_lists
-from memokeep.text import cached_re as re
 
 _WORDS = word_lists.load(__file__, "triggers.txt")
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from memokeep import clock, limits
 from memokeep.memo import Draft, MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import off_record
 from memokeep.rules.authorship import Author, Message, replace_pastes
 from memokeep.rules.off_record import Wish

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
+from typing import NamedTuple
 
 from memokeep.memo import Filter
-from memokeep.named_tuples import NamedTuple
 from memokeep.store import Store
 from memokeep.store.index import Span
 

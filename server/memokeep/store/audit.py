@@ -7,11 +7,10 @@ and hashes are stored, so how they are made can never change.
 import json
 from collections import deque
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from memokeep import clock
 from memokeep.memo import Action, Origin, Source
-from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 from memokeep.system import sha256
 

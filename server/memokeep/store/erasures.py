@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 from memokeep.store.rows import LISTED
 

@@ -7,10 +7,10 @@ from the text, and each passage has a checksum to show that they are the same.
 import json
 from binascii import crc32
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from memokeep.errors import IndexDamaged, StoreUnavailable, UnknownStoreError
 from memokeep.memo import TURNS_AND_NOTES, Filter, Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED, PASSAGES, SPEAKER

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memokeep.memo import Origin
-from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 from memokeep.store.rows import LISTED
 

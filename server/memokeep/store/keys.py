@@ -1,6 +1,7 @@
 """The bearer keys of the HTTP server. Only a key's hash is kept."""
 
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
+
 from memokeep.store.database import Database
 
 _FIELDS = "id, name, namespace, read_only, made_at, revoked_at"

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memokeep.memo import READER, TOOL_DOORS, Filter, Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import LISTED, MEMO, memo_from

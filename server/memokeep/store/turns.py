@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from memokeep.memo import FIX_KEY, TOOL_DOORS, Filter, Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.store.database import NO_LIMIT, Database
 from memokeep.store.filters import visible
 from memokeep.store.rows import MEMO, memo_from, same

@@ -1,6 +1,6 @@
 """What each kind of change is called."""
 
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Wording(NamedTuple):

@@ -1,6 +1,6 @@
 """Short messages from hooks and background work, as strings for `str.format`."""
 
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Notice(NamedTuple):

@@ -1,6 +1,6 @@
 """Finds the files and code symbols that a text names."""
 
-from memokeep.text import cached_re as re
+import re
 
 _MAX_NAMES = 4
 _MAX_CHARS = 4000

@@ -3,10 +3,10 @@
 What this returns is hashed and stored, so a change to it needs a new prefix in `code_digests`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from memokeep.text import cached_re as re
 from memokeep.text.syntax_trees import Definition, Definitions, is_comment
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Makes stored text safe to show, and estimates what it costs a model to read."""
 
-from memokeep.text import cached_re as re
+import re
 
 # Terminal escapes, and the characters that reorder or hide text.
 _INVISIBLE = (

@@ -1,8 +1,8 @@
 """Picks the part of a long text that matters: of a prompt to search by, of a passage to show."""
 
+import re
 from functools import lru_cache
 
-from memokeep.text import cached_re as re
 from memokeep.text import display, words
 
 _MAX_CHARS = 600

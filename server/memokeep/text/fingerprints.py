@@ -3,11 +3,11 @@
 Both are stored, so the output of this module must never change.
 """
 
+import re
 import unicodedata
 from functools import lru_cache
 
 from memokeep.system import sha256
-from memokeep.text import cached_re as re
 
 _COMMONPLACE_CHARS = 80
 _QUOTES = str.maketrans("‘’“”", "''\"\"")

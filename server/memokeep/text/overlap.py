@@ -1,10 +1,10 @@
 """Tells whether a turn repeats what a memo says, in the same words or nearly, and redacts it."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
 
-from memokeep.text import cached_re as re
 from memokeep.text import words
 
 ERASED = "[erased]"

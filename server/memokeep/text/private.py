@@ -4,9 +4,8 @@ A private part runs from an opening tag to its closing tag, or to the end if it 
 nest. A tag alone in backticks is someone writing about it, and hides nothing.
 """
 
+import re
 from collections.abc import Iterator
-
-from memokeep.text import cached_re as re
 
 # A tag whose ">" was forgotten still counts, which errs on the side of hiding.
 OPENING_TAG = r"<private(?:>|\s[^<>]*+>?|\Z)"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.text import overlap
 from memokeep.text.fingerprints import squeezed, tombstone_of_squeezed, tombstone_of_text
 

@@ -4,7 +4,8 @@ It errs towards no. "Use uv, not pip" is no restatement of "use pip, not uv", an
 left to a model.
 """
 
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
+
 from memokeep.text.fingerprints import plain_words
 
 # A text with one of these more than another may say the opposite, or make an exception.

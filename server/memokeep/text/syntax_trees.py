@@ -11,9 +11,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING
-
-from memokeep.named_tuples import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Tree

@@ -1,10 +1,9 @@
 """Cuts text into search terms. Memos and queries go through the same steps, so they match."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-
-from memokeep.text import cached_re as re
 
 FIRST_PERSON = r"(?i)(?:i|i['’]m|i['’]ve|my)\b"  # At the start of a statement.
 STOP_WORDS = frozenset(

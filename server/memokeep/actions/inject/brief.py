@@ -1,6 +1,7 @@
 """Building the brief: the memos that a new conversation is given, within a token budget."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -11,7 +12,6 @@ from memokeep.actions.inject.handoff import Handoff, build_handoff
 from memokeep.actions.read import caveats
 from memokeep.actions.read.caveats import Caveats
 from memokeep.memo import CLAUDE_CODE, READER, STANDING, Filter, Memo, MemoType, Source
-from memokeep.named_tuples import NamedTuple
 from memokeep.templates import notices
 from memokeep.text import display, memo_line, words
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.write import occurrences
 from memokeep.memo import READER, Filter, Memo, MemoType, holds_in
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import lasting
 from memokeep.text import restatement
 

@@ -4,18 +4,18 @@ A memo that repeats one of their lines is not injected, and one that contradicts
 """
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from memokeep import claude_setup, clock
 from memokeep.actions.caller import Caller
 from memokeep.git.checkout import checkout_of
 from memokeep.memo import CLAUDE_CODE, Memo, Source
-from memokeep.named_tuples import NamedTuple
 from memokeep.system import files
-from memokeep.text import cached_re as re
 from memokeep.text import restatement
 from memokeep.text.restatement import Wording
 

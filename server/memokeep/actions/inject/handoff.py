@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -10,7 +11,6 @@ from memokeep.actions.read import outdated
 from memokeep.actions.read.outdated import KnownMemos
 from memokeep.git.checkout import branch_of, checkout_of
 from memokeep.memo import CLAUDE_CODE, Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import work
 from memokeep.rules.subjects import likeness
 from memokeep.rules.subjects.conclusion import shortened

@@ -1,9 +1,10 @@
 """Hinting to the agent that a prompt may hold something lasting. The agent judges and stores."""
 
+from typing import NamedTuple
+
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import CORRECTABLE, Memo, MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import lasting, turns
 from memokeep.search import relevance
 from memokeep.search.query import Query

@@ -1,5 +1,6 @@
 """Finding where the person has since said, in passing, that a memo may no longer hold."""
 
+import re
 from collections.abc import Iterable
 
 from memokeep.actions.caller import Caller
@@ -8,7 +9,6 @@ from memokeep.memo import Memo, MemoType
 from memokeep.rules import subjects, turns
 from memokeep.rules.subjects.conclusion import Quote
 from memokeep.search.query import Query
-from memokeep.text import cached_re as re
 from memokeep.text import overlap
 
 _TERMS_SEARCHED = 8

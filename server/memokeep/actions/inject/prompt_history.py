@@ -1,6 +1,7 @@
 """The history that is injected beside a prompt: usually none, and never the same part twice."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
@@ -8,7 +9,6 @@ from memokeep.actions.inject import past_choice
 from memokeep.actions.journal import session_state
 from memokeep.actions.read.past_search import Past, PastSearch
 from memokeep.memo import TURNS_AND_NOTES, MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.subjects import Subject, conclusion, subject_of
 from memokeep.store.injections import step_audience
 from memokeep.templates import notices

@@ -1,12 +1,11 @@
 """Choosing the memos to inject beside a prompt: usually none, and never the same one twice."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import CORRECTABLE
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import subjects
 from memokeep.search import relevance
 from memokeep.search.query import Query

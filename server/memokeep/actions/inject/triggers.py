@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read import caveats
 from memokeep.errors import StoreUnavailable
 from memokeep.memo import STANDING, Filter, Memo, TriggerKind
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.triggers import matches
 from memokeep.text import memo_line
 

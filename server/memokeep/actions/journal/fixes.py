@@ -8,12 +8,12 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock, paths
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import record, session_state
 from memokeep.memo import FIX_KEY, KEPT, TAKEN_BACK, Draft, Memo, MemoType, Source, id_for
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import failures, turns
 from memokeep.settings import Choices
 from memokeep.system import files

@@ -1,12 +1,11 @@
 """Warnings about a memo: its code has changed, it is from another branch, or it has a conflict."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.memo import Filter, Memo, MemoType
-from memokeep.named_tuples import NamedTuple
 
 if TYPE_CHECKING:
     from memokeep.actions.anchors import AnchorCheck

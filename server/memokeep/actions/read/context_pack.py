@@ -1,6 +1,7 @@
 """Building a context pack: the memos that are relevant to a task, within a token budget."""
 
 from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 from memokeep import limits
 from memokeep.actions.caller import Caller
@@ -8,7 +9,6 @@ from memokeep.actions.read import search
 from memokeep.actions.read.search import Hit, Results
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE, TURNS_AND_NOTES, Filter, Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.search import relevance
 from memokeep.search.query import Query
 from memokeep.text import display, excerpts, memo_line

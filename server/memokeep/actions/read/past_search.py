@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
 from memokeep.actions.read.project_words import ProjectWords
 from memokeep.memo import TURNS_AND_NOTES, Filter, Memo, MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import subjects
 from memokeep.rules.subjects import Subject, conclusion, likeness, relevance, subject_of
 from memokeep.rules.subjects.stretches import Stretch

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from memokeep import clock, limits
 from memokeep.actions.caller import Caller
@@ -9,7 +10,6 @@ from memokeep.actions.read import conclusions, ordering, outdated
 from memokeep.actions.read.caveats import Caveats, for_memos
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import STANDING, TURNS_AND_NOTES, Filter, Memo, MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.subjects.conclusion import Quote
 from memokeep.search import relevance
 from memokeep.search.query import Match, Query

@@ -12,8 +12,7 @@ tests/actions/test_guards.py runs the sources against the guards.
 """
 
 from enum import Enum, auto
-
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Erased(Enum):

@@ -4,13 +4,13 @@ They are the size limits, credentials and private parts.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 
 from memokeep import clock, limits
 from memokeep.errors import Refused
 from memokeep.memo import SENSITIVE, Draft, is_id
 from memokeep.rules.credentials import find_credential
-from memokeep.text import cached_re as re
 from memokeep.text import private
 
 

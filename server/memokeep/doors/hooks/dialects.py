@@ -1,10 +1,9 @@
 """How each client's hooks differ from Claude Code's, whose field names the handlers use."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from memokeep.memo import CLAUDE_CODE
-from memokeep.named_tuples import NamedTuple
 from memokeep.templates import notices
 
 Fields = Mapping[str, Any]

@@ -4,11 +4,11 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
 from memokeep.actions.journal import session_state
 from memokeep.git import layout
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.named_tuples import NamedTuple
 
 _CHANGING_FOLDER = ("cd", "pushd")
 _CD_CHARS = 1000

@@ -1,10 +1,11 @@
 """Reads a request's type and scope from its words."""
 
+import re
+
 from memokeep.memo import MemoType
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.patterns import RULES
 from memokeep.rules.english.phrases import EVERY_PROJECT, any_of
-from memokeep.text import cached_re as re
 
 # The first that matches wins.
 _TYPES = (

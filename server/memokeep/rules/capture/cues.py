@@ -1,8 +1,9 @@
 """Finds the words that ask for something to be remembered."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.capture.patterns import (
     ADVICE,
     ASK,
@@ -20,7 +21,6 @@ from memokeep.rules.capture.patterns import (
 )
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import AUXILIARY, COPY, FROM_NOW_ON, THANKS, any_of
-from memokeep.text import cached_re as re
 
 
 class Cue(NamedTuple):

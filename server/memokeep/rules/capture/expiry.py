@@ -1,8 +1,9 @@
 """Reads when a fact ends from its own words, as in "until January 3" or "this week"."""
 
+import re
+
 from memokeep import clock
 from memokeep.rules.english import speech_acts
-from memokeep.text import cached_re as re
 
 _END = (
     r"\b(?:(?:until|till?|through) (?P<day>[^,;.!?]{3,40}?)"

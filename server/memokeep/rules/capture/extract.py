@@ -1,10 +1,10 @@
 """Combines the capture rules: from a prompt's sentences to the slices that are worth keeping."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memokeep import limits
 from memokeep.memo import MemoType
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import authorship
 from memokeep.rules.capture import certainty, classify, cues, intent, pasted, span, typos
 from memokeep.rules.capture.cues import Cue

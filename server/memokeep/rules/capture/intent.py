@@ -1,12 +1,13 @@
 """Decides whether a cue and the words it points at are meant to outlast the conversation."""
 
+import re
+
 from memokeep import clock
 from memokeep.rules.capture import expiry
 from memokeep.rules.capture.cues import Cue
 from memokeep.rules.capture.patterns import RULES, Force
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import AUXILIARY, COPY, FOR_LATER, THIS_PROJECT, any_of
-from memokeep.text import cached_re as re
 
 # "Remember that bug we fixed" and "remember how it used to look" call up a shared past.
 _REMINISCES = re.compile(

@@ -1,10 +1,11 @@
 """Tells the person's own sentences from text that they are only showing."""
 
+import re
+
 from memokeep.rules.capture import cues
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import ASIDE, any_of
 from memokeep.rules.english.sentences import Form, Gap, Sentence
-from memokeep.text import cached_re as re
 
 _EDITING = any_of("""
     translate, proof-?read, summari[sz]e, rephrase, reword, paraphrase, shorten, spell-?check,

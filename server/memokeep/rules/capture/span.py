@@ -3,6 +3,7 @@
 A sentence beside the fact may be more of it, a condition on it, small talk or the next task.
 """
 
+import re
 from functools import lru_cache
 
 from memokeep import limits
@@ -11,7 +12,6 @@ from memokeep.rules.capture.patterns import WOULD_LIKE
 from memokeep.rules.english import speech_acts
 from memokeep.rules.english.phrases import ASIDE, AUXILIARY, PLEASE, TASK_VERB, THANKS, any_of
 from memokeep.rules.english.sentences import Form, Gap, Sentence
-from memokeep.text import cached_re as re
 
 _PAUSE = re.compile(
     r"[,;] ++| (?:[—–]|-{1,2}) |[—–]| (?=(?:(?:and|so|ok) )?(?:anyway|can you|could you)\b)"

@@ -4,8 +4,8 @@ Every prompt passes through here, so nothing in this module compiles a regex.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 
 # Short words come with their neighbours, because one typo turns them into other words.

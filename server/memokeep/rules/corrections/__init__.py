@@ -4,10 +4,11 @@ Retiring a true fact is the worst outcome, so only the shape of the two sentence
 Likeness of meaning, which needs a model, can at most raise a conflict.
 """
 
+import re
+
 from memokeep.rules.corrections import claim, lexicon, negation, reworded, same_frame, stated_change
 from memokeep.rules.corrections.frame import frame_of, is_attribute
 from memokeep.rules.corrections.statement import Statement, Verdict, parse
-from memokeep.text import cached_re as re
 
 __all__ = ["LONGEST", "Verdict", "judge", "tells_of_change"]
 

@@ -1,7 +1,7 @@
 """Finds the claim in a sentence, apart from an apology, a reason or a remark around it."""
 
-from memokeep.named_tuples import NamedTuple
-from memokeep.text import cached_re as re
+import re
+from typing import NamedTuple
 
 _APOLOGY = re.compile(
     r"(?i)^(?:(?:oh|ah|ugh|hm+)\b)?"

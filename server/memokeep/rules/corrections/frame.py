@@ -3,14 +3,14 @@
 The main question is whether that place has room for one value, or for many side by side.
 """
 
+import re
 from itertools import pairwise
 from posixpath import basename
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.corrections import lexicon, values
 from memokeep.rules.corrections.statement import Statement, content_words
 from memokeep.rules.corrections.values import Kind, Words, kind_of
-from memokeep.text import cached_re as re
 
 _LONGEST_VALUE = 4
 _FILLERS = lexicon.stems("now currently nowadays | please instead")

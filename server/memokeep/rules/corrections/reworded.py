@@ -3,9 +3,10 @@
 Only a model can connect the two, so this raises a conflict and no more.
 """
 
+import re
+
 from memokeep.rules.corrections import lexicon
 from memokeep.rules.corrections.statement import Statement, Verdict
-from memokeep.text import cached_re as re
 
 _CHANGE = re.compile(
     r"(?i)\b(?:(?<!for )(?<!right )now|nowadays|these days|any ?more|no longer|from (?:here|today)"

@@ -1,5 +1,7 @@
 """Rules for two sentences of one shape, where what differs between them says how they relate."""
 
+import re
+
 from memokeep.rules.corrections import lexicon, values
 from memokeep.rules.corrections.frame import (
     MEANS,
@@ -17,7 +19,6 @@ from memokeep.rules.corrections.frame import (
 )
 from memokeep.rules.corrections.statement import Statement, Verdict, content_words
 from memokeep.rules.corrections.values import Kind, Words
-from memokeep.text import cached_re as re
 
 _PLACING_WORDS = lexicon.PLACING | lexicon.PREPOSITIONS | lexicon.SELF | {"giv"}
 

@@ -4,12 +4,12 @@ It names what it drops ("switched from X to Y", "Y instead of X"), or a subject 
 ("S moved to Y", "raised S to Y").
 """
 
+import re
 from itertools import pairwise
 
 from memokeep.rules.corrections import lexicon, same_frame, values
 from memokeep.rules.corrections.statement import Statement, Verdict, content_words
 from memokeep.rules.corrections.values import Kind, Words, kind_of
-from memokeep.text import cached_re as re
 
 # The patterns match stems.
 _MOVE = (

@@ -3,15 +3,15 @@
 A sentence is taken apart just far enough to tell its subject from its value.
 """
 
+import re
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.corrections import lexicon
 from memokeep.rules.corrections.claim import claim_of
 from memokeep.rules.corrections.lexicon import stem
 from memokeep.rules.corrections.values import MONTHS, Words, is_number
-from memokeep.text import cached_re as re
 from memokeep.text.fingerprints import plain_words
 
 _NO_LONGER = r"(?i)\b(?:any ?|(?<=no ))(?:more|longer)\b(?! than)|\bafter all\b|\bfrom now on\b"

@@ -1,9 +1,9 @@
 """Tells what sort of value some words are. Only a value of the same sort can replace another."""
 
+import re
 from enum import Enum, auto
 
 from memokeep.rules.corrections.lexicon import listed, stems
-from memokeep.text import cached_re as re
 
 Words = tuple[str, ...]
 

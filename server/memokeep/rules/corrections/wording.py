@@ -1,6 +1,7 @@
 """What the wording of a memo says about how to look for, and trust, a correction."""
 
-from memokeep.text import cached_re as re
+import re
+
 from memokeep.text.words import FIRST_PERSON
 
 _SENTENCE_BREAK = r"[.!?] +[A-Z`]|\n"

@@ -1,13 +1,13 @@
 """Finds and masks credentials, so that none is kept in a memo or shown in a message."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.credentials.formats import CARRIERS, VENDORS, Format, vendor_formats
 from memokeep.rules.credentials.languages import LANGUAGE_GATES, translated_passwords
 from memokeep.rules.credentials.values import MASK, read_value, whole_end
-from memokeep.text import cached_re as re
 
 __all__ = ["MASK", "Credential", "credentials", "find_credential", "mask_credentials"]
 

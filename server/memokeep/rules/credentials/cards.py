@@ -3,9 +3,8 @@
 One long number in ten passes the Luhn check, so a word such as "card" must stand near it too.
 """
 
+import re
 from collections.abc import Iterator
-
-from memokeep.text import cached_re as re
 
 _WORD = (
     r"(?:(?<![A-Za-z])|(?=[A-Z][a-z]))(?i:(?:credit|debit|master)?cards?(?![ _-]?ids?\b)|cvv|cvc"

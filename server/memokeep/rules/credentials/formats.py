@@ -5,8 +5,8 @@ Every repeat is bounded or starts at a boundary it cannot itself cross, so a sea
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 from memokeep.rules.credentials.values import (
     could_be_password,

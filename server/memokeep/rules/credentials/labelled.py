@@ -1,5 +1,6 @@
 """Finds secrets by their label or user name: `DB_PASS=…`, "the root password is …", `admin/…`."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from memokeep.rules import word_lists
@@ -22,7 +23,6 @@ from memokeep.rules.credentials.values import (
     read_value,
     whole_end,
 )
-from memokeep.text import cached_re as re
 
 _WORDS = word_lists.load(__file__)
 

@@ -1,5 +1,6 @@
 """Finds passwords labelled in another language: "数据库密码是…", "das Passwort ist …"."""
 
+import re
 from collections.abc import Iterator
 
 from memokeep.rules.credentials.values import (
@@ -12,7 +13,6 @@ from memokeep.rules.credentials.values import (
     read_value,
     whole_end,
 )
-from memokeep.text import cached_re as re
 
 # These take particles or run on into the next word, so no boundary is asked of them.
 _UNSPACED = (

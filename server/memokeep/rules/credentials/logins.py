@@ -1,5 +1,6 @@
 """Finds passwords by the user name before them: "log in with admin / …", "creds: bob:…"."""
 
+import re
 from collections.abc import Iterator
 
 from memokeep.rules.credentials.values import (
@@ -11,7 +12,6 @@ from memokeep.rules.credentials.values import (
     looks_like_password,
     read_value,
 )
-from memokeep.text import cached_re as re
 
 
 def login_passwords(label: re.Match[str]) -> Iterator[Value]:

@@ -1,5 +1,7 @@
 """Tells when a label and a value belong to a path, or to the key of a row or a cache."""
 
+import re
+
 from memokeep.rules import word_lists
 from memokeep.rules.credentials.values import (
     LONGEST_VALUE,
@@ -9,7 +11,6 @@ from memokeep.rules.credentials.values import (
     looks_like_key,
     name_parts,
 )
-from memokeep.text import cached_re as re
 
 _SECRET_KINDS = word_lists.load(__file__)["secret kinds"]
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"

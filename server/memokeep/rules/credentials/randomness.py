@@ -1,10 +1,10 @@
 """Measures whether a run of characters came from a generator, or was written by someone."""
 
+import re
 from functools import cache
 from itertools import pairwise
 
 from memokeep.rules import word_lists
-from memokeep.text import cached_re as re
 
 _WORDS = word_lists.load(__file__)
 

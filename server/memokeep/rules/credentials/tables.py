@@ -1,11 +1,11 @@
 """Finds secrets in a Markdown table, where the label is the heading of their column."""
 
+import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.credentials.languages import PASSWORD_WORD, is_foreign_word
 from memokeep.rules.credentials.values import looks_like_key, looks_like_password
-from memokeep.text import cached_re as re
 
 # The label ends the heading: "Password policy" and "Token TTL" head facts about a secret.
 _PASSWORD = rf"(?i)(?:pass(?:word|wd|phrase|code)s?|(?<![a-z])(?:pass|pwd?)|{PASSWORD_WORD})\Z"

@@ -1,8 +1,9 @@
 """Reads a value, and judges whether it is a secret or only a word, a name or a placeholder."""
 
+import re
 from binascii import a2b_base64
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 from memokeep.rules.credentials.randomness import (
     LIKELY_RANDOM,
@@ -11,7 +12,6 @@ from memokeep.rules.credentials.randomness import (
     randomness,
     reads_as_code,
 )
-from memokeep.text import cached_re as re
 
 _WORDS = word_lists.load(__file__)
 

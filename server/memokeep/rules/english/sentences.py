@@ -1,11 +1,11 @@
 """Splits a prompt into sentences, list items and code, each with its position in the prompt."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, IntEnum, auto
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import authorship
-from memokeep.text import cached_re as re
 
 
 class Form(Enum):

@@ -3,6 +3,8 @@
 Every function takes `Sentence.words`, or a part of it.
 """
 
+import re
+
 from memokeep.rules.english.phrases import (
     ASIDE,
     AUXILIARY,
@@ -18,7 +20,6 @@ from memokeep.rules.english.phrases import (
     THIS_PROJECT,
     any_of,
 )
-from memokeep.text import cached_re as re
 
 _OPENERS = re.compile(rf"(?:(?!no \w)(?:{ASIDE}|{FILLER}|{PLEASE})(?:[,:!.]* ++|[,:!.]*$)){{0,5}}")
 _REQUEST = re.compile(

@@ -3,12 +3,12 @@
 Two memos that share an entity are taken to be related, so a doubtful name is left out.
 """
 
+import re
 from collections.abc import Iterator
 
 from memokeep.rules.entities import code, names, tools
 from memokeep.rules.entities.entity import Entity, Kind, fold
 from memokeep.rules.entities.tokens import Token, tokens
-from memokeep.text import cached_re as re
 
 __all__ = ["Entity", "Kind", "entities", "named", "spellings"]
 

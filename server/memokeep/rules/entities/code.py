@@ -4,12 +4,13 @@ A service is known by the word that says so: "auth service", "svc-auth", "billin
 known by their shape alone.
 """
 
+import re
+
 from memokeep.rules import word_lists
 from memokeep.rules.entities.entity import Entity, Kind, entity, fold
 from memokeep.rules.entities.names import is_ordinary
 from memokeep.rules.entities.tokens import Token, after, before
 from memokeep.rules.entities.tools import tool
-from memokeep.text import cached_re as re
 from memokeep.text import code_symbols
 from memokeep.text.words import STOP_WORDS
 

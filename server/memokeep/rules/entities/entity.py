@@ -2,9 +2,9 @@
 
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 from unicodedata import normalize
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.text.words import terms
 
 _SIGNS = (("++", "plusplus"), ("#", "sharp"))

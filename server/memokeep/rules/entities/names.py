@@ -3,11 +3,12 @@
 Where a sentence begins, a capital needs a second reason.
 """
 
+import re
+
 from memokeep.rules import word_lists
 from memokeep.rules.entities.entity import Entity, Kind, entity, fold
 from memokeep.rules.entities.tokens import TITLES, UNSPACED, Token, after, before
 from memokeep.rules.entities.tools import tool
-from memokeep.text import cached_re as re
 from memokeep.text.words import STOP_WORDS
 
 _WORDS = word_lists.load(__file__)

@@ -1,7 +1,7 @@
 """Splits text into words, each with what stood around it."""
 
-from memokeep.named_tuples import NamedTuple
-from memokeep.text import cached_re as re
+import re
+from typing import NamedTuple
 
 UNSPACED = "\u0e01-\u0e4e\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])"

@@ -1,9 +1,10 @@
 """Recognises common developer tools and their aliases, also where the name is an ordinary word."""
 
+import re
+
 from memokeep.rules import word_lists
 from memokeep.rules.entities.entity import Entity, Kind, fold
 from memokeep.rules.entities.tokens import Token, after, before
-from memokeep.text import cached_re as re
 
 _WORDS = word_lists.load(__file__)
 

@@ -7,8 +7,8 @@ not to write a memo. `bench/fit_lasting.py` fits `weights.txt`, and measures the
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import exp, log
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 from memokeep.rules.english.sentences import Form, split
 from memokeep.rules.lasting.features import asks_to_keep, features, tokens

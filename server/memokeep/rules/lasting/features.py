@@ -1,11 +1,11 @@
 """What the detector sees of a sentence. After a change here or to `words.txt`, fit it again."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
 from memokeep.rules import word_lists
-from memokeep.text import cached_re as re
 
 _START = "^"
 _FIRST_IDEOGRAPH = "\u2e80"  # From here on each character is a token, as few spaces part words.

@@ -4,10 +4,10 @@ Keeping something private is worse than dropping an ordinary prompt, so a doubt 
 for privacy, and only plain words end one.
 """
 
+import re
 from enum import Enum, auto
 
 from memokeep.rules.off_record import patterns
-from memokeep.text import cached_re as re
 
 __all__ = ["Wish", "wish"]
 

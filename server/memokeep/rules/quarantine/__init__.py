@@ -3,11 +3,11 @@
 A screen for the common forms, in English. Stored text is still fenced as data when it is shown.
 """
 
+import re
 import unicodedata
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.quarantine.patterns import POSES, RULES, Term
-from memokeep.text import cached_re as re
 
 _HIDES = "hides characters"
 _TAGS = "imitates the tags of a conversation"

@@ -4,7 +4,7 @@ Patterns read one sentence as plain words: lower case, with no apostrophes or pu
 space at each end.
 """
 
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Term(NamedTuple):

@@ -4,13 +4,13 @@ A young journal cannot tell that "tenacity" says more than "update", so the rari
 comes from `rarity.txt`, which `bench/fit_rarity.py` counts. Any other word is taken to be rare.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import repeat
 from math import sqrt
 
 from memokeep.rules import word_lists
-from memokeep.text import cached_re as re
 from memokeep.text import words
 
 Subject = frozenset[str]

@@ -3,13 +3,13 @@
 The turn that matches a query usually states the problem. The decision comes later.
 """
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memokeep.memo import Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.subjects import Subject, Weigh, likeness, subject_of, weight
 from memokeep.rules.subjects.stretches import Exchange, Stretch, is_reply
-from memokeep.text import cached_re as re
 from memokeep.text import display, excerpts, overlap
 
 # An exchange is on the matter if it has this share of the query's words that the matching one has,

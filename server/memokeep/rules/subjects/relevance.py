@@ -6,12 +6,12 @@ from real conversations. That of a chore, and the constants, are set by hand. do
 says what they let through.
 """
 
+import re
 from math import log1p
+from typing import NamedTuple
 
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import word_lists
 from memokeep.rules.subjects import Subject, rarity, weight
-from memokeep.text import cached_re as re
 
 _LEAST_NEWS = 8.0  # The weight of two rare words, or of a short sentence.
 _RARE = 4.5

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from math import log1p, sqrt
+from typing import NamedTuple
 
 from memokeep.memo import Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules import turns
 from memokeep.rules.subjects import Subject, likeness, subject_of, weight
 from memokeep.text import excerpts, words

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import islice
+from typing import NamedTuple
 
 from memokeep.memo import Memo
-from memokeep.named_tuples import NamedTuple
 from memokeep.rules.subjects import likeness, stretches, subject_of, weight
 from memokeep.rules.subjects.stretches import Exchange
 from memokeep.rules.work import wording

@@ -3,6 +3,7 @@
 These go by stock phrases, and miss other ways to say the same.
 """
 
+import re
 from functools import cache, lru_cache
 from itertools import dropwhile
 
@@ -10,7 +11,6 @@ from memokeep.rules import word_lists
 from memokeep.rules.english import sentences
 from memokeep.rules.english.sentences import Form
 from memokeep.rules.subjects import subject_of
-from memokeep.text import cached_re as re
 from memokeep.text import excerpts
 
 _WORDS = word_lists.load(__file__)

@@ -12,13 +12,13 @@ All share the forms in `grammar` and the numbers in `amounts`. Only a sum, such 
 days", needs dateparser, in `fallback`.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
 from memokeep import clock
 from memokeep.errors import Refused
-from memokeep.text import cached_re as re
 from memokeep.text.dates import amounts, fallback, grammar
 from memokeep.text.dates.grammar import Form, Tense, is_daily_time
 from memokeep.text.dates.periods import SECONDS, Period, exactly

@@ -3,8 +3,9 @@
 dateparser reads no fraction or vague number in words, and is too slow to import for a prompt.
 """
 
-from memokeep.named_tuples import NamedTuple
-from memokeep.text import cached_re as re
+import re
+from typing import NamedTuple
+
 from memokeep.text.dates.periods import SECONDS
 from memokeep.text.dates.vocabulary import UNIT, UNITS
 

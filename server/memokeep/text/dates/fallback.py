@@ -4,11 +4,11 @@ Both libraries are imported late: dateparser takes a fifth of a second, and a ho
 either is installed.
 """
 
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 
 from memokeep import clock
-from memokeep.text import cached_re as re
 from memokeep.text.dates import amounts
 from memokeep.text.dates.grammar import AGO, FROM_NOW, Form, Reference, Tense
 from memokeep.text.dates.periods import Period, exactly, start_of, whole

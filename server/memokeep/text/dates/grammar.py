@@ -4,14 +4,14 @@ A phrase is one form, perhaps with a time of day before or after it. Only the st
 used, because hooks read prompts with this before any package is installed.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from enum import Enum
+from typing import NamedTuple
 
 from memokeep import clock
-from memokeep.named_tuples import NamedTuple
-from memokeep.text import cached_re as re
 from memokeep.text.dates import amounts, vocabulary
 from memokeep.text.dates.amounts import ABOUT, AMOUNT, NUMBER
 from memokeep.text.dates.periods import SECONDS, Period, exactly, shift, start_of, whole

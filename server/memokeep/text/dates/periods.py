@@ -1,9 +1,9 @@
 """Periods of time, and arithmetic with days, weeks, months and years on the local calendar."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from memokeep import clock
-from memokeep.named_tuples import NamedTuple
 
 # How long each unit is where no calendar applies, as in a time to live.
 SECONDS = {

@@ -1,6 +1,6 @@
 """The English words for times, as tables and as parts of patterns. All are in lower case."""
 
-from memokeep.named_tuples import NamedTuple
+from typing import NamedTuple
 
 MONTHS = (
     "january",
