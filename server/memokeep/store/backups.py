@@ -11,11 +11,11 @@ from functools import cache
 from glob import glob
 
 from memokeep import clock, paths
-from memokeep.errors import Damaged, Refused, StoreUnavailable
+from memokeep.errors import Busy, Damaged, Refused, StoreUnavailable
 from memokeep.store import retention
 from memokeep.store.audit import Audit
 from memokeep.store.connection import Connection
-from memokeep.store.database import DAMAGED
+from memokeep.store.database import DAMAGED, HELD
 from memokeep.store.erasures import Erasures
 from memokeep.store.retention import Backup
 from memokeep.system import files
@@ -23,6 +23,7 @@ from memokeep.system import files
 STAMP = "%Y%m%d-%H%M%S"
 _NAME = r"(\d{8}-\d{6})-([a-z0-9-]+)\.db"
 COMPANIONS = ("-wal", "-shm")  # The files that SQLite keeps beside a database.
+_LOCK_SECONDS = 60  # Whoever holds the folder for longer may be suspended.
 _INDEX_TABLES = ("passage", "vectors", "vocabulary", "saved_catalog")  # How their names begin.
 
 
@@ -111,10 +112,17 @@ class BackupDir:
     """
 
     def __init__(self, home: str, seconds: float | None = None) -> None:
+        """Take the lock. After `seconds` it raises BlockingIOError, or by default `Busy`."""
         self._home = home
         self._made: list[Backup] = []
         self.deleted: list[Backup] = []  # The old backups that leaving it has deleted.
-        self._lock = files.lock(os.path.join(paths.backups_folder(home), "lock"), seconds)
+        path = os.path.join(paths.backups_folder(home), "lock")
+        try:
+            self._lock = files.lock(path, _LOCK_SECONDS if seconds is None else seconds)
+        except BlockingIOError:
+            if seconds is None:
+                raise Busy(f"Cannot use the backups in {os.path.dirname(path)}. {HELD}") from None
+            raise
 
     def __enter__(self) -> "BackupDir":
         self._remove_leftovers()
