@@ -142,7 +142,7 @@ def saved(caller_with_model, engine, monkeypatch):
     monkeypatch.setattr(catalog, "_MOST_UNSAVED", 1)
     ids = [say(caller_with_model, text, f"c{n // 4}") for n, text in enumerate(SENTENCES[:12])]
     sum(engine.embed(caller_with_model.store, engine.waiting(caller_with_model.store)))
-    engine.save_catalog(caller_with_model.store)
+    engine.save_catalog()
     return ids
 
 

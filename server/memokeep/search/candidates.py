@@ -46,7 +46,7 @@ def candidates(catalog: Catalog, view: View, query: AnalyzedQuery, limit: int) -
     if nearest := catalog.index.vectors.nearest_search():
         count = max(_NEAREST, 2 * limit)
         cosines[ids] = _indexed_cosines(nearest, catalog, visible, pooled, count)[ids]
-    else:
+    elif len(catalog.sketches):
         cosines[ids] = _estimated_cosines(view.sketches(catalog), pooled) * catalog.embedded[ids]
     text_scores = _KEYWORDS * keywords + cosines  # Both are 0 for a passage that is out of view.
     rough = text_scores[ids]
@@ -122,7 +122,7 @@ def _estimated_cosines(sketches: Sketches, pooled: Floats) -> Floats:
 
     The share of signs that differ gives the angle, whose cosine is about linear here.
     """
-    differing = np.zeros(sketches.shape[1], np.uint16)
+    differing = np.zeros(len(sketches[0]), np.uint16)
     for stored, word in zip(sketches, signs(pooled), strict=False):
         differing += np.bitwise_count(stored ^ word)
     angle = differing.astype(np.float32) * np.float32(np.pi / len(pooled))

@@ -20,13 +20,13 @@ from memokeep.text import words
 
 Ids = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Sketches = NDArray[np.uint64]
+Sketches = list[NDArray[np.uint64]]  # One array for each word of the sign bits.
 
 _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
 # A passage is two rows, which take 4 µs to read. In the saved arrays it takes 83 bytes.
 _LEAST_SAVED, _MOST_UNSAVED = 20_000, 10_000
 _FILTERS_KEPT = 16
-_TERMS_KEPT, _POSTINGS_KEPT = 5000, 1_500_000  # A posting takes 4 bytes.
+_TERMS_KEPT, _POSTINGS_KEPT = 4000, 1_500_000  # A posting takes 4 bytes.
 _NO_IDS = np.zeros(0, np.int32)
 _COLUMNS = (
     "memo",
@@ -58,7 +58,7 @@ class View:
     def sketches(self, catalog: "Catalog") -> Sketches:
         """Return the sketches of the visible passages, which a search then reads in one run."""
         if self._sketches is None:
-            self._sketches = catalog.sketches.take(self.ids, axis=1)
+            self._sketches = [row.take(self.ids) for row in catalog.sketches]
         return self._sketches
 
 
@@ -178,6 +178,8 @@ class Catalog:
         """Save the arrays in the store, if that would spare a new process much reading."""
         if self.size < _LEAST_SAVED or self._unsaved < _MOST_UNSAVED:
             return
+        if self.index.position().generation != self._position.generation:
+            return
         state = [self._position, list(self._speakers), list(self._conversations)]
         arrays = {name: getattr(self, name) for name in _COLUMNS}
         np.savez(
@@ -200,7 +202,7 @@ class Catalog:
             return
         position, speakers, conversations = json.loads(arrays["state"].tobytes())
         for name in _COLUMNS:
-            setattr(self, name, arrays[name])
+            setattr(self, name, arrays.pop(name).copy())  # With no base, for `_grown`.
         for speaker in speakers:
             self._speaker_number(speaker)
         self._conversations = {name: number for number, name in enumerate(conversations, 1)}
@@ -251,8 +253,11 @@ def _parse_ids(listed: str) -> Ids:
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """Return an array lengthened with zeros, as the start of a longer one that it can grow into."""
     if array.shape[-1] == size:
         return array
-    grown = np.zeros((*array.shape[:-1], size), array.dtype)
-    grown[..., : array.shape[-1]] = array
-    return grown
+    whole = array.base
+    if not isinstance(whole, np.ndarray) or whole.shape[-1] < size:
+        whole = np.zeros((*array.shape[:-1], size + size // 16 + _PAGE), array.dtype)
+        whole[..., : array.shape[-1]] = array
+    return whole[..., :size]

@@ -128,14 +128,16 @@ class Engine:
         model = self.load()
         from memokeep.search import indexer
 
-        return indexer.embed(store, model, passages, parallel=parallel)
-
-    def save_catalog(self, store: Store) -> None:
-        """Save a large store's search arrays for the next process, unless the store is busy."""
-        with suppress(StoreUnavailable):
+        yield from indexer.embed(store, model, passages, parallel=parallel)
+        if passages:
             with store.reading():
-                catalog = self.catalog(store)
-            catalog.save()
+                self.catalog(store)
+
+    def save_catalog(self) -> None:
+        """Save a large store's search arrays for the next process, unless the store is busy."""
+        if self._catalog:
+            with suppress(StoreUnavailable):
+                self._catalog.save()
 
     def _embedder(self, download: bool) -> "Embedder":
         if self._choices.embedding_url:

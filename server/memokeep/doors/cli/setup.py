@@ -49,7 +49,7 @@ def embed_all(settings: Settings, store: Store) -> None:
     with progress_bar("Embedding", "passages", len(waiting)) as bar:
         for count in engine.embed(store, waiting, parallel=True):
             bar.update(count)
-    engine.save_catalog(store)
+    engine.save_catalog()
 
 
 def embed_if_possible(settings: Settings, store: Store) -> None:

@@ -117,8 +117,8 @@ def open_caller(
     In a dry run the caller has a copy of the store, which is then thrown away.
     """
     settings = settings or current_settings()
-    find = remote.through_worker(settings.home, Engine(settings, catch_up=_CATCH_UP).find)
-    with closing(Session(find)) as session:
+    engine = Engine(settings, catch_up=_CATCH_UP)
+    with closing(Session(remote.through_worker(settings.home, engine.find))) as session:
         caller = session.caller(settings, os.curdir, Origin(source, door))
         caller = caller._replace(is_in_agent_shell=bool(agent_shell.client_of(os.environ)))
         warn(session.notice)
@@ -126,6 +126,7 @@ def open_caller(
         maintenance.run_due(caller.store, caller.home)
         with move_store.dry_run(caller) if is_dry_run else nullcontext(caller) as command_caller:
             yield command_caller
+            engine.save_catalog()
 
 
 def _wants_json() -> bool:

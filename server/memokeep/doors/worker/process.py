@@ -153,7 +153,7 @@ class Worker:
             store = self._session.store(self._settings)
             for _ in self._engine.embed(store, self._engine.waiting(store)):
                 yield 0
-            self._engine.save_catalog(store)
+            self._engine.save_catalog()
         give_back_memory()
 
     def _is_maintenance_due(self) -> bool:

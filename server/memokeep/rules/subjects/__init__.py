@@ -26,7 +26,7 @@ _CHARS_AT_EACH_END, _WORTH_CUTTING = 1000, 20
 _FOLDERS = r"(?<![^\s`'\"(@])(?:[^\s/\\`'\"(@]{0,60}+[/\\]){3,}+"
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def subject_of(text: str, end_chars: int = _CHARS_AT_EACH_END) -> Subject:
     """Return the stems of a text's content words. Of a long text, only the ends are read."""
     if len(text) > 2 * end_chars + _WORTH_CUTTING:
