@@ -122,3 +122,11 @@ def test_half_a_request_does_not_end_the_worker(person, first):
         caller.sendall(b'search\n["how do')
     assert recalls_by_meaning(person)
     assert workers(first[0]) == {first[1]}
+
+
+def test_a_server_whose_backlog_has_filled_up_still_counts_as_silent(tmp_path):
+    link = ipc.address(str(tmp_path))
+    probe = ipc.new_server(link) + ipc.SERVER_PROBE
+    with ipc.listen(probe):
+        assert all(ipc.knock(probe) for _ in range(300))
+        assert ipc.answers_by_process(link, 0.01) == {os.getpid(): False}

@@ -16,7 +16,7 @@ from memokeep.search import catalog
 from memokeep.search.query import Query
 from memokeep.text import words
 from support.person import cases
-from support.stores import failures, sql, with_released_store
+from support.stores import RELEASED, failures, sql, with_released_store
 
 SENTENCES = [row["content"] for row in cases("project-memos.jsonl")]
 LESSON = "The kiln cracked because we heated the clay too quickly."
@@ -60,9 +60,14 @@ def test_long_replies_take_a_few_times_their_text_and_archiving_gives_some_back(
     assert sum(space.values()) - space["backups"] - space["cache"] == pytest.approx(full, rel=0.1)
     assert "kB of journal" in person.run("status")
 
+    backup = person.json("backup", "create")["name"]
     assert "which gave back" in person.run("consolidate", "--yes")
     assert file.stat().st_size < full - text / 2
     assert failures(person) == {}
+
+    person.run("backup", "restore", backup, "--yes")
+    person.run("warmup")
+    assert sql(person, "SELECT count(*) FROM vectors WHERE length(pooled) = 0") == [(0,)]
 
 
 def test_a_sentence_in_a_long_reply_is_found_by_meaning(caller_with_model):
@@ -105,10 +110,24 @@ def test_an_upgrade_keeps_the_vectors_and_shrinks_the_file_by_itself(person):
     assert set(before) <= set(sql(person, "SELECT seq, pooled FROM vectors"))
 
 
-@pytest.mark.parametrize("table", ["vectors", "passage_terms", "passages"])
-def test_a_missing_part_of_the_index_does_not_stop_an_upgrade(person, table):
-    sql(with_released_store(person, 2), f"DROP TABLE {table}")
-    person.run("doctor", "--fix")
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DROP TABLE vectors",
+        "DROP TABLE passage_terms",
+        "DROP TABLE passages",
+        "DROP TABLE passage_terms_content",
+        "DELETE FROM passage_terms_config",
+        "UPDATE passage_terms_data SET block = x'ffffffffffffffffff'",
+        "UPDATE passage_terms_content SET c0 = 7",
+        "UPDATE vectors SET pooled = 7",
+    ],
+)
+def test_a_damaged_index_is_made_anew_by_the_upgrade(person, damage):
+    sql(with_released_store(person, 2), damage)
+    assert person.run("export") == (RELEASED / "format-2.jsonl").read_text(encoding="utf-8")
+    person.starts()
+    assert failures(person) == {}
     assert person.finds("which port", "--all-projects")[0] == "Staging uses port 6543"
 
 
@@ -128,9 +147,12 @@ def test_words_are_erased_even_if_they_were_indexed_by_other_rules(caller, tmp_p
 def test_a_typo_is_still_corrected_after_the_word_s_first_memo_is_erased(caller_with_model):
     caller = caller_with_model
     gone = remember(caller, Draft("Kubeflowery quorumless is our first pipeline")).memo.id
+    for number in range(6):
+        say(caller, f"There are {number} kubeflowerys")
     kept = remember(caller, Draft("Ask Ana before upgrading Kubeflowery")).memo.id
     erase.erase(caller, gone)
     assert caller.store.index.vocabulary.starting_with("quorum", 1, 30) == []
+    assert "kubeflowery" in caller.store.index.vocabulary.starting_with("kube", 1, 30)
     (hit,) = search.search(caller, Query("kubeflwoery", caller.here, 1)).hits
     assert (hit.memo.id, hit.match.shared) == (kept, 1)
 

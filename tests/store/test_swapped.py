@@ -1,7 +1,10 @@
 """A home in a synced folder, and a database that is swapped under a running server."""
 
+import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -129,3 +132,77 @@ def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):
     for each in (person, copy):
         assert "replaced" not in each.starts().person
         assert LATER in contents(each)
+
+
+@pytest.mark.parametrize("share", [0.2, 0.4, 0.6, 0.8])
+def test_a_rewrite_of_our_own_that_was_cut_off_is_no_swap(without_model, tmp_path, share):
+    person, file = without_model, without_model.home / "memokeep.db"
+    person.load([{"content": f"memo {n} " + os.urandom(8).hex(" ") * 20} for n in range(200)])
+    person.run("list")
+    with closing(sqlite3.connect(file, isolation_level=None)) as db:
+        db.execute("PRAGMA wal_autocheckpoint = 0")
+        db.execute("VACUUM")
+        copy = shutil.copytree(person.home, tmp_path / "killed")
+    # A checkpoint copies pages from the log in order, and this one ended partway.
+    with open(copy / "memokeep.db", "r+b") as half_written:
+        half_written.write(file.read_bytes()[: int(file.stat().st_size * share) // 4096 * 4096])
+
+    done = person.with_env(MEMOKEEP_HOME=copy).attempt("add", LATER)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not (copy / "damaged").exists()
+
+
+def test_restoring_a_lost_store_is_no_swap(without_model):
+    person = without_model
+    person.add(OURS)
+    person.run("backup", "create")
+    person.add(LATER)
+    person.run("list")
+    (person.home / "memokeep.db").unlink()
+    person.run("backup", "restore", "--yes")
+    assert "Another program" not in person.attempt("list").stderr
+
+
+@pytest.mark.parametrize("swap", [by_rename, shutil.copyfile])
+def test_a_swap_straight_after_a_command_is_told(without_model, tmp_path, swap):
+    person = without_model
+    person.add("anything")
+    shutil.copy(person.home / "memokeep.db", tmp_path / "older.db")
+    person.add(OURS)
+    swap(tmp_path / "older.db", person.home / "memokeep.db")
+    assert "replaced Memokeep's database" in person.starts().person
+
+
+def test_a_hold_still_asks_while_a_swapped_store_is_recovered(without_model, tmp_path):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person.add("Ask before destroying", "--on-command", "terraform destroy*", "--hold")
+    shutil.copytree(person.home, elsewhere.home)
+    elsewhere.add(THEIRS)
+    elsewhere.add(LATER)
+    person.types(f"remember that {OURS}")
+    by_rename(elsewhere.home / "memokeep.db", person.home / "memokeep.db")
+    step = {"tool_name": "Bash", "tool_input": {"command": "terraform destroy"}}
+    assert all('"ask"' in json.dumps(person.hook("PreToolUse", **step).raw) for _ in range(3))
+    (person.home / "memokeep.db").unlink(missing_ok=True)
+    assert '"ask"' in json.dumps(person.hook("PreToolUse", **step).raw)
+
+
+def test_a_store_moved_aside_under_a_server_is_saved_first(without_model):
+    person = without_model
+    with person.agent() as agent:
+        agent.store(OURS)
+        agent.finds("staging")
+        (person.home / "memokeep.db").rename(person.home / "conflicted copy.db")
+        agent.store(LATER)
+    (saved,) = (person.home / "backups").glob("*before-swap.db")
+    person.run("backup", "restore", saved)
+    assert OURS in contents(person)
+
+
+def test_a_home_that_is_moved_under_a_server_is_told(without_model, tmp_path):
+    with without_model.agent() as agent:
+        agent.store(OURS)
+        without_model.home.rename(tmp_path / "elsewhere")
+        agent.store(LATER)
+    assert "was moved or deleted" in without_model.starts().person

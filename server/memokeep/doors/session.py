@@ -18,6 +18,7 @@ from memokeep.store import LOCK_TIMEOUT, Store
 from memokeep.templates import notices
 from memokeep.text import display
 
+_AT_REST_SECONDS = 0.05
 HOOK_LOCK_TIMEOUT = 1.0  # Seconds. After that, what a hook would store goes to the spool.
 
 
@@ -52,12 +53,18 @@ class Session:
         is_unchecked = not (settings.url or (stamp and is_known))
         if self._store and self._store.is_replaced():
             self._let_go(self._store, settings.home)
+        is_swapped = False
         if is_unchecked and os.path.exists(settings.file):
-            stamp = self._check_for_swap(settings.home)
+            stamp, is_swapped = self._check_for_swap(settings.home)
         if not self._store:
             self._store, self._location = self._open(settings), settings.database
             if self._store.is_new:
                 stamp = _stamp_of(settings.file)
+        if is_swapped:
+            from memokeep.actions import trigger_index
+
+            with suppress(StoreUnavailable):
+                trigger_index.republish(self._store, settings.home)
         if is_unchecked and stamp and stamp == _stamp_of(settings.file):
             from memokeep.store import swaps
 
@@ -74,21 +81,22 @@ class Session:
             self.notice = swapped_store.save_old(store, inode, home) or self.notice
         self.close()
 
-    def _check_for_swap(self, home: str) -> str:
-        """Make sure that a file which has changed is safe to use, and return its stamp."""
+    def _check_for_swap(self, home: str) -> tuple[str, bool]:
+        """Make sure that a changed file is safe to use. Return its stamp, and if it was swapped."""
         from memokeep.store import swaps
 
         swaps.wait_until_written(home, self._lock_timeout)
         stamp = _stamp_of(paths.database_file(home))
         if self._store:
             swaps.drop_cached_pages(self._store)
-        if stamp and swaps.is_suspected(home):
+        if stamp and swaps.is_suspected(home) and _stays(paths.database_file(home), stamp):
             from memokeep.actions.admin import swapped_store
 
             notice = swapped_store.settle(home, self._lock_timeout, is_hook=self._is_hook)
             self.notice = self.notice or notice
             self.close()  # Not before, since closing would write the old log into the new file.
-        return stamp
+            return stamp, bool(notice)
+        return stamp, False
 
     def _open(self, settings: Settings) -> Store:
         # A hook opens the store several times, and must not wait for a silent server each time.
@@ -145,9 +153,18 @@ class Session:
 
     def close(self) -> None:
         """Close the store. The next use opens it again."""
-        if self._store:
-            self._store.close()
-            self._store = None
+        if not (store := self._store):
+            return
+        self._store, latest = None, (0, 0, "")
+        with suppress(StoreUnavailable):
+            latest = store.audit.latest() if store.is_file else latest
+        store.close()
+        if latest[0] and (stamp := _stamp_of(self._location)) not in ("", self._stamp):
+            from memokeep.store import swaps
+
+            # Closing has moved the log into the file, which alone now shows what a swap would lose.
+            if swaps.last_entry(self._location) == (latest[0], latest[2]):
+                swaps.note_seen(os.path.dirname(self._location), stamp)
 
 
 class SharedSession:
@@ -196,6 +213,12 @@ def _stamp_of(path: str) -> str:
     except OSError:
         return ""
     return f"{found.st_ino}:{found.st_size}:{found.st_mtime_ns}" if found.st_size else ""
+
+
+def _stays(path: str, stamp: str) -> bool:
+    """Tell whether a file is at rest. In mid-checkpoint, the store's looks like another."""
+    time.sleep(_AT_REST_SECONDS)
+    return _stamp_of(path) == stamp
 
 
 def _was_seen(home: str, stamp: str) -> bool:

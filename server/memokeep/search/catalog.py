@@ -25,7 +25,7 @@ Sketches = list[NDArray[np.uint64]]  # One array for each word of the sign bits.
 _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
 # A passage is two rows, which take 4 µs to read. In the saved arrays it takes 83 bytes.
 _LEAST_SAVED, _MOST_UNSAVED = 20_000, 10_000
-_FILTERS_KEPT = 16
+_FILTERS_KEPT, _FILTERS_WITH_SKETCHES = 16, 6  # One prompt or search uses up to six.
 _TERMS_KEPT, _POSTINGS_KEPT = 4000, 1_500_000  # A posting takes 4 bytes.
 _NO_IDS = np.zeros(0, np.int32)
 _COLUMNS = (
@@ -60,6 +60,10 @@ class View:
         if self._sketches is None:
             self._sketches = [row.take(self.ids) for row in catalog.sketches]
         return self._sketches
+
+    def drop_sketches(self) -> None:
+        """Free the copy of the sketches, which takes 48 bytes for each visible passage."""
+        self._sketches = None
 
 
 class Catalog:
@@ -146,6 +150,8 @@ class Catalog:
             view = View(filters, mask, self._position, now)
         view.at = now
         self._views[filters] = view
+        for older in list(self._views.values())[:-_FILTERS_WITH_SKETCHES]:
+            older.drop_sketches()
         if len(self._views) > _FILTERS_KEPT:
             self._views.popitem(last=False)
         return view

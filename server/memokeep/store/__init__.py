@@ -106,5 +106,5 @@ def _postgres(url: str, lock_timeout: float, is_hook: bool) -> tuple[Database, I
         advice = "Install Memokeep with its `postgres` extra, or unset MEMOKEEP_DB."
         raise StoreUnavailable(f"PostgreSQL's driver is missing ({error}). {advice}") from error
     db = Postgres(url, lock_timeout)
-    db.prepare()
+    db.prepare(is_hook=is_hook)
     return db, PostgresIndex(db)

@@ -15,7 +15,7 @@ from memokeep.errors import Busy, Damaged, Refused, StoreUnavailable
 from memokeep.store import retention
 from memokeep.store.audit import Audit
 from memokeep.store.connection import Connection
-from memokeep.store.database import DAMAGED, HELD
+from memokeep.store.database import DAMAGED, HELD, INDEX_PREFIXES
 from memokeep.store.erasures import Erasures
 from memokeep.store.retention import Backup
 from memokeep.system import files
@@ -24,7 +24,6 @@ STAMP = "%Y%m%d-%H%M%S"
 _NAME = r"(\d{8}-\d{6})-([a-z0-9-]+)\.db"
 COMPANIONS = ("-wal", "-shm")  # The files that SQLite keeps beside a database.
 _LOCK_SECONDS = 60  # Whoever holds the folder for longer may be suspended.
-_INDEX_TABLES = ("passage", "vectors", "vocabulary", "saved_catalog")  # How their names begin.
 
 
 def upgrade_lock(path: str) -> str:
@@ -257,7 +256,7 @@ def _copy_without_index(source: str, target: str) -> None:
             """SELECT name FROM main.sqlite_master WHERE type = 'table'
                ORDER BY name = 'sqlite_sequence'"""
         ):
-            if not name.startswith(_INDEX_TABLES):
+            if not name.startswith(INDEX_PREFIXES):
                 table = '"' + name.replace('"', '""') + '"'
                 copy.run(f"DELETE FROM main.{table}")
                 copy.run(f"INSERT INTO main.{table} SELECT * FROM source.{table}")

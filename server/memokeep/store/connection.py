@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from memokeep.errors import Busy, Damaged, IndexDamaged, StoreUnavailable, UnknownStoreError
-from memokeep.store.database import DAMAGED, FORMAT, HELD, Values
+from memokeep.store.database import DAMAGED, FORMAT, HELD, INDEX_PREFIXES, Values
 from memokeep.system import files
 
 _LONG_LOG_BYTES = 500_000  # About ten turns.
@@ -41,7 +41,6 @@ _FAILURES: dict[int, _Failure] = {
 }
 # SQLite gives these signs of damage no code of their own, so only its message tells them.
 _GARBLED = ("Could not decode", "malformed JSON", "no such column", "no such table")
-_INDEX_TABLES = ("passage", "vocabulary", "vectors", "saved_catalog", "index_state")
 
 
 class Connection:
@@ -263,7 +262,7 @@ class Connection:
         if isinstance(error, OSError):
             kind, advice = _DISK_FULL if error.errno == errno.ENOSPC else _UNWRITABLE
         elif code in (0, sqlite3.SQLITE_ERROR) and str(error).startswith(_GARBLED):
-            is_index = any(table in str(error) for table in _INDEX_TABLES)
+            is_index = any(table in str(error) for table in (*INDEX_PREFIXES, "index_state"))
             kind, advice = _BAD_INDEX if is_index else _CORRUPT
         else:  # The low byte of an extended code is its primary code.
             kind, advice = _FAILURES.get(code) or _FAILURES.get(code & 0xFF) or _UNKNOWN

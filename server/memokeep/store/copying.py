@@ -81,6 +81,7 @@ def replace_memory(source: Store, target: Store) -> None:
         for key, at, outcome in source.db.stream("SELECT key, at, outcome FROM requests"):
             target.key_values.put(key, at, outcome)
         target.erasures.add(source.erasures.all())
+    target.index.vectors.follow_archive(list(target.memos.ids()))
 
 
 def _replace(source: Store, target: Store, tables: Iterable[str]) -> None:

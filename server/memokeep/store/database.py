@@ -10,6 +10,9 @@ DAMAGED = (
     "from the newest backup and from all that can still be read."
 )
 HELD = "Another process is holding it. Try again in a moment, or close that process."
+UPGRADING = "It is bringing its store up to date. Try again in a moment."
+# How the names of the search index's tables begin, in every format.
+INDEX_PREFIXES = ("passage", "vocabulary", "vectors", "saved_catalog")
 NO_LIMIT = 2**62
 Values = Sequence[object] | Mapping[str, object]
 

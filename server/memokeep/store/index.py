@@ -22,7 +22,7 @@ from memokeep.text.passages import passages as passages_of
 TABLES = ("passages", "passage_terms", "vocabulary", "vectors", "saved_catalog", "index_state")
 _STANDING = "\ue000"  # A token to FTS5, and never a term of any text.
 _PAGE = 500
-_HOLDERS_TRIED = 5  # Passages with a word's stem, among which one may have that very word.
+_HOLDERS_TRIED = 200  # Passages with a word's stem, among which one may have that very word.
 
 
 class Position(NamedTuple):
@@ -285,9 +285,12 @@ class Index:
     def _restore_words(self, removed: Sequence[str]) -> None:
         """Put back in the vocabulary those of the removed words that another passage holds."""
         sql = f"SELECT rowid FROM passage_terms WHERE {self._HOLDS_TERM} LIMIT {_HOLDERS_TRIED}"
-        holders = {row[0] for word in removed for row in self._db.rows(sql, {"term": word})}
-        for row, _ in self._terms_of(sorted(holders)):
-            self.vocabulary.add(row.passage, row.terms)
+        for word in removed:
+            holders = [passage for (passage,) in self._db.rows(sql, {"term": word})]
+            for row, _ in self._terms_of(holders):  # The index finds any form of the word.
+                if word in row.terms:
+                    self.vocabulary.add(row.passage, [word])
+                    break
 
     def _empty(self) -> None:
         """Delete every row of the index, and create any table or index that is missing."""
@@ -311,7 +314,7 @@ class Index:
 
 
 def checksum(terms: str) -> int:
-    """Return the checksum of a passage's terms, joined by spaces, in 31 bits."""
+    """Return the checksum of a passage's terms, joined by spaces, in 31 bits. It never changes."""
     return crc32(terms.encode()) >> 1
 
 

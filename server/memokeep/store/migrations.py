@@ -1,7 +1,6 @@
 """The schema, as the steps that build it. A released step is never edited; add another."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -14,6 +13,7 @@ from memokeep.store.vectors import model_key
 from memokeep.store.vocabulary import is_word
 
 migrations = Migrations("memokeep")
+_BAD_DATA = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CONSTRAINT)
 
 
 @migrations()
@@ -37,13 +37,30 @@ def third_format(db: Database) -> None:
 @migrations()
 def fourth_format(db: Database) -> None:
     """Make the search index smaller, without the model. `maintenance.py` then shrinks the file."""
-    for statement in _FIRST_FORMAT.split(";\n"):  # A damaged index must not stop the upgrade.
-        table = re.search(r"TABLE (passages|passage_terms|vectors)\b", statement)
-        if table and not db[table[1]].exists():
-            db.execute(statement)
     for name, function in _FOURTH_FORMAT_FUNCTIONS.items():
         db.conn.create_function(name, 1, function)
-    _run(db, _FOURTH_FORMAT)
+    db.execute("SAVEPOINT converting")
+    try:
+        _run(db, _FOURTH_FORMAT)
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _BAD_DATA:
+            raise
+        db.execute("ROLLBACK TO converting")  # A damaged index must not keep the memos shut.
+        _empty_first_index(db)
+        _run(db, _FOURTH_FORMAT)
+    db.execute("RELEASE converting")
+
+
+def _empty_first_index(db: Database) -> None:
+    """Replace the first format's search index by an empty one, which `upgrade.py` then fills."""
+    # Dropping a full-text table needs it to be sound, so its own tables are dropped one by one.
+    db.execute("PRAGMA writable_schema = ON")
+    db.execute("DELETE FROM sqlite_master WHERE name = 'passage_terms'")
+    db.execute("PRAGMA writable_schema = RESET")
+    for table in db.table_names():
+        if table.startswith(("passage", "vectors")):
+            db[table].drop()
+    _run(db, _FIRST_FORMAT[_FIRST_FORMAT.index("CREATE TABLE passages") :])
 
 
 def _run(db: Database, script: str) -> None:

@@ -9,6 +9,7 @@ KEPT = 7
 # Three backups of a year of heavy use, at 85 MB each. With its store that is a home under 500 MB.
 BUDGET = 300_000_000
 MANUAL, REPLACED, RESTORED, UPGRADE = "manual", "before-restore", "restored", "format-"
+BEFORE_SWAP = "before-swap"
 _WEEK = 7 * clock.DAY
 
 
@@ -59,6 +60,9 @@ def choose_kept(
         kept = regular
     elif size_of(kept) > BUDGET:
         needed = [*foremost(regular), *_by_hand(regular, made), *_spanning_a_week(regular)]
+        needed += [
+            each for each in regular if each.reason == BEFORE_SWAP and _is_of_this_week(each)
+        ]
         kept = _filled(needed, regular, BUDGET)
     # The first of a run of restores saved the store as it was before any of them.
     replaced = [each for each in replaced if _is_of_this_week(each) or each in made]

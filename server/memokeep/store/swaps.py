@@ -6,6 +6,7 @@ was last seen. Our own changes only ever lengthen its audit chain, even a restor
 """
 
 import os
+import re
 import sqlite3
 import time
 from contextlib import closing, suppress
@@ -156,8 +157,10 @@ def _is_store(path: str) -> bool:
 def last_entry(path: str) -> _Entry:
     """Return the last audit entry in a file without its log. Its number is 0 if there is none."""
     found = _rows(path, _FILE_ALONE, "SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")
-    number, digest = found[0] if found else (0, "")
-    return int(str(number)), str(digest)
+    # While a checkpoint is under way, or after one that was cut off, this may be any table's row.
+    if not (found and re.fullmatch("[0-9a-f]{64}", str(found[0][1]))):
+        return 0, ""
+    return int(str(found[0][0])), str(found[0][1])
 
 
 def _lacks(path: str, view: str, entry: _Entry) -> bool:

@@ -10,14 +10,15 @@ from memokeep.errors import SettingUp
 from memokeep.memo import AUTOMATIC
 from memokeep.store import audit, backups, retention
 from memokeep.store.connection import Connection
-from memokeep.store.database import FORMAT
+from memokeep.store.database import FORMAT, UPGRADING
+from memokeep.store.index import Index
+from memokeep.store.memos import Memos
 from memokeep.store.migrations import migrations
 from memokeep.system import files
 
 # A hook leaves a store that would take over a second to others.
 _QUICK_BYTES = 20_000_000
 _HOOK_WAIT_SECONDS = 3.0
-_BUSY = "It is bringing its store up to date. Try again in a moment."
 
 
 def upgrade(db: Connection, *, is_hook: bool, back_up: bool) -> int:
@@ -31,7 +32,7 @@ def upgrade(db: Connection, *, is_hook: bool, back_up: bool) -> int:
 def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
     path = db.path
     if is_hook and os.path.getsize(path) > _QUICK_BYTES:
-        raise SettingUp(_BUSY)
+        raise SettingUp(UPGRADING)
     wait = _HOOK_WAIT_SECONDS if is_hook else None
     with ExitStack() as locks:
         try:  # In the order in which a restore takes them.
@@ -40,9 +41,11 @@ def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
                 backup_dir = locks.enter_context(backups.BackupDir(os.path.dirname(path), wait))
             locks.enter_context(files.lock(backups.upgrade_lock(path), wait))
         except BlockingIOError:
-            raise SettingUp(_BUSY) from None
+            raise SettingUp(UPGRADING) from None
         found: int = db.value("PRAGMA user_version")
         if found < FORMAT:
+            if not os.path.getsize(path):  # A process may still hold that of a file that has gone.
+                files.remove(f"{path}-shm")
             db.run("PRAGMA journal_mode = WAL")
             with db.writing():
                 if backup_dir:
@@ -50,6 +53,9 @@ def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
                 migrations.apply(
                     Database(db.driver, execute_plugins=False, recursive_triggers=False)
                 )
+                if backup_dir and not (index := Index(db)).size():  # It was lost or damaged.
+                    for memo in Memos(db, audit.Audit(db)).everything():
+                        index.add(memo)
                 if found == 1:
                     audit.Audit(db).seal_all(audit.UPGRADE, AUTOMATIC)
                 db.run(f"PRAGMA user_version = {FORMAT}")

@@ -14,6 +14,7 @@ wrapper of `_socket`, would cost half as much again as starting Python.
 from __future__ import annotations
 
 import _socket
+import errno
 import os
 import time
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _MAX_ADDRESS_BYTES = 88  # macOS allows 103 bytes, and a probe's name is up to 15 longer.
 _BACKLOG = 128
+_LISTENING = (0, errno.EAGAIN)  # The second is a full backlog, as after a long suspension.
 # Together they leave a hook time for its own search within 25 starts of Python. An idle thread
 # answers a probe in under a millisecond, and one beside a server's imports in about 10.
 _PATIENCE_SECONDS = 0.03
@@ -78,7 +80,9 @@ def ask(
         server = _chosen(link)
         try:
             return _exchange(server, request, deadline)
-        except (_Silent, ConnectionRefusedError) as error:
+        except (_Silent, BlockingIOError, ConnectionRefusedError, FileNotFoundError) as error:
+            if server == link and isinstance(error, FileNotFoundError):
+                return None  # No server has run here.
             wait = 0 if is_urgent and isinstance(error, _Silent) else _SUCCESSOR_SECONDS
             if hand_over(server, link, min(wait, deadline - time.monotonic())):
                 return _exchange(_chosen(link), request, deadline)
@@ -127,12 +131,13 @@ def _first_answer(
     """
     import select
 
-    calls = {call: probe for probe in probes if (call := _call(probe))}
-    if not calls:
-        return ""
+    calls = {_new_socket(): probe for probe in probes}
     try:
+        codes = {call: call.connect_ex(probe) for call, probe in calls.items()}
+        if not any(code in _LISTENING for code in codes.values()):
+            return ""
         waiting = select.poll()
-        for each in filter(None, (*calls, pending)):
+        for each in filter(None, (*(call for call in calls if not codes[call]), pending)):
             waiting.register(each, select.POLLIN)
         ready = dict(waiting.poll(max(seconds, 0) * 1000))
         answered = (probe for call, probe in calls.items() if call.fileno() in ready)
@@ -142,21 +147,18 @@ def _first_answer(
             call.close()
 
 
-def _call(path: str) -> _socket.socket | None:
-    """Connect without waiting, or return None if nothing listens there."""
-    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
-    connection.setblocking(False)
-    if connection.connect_ex(path):
-        connection.close()
-        return None
-    return connection
-
-
 def knock(path: str) -> bool:
     """Connect and hang up, which wakes whoever listens. Return whether anyone does."""
-    if connection := _call(path):
-        connection.close()
-    return bool(connection)
+    connection = _new_socket()
+    code = connection.connect_ex(path)
+    connection.close()
+    return code in _LISTENING
+
+
+def _new_socket() -> _socket.socket:
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    connection.setblocking(False)
+    return connection
 
 
 # Choosing the server

@@ -228,13 +228,18 @@ MAY_BE_HELD = (
 # A store in a synced folder, and one whose file was swapped for another.
 SYNCED_FOLDER = (
     "Memokeep's home, {home}, is in a folder that {service} syncs, which can swap the database "
-    "and lose memos. Move it out and set MEMOKEEP_HOME. To share memos between machines, use "
-    "`memokeep sync FOLDER`."
+    "and lose memos. Close your conversations, move it out and set MEMOKEEP_HOME. To share memos "
+    "between machines, use `memokeep sync FOLDER`."
 )
 SWAPPED = (
     "Another program replaced Memokeep's database, so recent memos may be missing. `memokeep "
     "backup list` shows what can be restored. If a service syncs {home}, move that folder out, and "
     "share memos with `memokeep sync FOLDER`."
+)
+STORE_MISSING = "Its store is missing. `memokeep backup list` shows what can be restored."
+HOME_GONE = (
+    "Memokeep's home, {home}, was moved or deleted, so it has begun a new one. If you moved it, "
+    "set MEMOKEEP_HOME and restart your conversations."
 )
 SAVED_BEFORE_SWAP = (
     "To go back to what the database held before, run `memokeep backup restore {name}`."

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memokeep import clock, paths
 from memokeep.actions import errorlog
-from memokeep.actions.admin import backup
+from memokeep.actions.admin import backup, synced_folder
 from memokeep.actions.erase import scrub
 from memokeep.errors import Busy, MemokeepError, runnable
 from memokeep.store import Store, copying, space
@@ -45,7 +45,8 @@ def _scrub(store: Store, home: str, _: BackupDir) -> None:
         scrub.scrub_locked(store, home, backup_timeout=1)
 
 
-def _back_up(store: Store, _: str, backup_dir: BackupDir) -> None:
+def _back_up(store: Store, home: str, backup_dir: BackupDir) -> None:
+    synced_folder.warn_once(home)  # It may have been moved there since the first run.
     copying.back_up(store, backup_dir, "daily")
     with suppress(Busy):
         store.key_values.prune("spool", clock.now() - _SPOOL_KEYS_KEPT)

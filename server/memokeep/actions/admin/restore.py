@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from memokeep import paths
 from memokeep.actions import projects, trigger_index
 from memokeep.actions.admin import backup
 from memokeep.actions.caller import Caller
@@ -23,6 +24,7 @@ from memokeep.settings import Settings
 from memokeep.store import Store, audit, backups, copying, retention, salvage
 from memokeep.store.backups import BackupDir
 from memokeep.store.salvage import CorruptDatabase, MovedDatabase
+from memokeep.system import files
 
 _RECOVERING = "A damaged store is being recovered. If that was cut off, run `memokeep doctor`."
 _RECOVERED = "recovered"  # Ends the name of the backup that a recovery makes.
@@ -78,6 +80,7 @@ def restore(settings: Settings, name: str, origin: Origin) -> Restored:
                     saved = _replace_intact_store(store, home, backup_dir, staged, origin)
                     result = result._replace(saved=saved)
                 salvage.mark_finished(home)
+                files.remove(paths.last_seen_file(home))  # Or this may look like a swap.
                 return result._replace(memos=store.memos.total())
 
 

@@ -8,16 +8,13 @@ from memokeep import paths
 from memokeep.actions import errorlog
 from memokeep.errors import Busy, SettingUp, StoreUnavailable, runnable
 from memokeep.store import Store, copying, salvage, swaps
-from memokeep.store.backups import BackupDir, list_backups
-from memokeep.store.retention import Backup
+from memokeep.store.backups import BackupDir, list_backups, snapshot
+from memokeep.store.retention import BEFORE_SWAP, Backup
 from memokeep.system import files
 from memokeep.templates import notices
 
-_BEFORE_SWAP = "before-swap"
 _BACKUPS_SECONDS = 1
-_QUICK_BYTES = (
-    20_000_000  # The check reads the whole file, so a hook leaves a larger one to others.
-)
+_QUICK_BYTES = 20_000_000  # The check reads the whole file, so a hook leaves a larger one.
 
 
 def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
@@ -44,7 +41,6 @@ def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
             files.remove(paths.last_seen_file(home))
             if not is_swapped:
                 return ""
-            files.remove(paths.triggers_file(home))  # The next hook writes the new file's.
     except BlockingIOError:
         raise Busy(notices.CHECKING_SWAP) from None
     except OSError as error:
@@ -54,12 +50,15 @@ def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
 
 
 def save_old(store: Store, inode: int, home: str) -> str:
-    """Back up what a connection still reads of a file that another was renamed over.
+    """Back up what a connection still reads of a file that was moved, or renamed over.
 
-    Return the notice, or "" if the file was only deleted, or moved by a recovery.
+    Return the notice, or "" if a recovery has moved the file. If the whole home is gone, nothing
+    is saved, since the person may have meant to delete it.
     """
+    if not os.path.isdir(home):
+        return _tell(home, notices.HOME_GONE.format(home=home))
     present, marker = swaps.inode_of(paths.database_file(home)), _marker(home, inode)
-    is_unnoticed = swaps.last_seen(home).inode == inode and present not in (0, inode)
+    is_unnoticed = swaps.last_seen(home).inode == inode and present != inode
     if not (is_unnoticed or os.path.exists(marker)):
         return ""
     message = notices.SWAPPED.format(home=home)
@@ -74,11 +73,11 @@ def _back_up_once(store: Store, home: str, backup_dir: BackupDir) -> Backup:
     """Back the old file up, unless another process that had it open has done so."""
     earlier, (number, _, digest) = list_backups(home), store.audit.latest()
     for backup in earlier:
-        if backup.reason == _BEFORE_SWAP and swaps.last_entry(backup.path) == (number, digest):
+        if backup.reason == BEFORE_SWAP and swaps.last_entry(backup.path) == (number, digest):
             return backup
-    saved = copying.back_up(store, backup_dir, _BEFORE_SWAP)
+    saved = copying.back_up(store, backup_dir, BEFORE_SWAP)
     if earlier and salvage.unfinished(home):  # That recovery must still begin from the same one.
-        backup_dir.add_file(earlier[0].path, earlier[0].reason)
+        backup_dir.add(earlier[0].reason, partial(snapshot, earlier[0].path))
     return saved
 
 

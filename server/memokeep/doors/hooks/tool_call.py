@@ -34,6 +34,8 @@ def on_tool_call(event: Event, reply: Reply) -> None:
     except Exception as error:
         _ask_if_maybe_held(event, reply, error)
         raise
+    if not event.settings.has_store:
+        _ask_if_maybe_held(event, reply, StoreUnavailable(notices.STORE_MISSING))
     if prefilter.lacks_triggers_file(event.home):
         from memokeep.actions import trigger_index
 

@@ -190,6 +190,7 @@ def run_over_stdio() -> None:
     server.run()
     if not _session.is_safe_to_close():
         os._exit(0)  # The next process to open the store checks its file.
+    _session.close()
 
 
 def client_name(call: ToolCall) -> str:

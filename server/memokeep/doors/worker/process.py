@@ -127,6 +127,7 @@ class Worker:
                 pause = _QUIET_SECONDS
             elif tasks is None:
                 if self._session.is_safe_to_close():
+                    self._session.close()
                     return
                 os._exit(0)  # The next process to open the store checks its file.
             elif (step := next(tasks, None)) is None:

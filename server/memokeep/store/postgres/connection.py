@@ -11,13 +11,14 @@ from psycopg import errors
 from psycopg.adapt import Buffer, Loader
 from psycopg.conninfo import conninfo_to_dict
 
-from memokeep.errors import Busy, Refused, StoreUnavailable
-from memokeep.store.database import FORMAT, HELD, Values
+from memokeep.errors import Busy, Refused, SettingUp, StoreUnavailable
+from memokeep.store.database import FORMAT, HELD, UPGRADING, Values
 from memokeep.store.postgres import dialect, schema
 
 # Writers take turns, as in SQLite. That keeps the audit chain one line, and revisions in order.
 _TAKE_WRITE_LOCK = "SELECT pg_advisory_xact_lock(7882826992157879664)"
 _PAGE = 1000
+_QUICK_BYTES = 20_000_000
 _ADVICE = {
     errors.LockNotAvailable: HELD,
     errors.DeadlockDetected: "Try again in a moment.",
@@ -58,16 +59,18 @@ class Postgres:
             )
         self._db.adapters.register_loader("text", _TextLoader)
 
-    def prepare(self) -> None:
+    def prepare(self, *, is_hook: bool = False) -> None:
         """Set the session up, and create or upgrade the schema.
 
-        On failure, close the connection.
+        A hook leaves the upgrade of a large store to others. On failure, close the connection.
         """
         try:
             self._script(schema.SESSION.format(wait=self._lock_timeout))
             if not self.columns("format"):
                 self._create()
             if self.value("SELECT version FROM format") in schema.UPGRADES:
+                if is_hook and self.value("SELECT pg_table_size('vectors')") > _QUICK_BYTES:
+                    raise SettingUp(UPGRADING)
                 self._upgrade()
             self._check_format()
         except BaseException:
