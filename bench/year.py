@@ -59,7 +59,7 @@ def size(name, product):
     rows = map(json.loads, product.run("export").splitlines())
     text = sum(len(row["content"].encode()) for row in rows)
     store = (product.home / "memokeep.db").stat().st_size
-    return [name, f"{store / 1e6:.0f} MB", f"{store / text:.1f} × its {text / 1e6:.1f} MB of text"]
+    return [name, f"{store / 1e6:.0f} MB", f"{store / text:.2f} × its {text / 1e6:.1f} MB of text"]
 
 
 def age(product):
@@ -89,12 +89,15 @@ def upkeep(ours, release):
     measured = {
         "The whole home, with its backups": ("MB", [[age(each) / 1e6] for each in products])
     }
-    doctor, erase = [[] for _ in products], [[] for _ in products]
-    for number in range(len(ERASED)):
-        for at, product in enumerate(products):
-            doctor[at].append(seconds(product.run, "doctor"))
-            erase[at].append(seconds(product.run, "erase", ids[at][number], "--yes"))
+    doctor, erase, after = ([[] for _ in products] for _ in range(3))
+    for _, (at, product) in itertools.product(ERASED, enumerate(products)):
+        doctor[at].append(seconds(product.run, "doctor"))
+    for number, (at, product) in itertools.product(range(len(ERASED)), enumerate(products)):
+        erase[at].append(seconds(product.run, "erase", ids[at][number], "--yes"))
+    for at, product in enumerate(products):
+        after[at].append(seconds(product.run, "doctor"))
     measured |= {"`doctor`": ("s", doctor), "Erasing one memo": ("s", erase)}
+    measured["The first `doctor` after that"] = ("s", after)
     rows = []
     for name, (unit, figures) in measured.items():
         own, *theirs = map(median, figures)

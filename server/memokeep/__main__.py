@@ -47,6 +47,9 @@ match sys.argv[1:]:
 
         run_hook(event, *client[:1])
     case ["--worker", listener]:
+        import gc
+
+        gc.set_threshold(20_000)  # By default, collecting takes a twentieth of the start.
         from memokeep.doors.worker import process
 
         process.main(int(listener))

@@ -25,8 +25,8 @@ Sketches = list[NDArray[np.uint64]]  # One array for each word of the sign bits.
 _PAGE = 1000  # Rows read at a time. Python keeps much of the memory that a larger page took.
 # A passage is two rows, which take 4 µs to read. In the saved arrays it takes 83 bytes.
 _LEAST_SAVED, _MOST_UNSAVED = 20_000, 10_000
-_FILTERS_KEPT, _FILTERS_WITH_SKETCHES = 16, 6  # One prompt or search uses up to six.
-_TERMS_KEPT, _POSTINGS_KEPT = 4000, 1_500_000  # A posting takes 4 bytes.
+_FILTERS_KEPT, _FILTERS_WITH_SKETCHES = 16, 4  # One prompt searches by meaning with up to four.
+_TERMS_KEPT, _POSTINGS_KEPT = 4000, 1_000_000  # A posting takes 4 bytes.
 _NO_IDS = np.zeros(0, np.int32)
 _COLUMNS = (
     "memo",

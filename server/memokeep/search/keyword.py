@@ -44,11 +44,16 @@ def find(store: Store, query: Query, failure: ModelUnavailable | None = None) ->
     return Ranking(best_per_memo(matches, query.limit), status, notice)
 
 
+def is_large(store: Store) -> bool:
+    """Tell whether a store has so much history that searching it by keyword is slow."""
+    return store.index.size() >= _LARGE_STORE_PASSAGES
+
+
 def _searched(store: Store, query: Query, terms: list[str]) -> list[str]:
     """Return the terms, or only the rarest for a long query of a large store's history."""
     types, index = set(query.filters.types), store.index
     is_of_history = types and types <= set(TURNS_AND_NOTES)
-    if len(terms) <= _RAREST_TERMS or not is_of_history or index.size() < _LARGE_STORE_PASSAGES:
+    if len(terms) <= _RAREST_TERMS or not is_of_history or not is_large(store):
         return terms
     counts = {term: index.count_anywhere(term, _COMMON_FROM) for term in terms}
     return sorted(filter(counts.get, terms), key=counts.__getitem__)[:_RAREST_TERMS] or terms

@@ -1,6 +1,7 @@
 """What an embedder gives, and how that is packed for the store."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -63,15 +64,16 @@ class Model:
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
         self._last_query: tuple[str, Encoding] | None = None
-        usual, foreign = (
-            np.stack([encoding.pooled for encoding in embedder.encode(texts)])
-            for texts in (_UNRELATED, _UNRELATED_FOREIGN)
-        )
+        usual = self._pooled(_UNRELATED)
         self.key = model_key(f"{embedder.identity} {usual.shape[1]}")
-        self._chance = {
-            False: _pairwise_cosines(usual).mean(),
-            True: _pairwise_cosines(foreign).max(),
-        }
+        self._usual_chance = float(_pairwise_cosines(usual).mean())
+
+    @cached_property
+    def _foreign_chance(self) -> float:
+        return float(_pairwise_cosines(self._pooled(_UNRELATED_FOREIGN)).max())
+
+    def _pooled(self, texts: Sequence[str]) -> Floats:
+        return np.stack([encoding.pooled for encoding in self.embedder.encode(texts)])
 
     def encode_query(self, text: str) -> Encoding:
         """Return a query's vectors. The last are kept, since a prompt is searched by twice."""
@@ -82,7 +84,9 @@ class Model:
     def closeness(self, cosines: Floats, query: str) -> Floats:
         """Rescale cosines so that unrelated texts get 0 and the same text 1, whatever the model."""
         foreign = sum(char > "\u024f" and char.isalpha() for char in query) > len(query) / 3
-        chance = np.float32(np.clip(self._chance[foreign], 0, 0.95))
+        chance = np.float32(
+            min(max(self._foreign_chance if foreign else self._usual_chance, 0), 0.95)
+        )
         return (cosines - chance) / (np.float32(1) - chance)
 
 

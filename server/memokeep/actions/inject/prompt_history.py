@@ -10,6 +10,7 @@ from memokeep.actions.journal import session_state
 from memokeep.actions.read.past_search import Past, PastSearch
 from memokeep.memo import TURNS_AND_NOTES, MemoType
 from memokeep.rules.subjects import Subject, conclusion, subject_of
+from memokeep.search import keyword
 from memokeep.store.injections import step_audience
 from memokeep.templates import notices
 from memokeep.text import excerpts
@@ -34,6 +35,8 @@ def offer(caller: Caller, typed: str, relevant_ids: Sequence[str], taken: int) -
 
     `taken` is how many characters the prompt is given besides.
     """
+    if caller.find is keyword.find and keyword.is_large(caller.store):
+        return None  # Without a worker it would add a third of a second to the prompt.
     conversation, text = caller.origin.conversation, excerpts.gist(typed)
     types = TURNS_AND_NOTES if caller.project.journal else (MemoType.NOTE,)
     filters = caller.here._replace(types=types, injectable=True)
