@@ -20,7 +20,7 @@ from harness.corpora import ROOT
 from harness.measuring import bare_start, megabytes, processes, ratio, timings
 from harness.product import Memokeep, print_table
 
-SAMPLES, COLD_STARTS, QUERY_WORDS, DAYS = 150, 7, 12, 8
+SAMPLES, COLD_STARTS, SUSPENSIONS, QUERY_WORDS, DAYS = 150, 7, 5, 12, 8
 MEMO = "Invoices are stored as integer cents"
 QUESTION = "how do we represent prices and currency amounts on a bill? I keep forgeting"
 ERASED = (
@@ -141,20 +141,22 @@ async def after_a_break(product):
 
 async def beside_suspended(product):
     """Return the table rows for prompts while the conversation that serves them is suspended."""
-    async with product.server():
-        serving = processes(product)
+    first, later = [], []
+    for _ in range(SUSPENSIONS):
         async with product.server():
-            for pid in serving:
-                os.kill(pid, signal.SIGSTOP)
-            try:
-                first = timed_question(product)
-                await anyio.sleep(3)  # The agent answers, and the person reads.
-                later = [timed_question(product) for _ in range(9)]
-            finally:
+            serving = processes(product)
+            async with product.server():
                 for pid in serving:
-                    os.kill(pid, signal.SIGCONT)
+                    os.kill(pid, signal.SIGSTOP)
+                try:
+                    first.append(timed_question(product))
+                    await anyio.sleep(3)  # The agent answers, and the person reads.
+                    later += [timed_question(product) for _ in range(3)]
+                finally:
+                    for pid in serving:
+                        os.kill(pid, signal.SIGCONT)
     return [
-        questions("First prompt while another conversation is suspended", [first]),
+        questions("First prompt while another conversation is suspended", first),
         questions("The prompts after that", later),
     ]
 

@@ -30,7 +30,7 @@ _LISTENING = (0, errno.EAGAIN)  # The second is a full backlog, as after a long 
 # Together they leave a hook time for its own search within 25 starts of Python. An idle thread
 # answers a probe in under a millisecond, and one beside a server's imports in about 10.
 _PATIENCE_SECONDS = 0.03
-_PROBE_SECONDS = 0.1
+_PROBE_SECONDS = 0.06
 _SUCCESSOR_SECONDS = 0.25
 _LEFTOVER_SECONDS = 60  # A newer socket that refuses may be just about to listen.
 SERVER_PROBE, WORKER_PROBE = ".s", ".w"
