@@ -76,7 +76,7 @@ class Index:
             passage = self._db.insert(
                 """INSERT INTO passages (memo, start, stop, length, checksum)
                    SELECT seq, ?, ?, ?, ? FROM memos WHERE id = ?""",
-                (start, stop, len(terms), checksum(" ".join(terms)), memo.id),
+                (start, stop, len(terms), _checksum(" ".join(terms)), memo.id),
                 "id",
             )
             self._add_terms(_Terms(passage, terms, _standing(memo.type)))
@@ -113,7 +113,7 @@ class Index:
         passages = [passage for (passage,) in self._db.rows("SELECT id FROM passages ORDER BY id")]
         for row, stored in self._terms_of(passages):
             self._add_terms(row)
-            if stored != (found := checksum(" ".join(row.terms))):
+            if stored != (found := _checksum(" ".join(row.terms))):
                 sql = "UPDATE passages SET length = ?, checksum = ? WHERE id = ?"
                 self._db.run(sql, (len(row.terms), found, row.passage))
 
@@ -270,7 +270,7 @@ class Index:
             is_indexed = self._db.value(
                 "SELECT 1 FROM passage_terms WHERE rowid = ?", (row.passage,)
             )
-            if not is_indexed or checksum(terms) != stored:
+            if not is_indexed or _checksum(terms) != stored:
                 return False
             self._db.run(
                 """INSERT INTO passage_terms (passage_terms, rowid, terms, standing)
@@ -313,8 +313,8 @@ class Index:
         return f"group_concat({column}, '{separator}')"
 
 
-def checksum(terms: str) -> int:
-    """Return the checksum of a passage's terms, joined by spaces, in 31 bits. It never changes."""
+def _checksum(terms: str) -> int:
+    """Return the checksum of a passage's terms, joined by spaces, in 31 bits."""
     return crc32(terms.encode()) >> 1
 
 

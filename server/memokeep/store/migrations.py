@@ -2,15 +2,14 @@
 
 import json
 import sqlite3
+from binascii import crc32
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
 from sqlite_utils import Database, Migrations
 
-from memokeep.store.index import checksum
-from memokeep.store.vectors import model_key
-from memokeep.store.vocabulary import is_word
+from memokeep.system import sha256
 
 migrations = Migrations("memokeep")
 _BAD_DATA = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CONSTRAINT)
@@ -278,10 +277,13 @@ CREATE TABLE readings (
 ) WITHOUT ROWID
 """
 
+# Copies of the index's own functions, so that no later change alters this step.
 _FOURTH_FORMAT_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
-    "checksum": checksum,
-    "words": lambda terms: json.dumps(list(filter(is_word, dict.fromkeys(terms.split())))),
-    "model_key": model_key,
+    "checksum": lambda terms: crc32(terms.encode()) >> 1,
+    "words": lambda terms: json.dumps(
+        [each for each in set(terms.split()) if len(each) >= 3 and each.isalpha()]
+    ),
+    "model_key": lambda model: sha256.hexdigest(model.encode())[:12],
     "high_bytes": lambda floats: floats[1::2],
 }
 _FOURTH_FORMAT = """

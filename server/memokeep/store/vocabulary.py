@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from memokeep.store.database import Database
 
-SHORTEST_WORD = 3
+_SHORTEST_WORD = 3
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -24,7 +24,7 @@ class Vocabulary:
         self._db.run(
             """INSERT INTO vocabulary (word, passage) SELECT value, ? FROM json_each(?)
                WHERE true ON CONFLICT DO NOTHING""",
-            (passage, json.dumps(list(filter(is_word, dict.fromkeys(terms))))),
+            (passage, json.dumps(list(filter(_is_word, dict.fromkeys(terms))))),
         )
 
     def starting_with(self, start: str, shortest: int, longest: int) -> list[str]:
@@ -45,6 +45,6 @@ class Vocabulary:
         return removed
 
 
-def is_word(term: str) -> bool:
+def _is_word(term: str) -> bool:
     """Tell whether a term belongs in the vocabulary."""
-    return len(term) >= SHORTEST_WORD and term.isalpha()
+    return len(term) >= _SHORTEST_WORD and term.isalpha()
