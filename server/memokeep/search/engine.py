@@ -129,7 +129,7 @@ class Engine:
         from memokeep.search import indexer
 
         yield from indexer.embed(store, model, passages, parallel=parallel)
-        if passages:
+        if passages:  # So that `save_catalog` has the new vectors.
             with store.reading():
                 self.catalog(store)
 

@@ -10,6 +10,7 @@ DAMAGED = (
     "from the newest backup and from all that can still be read."
 )
 HELD = "Another process is holding it. Try again in a moment, or close that process."
+HOOK_STORE_BYTES = 20_000_000  # A hook leaves upgrading or checking a larger store to others.
 UPGRADING = "It is bringing its store up to date. Try again in a moment."
 # How the names of the search index's tables begin, in every format.
 INDEX_PREFIXES = ("passage", "vocabulary", "vectors", "saved_catalog")

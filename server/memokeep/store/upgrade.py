@@ -10,14 +10,12 @@ from memokeep.errors import SettingUp
 from memokeep.memo import AUTOMATIC
 from memokeep.store import audit, backups, retention
 from memokeep.store.connection import Connection
-from memokeep.store.database import FORMAT, UPGRADING
+from memokeep.store.database import FORMAT, HOOK_STORE_BYTES, UPGRADING
 from memokeep.store.index import Index
 from memokeep.store.memos import Memos
 from memokeep.store.migrations import migrations
 from memokeep.system import files
 
-# A hook leaves a store that would take over a second to others.
-_QUICK_BYTES = 20_000_000
 _HOOK_WAIT_SECONDS = 3.0
 
 
@@ -31,7 +29,7 @@ def upgrade(db: Connection, *, is_hook: bool, back_up: bool) -> int:
 
 def _upgrade(db: Connection, is_hook: bool, back_up: bool) -> int:
     path = db.path
-    if is_hook and os.path.getsize(path) > _QUICK_BYTES:
+    if is_hook and os.path.getsize(path) > HOOK_STORE_BYTES:
         raise SettingUp(UPGRADING)
     wait = _HOOK_WAIT_SECONDS if is_hook else None
     with ExitStack() as locks:

@@ -9,12 +9,12 @@ from memokeep.actions import errorlog
 from memokeep.errors import Busy, SettingUp, StoreUnavailable, runnable
 from memokeep.store import Store, copying, salvage, swaps
 from memokeep.store.backups import BackupDir, list_backups, snapshot
+from memokeep.store.database import HOOK_STORE_BYTES
 from memokeep.store.retention import BEFORE_SWAP, Backup
 from memokeep.system import files
 from memokeep.templates import notices
 
 _BACKUPS_SECONDS = 1
-_QUICK_BYTES = 20_000_000  # The check reads the whole file, so a hook leaves a larger one.
 
 
 def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
@@ -23,7 +23,7 @@ def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
     If the old file's log does not fit it, the file becomes the newest backup and the pair is put
     aside as damaged. The recovery that follows adds to that backup what the log still gives.
     """
-    if is_hook and os.path.getsize(paths.database_file(home)) > _QUICK_BYTES:
+    if is_hook and os.path.getsize(paths.database_file(home)) > HOOK_STORE_BYTES:
         raise SettingUp(notices.CHECKING_SWAP)
     try:
         with BackupDir(home, lock_timeout) as backup_dir:

@@ -6,10 +6,11 @@ from math import log
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.memo import TURNS_AND_NOTES
+from memokeep.memo import TURNS_AND_NOTES, Filter
 from memokeep.rules import subjects
 from memokeep.search.keyword import MOST_TERMS
 from memokeep.search.query import Query
+from memokeep.store import Store
 
 _SMOOTHING = 600  # Turns. In a young project, a few uses do not make a word common.
 _GROWTH = 0.01  # Words are counted again once the history has grown by this share.
@@ -41,7 +42,9 @@ class ProjectWords:
     @cached_property
     def _known(self) -> dict[str, float]:
         """Return the weights that this process has worked out for a history of about this size."""
-        return _weights(self._caller.store, self._filters, int(log(self._size + 1) / _GROWTH))
+        return _cached_weights(
+            self._caller.store, self._filters, int(log(self._size + 1) / _GROWTH)
+        )
 
     @cached_property
     def _size(self) -> int:
@@ -49,5 +52,6 @@ class ProjectWords:
 
 
 @lru_cache(maxsize=8)
-def _weights(*key: object) -> dict[str, float]:
+def _cached_weights(store: Store, filters: Filter, size_step: int) -> dict[str, float]:
+    """Return the table that all requests with these arguments fill in and share."""
     return {}

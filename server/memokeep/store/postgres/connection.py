@@ -12,13 +12,12 @@ from psycopg.adapt import Buffer, Loader
 from psycopg.conninfo import conninfo_to_dict
 
 from memokeep.errors import Busy, Refused, SettingUp, StoreUnavailable
-from memokeep.store.database import FORMAT, HELD, UPGRADING, Values
+from memokeep.store.database import FORMAT, HELD, HOOK_STORE_BYTES, UPGRADING, Values
 from memokeep.store.postgres import dialect, schema
 
 # Writers take turns, as in SQLite. That keeps the audit chain one line, and revisions in order.
 _TAKE_WRITE_LOCK = "SELECT pg_advisory_xact_lock(7882826992157879664)"
 _PAGE = 1000
-_QUICK_BYTES = 20_000_000
 _ADVICE = {
     errors.LockNotAvailable: HELD,
     errors.DeadlockDetected: "Try again in a moment.",
@@ -69,7 +68,7 @@ class Postgres:
             if not self.columns("format"):
                 self._create()
             if self.value("SELECT version FROM format") in schema.UPGRADES:
-                if is_hook and self.value("SELECT pg_table_size('vectors')") > _QUICK_BYTES:
+                if is_hook and self.value("SELECT pg_table_size('vectors')") > HOOK_STORE_BYTES:
                     raise SettingUp(UPGRADING)
                 self._upgrade()
             self._check_format()
