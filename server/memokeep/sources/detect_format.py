@@ -69,7 +69,7 @@ def read_stream(stream: io.BufferedReader, path: str = "") -> Iterator[Row]:
             lines = numbered_lines(text)
             head = _head(lines)
             if path and _is_prose(path, head):
-                yield Row(0, claude_auto_memory.read(path))
+                yield from claude_auto_memory.read_file(path)
             else:
                 yield from _json_reader(head)(chain(head, lines))
     except UnicodeError:

@@ -20,9 +20,16 @@ class SkippedRow(NamedTuple):
     """A row that is left out on purpose."""
 
     reason: str
+    is_routine: bool = False  # Every such file has these, so the report does not say where.
 
 
-Item = ImportRow | Document | Version | SkippedRow | Refused
+class RowWarning(NamedTuple):
+    """Something that the person should know of a row or a file that was imported all the same."""
+
+    message: str  # A sentence that is the same wherever it applies, since the report counts them.
+
+
+Item = ImportRow | Document | Version | SkippedRow | RowWarning | Refused
 Lines = Iterable[tuple[int, str | Refused]]
 
 
@@ -33,6 +40,12 @@ class Row(NamedTuple):
     item: Item
     unit: str = "line"
     file: str = ""  # Set when one import reads several files.
+
+    @property
+    def place(self) -> str:
+        """Say where it came from. That is "" for the whole of an import's only file."""
+        position = f"{self.unit} {self.number}" if self.number else ""
+        return ", ".join(filter(None, [self.file, position]))
 
 
 def numbered_lines(text: IO[str]) -> Iterator[tuple[int, str | Refused]]:

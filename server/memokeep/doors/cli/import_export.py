@@ -164,6 +164,7 @@ def _print_report(
     ]
     record = counts | {"refused": report.refused, "faults": faults, "skipped": report.skipped}
     record |= {"other_projects": importer.elsewhere, "dry_run": dry_run, "notice": report.notice}
+    record |= {"warnings": report.warnings, "places": report.places}
     print_result(
         record, "imported", report=report, importer=importer, dry_run=dry_run, claude=claude
     )
@@ -172,10 +173,7 @@ def _print_report(
 
 def _location(row: Row) -> str:
     """Say where a row came from, as the start of a sentence."""
-    position = f"{row.unit} {row.number}" if row.number else ""
-    if not row.file:
-        return position.replace("line", "Line") or "The file"
-    return f"{row.file}, {position}" if position else row.file
+    return row.place if row.file else row.place.replace("line", "Line") or "The file"
 
 
 def _fault_summary(report: Report) -> str:

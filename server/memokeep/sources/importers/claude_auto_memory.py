@@ -37,6 +37,11 @@ def read_folder(memory: str, folder: str = "") -> Iterator[Row]:
         yield Row(0, read(path, folder), file=path)
 
 
+def read_file(path: str) -> Iterator[Row]:
+    """Yield the rows of one Markdown file."""
+    yield Row(0, read(path))
+
+
 def read(path: str, folder: str = "") -> Item:
     """Read any Markdown file: a topic file as one memo, and the rest as notes."""
     document = markdown.read(path)

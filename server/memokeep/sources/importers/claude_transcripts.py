@@ -1,30 +1,29 @@
 """Imports Claude Code's transcripts: the typed prompts and the final replies, as turns."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from memokeep import clock
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
-from memokeep.git import layout
-from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import CLAUDE_CODE, PACKAGE, SCRIPTED
+from memokeep.memo import CLAUDE_CODE
 from memokeep.rules import authorship, turns
-from memokeep.rules.authorship import Author
-from memokeep.rules.credentials import mask_credentials
-from memokeep.rules.turns import PrivacyState
-from memokeep.sources.rows import Item, Lines, Row, SkippedRow, json_objects
+from memokeep.sources.importers.conversation import (
+    CLIENT_RECORD,
+    INTERIM,
+    SUBAGENT_RECORD,
+    Conversation,
+    Stamp,
+)
+from memokeep.sources.rows import Item, Lines, Row, json_objects
 from memokeep.system.platform import spelling
 
 Record = dict[str, Any]
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_INTERIM = SkippedRow("tool calls, their output and interim replies")
-_CLIENT_RECORD = SkippedRow("the client's own records")
-_NOT_TYPED = SkippedRow("prompts that an agent or the client wrote")
-_PRIVATE = SkippedRow("off the record")
 _BOOKKEEPING = (
     "summary",
     "queue-operation",
@@ -69,23 +68,14 @@ class _Transcript:
     """Turns records into rows, holding back each that a later record may still change."""
 
     def __init__(self, even_if_gone: bool) -> None:
-        self._even_if_gone = even_if_gone
-        self._launch = self._folder = self._top = self._package = ""
-        self._is_scripted = False  # Whether the latest prompt was a script's.
+        self._conversation = Conversation(CLAUDE_CODE, even_if_gone=even_if_gone)
         self._scheduled: set[str] = set()
-        self._privacy = PrivacyState.NONE
         self._command: Row | None = None  # A built-in one gets no reply, and is not kept.
         self._reply: tuple[int, Record, str] | None = None
-        self._edited: dict[str, None] = {}
 
     def feed(self, number: int, record: Record) -> Iterator[Row]:
         """Take the next record, and yield the rows that it settles."""
-        cwd = _text(record, "cwd")
-        if not self._launch and cwd.isprintable() and os.path.isabs(cwd := spelling.native(cwd)):
-            checkout = checkout_of(cwd)
-            self._launch, self._top = cwd, checkout.top
-            self._package = layout.package_of(cwd, checkout)
-            self._folder = cwd if self._even_if_gone or os.path.isdir(cwd) else ""
+        self._conversation.note_folder(_text(record, "cwd"))
         kind, attachment = record.get("type"), _part(record, "attachment")
         if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
             message = {"content": attachment.get("prompt")}
@@ -93,13 +83,13 @@ class _Transcript:
         # The client marks a channel's message as its own, like the bodies of commands.
         is_own = record.get("isMeta") and _part(record, "origin").get("kind") != "channel"
         if record.get("isSidechain"):
-            yield Row(number, SkippedRow("subagents' records"))
+            yield Row(number, SUBAGENT_RECORD)
         elif kind == "assistant" and not record.get("isApiErrorMessage"):
             yield from self._on_assistant(number, record)
         elif kind == "user" and not (is_own or record.get("isCompactSummary")):
             yield from self._on_user(number, record)
         else:
-            yield Row(number, _CLIENT_RECORD)
+            yield Row(number, CLIENT_RECORD)
 
     def end_exchange(self) -> Iterator[Row]:
         """Yield what was held back.
@@ -107,19 +97,17 @@ class _Transcript:
         The exchange is over, so the agent's last text was its final reply.
         """
         if self._command:
-            yield self._command._replace(item=_CLIENT_RECORD)
+            yield self._command._replace(item=CLIENT_RECORD)
         if self._reply:
             number, record, text = self._reply
-            text = "" if self._privacy else turns.reply_text(text)
-            yield Row(number, self._turn(record, text, turns.AGENT) if text else _PRIVATE)
-            self._privacy = self._privacy.after_reply()
-            self._edited = {}
+            reply = partial(self._conversation.reply, text)
+            yield Row(number, _stamped(reply, record, turns.AGENT))
         self._command = self._reply = None
 
     def _on_user(self, number: int, record: Record) -> Iterator[Row]:
         blocks = _blocks(record)
         if any(block.get("type") == "tool_result" for block in blocks):
-            yield Row(number, _INTERIM)
+            yield Row(number, INTERIM)
             return
         yield from self.end_exchange()
         said = _text_of(blocks)
@@ -127,22 +115,17 @@ class _Transcript:
         message = authorship.read_prompt(
             command or said, record, CLAUDE_CODE, is_scheduled=said in self._scheduled
         )
-        if message.author is Author.AGENT:
-            yield Row(number, _NOT_TYPED)
-            return
-        self._is_scripted = message.author is Author.SCRIPT
-        text, self._privacy, _ = turns.filter_message(message, self._privacy)
-        if not text:
-            yield Row(number, _PRIVATE if self._privacy else _CLIENT_RECORD)
-        elif command:
-            self._command = Row(number, self._turn(record, text, turns.speaker_of(message)))
+        prompt = partial(self._conversation.prompt, message)
+        row = Row(number, _stamped(prompt, record, turns.speaker_of(message)))
+        if command and isinstance(row.item, ImportRow):
+            self._command = row
         else:
-            yield Row(number, self._turn(record, text, turns.speaker_of(message)))
+            yield row
 
     def _on_assistant(self, number: int, record: Record) -> Iterator[Row]:
         message, blocks = _part(record, "message"), _blocks(record)
         if message.get("model") == "<synthetic>":
-            yield Row(number, _CLIENT_RECORD)
+            yield Row(number, CLIENT_RECORD)
             return
         if self._command:
             yield self._command
@@ -153,7 +136,7 @@ class _Transcript:
             if call.get("name") in authorship.SCHEDULING_TOOLS:
                 self._scheduled.add(_text(tool_input, "prompt").strip())
             elif call.get("name") in _EDIT_TOOLS:
-                self._note_edit(
+                self._conversation.note_edit(
                     _text(tool_input, "file_path") or _text(tool_input, "notebook_path")
                 )
         is_interim = bool(calls) or message.get("stop_reason") == "tool_use"
@@ -161,36 +144,27 @@ class _Transcript:
         if self._reply and (is_interim or text):
             earlier_number, earlier_record, earlier_text = self._reply
             self._reply = None
-            yield Row(earlier_number, _INTERIM)
+            yield Row(earlier_number, INTERIM)
             if message.get("id") and _part(earlier_record, "message").get("id") == message["id"]:
                 text = f"{earlier_text}\n{text}"  # One message is written a block to a line.
         if text and not is_interim:
             self._reply = (number, record, text)
         else:
-            yield Row(number, _INTERIM)
+            yield Row(number, INTERIM)
 
-    def _note_edit(self, path: str) -> None:
-        if path and path.isprintable() and len(self._edited) < turns.MOST_FILES:
-            whole = os.path.join(self._launch, spelling.native(path))
-            shown = spelling.composed(shown_path(whole, self._top or "\0"))
-            self._edited[mask_credentials(shown[-turns.LONGEST_PATH :])] = None
 
-    def _turn(self, record: Record, text: str, speaker: str) -> Item:
-        conversation, stamp = _text(record, "sessionId")[:100], _text(record, "timestamp")
-        try:
-            at = clock.moment(datetime.fromisoformat(stamp))
-        except (ValueError, OverflowError):
-            return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
-        metadata = {
-            "branch": mask_credentials(_text(record, "gitBranch")[:200]).removesuffix("HEAD"),
-            "files": list(self._edited) if speaker == turns.AGENT else [],
-            SCRIPTED: self._is_scripted,
-            PACKAGE: self._package,
-        }
-        draft = turns.turn(text, speaker, conversation or "unknown", at, metadata)
-        # A fork copies records under the same uuids.
-        ref = _text(record, "uuid") or f"{conversation} {stamp} {speaker}"
-        return ImportRow(draft, CLAUDE_CODE, f"{ref} {text}", folder=self._folder)
+def _stamped(make_turn: Callable[[Stamp], Item], record: Record, speaker: str) -> Item:
+    """Make a record's turn. One without a time is refused, but its wish for privacy holds."""
+    conversation, written = _text(record, "sessionId")[:100], _text(record, "timestamp")
+    at = None
+    with suppress(ValueError, OverflowError):
+        at = clock.moment(datetime.fromisoformat(written))
+    # A fork copies records under the same uuids.
+    ref = _text(record, "uuid") or f"{conversation} {written} {speaker}"
+    item = make_turn(Stamp(conversation, at or 0, ref, _text(record, "gitBranch")))
+    if at is None and isinstance(item, ImportRow):
+        return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
+    return item
 
 
 def _slash_command(text: str) -> str:
