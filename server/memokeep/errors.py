@@ -38,6 +38,10 @@ class NotFound(Refused):
     """The caller's namespace has no such memo."""
 
 
+class SwitchedOff(Refused):
+    """Memokeep is switched off for the project."""
+
+
 class Forbidden(Refused):
     """The caller's key does not allow it."""
 

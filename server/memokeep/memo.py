@@ -21,6 +21,10 @@ PACKAGE = "memokeep_package"  # The path of its package, in a repository with se
 PASTED = "memokeep_pasted"  # The person asked to keep it, but did not type it.
 SCRIPTED = "memokeep_scripted"  # A turn of a conversation that a script held.
 
+# The least trust with which a memo is shown unasked, and with which it gets a line in the brief.
+# Between the two it is "dropped": shown only where a prompt or a tool call bears on it.
+INJECTED_TRUST, BRIEFED_TRUST = 0.25, 0.3
+
 # The keys of the notes that Memokeep makes itself begin with these.
 COMMIT_KEY, FIX_KEY = "commit:", "fix:"
 
@@ -202,6 +206,16 @@ class Memo(NamedTuple):
     def is_withheld(self) -> bool:
         """Return whether its text is kept from agents: it is quarantined, and not released."""
         return bool(self.suspicion) and not self.state.released
+
+    @property
+    def is_rejected(self) -> bool:
+        """Return whether it has too little trust to be shown unasked."""
+        return self.state.trust < INJECTED_TRUST
+
+    @property
+    def is_dropped(self) -> bool:
+        """Return whether it is kept out of the brief, though it may be shown at other times."""
+        return INJECTED_TRUST <= self.state.trust < BRIEFED_TRUST and not self.state.pinned
 
     @property
     def is_sensitive(self) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions import typed_commands
-from memokeep.errors import NotFound, Refused, StoreUnavailable
+from memokeep.errors import NotFound, Refused, StoreUnavailable, SwitchedOff
 from memokeep.memo import (
     Action,
     Change,
@@ -171,7 +171,7 @@ class Caller(NamedTuple):
 
 def _require_enabled(project: Project) -> None:
     if not project.enabled:
-        raise Refused(
+        raise SwitchedOff(
             f"Memokeep is switched off for {display.one_line(project.name, 80)}. "
             "The person can switch it on by running `memokeep on` there."
         )

@@ -2,12 +2,12 @@
 
 import json
 
-from memokeep.memo import PACKAGE, Filter
+from memokeep.memo import INJECTED_TRUST, PACKAGE, Filter
 from memokeep.store.rows import STARTS_LATER
 
 _VALID_NOW = f"""(m.valid_from <= :now OR {STARTS_LATER} = 0)
     AND (m.valid_to IS NULL OR m.valid_to > :now)"""
-_INJECTABLE = "m.trust >= 0.25 AND (m.due IS NULL OR m.due <= :now)"
+_INJECTABLE = f"m.trust >= {INJECTED_TRUST} AND (m.due IS NULL OR m.due <= :now)"
 
 # Of the states believed by `known_at`, the last of each period of validity (`spell`) says when
 # that period ran.

@@ -19,6 +19,11 @@ class Injection(NamedTuple):
     times: int
 
 
+def is_step_audience(audience: str) -> bool:
+    """Tell whether `step_audience` made a name."""
+    return "/step " in audience
+
+
 def step_audience(conversation: str, agent_id: str = "") -> str:
     """Return the name under which what is shown at an agent's tool calls is recorded.
 
@@ -73,6 +78,21 @@ class Injections:
             f"SELECT {', '.join(Injection._fields)} FROM injections WHERE memo = ? ORDER BY at DESC"
         )
         return list(map(Injection._make, self._db.rows(sql, (memo_id,))))
+
+    def since(self, namespace: str, moment: int) -> list[tuple[str, Injection]]:
+        """Return the injections whose last time is after a moment, each with its memo's id."""
+        rows = self._db.rows(
+            f"""SELECT i.memo, {", ".join(f"i.{name}" for name in Injection._fields)}
+                FROM injections i CROSS JOIN memos m ON m.id = i.memo
+                WHERE i.at > ? AND m.namespace = ? ORDER BY i.at DESC""",
+            (moment, namespace),
+        )
+        return [(row[0], Injection._make(row[1:])) for row in rows]
+
+    def shown_since(self, moment: int) -> list[tuple[str, str, int]]:
+        """Return the audience, the memo and the time of each showing after a moment, in order."""
+        sql = "SELECT conversation, memo, at FROM shown WHERE at > ? ORDER BY at"
+        return self._db.rows(sql, (moment,))
 
     def reset(self, conversation: str) -> None:
         """Forget what a conversation has been shown."""

@@ -26,6 +26,10 @@ class KeyValues:
             (key, now, outcome),
         )
 
+    def delete(self, key: str) -> None:
+        """Delete a key. Call inside a write."""
+        self._db.run("DELETE FROM requests WHERE key = ?", (key,))
+
     def prune(self, kind: str, before: int) -> None:
         """Delete the old keys whose first word is `kind`. It never waits for a lock."""
         with self._db.no_wait(), self._db.writing():

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from memokeep.memo import (
+    READER,
     STANDING,
     Action,
     Change,
@@ -108,6 +109,28 @@ class Memos:
                     ORDER BY m.revision DESC LIMIT :limit) {retired if retired_only else ""}""",
             {**values, "limit": limit},
         )
+
+    def unreviewed(self, filters: Filter, now: int, after: int) -> list[str]:
+        """List the memos that were learned from conversations after a moment, the latest first.
+
+        Those that the person has since confirmed by hand are left out.
+        """
+        condition, values = visible(filters, now)
+        rows = self._db.rows(
+            f"""SELECT m.id FROM memos m WHERE {condition} AND m.id IN (
+                    SELECT s.memo FROM changes c INDEXED BY changes_by_time
+                    CROSS JOIN states s ON s.change = c.id
+                    WHERE c.action != 'keep' AND c.action IN ('store', 'replace') AND c.at > :after
+                        AND (c.source = 'agent' OR c.door IN ('{READER}', 'hook', 'hermes')))
+                AND NOT EXISTS (
+                    SELECT 1 FROM states s JOIN changes c ON c.id = s.change
+                    WHERE s.memo = m.id AND c.action = 'confirm' AND c.door IN ('ui', 'cli')
+                        AND NOT EXISTS (SELECT 1 FROM states t JOIN changes u ON u.id = t.change
+                                        WHERE t.memo = m.id AND u.undoes = c.id))
+                ORDER BY m.seq DESC""",
+            {**values, "after": after},
+        )
+        return [memo_id for (memo_id,) in rows]
 
     def forgotten(self, filters: Filter, now: int, limit: int) -> list[Memo]:
         """Return the standing memos that were forgotten or reverted, the latest first."""

@@ -19,7 +19,7 @@ def test_edit_pin_make_global_forget_and_undo(person, open_ui):
     page = open_ui(person)
     open_first_result(page)
     page.keyboard.press("e")
-    page.locator("textarea").fill("Staging uses port 6543\nand TLS")
+    page.locator("#editor textarea").fill("Staging uses port 6543\nand TLS")
     press_and_expect(page, "Control+Enter", "Saved as a new version")
     assert current(person) == ["Staging uses port 6543\nand TLS"]
     press_and_expect(page, "p", "Pinned")
@@ -27,7 +27,7 @@ def test_edit_pin_make_global_forget_and_undo(person, open_ui):
     assert "6543" in person.at(person.folder.parent / "other").starts().agent
     press_and_expect(page, "f", "Forgotten")
     assert current(person) == []
-    press_and_expect(page, "z", "Reverted")
+    press_and_expect(page, "z", "Undone")
     (row,) = (row for row in person.memos() if row["status"] == "current")
     assert row["pinned"]
     assert (row["context"], row["valid_to"][:16]) == ("until the audit", first["valid_to"][:16])
@@ -48,10 +48,10 @@ def test_a_refused_edit_says_why_and_keeps_what_was_typed(person, open_ui):
     page = open_ui(person)
     open_first_result(page)
     page.keyboard.press("e")
-    page.locator("textarea").fill(typed := f"The deploy key is {token()}")
+    page.locator("#editor textarea").fill(typed := f"The deploy key is {token()}")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#editor")).to_contain_text("never stores credentials")
-    expect(page.locator("textarea")).to_have_value(typed)
+    expect(page.locator("#editor textarea")).to_have_value(typed)
     assert current(person) == ["The deploy key is in the vault"]
 
 
@@ -116,7 +116,7 @@ def test_a_memo_that_could_not_be_checked_says_so_on_each_page(person, open_ui):
     open_first_result(page)
     expect(page.locator("#anchors")).to_contain_text("Not checked: cart.py has a syntax error")
     navigate(page, "r")
-    expect(page.locator("main h2")).to_contain_text("Not checked")
+    expect(page.locator("main > h2")).to_contain_text("Not checked")
     expect(page.locator(".case")).to_contain_text("cart.py has a syntax error")
 
 
@@ -131,7 +131,7 @@ def test_a_double_click_settles_one_memo_and_undo_returns_to_it(person, open_ui)
         page.mouse.down(click_count=clicks)
         page.mouse.up(click_count=clicks)
         expect(page.locator("#toast")).to_contain_text("print the tokens")
-    press_and_expect(page, "z", "Reverted")
+    press_and_expect(page, "z", "Undone")
     assert current(person) == []
     expect(page.locator(".case:focus")).to_contain_text("print the tokens")
 
@@ -141,15 +141,15 @@ def test_a_page_that_is_out_of_date_undoes_and_overwrites_nothing(person, open_u
     page = open_ui(person)
     open_first_result(page)
     person.run("pin", memo)
-    press_and_expect(page, "p", "Pinned")
+    press_and_expect(page, "p", "Nothing was changed")
     expect(page.get_by_role("button", name="Undo")).to_have_count(0)
     person.run("replace", memo, "Staging uses port 6543")
     page.keyboard.press("e")
-    expect(page.locator("textarea")).to_be_focused()
+    expect(page.locator("#editor textarea")).to_be_focused()
     page.keyboard.type(" for now")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#editor")).to_contain_text("changed meanwhile, to “Staging uses port 6543")
-    expect(page.locator("textarea")).to_have_value("Staging uses port 5433 for now")
+    expect(page.locator("#editor textarea")).to_have_value("Staging uses port 5433 for now")
 
 
 def test_one_key_releases_only_what_the_queue_shows_whole(person, open_ui):

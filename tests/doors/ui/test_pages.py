@@ -86,7 +86,7 @@ def test_the_graph_can_be_wandered(person, open_ui):
     person.add("Redis is flushed every night")
     page = open_ui(person)
     open_first_result(page)
-    navigate(page, "w")
+    navigate(page, "v")
     expect(page.locator("svg a.start")).to_contain_text("Redis is flushed")
     page.locator("svg a.entity", has_text="Redis").click()
     page.locator("svg a.entity", has_text="cart.py").click()
@@ -122,7 +122,7 @@ def test_markup_stays_text_on_every_page(person, open_ui, scripts):
     expect(page.locator("#results mark").first).to_have_text("script")
     assert_shown_as_text()
     page.locator("#results a", has_text="Fact").click()
-    expect(page.locator("textarea")).to_have_value(HOSTILE)
+    expect(page.locator("#editor textarea")).to_have_value(HOSTILE)
     for name in ("See what is around it", "Open the memo", "Erase…"):
         assert_shown_as_text()
         page.get_by_role("link", name=name).click()
@@ -137,6 +137,6 @@ def test_it_follows_the_colour_scheme_and_fits_a_narrow_window(person, open_ui):
         page.emulate_media(color_scheme=scheme)
         colours.add(page.evaluate("getComputedStyle(document.documentElement).backgroundColor"))
     assert len(colours) == 2
-    for keys in (["j", "Enter"], ["w"], ["t"], ["n"], ["m"]):
+    for keys in (["j", "Enter"], ["v"], ["t"], ["n"], ["m"]):
         navigate(page, *keys)
         assert page.evaluate("document.documentElement.scrollWidth") <= 380

@@ -12,9 +12,10 @@ from memokeep.actions.derive.distill import Proposal
 from memokeep.actions.edit.review import Review, review
 from memokeep.actions.inject import handoff
 from memokeep.actions.inject.brief import Brief, for_new_conversation
+from memokeep.actions.inject.client_files import ClientFiles
 from memokeep.actions.journal import record
 from memokeep.actions.reader.usage import Usage
-from memokeep.memo import MemoType
+from memokeep.memo import CLAUDE_CODE, STANDING, Memo, MemoType
 from memokeep.settings import Choices, Settings
 from memokeep.store import Store, backups, space
 
@@ -58,8 +59,29 @@ def review_queue(caller: Caller) -> ReviewQueue:
 
 
 def next_brief(caller: Caller, choices: Choices) -> Brief | None:
-    """Return the brief that a conversation would be given if it began now."""
-    return for_new_conversation(caller, choices.brief_tokens, handoff.latest_conversations(caller))
+    """Return the brief that a conversation in Claude Code would be given if it began now."""
+    earlier = handoff.latest_conversations(caller)
+    return for_new_conversation(caller, choices.brief_tokens, earlier, _client_files(caller))
+
+
+def left_out_of_brief(
+    caller: Caller, choices: Choices, limit: int, skip: int
+) -> list[tuple[Memo, str]]:
+    """List a page of the memos that the next brief has no line for, newest first.
+
+    Each comes with the name of the client's own file that says the same, if one does.
+    """
+    brief, loaded = next_brief(caller, choices), _client_files(caller)
+    briefed = {memo.id for group in brief.stands_for.values() for memo in group} if brief else set()
+    filters = caller.here._replace(types=STANDING, injectable=True)
+    newest = caller.store.memos.newest(filters, clock.now(), skip + limit + len(briefed))
+    page = [memo for memo in newest if memo.id not in briefed][skip : skip + limit]
+    lines = [loaded.line_with(memo) if loaded else None for memo in page]
+    return [(memo, line.file if line else "") for memo, line in zip(page, lines, strict=True)]
+
+
+def _client_files(caller: Caller) -> ClientFiles | None:
+    return ClientFiles(CLAUDE_CODE, caller.folder, os.environ) if caller.folder else None
 
 
 def disk_space(store: Store, settings: Settings) -> dict[str, int]:

@@ -10,12 +10,12 @@ from memokeep.actions.journal import conversations, record
 from memokeep.actions.write import policies
 from memokeep.actions.write.append import append
 from memokeep.actions.write.build import build_memo, fingerprint
-from memokeep.actions.write.insert import check_policy
+from memokeep.actions.write.insert import AlreadyKnown, check_policy
 from memokeep.actions.write.remember import Receipt, remember
 from memokeep.actions.write.validation import validate
 from memokeep.errors import ModelUnavailable, Refused
 from memokeep.llm import Llm
-from memokeep.memo import SENSITIVE, Draft, Filter, Memo, MemoType, Source, id_for, new_id
+from memokeep.memo import SENSITIVE, Draft, Filter, Memo, MemoType, Source, Status, id_for, new_id
 from memokeep.rules import proposals, turns
 from memokeep.rules.credentials.values import MASK
 from memokeep.rules.turns import PrivacyState
@@ -131,11 +131,21 @@ def store_proposal(
     return remember(caller._replace(package=turn.package), draft)
 
 
-def dismiss(caller: Caller, proposal: Proposal) -> None:
-    """Keep a proposal from being made again in this project. Only a hash of it is stored."""
+def dismiss(caller: Caller, proposal: Proposal) -> str:
+    """Keep a proposal from being made again in this project, and return the key that says so.
+
+    The key is a hash, and nothing else of the proposal is stored.
+    """
     with caller.store.writing():
-        caller.store.key_values.put(_dismissal_key(proposal), clock.now())
+        caller.store.key_values.put(key := _dismissal_key(proposal), clock.now())
         caller.audit("dismiss", proposal.turn.id)
+    return key
+
+
+def undo_dismissal(caller: Caller, key: str) -> None:
+    """Let a dismissed proposal be made again."""
+    with caller.store.writing():
+        caller.store.key_values.delete(key)
 
 
 def _dismissal_key(proposal: Proposal) -> str:
@@ -159,10 +169,18 @@ def _is_new(caller: Caller, proposal: Proposal) -> bool:
     """Tell whether a proposal could be stored, and is not a duplicate, erased or dismissed."""
     try:
         check_policy(caller, validate(proposal.draft), policies.PROPOSAL)
-    except Refused:
-        return False
+    except Refused as error:
+        if not (isinstance(error, AlreadyKnown) and _was_accepted_and_undone(caller, proposal)):
+            return False
     was_dismissed = caller.store.key_values.get(_dismissal_key(proposal)) is not None
     return not was_dismissed and MASK not in proposal.draft.content
+
+
+def _was_accepted_and_undone(caller: Caller, proposal: Proposal) -> bool:
+    """Tell whether a proposal is stored only where the person took back their own click."""
+    filters = caller.here._replace(retired=True)
+    stored = caller.store.memos.duplicates(fingerprint(proposal.draft), filters, clock.now())
+    return all(each.state.status is Status.REVERTED and each.origin.door == "ui" for each in stored)
 
 
 def _batches(source_turns: Sequence[Memo]) -> Iterator[list[Memo]]:

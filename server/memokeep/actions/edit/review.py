@@ -56,24 +56,37 @@ def prefer(caller: Caller, memo_id: str, other_id: str) -> Memo:
         anywhere = caller.here._replace(project=None)
         if (kept.id, other.id) not in caller.store.conflicts.pairs([kept.id], anywhere, now):
             raise Refused(f"{kept.id} and {other.id} are in no conflict. Review again.")
-        if kept.state.project not in (None, other.state.project):
-            is_teams = kept.origin.source is Source.TEAM
-            step = f"forget {other.id}" if is_teams else f"first make {kept.id} global"
-            raise Refused(
-                f"{other.id} holds in every project, and {kept.id} only in one. "
-                f"Keep both, or {step}."
-            )
-        if not holds_in(kept.package, other.package):
-            raise Refused(
-                f"{kept.id} holds only in {display.one_line(kept.package, 100)}, and {other.id} "
-                f"holds outside it. Keep both, or forget {other.id}."
-            )
+        if cause := why_not_preferred(kept, other):
+            raise Refused(cause)
         # However late this is settled, the loser stopped being true when the winner was said.
         retired = other._replace(state=other.state.replaced(kept.id, kept.state.valid_from))
         # Entered in its history too, this outlasts an earlier, opposite choice on another machine.
         state = kept.state._replace(pinned=kept.state.pinned or other.state.pinned)
         caller.record(caller.change(Action.REPLACE), [(other.id, retired.state), (kept.id, state)])
         return retired
+
+
+def why_not_preferred(kept: Memo, other: Memo) -> str:
+    """Return why a memo cannot replace another, which holds more widely, or "" if it can."""
+    if kept.state.project not in (None, other.state.project):
+        is_teams = kept.origin.source is Source.TEAM
+        step = f"forget {other.id}" if is_teams else f"first make {kept.id} global"
+        return (
+            f"{other.id} holds in every project, and {kept.id} only in one. Keep both, or {step}."
+        )
+    if not holds_in(kept.package, other.package):
+        return (
+            f"{kept.id} holds only in {display.one_line(kept.package, 100)}, and {other.id} "
+            f"holds outside it. Keep both, or forget {other.id}."
+        )
+    return ""
+
+
+def reopen_conflict(caller: Caller, memo_id: str, other_id: str) -> None:
+    """Undo `keep_both` for two memos."""
+    with caller.store.writing():
+        caller.store.conflicts.add(caller.memo(memo_id).id, caller.memo(other_id).id)
+        caller.audit("reopen", memo_id)
 
 
 def keep_both(caller: Caller, memo_id: str, other_id: str = "") -> None:

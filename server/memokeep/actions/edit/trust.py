@@ -1,11 +1,20 @@
-"""How far a memo is believed: confirming it, rejecting it, and releasing it from quarantine."""
+"""How far a memo is believed: confirming, dropping or rejecting it, and ending its quarantine."""
 
 from memokeep.actions import anchors, trigger_index
 from memokeep.actions.caller import Caller
-from memokeep.actions.write.build import TRUST
+from memokeep.actions.write.build import TRUST, WITHHELD_TRUST
 from memokeep.errors import Refused
 from memokeep.git.worktree import UNHURRIED_SECONDS, Worktree
-from memokeep.memo import Action, Memo, Source, Status
+from memokeep.memo import (
+    INJECTED_TRUST,
+    STANDING,
+    Action,
+    CodeSnapshot,
+    Memo,
+    Source,
+    Status,
+    Trigger,
+)
 
 _CONFIRMATION = 0.1
 _MOST_FROM_AN_AGENT = 0.9
@@ -28,6 +37,28 @@ def confirm(caller: Caller, memo_id: str) -> Memo:
         trigger_index.publish(caller, memo)
         caller.record(caller.change(Action.CONFIRM), [(memo.id, state)])
     return memo
+
+
+def restore_anchors(
+    caller: Caller, memo_id: str, snapshot: CodeSnapshot, triggers: tuple[Trigger, ...]
+) -> None:
+    """Give a memo back the anchors and triggers that it had before it was confirmed."""
+    with caller.store.writing():
+        memo = caller.memo(memo_id)._replace(snapshot=snapshot, triggers=triggers)
+        caller.store.triggers.renew(memo)
+        trigger_index.publish(caller, memo)
+
+
+def drop(caller: Caller, memo_id: str) -> Memo:
+    """Keep a memo or a turn out of the brief, by lowering its trust. Confirming it brings it back.
+
+    A memo is still shown where a prompt or a tool call bears on it. A turn is only searched.
+    """
+    with caller.store.writing():
+        memo = caller.current(memo_id)
+        most = INJECTED_TRUST if memo.type in STANDING else WITHHELD_TRUST
+        state = memo.state._replace(trust=min(memo.state.trust, most), pinned=False)
+        return caller.set_state(memo, Action.REJECT, state)
 
 
 def reject(caller: Caller, memo_id: str) -> Memo:

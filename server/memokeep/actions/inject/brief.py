@@ -41,6 +41,7 @@ class Brief(NamedTuple):
     handoff: Handoff | None
     in_view: Sequence[str] = ()  # The ids of the memos that it says in full.
     unlabelled_conflicts: int = 0  # How many more of its memos are in a conflict.
+    stands_for: Mapping[str, Sequence[Memo]] = {}  # By a line's memo, it and those that restate it.
 
 
 class _Candidates(NamedTuple):
@@ -100,6 +101,7 @@ def build_brief(
         handoff=handoff,
         in_view=_ids_shown_in_full(entries),
         unlabelled_conflicts=unlabelled,
+        stands_for={entry.ranked.memo.id: entry.ranked.all_memos for entry in entries},
     )
 
 

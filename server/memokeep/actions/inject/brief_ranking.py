@@ -46,7 +46,7 @@ def candidates(
     for memo_type in types:
         of_type = filters._replace(types=(memo_type,))
         memos += store.memos.most_trusted(of_type, now, per_type, pinned=False)
-    return list({memo.id: memo for memo in memos}.values())
+    return list({memo.id: memo for memo in memos if not memo.is_dropped}.values())
 
 
 def rank(caller: Caller, memos: Sequence[Memo], max_notes: int) -> list[Ranked]:

@@ -30,9 +30,18 @@ def history(caller: Caller, what: str) -> History:
     """Return the history of the memo that an id or a description most likely refers to."""
     caller.require_enabled()
     likeliest, *others = resolve.resolve(caller, what, retired=True).memos
+    return _history_of(caller, likeliest.id, others)
+
+
+def with_successors(caller: Caller, memo: Memo) -> History:
+    """Return a memo's history, with that of any memo that took its place when a conflict ended."""
+    return _history_of(caller, caller.store.memos.head(memo.id), [])
+
+
+def _history_of(caller: Caller, memo_id: str, others: list[Memo]) -> History:
     memos = caller.store.memos
     with caller.store.reading():
-        versions = memos.lineage(likeliest.id)
+        versions = memos.lineage(memo_id)
         changes = {entry.change for version in versions for entry in memos.history(version.id)}
         events = [_event(caller, change) for change in sorted(changes, key=lambda each: each.at)]
     version_ids = {version.id for version in versions}

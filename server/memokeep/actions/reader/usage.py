@@ -48,6 +48,10 @@ class Usage:
         """Tell whether the daily cap has stopped the latest run, today."""
         return self._capped_on == clock.day(clock.now())
 
+    def since(self, moment: int) -> int:
+        """Return the tokens spent from the day of a moment on."""
+        return sum(count for day, count in self._tokens.items() if day >= clock.day(moment))
+
     def is_paused(self, model: str) -> bool:
         """Tell whether a model failed so lately that background work should leave it alone."""
         failure = self.failures.get(model)

@@ -43,6 +43,8 @@ class Policy(NamedTuple):
 
 # Said just now, by the person or an agent. `remember` turns a duplicate into a repeat.
 LIVE = Policy(Erased.ALLOW, Duplicates.NONE)
+# Typed into the web interface, where a repeat is a slip, and counting it could not be undone.
+ADDED = Policy(Erased.ALLOW, Duplicates.CURRENT)
 # Said a while ago, when the store could not be written or on another machine.
 SPOOL = Policy(Erased.ALLOW_IF_SAID_LATER, Duplicates.NONE)
 SYNC = Policy(Erased.ALLOW_IF_SAID_LATER, Duplicates.NONE)

@@ -26,8 +26,7 @@ def brief_text(brief: "Brief", search: str = "memos_search", summary: str = "") 
     if brief.unlabelled_conflicts:
         lines.append(wording.MORE_CONFLICTS.format(count=brief.unlabelled_conflicts))
     if brief.left_out:
-        counts = ", ".join(display.counted(count, kind) for kind, count in brief.left_out.items())
-        lines.append(wording.LEFT_OUT.format(counts=counts, search=search))
+        lines.append(left_out_line(brief, search))
     elif not (brief.sections or brief.handoff):
         lines.append(wording.EMPTY)
     if handoff := brief.handoff:
@@ -35,6 +34,12 @@ def brief_text(brief: "Brief", search: str = "memos_search", summary: str = "") 
         lines.append(wording.HANDOFF.format(when=clock.minute(handoff.at), on_branch=on_branch))
         lines += handoff.lines
     return wording.FENCE.format(lines="\n".join(lines))
+
+
+def left_out_line(brief: "Brief", search: str = "memos_search") -> str:
+    """Word the line of a brief that counts the memos it has no room for."""
+    counts = ", ".join(display.counted(count, kind) for kind, count in brief.left_out.items())
+    return wording.LEFT_OUT.format(counts=counts, search=search)
 
 
 def learned_receipt(findings: "Sequence[LearnedMemo]", undo: str) -> str:

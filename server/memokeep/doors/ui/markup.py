@@ -8,14 +8,17 @@ import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader
 from rapidfuzz.distance import Postfix, Prefix
 
 from memokeep import clock
+from memokeep.actions.inject.brief import Brief
 from memokeep.actions.write.build import fingerprint, secondary_texts
+from memokeep.doors.render.brief import left_out_line
 from memokeep.errors import runnable
-from memokeep.memo import Memo, MemoType, Origin, as_id
+from memokeep.memo import CORRECTABLE, Memo, MemoType, Origin, as_id
 from memokeep.templates.changes import CHANGES
 from memokeep.text import display, words
 
@@ -29,6 +32,13 @@ _DOORS = {
     "mcp": "an MCP client",
     "http": "the HTTP API",
 }
+_REASONS = {
+    "brief": "In a conversation\N{RIGHT SINGLE QUOTATION MARK}s brief",
+    "prompt": "Beside a related prompt",
+    "command": "At a command that it is about",
+    "file": "At a file that it is about",
+    "error": "At an error that it is about",
+}
 _AUTHORS = {
     "user": "You",
     "agent": "The agent",
@@ -36,6 +46,15 @@ _AUTHORS = {
     "team": "The team",
     "import": "An import",
 }
+
+
+class BriefPiece(NamedTuple):
+    """Some of a brief's text, with the ids of the memos or the turn that it shows, if any."""
+
+    text: str
+    ids: Sequence[str] = ()
+    memo: Memo | None = None  # None for a turn.
+    is_left_out: bool = False  # It is the line that counts what was left out.
 
 
 def render(template: str, values: Mapping[str, object]) -> str:
@@ -83,18 +102,34 @@ def _highlight_differences(text: str, other: str) -> TaggedText:
     return pieces if len(pieces) > 1 else [("", display.visible(text))]
 
 
-def _split_by_memo(brief: str, ids: Sequence[str]) -> list[tuple[str, str]]:
-    """Cut a brief into pieces, each with the id of the memo or turn that it shows, or ""."""
-    remaining_ids = iter(ids)
+def split_brief(text: str, brief: Brief) -> list[BriefPiece]:
+    """Cut a brief's text into the lines that can be acted on, and the text between them."""
+    lines = [line for section in brief.sections.values() for line in section]
+    known = [
+        BriefPiece(line, [each.id for each in brief.stands_for[memo.id]], memo)
+        for line, memo in zip(lines, brief.memos, strict=True)
+    ]
+    if brief.left_out:
+        known.append(BriefPiece(left_out_line(brief), is_left_out=True))
+    for line in brief.handoff.lines if brief.handoff else ():
+        if turn_id := as_id(line.partition(" ")[0]):
+            known.append(BriefPiece(line, [turn_id]))
     pieces = []
-    for index, piece in enumerate(re.split(r"(?m)^(- .*|\[\w{10}\])", brief)):
-        if index % 2 == 0:  # The text between two matches.
-            pieces.append((piece, ""))
-        elif piece.startswith("-"):  # A memo's line, which does not show its id.
-            pieces.append((piece, next(remaining_ids)))
-        else:
-            pieces.append((piece, piece[1:-1]))
-    return pieces
+    for piece in known:
+        before, _, text = text.partition(f"{piece.text}\n")
+        pieces += [BriefPiece(before), piece._replace(text=f"{piece.text}\n")]
+    return [piece for piece in (*pieces, BriefPiece(text)) if piece.text]
+
+
+def _around_quote(text: str, quote: str) -> TaggedText:
+    """Return the part of a text that holds a quote, with the quote highlighted."""
+    before, found, after = display.visible(text).partition(display.visible(quote))
+    if not found:
+        return [("", _excerpt(before))]
+    margin = _EXCERPT_CHARS // 3
+    before = before if len(before) <= margin else f"…{before[-margin:]}"
+    after = after if len(after) <= margin else f"{after[:margin]}…"
+    return [("", before), ("mark", _excerpt(found)), ("", after)]
 
 
 def _highlight(text: str, query: str) -> TaggedText:
@@ -132,7 +167,13 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"TYPES": list(MemoType), "AUTHORS": _AUTHORS, "CHANGES": CHANGES}
+    environment.globals |= {
+        "TYPES": list(MemoType),
+        "ADDED_TYPES": CORRECTABLE,
+        "AUTHORS": _AUTHORS,
+        "CHANGES": CHANGES,
+        "REASONS": _REASONS,
+    }
     environment.filters |= {
         "visible": lambda value: display.visible(str(value)),
         "short": lambda value, limit=160: display.one_line(str(value), limit),
@@ -140,7 +181,8 @@ def _environment() -> Environment:
         "highlight": _highlight,
         "word_diff": _word_diff,
         "highlight_differences": _highlight_differences,
-        "split_by_memo": _split_by_memo,
+        "around_quote": _around_quote,
+        "thousands": "{:,}".format,
         "day": _day,
         "date": clock.day,
         "hour": lambda at: f"{clock.local(at):%H:%M}",

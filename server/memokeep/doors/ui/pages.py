@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from memokeep import clock
-from memokeep.actions.admin import status
+from memokeep.actions.admin import activity, status
 from memokeep.actions.derive.graph import starts, walk
 from memokeep.actions.edit import revert
+from memokeep.actions.edit import review as decisions
 from memokeep.actions.erase import erase
 from memokeep.actions.journal import conversations
 from memokeep.actions.read import history, search
-from memokeep.doors.render import replies
-from memokeep.doors.ui import graph_layout
+from memokeep.doors.render import brief as brief_wording
+from memokeep.doors.ui import graph_layout, markup
 from memokeep.doors.ui.request import PageRequest
 from memokeep.errors import NotFound, Refused
 from memokeep.memo import ALL_BUT_TURNS, Filter, MemoType, Source, as_id
@@ -61,9 +62,8 @@ def memo(request: PageRequest) -> Values:
             reversals = revert.candidates(caller, found.id)[0]
     return {
         "memo": found,
-        "other_project": caller.project.name if caller.project != request.caller.project else "",
         "caveats": caveats,
-        "history": history.history(caller, found.id),
+        "history": history.with_successors(caller, found),
         "turn": turn,
         "turns": (search.neighbours_of(caller, turn, 2) or [turn]) if turn else [],
         "injections": history.injections(caller, found),
@@ -86,7 +86,23 @@ def timeline(request: PageRequest) -> Values:
 
 def review(request: PageRequest) -> Values:
     """Show what needs a decision."""
-    return {"queue": status.review_queue(request.caller), "has_folder": bool(request.caller.folder)}
+    return {
+        "queue": status.review_queue(request.caller),
+        "has_folder": bool(request.caller.folder),
+        "why_not_preferred": decisions.why_not_preferred,
+    }
+
+
+def learned(request: PageRequest) -> Values:
+    """Show what was lately learned from conversations, and has yet to be looked over."""
+    found, total = activity.learned_lately(request.caller, _PAGE_SIZE)
+    is_reader_on = request.settings.choices.learn
+    return {"learned": found, "total": total, "days": activity.LATELY_DAYS, "learns": is_reader_on}
+
+
+def week(request: PageRequest) -> Values:
+    """Show what agents were shown in the last seven days, and what that and the reader cost."""
+    return {"week": activity.week(request.caller), "learns": request.settings.choices.learn}
 
 
 def review_count(request: PageRequest) -> Values:
@@ -107,10 +123,20 @@ def brief(request: PageRequest) -> Values:
     """Show what the next conversation will be told, and what that costs."""
     caller, choices = request.caller, request.settings.choices
     found = status.next_brief(caller, choices) if caller.project.id else None
-    text = replies.render("brief", brief=found) if found else ""
-    cost = display.tokens(text) if text else 0
-    ids = [memo.id for memo in found.memos] if found else []
-    return {"text": text, "ids": ids, "cost": cost, "budget": choices.brief_tokens}
+    text = brief_wording.brief_text(found) if found else ""
+    return {
+        "pieces": markup.split_brief(text, found) if found else [],
+        "cost": display.tokens(text) if text else 0,
+        "budget": choices.brief_tokens,
+    }
+
+
+def left_out(request: PageRequest) -> Values:
+    """Show the memos that the next conversation is not told."""
+    request.caller.require_enabled()
+    skip = _skip(request)
+    found = status.left_out_of_brief(request.caller, request.settings.choices, _PAGE_SIZE + 1, skip)
+    return {"left_out": found[:_PAGE_SIZE], **_paging(skip, len(found))}
 
 
 def _filters(request: PageRequest) -> Filter:
@@ -146,9 +172,12 @@ PAGES: dict[str, Page] = {
     "/": memos,
     "/memo/{id}": memo,
     "/memo/{id}/erase": confirm_erase,
+    "/learned": learned,
     "/timeline": timeline,
     "/review": review,
     REVIEW_COUNT_PATH: review_count,
     "/graph": graph,
     "/brief": brief,
+    "/brief/left-out": left_out,
+    "/week": week,
 }

@@ -10,6 +10,7 @@ from memokeep import clock
 from memokeep.actions import projects
 from memokeep.actions.caller import Caller
 from memokeep.doors.session import SharedSession
+from memokeep.doors.ui.results import RecentResults
 from memokeep.memo import Memo, Origin, Source
 from memokeep.search import keyword, remote
 from memokeep.settings import Settings, load_settings
@@ -37,14 +38,24 @@ class PageRequest(NamedTuple):
     settings: Settings
     fields: Mapping[str, str]  # From the query, the path and the form.
     started_at: int
+    results: RecentResults
 
     def field(self, name: str) -> str:
         """Return a field's value, or "" if it was not sent."""
         return self.fields.get(name, "")
 
-    def memo_with_caller(self) -> tuple[Caller, Memo]:
-        """Return a caller in the project of the memo that the `id` field names, and that memo."""
-        memo = self.caller.memo(self.field("id"))
+    def typed_text(self) -> str:
+        """Return what was typed into an editor. A form sends each line break as two characters."""
+        return self.field("content").replace("\r\n", "\n").strip()
+
+    def selected_ids(self) -> list[str]:
+        """List the ids in the `id` field, or else those of the memos that are ticked."""
+        ticked = [value for name, value in self.fields.items() if name.startswith("tick-")]
+        return list(dict.fromkeys(self.field("id").split() or ticked))
+
+    def memo_with_caller(self, memo_id: str = "") -> tuple[Caller, Memo]:
+        """Return a caller in a memo's project, and the memo. By default it is the `id` field's."""
+        memo = self.caller.memo(memo_id or self.field("id"))
         project_id = memo.state.project or self.caller.project.id
         return projects.in_project(self.caller, project_id), memo
 
@@ -60,6 +71,7 @@ class Sessions:
         self._foreground = SharedSession(find)
         self._background = SharedSession(find)
         self._namespace = namespace
+        self._results = RecentResults()
 
     @contextmanager
     def open_request(
@@ -71,4 +83,4 @@ class Sessions:
         with session.open_caller(settings, os.curdir, _PERSON) as caller:
             project_id = fields.get("project") or caller.project.id
             caller = projects.in_project(caller, "" if project_id == ALL_PROJECTS else project_id)
-            yield PageRequest(caller, settings, fields, clock.now())
+            yield PageRequest(caller, settings, fields, clock.now(), self._results)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from anyio.to_thread import run_sync
 from starlette.requests import Request
@@ -16,16 +16,22 @@ from memokeep.actions.read import search
 from memokeep.doors.ui import markup, pages
 from memokeep.doors.ui.commands import COMMANDS
 from memokeep.doors.ui.request import PageRequest, Sessions, UrlBuilder
-from memokeep.errors import MemokeepError, NotFound, Refused
+from memokeep.errors import MemokeepError, NotFound, Refused, SwitchedOff, runnable
+from memokeep.memo import as_id
 from memokeep.rules.credentials import mask_credentials
 
 Handler = Callable[[PageRequest, UrlBuilder], Response]
+_VIEW_FIELDS = ("q", "type", "origin", "retired", "date", "hindsight", "skip", "start")
+_SWITCHED_OFF = (
+    "You switched Memokeep off for this project, so nothing is recorded or shown. Its memos are "
+    "kept. To switch it on again, run `memokeep on` in its folder."
+)
 
 
 def all_routes(sessions: Sessions) -> list[Route]:
     """Return a route for each page, and one for the commands."""
     routes = [
-        _route(sessions, "GET", path, partial(_render_page, page))
+        _route(sessions, "GET", path, partial(_render_page, path, page))
         for path, page in pages.PAGES.items()
     ]
     return [*routes, _route(sessions, "POST", "/do/{command}", _run_command)]
@@ -55,29 +61,32 @@ def _respond(
         with sessions.open_request(fields, is_background=is_background) as request:
             return handler(request, url)
     except MemokeepError as error:
-        return _error_page(url, _status_of(error), str(error))
+        return _error_page(url, _status_of(error), _cause_of(error))
     except Exception as error:
         cause = errorlog.unexpected(error)
         print(cause, file=sys.stderr)
         return _error_page(url, 500, f"Memokeep failed. {cause}")
 
 
-def _render_page(page: pages.Page, request: PageRequest, url: UrlBuilder) -> Response:
+def _render_page(path: str, page: pages.Page, request: PageRequest, url: UrlBuilder) -> Response:
+    view = urlencode(_view_fields(request.fields), errors="replace")
     base_values: dict[str, object] = {
         "url": url,
         "fields": request.fields,
         "project": request.caller.project,
         "projects": projects.list_projects(request.caller),
         "namespace": request.caller.namespace,
+        "back": "" if "{id}" in path else f"{path}?{view}",  # Where a command returns to.
+        "result": (result := request.results.get(request.field("done"))),
     }
-    if changed_id := request.field("to"):
+    if result and result.memo_id:
         with suppress(Refused):
-            memo, replaced, _ = search.retrieve(request.caller, changed_id)
+            memo, replaced, _ = search.retrieve(request.caller, result.memo_id)
             base_values |= {"changed_memo": memo, "replaced_memos": replaced}
     try:
         return HTMLResponse(markup.render(page.__name__, {**base_values, **page(request)}))
     except Refused as error:  # The header is kept, so that another project can be chosen.
-        return _error_page(url, _status_of(error), str(error), base_values)
+        return _error_page(url, _status_of(error), _cause_of(error), base_values)
 
 
 def _run_command(request: PageRequest, url: UrlBuilder) -> Response:
@@ -86,11 +95,21 @@ def _run_command(request: PageRequest, url: UrlBuilder) -> Response:
     if not command:
         raise NotFound("There is no such page.")
     result = command(request)
-    path = urlsplit(request.field("back")).path
+    result = result._replace(came_from=as_id(request.field("id")) or "")
+    back = urlsplit(request.field("back"))
+    path, view = back.path, _view_fields(dict(parse_qsl(back.query)))
     if path not in pages.PAGES:
         path = f"/memo/{result.memo_id}" if result.memo_id else "/"
-    location = url(path, done=result.name, to=result.memo_id, undo=result.undo, note=result.note)
-    return RedirectResponse(location, 303)
+    return RedirectResponse(url(path, done=request.results.add(result), **view), 303)
+
+
+def _view_fields(fields: Mapping[str, str]) -> dict[str, str]:
+    """Return the fields that say what a list shows, such as its filters."""
+    return {name: fields[name] for name in _VIEW_FIELDS if fields.get(name)}
+
+
+def _cause_of(error: MemokeepError) -> str:
+    return runnable(_SWITCHED_OFF) if isinstance(error, SwitchedOff) else str(error)
 
 
 def _url_builder(fields: Mapping[str, str]) -> UrlBuilder:

@@ -1,11 +1,14 @@
-// Search as you type, commands without a reload, and keyboard shortcuts.
+// Search as you type, commands without a reload, ticking, and keyboard shortcuts.
 // Every page also works without this script.
 
 const SEARCH_DELAY_MS = 70;
 const SERVER_STOPPED = "Memokeep does not answer. Run `memokeep ui` again, and open the new address.";
 const find = (selector, within = document) => within.querySelector(selector);
-const items = () => [...document.querySelectorAll("[data-item]")];
+const findAll = (selector) => [...document.querySelectorAll(selector)];
+const items = () => findAll("[data-item]:not(details:not([open]) *)");
 const selected = () => document.activeElement.closest("[data-item]");
+const ticks = () => findAll(".tick input");
+const unsaved = () => findAll("textarea").filter((field) => field.value !== field.defaultValue);
 
 // Returns the parsed page and its final URL. An error page is thrown as its message.
 async function fetchPage(url, options) {
@@ -18,9 +21,44 @@ async function fetchPage(url, options) {
 
 // Shows the message in the open editor, or else in the toast. Null clears it.
 function showError(error) {
-  const place = find("#editor:popover-open .muted") ?? find("#toast");
+  const place = find(".editor:popover-open .error") ?? find("#toast");
   place.textContent = error?.message ?? "";
   place.classList.add("bad");
+}
+
+// Puts a part of a fetched page in the place of this page's. Ticks and unsaved text carry over.
+function replacePart(selector, page) {
+  const part = find(selector, page);
+  for (const field of [...unsaved(), ...ticks()]) {
+    const twin = find(`#${CSS.escape(field.id)}`, part);
+    if (twin) Object.assign(twin, { value: field.value, checked: field.checked });
+  }
+  find(selector).replaceWith(part);
+  showPending();
+}
+
+// Shows how many memos are ticked, and marks each button whose editor has unsaved text.
+function showPending() {
+  const count = find("#selection output");
+  if (count) count.value = `${ticks().filter((box) => box.checked).length} selected`;
+  const forms = unsaved().map((field) => field.form);
+  for (const button of findAll("[popovertarget]:not(.discard)")) {
+    button.classList.toggle("unsaved", forms.includes(button.popoverTargetElement));
+  }
+}
+
+function setTicks(boxes, isChecked) {
+  for (const box of boxes) box.checked = isChecked;
+  showPending();
+}
+
+function toggleTicks(boxes) {
+  setTicks(boxes, !boxes.every((box) => box.checked));
+}
+
+// Returns the selected item's box in a list, which is empty if it has none.
+function selectedTicks() {
+  return [...(selected()?.closest(".tickable")?.querySelectorAll(".tick input") ?? [])];
 }
 
 // One search runs at a time, and then the latest. So quick typing never builds a queue.
@@ -32,9 +70,9 @@ async function search() {
   try {
     const filled = [...new FormData(find("#search"))].filter(([, value]) => value);
     const [page, url] = await fetchPage(`/?${new URLSearchParams(filled)}`);
-    find("#results").replaceWith(find("#results", page));
+    replacePart("#results", page);
     history.replaceState(null, "", url);
-    showError(null);
+    if (find("#toast.bad")) showError(null);
   } catch (error) {
     showError(error);
   }
@@ -43,17 +81,19 @@ async function search() {
 }
 
 // After a refusal the page stays as it is, so no typed text is lost.
-async function submitCommand(form) {
+async function submitCommand(form, button) {
   if (document.body.ariaBusy) return;
   document.body.ariaBusy = true;
   try {
-    const body = new URLSearchParams(new FormData(form));
-    const [page, url] = await fetchPage(form.action, { method: "POST", body });
+    const body = new URLSearchParams(new FormData(form, button));
+    const action = button?.getAttribute("formaction") ?? form.action;
+    const [page, url] = await fetchPage(action, { method: "POST", body });
+    form.reset();
     document.title = page.title;
     const toast = find("#toast");  // A screen reader announces changes only to an element that stays.
     toast.replaceChildren(...find("#toast", page).childNodes);
     toast.className = "";
-    for (const part of [".top", "main"]) find(part).replaceWith(find(part, page));
+    for (const part of [".top", "main"]) replacePart(part, page);
     onPageLoaded(url);
   } catch (error) {
     showError(error);
@@ -64,7 +104,7 @@ async function submitCommand(form) {
 // Tidies the URL, restores the selection and refreshes the review count. The selection is kept in
 // the history entry, so going back, undoing and reloading all return to it.
 async function onPageLoaded(url) {
-  for (const name of ["done", "to", "undo", "note"]) url.searchParams.delete(name);
+  url.searchParams.delete("done");
   history.replaceState(history.state, "", url);
   const at = history.state?.at ?? (find(".case") ? 0 : -1);
   items()[Math.min(at, items().length - 1)]?.focus();
@@ -82,6 +122,11 @@ function moveSelection(step) {
 function pressShortcut(key) {
   const selector = `[data-key="${CSS.escape(key)}"]`;
   const target = selected()?.querySelector(selector) ?? find(`${selector}:not([data-item] *)`);
+  const isForTicked = target?.closest("#selection") && target.type === "submit";
+  if (isForTicked && !find(".tick :checked")) {  // With nothing ticked, it is for the selected item.
+    if (!selectedTicks().length) return null;
+    setTicks(selectedTicks(), true);
+  }
   if (target?.matches("input")) {
     target.focus();
   } else if (target?.matches("select")) {
@@ -108,19 +153,31 @@ function handleFieldKey(event) {
 function handlePageKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || find(":popover-open")) return false;
   const arrows = selected() ? { ArrowDown: 1, ArrowUp: -1 } : {};
-  const step = { j: 1, k: -1, ...arrows }[event.key];
+  const step = { j: 1, k: -1, J: 1, K: -1, ...arrows }[event.key];
+  const isTickKey = event.key === "x" || (event.key === " " && event.target === selected());
+  if (step && event.shiftKey) setTicks(selectedTicks(), true);
   if (step) moveSelection(step);
-  else if (event.key === "Enter" && event.target.matches(".case")) find("a", event.target).click();
+  else if (isTickKey && selectedTicks().length) toggleTicks(selectedTicks());
+  else if (event.key === "a" && ticks().length) toggleTicks(ticks());
+  else if (event.key === "Enter" && event.target.matches("div[data-item]")) find("a", event.target).click();
   else return !event.repeat && pressShortcut(event.key);
   return true;
 }
 
 addEventListener("keydown", (event) => {
-  const handle = event.target.matches("input, textarea, select") ? handleFieldKey : handlePageKey;
+  const isField = event.target.matches("input:not(.tick *), textarea, select");
+  const handle = isField ? handleFieldKey : handlePageKey;
   if (!event.isComposing && handle(event)) event.preventDefault();
 });
 
+addEventListener("reset", () => setTimeout(showPending));  // The event comes before the reset.
+
+addEventListener("beforeunload", (event) => {
+  if (unsaved().length) event.preventDefault();
+});
+
 addEventListener("input", ({ target }) => {
+  showPending();
   if (target.closest("#projects")) {
     const url = new URL(find("#search") ? location : target.form.action);
     for (const [name, value] of new FormData(target.form)) url.searchParams.set(name, value);
@@ -137,9 +194,21 @@ addEventListener("focusin", ({ target }) => {
   if (target.matches("textarea") && !target.selectionEnd) target.selectionStart = target.value.length;
 });
 
-// By the second click of a double click, another memo's button may lie under the pointer.
+let lastTicked;
 addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+  const button = event.target.closest("button");
+  // By the second click of a double click, another memo's button may lie under the pointer.
+  if (event.detail > 1 && button?.form?.method === "post") event.preventDefault();
+  if (button?.matches(".discard")) button.form.reset();
+  if (button?.matches("#tick-all")) setTicks(ticks(), true);
+  if (!event.target.matches(".tick input")) return;
+  const [from, to] = [lastTicked, event.target].map((box) => ticks().indexOf(box));
+  if (event.shiftKey && from >= 0) {
+    setTicks(ticks().slice(Math.min(from, to), Math.max(from, to) + 1), event.target.checked);
+  }
+  lastTicked = event.target;
+  const row = event.target.closest(".tickable");
+  (find("[data-item]", row) ?? row).focus();
 });
 
 // An agent may have written while the page was out of sight.
@@ -148,7 +217,7 @@ addEventListener("visibilitychange", async () => {
   if (find("#search")) return search();
   try {
     const [page, url] = await fetchPage(location.href);
-    find("main").replaceWith(find("main", page));
+    replacePart("main", page);
     onPageLoaded(url);
   } catch (error) {
     showError(error);
@@ -159,11 +228,10 @@ addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post" && !form.matches("#search")) return;
   event.preventDefault();
-  if (form.method === "post") submitCommand(form);
+  if (form.method === "post") submitCommand(form, event.submitter);
   else search().then(() => moveSelection(1));
 });
 
 if (location.hash === "#search") find("#search [name=q]")?.focus();
-if (location.hash === "#editor") find("#editor")?.showPopover();
 find(".graph .start")?.scrollIntoView({ block: "nearest", inline: "center" });
 onPageLoaded(new URL(location));
