@@ -5,8 +5,10 @@ not stored: each walk works out the part that it visits.
 """
 
 import math
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from memokeep import clock, limits
@@ -15,10 +17,12 @@ from memokeep.actions.derive import links
 from memokeep.actions.derive.links import SAME_AS, Link
 from memokeep.actions.read import search, summaries
 from memokeep.errors import Refused
-from memokeep.memo import STANDING, Memo, MemoType, as_id
+from memokeep.git.checkout import checkout_of, path_within
+from memokeep.memo import ALL_BUT_TURNS, STANDING, Memo, MemoType, as_id
 from memokeep.rules import entities
 from memokeep.rules.entities import Entity, Kind
 from memokeep.search import keyword
+from memokeep.system.platform import spelling
 from memokeep.text import overlap
 
 Node = Memo | Entity
@@ -26,6 +30,7 @@ MENTIONS = "mentions"  # The relation of an edge from a memo to an entity that i
 _EDGES_PER_NODE = 3  # A walk has at most this many edges for each node that it may have.
 _OPENING_CHARS = 1000  # How much of each memo is read for entities to start from.
 _MEMOS_PER_ENTITY = 200
+_PATH_CHARS = 4096  # An absolute path may be longer than a name.
 
 
 class Edge(NamedTuple):
@@ -65,13 +70,15 @@ def walk(caller: Caller, start: str, depth: int, limit: int) -> Walk:
             f"Choose a depth from 1 to {limits.GRAPH_DEPTH}, "
             f"and a limit from 1 to {limits.GRAPH_NODES}."
         )
-    start = start.encode(errors="replace").decode().strip()[: limits.NAME_CHARS]
+    start = start.encode(errors="replace").decode().strip()[:_PATH_CHARS]
     if not start:
         raise Refused(
             "Say where to start: a memo's id, or a file, symbol, service, person or tool."
         )
-    graph = _Graph(caller)
-    first = caller.memo(start) if as_id(start) else graph.entity(start)
+    name = start[: limits.NAME_CHARS]
+    # The path as given stays a name of the file, since a memo may spell it that way too.
+    graph = _Graph(caller, [Link(name, SAME_AS, path, "") for path in _stored_paths(caller, start)])
+    first = caller.memo(name) if as_id(name) else graph.entity(name)
     return _Walker(graph, first, limit).walk(depth)
 
 
@@ -84,6 +91,20 @@ def starts(caller: Caller, limit: int) -> list[tuple[Entity, int]]:
         by_key |= mentioned
         counts.update(mentioned.keys())
     return [(by_key[key], count) for key, count in counts.most_common(limit)]
+
+
+def _stored_paths(caller: Caller, name: str) -> list[str]:
+    """Return an absolute or a Windows path as memos spell it: from a project's top, with `/`.
+
+    There is one for each project around the file, the caller's own last. Other names have none.
+    """
+    if caller.folder and "\0" not in name and os.path.isabs(spelling.native(name)):
+        whole = spelling.real(name)
+        tops = [*(each.top for each in caller.outer), checkout_of(caller.folder).top]
+        return [spelling.composed(path) for top in tops if (path := path_within(whole, top))]
+    path = name.replace("\\", "/")
+    is_file = any(each.kind is Kind.FILE and each.name == path for each in entities.entities(path))
+    return [path] if is_file and path != name else []
 
 
 class _Walker:
@@ -128,10 +149,10 @@ class _Walker:
 class _Graph:
     """The edges at any node, worked out when they are asked for."""
 
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, extra_names: Sequence[Link]) -> None:
         self._caller = caller
         all_links = list(links.stated(caller))
-        self._mentions = _Mentions(caller, all_links)
+        self._mentions = _Mentions(caller, [*all_links, *extra_names])
         self._links_by_memo_id: dict[str, list[Link]] = defaultdict(list)
         self._links_by_entity: dict[Entity, list[Link]] = defaultdict(list)
         for link in all_links:
@@ -195,7 +216,7 @@ class _Mentions:
         self._aliases = _alias_groups(all_links)
         # Caches, by a memo's id or an entity's key.
         self._entities: dict[str, list[Entity]] = {}
-        self._search_results: dict[str, list[Memo]] = {}
+        self._search_results: dict[tuple[str, tuple[MemoType, ...]], list[Memo]] = {}
         self._full_names: dict[str, Entity] = {}
 
     def entities_in(self, memo: Memo) -> list[Entity]:
@@ -213,9 +234,9 @@ class _Mentions:
         return self._names_of(self._full_names[entity.key])[0]
 
     def memos_mentioning(self, canonical: Entity) -> list[Memo]:
-        """Return the memos and then the notes that mention an entity by any name, newest first."""
+        """Return the memos and notes that mention an entity by any name, in order of priority."""
         names = self._names_of(canonical)
-        candidates = {memo.id: memo for name in names for memo in self._search(name)}
+        candidates = {memo.id: memo for name in names for memo in self._search_every_type(name)}
         # A name that no rule knows still counts where a person has named it.
         plain_names = [name.name for name in names if name.kind in (Kind.THING, Kind.PERSON)]
         memos = [
@@ -224,7 +245,7 @@ class _Mentions:
             if any(self.is_name_of(each, canonical) for each in self.entities_in(memo))
             or any(overlap.quotes(memo.content, name) for name in plain_names)
         ]
-        return sorted(memos, key=lambda memo: (memo.type is MemoType.NOTE, -memo.said_at, memo.id))
+        return _interleave_types(memos)
 
     def is_name_of(self, name: Entity, canonical: Entity) -> bool:
         """Tell whether `name` is an alias of an entity, or an unambiguous short form of one."""
@@ -249,22 +270,42 @@ class _Mentions:
         }
         return next(iter(full_names.values())) if len(full_names) == 1 else entity
 
-    def _search(self, entity: Entity) -> list[Memo]:
+    def _search_every_type(self, entity: Entity) -> Iterator[Memo]:
+        """Search, and then again for the types that better matches may have crowded out."""
+        types: tuple[MemoType, ...] = ALL_BUT_TURNS
+        while types and (memos := self._search(entity, types)):
+            yield from memos
+            types = tuple(each for each in types if all(memo.type is not each for memo in memos))
+
+    def _search(self, entity: Entity, types: tuple[MemoType, ...] = ALL_BUT_TURNS) -> list[Memo]:
         """Return the memos and notes that have words of an entity's name, so may mention it."""
-        if entity.key not in self._search_results:
+        if (entity.key, types) not in self._search_results:
             store = self._caller.store
-            filters = self._caller.here._replace(types=(*STANDING, MemoType.NOTE))
+            filters = self._caller.here._replace(types=types)
             ids = []
             if terms := keyword.search_terms(" ".join(entities.spellings(entity))):
                 matches = store.index.best_matches(terms, filters, clock.now(), _MEMOS_PER_ENTITY)
                 ids = [match.span.memo for match in matches]
             # A link is shown as an edge, and a summary only repeats memos.
-            self._search_results[entity.key] = [
+            self._search_results[entity.key, types] = [
                 memo
                 for memo in store.memos.get(ids).values()
                 if memo.id not in self._link_note_ids and not summaries.is_summary(memo)
             ]
-        return self._search_results[entity.key]
+        return self._search_results[entity.key, types]
+
+
+def _interleave_types(memos: Iterable[Memo]) -> list[Memo]:
+    """Take one memo of each type in turn, the rarest type first, so that none hides another.
+
+    Within a type, the pinned come first and then the newest. Notes come after all the rest.
+    """
+    by_type: dict[MemoType, list[Memo]] = defaultdict(list)
+    for memo in sorted(memos, key=lambda memo: (not memo.state.pinned, -memo.said_at, memo.id)):
+        by_type[memo.type].append(memo)
+    notes = by_type.pop(MemoType.NOTE, [])
+    rows = zip_longest(*sorted(by_type.values(), key=len))
+    return [memo for row in rows for memo in row if memo] + notes
 
 
 def _alias_groups(all_links: Sequence[Link]) -> dict[str, list[Entity]]:
