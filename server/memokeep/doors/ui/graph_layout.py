@@ -1,20 +1,20 @@
 """Laying a graph out as a mind map: its start in the middle, and each branch to one side.
 
-Every leaf has a row of its own, so no two boxes can overlap.
+Every leaf has a row of its own, so no two boxes can overlap. A narrow screen shows the same
+branches as a nested list.
 """
 
 import textwrap
-from collections import defaultdict
 from statistics import mean
 from typing import NamedTuple
 
-from memokeep.actions.derive.graph import MENTIONS, Node, Walk, key_of
+from memokeep.actions.derive.graph import MENTIONS, Edge, Node, Walk, key_of
 from memokeep.memo import Memo
 from memokeep.text import display
 
 # In pixels.
 _COLUMN_WIDTH = 236
-_ROW_HEIGHT = 72
+_ROW_HEIGHT = 86
 _MARGIN = 12
 _BOX_WIDTH = 184
 _LINE_HEIGHT = 16
@@ -34,6 +34,8 @@ class Box(NamedTuple):
     x: float  # Of its middle.
     y: float
     lines: list[str]
+    children: list[str]  # The keys of the boxes that branch from it.
+    links: list[Edge]  # The stated links that start at it.
 
     @property
     def is_memo(self) -> bool:
@@ -49,8 +51,8 @@ class Box(NamedTuple):
 
     @property
     def height(self) -> float:
-        """Return its height, which fits its lines."""
-        return len(self.lines) * _LINE_HEIGHT + 2 * _PADDING
+        """Return its height, which fits its lines and, above them, a memo's type."""
+        return (len(self.lines) + self.is_memo) * _LINE_HEIGHT + 2 * _PADDING
 
 
 class Curve(NamedTuple):
@@ -66,7 +68,7 @@ class Curve(NamedTuple):
 class Layout(NamedTuple):
     """All that the graph's template draws. `view` is the SVG's viewBox."""
 
-    boxes: list[Box]
+    boxes: dict[str, Box]  # By key, the start first.
     curves: list[Curve]
     view: tuple[float, float, float, float]
 
@@ -75,7 +77,7 @@ def lay_out(walk: Walk) -> Layout:
     """Place a box for each node that the walk reached, and a curve for each edge."""
     reached = {key_of(each.node): each for each in walk.reached}
     edges = [
-        (key_of(edge.source), key_of(edge.target), edge.relation)
+        (key_of(edge.source), key_of(edge.target), edge)
         for each in walk.reached
         for edge in each.edges
     ]
@@ -84,26 +86,25 @@ def lay_out(walk: Walk) -> Layout:
         near, far = sorted((source, target), key=lambda key: reached[key].depth)
         if reached[near].depth < reached[far].depth:
             parents.setdefault(far, near)
-    boxes = {
-        key: Box(reached[key].node, reached[key].depth, x, y, _lines(reached[key].node))
-        for key, (x, y) in _positions(key_of(walk.reached[0].node), parents).items()
-    }
+    children = {key: [child for child in parents if parents[child] == key] for key in reached}
+    boxes = {}
+    for key, (x, y) in _positions(key_of(walk.reached[0].node), children).items():
+        node, depth, _ = reached[key]
+        links = [edge for source, _, edge in edges if source == key and edge.stated_by]
+        boxes[key] = Box(node, depth, x, y, _lines(node), children[key], links)
     curves = []
-    for source, target, relation in edges:
+    for source, target, edge in edges:
         if source in boxes and target in boxes:
             is_branch = source == parents.get(target) or target == parents.get(source)
-            curves.append(_curve(boxes[source], boxes[target], relation, is_branch))
+            curves.append(_curve(boxes[source], boxes[target], edge.relation, is_branch))
     left = min(box.x for box in boxes.values()) - _BOX_WIDTH / 2 - _MARGIN
     right = max(box.x for box in boxes.values()) + _BOX_WIDTH / 2 + _MARGIN
     bottom = max(abs(box.y) for box in boxes.values()) + _ROW_HEIGHT / 2 + _MARGIN
-    return Layout(list(boxes.values()), curves, (left, -bottom, right - left, 2 * bottom))
+    return Layout(boxes, curves, (left, -bottom, right - left, 2 * bottom))
 
 
-def _positions(start: str, parents: dict[str, str]) -> dict[str, tuple[float, float]]:
+def _positions(start: str, children: dict[str, list[str]]) -> dict[str, tuple[float, float]]:
     """Return the middle of each node's box. A parent is level with the mean of its children."""
-    children = defaultdict(list)
-    for child, parent in parents.items():
-        children[parent].append(child)
     rows_taken = {_RIGHT: 0, _LEFT: 0}
     cells: dict[str, tuple[int, float]] = {}  # Each node's column and row.
 
