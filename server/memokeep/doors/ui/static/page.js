@@ -5,7 +5,7 @@ const SEARCH_DELAY_MS = 70;
 const SERVER_STOPPED = "Memokeep does not answer. Run `memokeep ui` again, and open the new address.";
 const find = (selector, within = document) => within.querySelector(selector);
 const findAll = (selector) => [...document.querySelectorAll(selector)];
-const items = () => findAll("[data-item]:not(details:not([open]) *)");
+const items = () => findAll("[data-item]").filter((item) => item.checkVisibility());
 const selected = () => document.activeElement.closest("[data-item]");
 const ticks = () => findAll(".tick input");
 const unsaved = () => findAll("textarea").filter((field) => field.value !== field.defaultValue);
@@ -233,5 +233,4 @@ addEventListener("submit", (event) => {
 });
 
 if (location.hash === "#search") find("#search [name=q]")?.focus();
-find(".graph .start")?.scrollIntoView({ block: "nearest", inline: "center" });
 onPageLoaded(new URL(location));
