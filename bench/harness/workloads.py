@@ -12,6 +12,7 @@ from typing import NamedTuple
 from harness.corpora import ROOT
 from memokeep import clock, limits
 from memokeep.actions.read import search
+from memokeep.actions.transfer.import_notes import Document
 from memokeep.actions.transfer.importer import Importer
 from memokeep.actions.write.remember import remember
 from memokeep.doors.hooks import dispatch
@@ -90,6 +91,10 @@ class Workload(NamedTuple):
     shapes: tuple[str, ...] = SHAPES
 
 
+def _markdown_rows(text):
+    return list(markdown.as_notes(markdown.parse("a.md", text, 0), Document("a.md")))
+
+
 def text_of(shape, size):
     """Return a text of a given shape and size.
 
@@ -150,7 +155,7 @@ def rules():
         rule("passages", passages.passages),
         rule("terms", words.terms),
         rule("fingerprint", fingerprints.fingerprint),
-        rule("markdown", lambda text: list(markdown.sections(text)), limits.NOTE_FILE_BYTES),
+        rule("markdown", _markdown_rows, limits.NOTE_FILE_BYTES),
     ]
 
 

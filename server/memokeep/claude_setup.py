@@ -5,15 +5,18 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from glob import glob
 from typing import Any, NamedTuple
 
 from memokeep.git.checkout import FOLDER, checkout_of
-from memokeep.memo import id_for
+from memokeep.memo import TOPIC_KEY, id_for
 from memokeep.system import files
 from memokeep.system.platform import spelling
 
 INDEX = "MEMORY.md"
 THIS_MACHINE = "localhost"
+SLUG_CHARS = 200
+_MOVED = "autoMemoryDirectory"
 _CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY")
 
 
@@ -22,31 +25,72 @@ class AutoMemory(NamedTuple):
 
     folder: str  # It need not exist.
     is_loaded: bool  # False where the person has switched the client's auto memory off.
+    is_shared: bool = False  # The person's settings give every project this one folder.
 
 
 def config_folder(environ: Mapping[str, str]) -> str:
     """Return the path of Claude Code's own folder, which need not exist."""
-    return os.path.expanduser(environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+    return os.path.normpath(os.path.expanduser(environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
 def slug(path: str) -> str:
-    """Return the name of a project's folder under `projects/`."""
-    return re.sub(r"[^A-Za-z0-9]", "-", spelling.composed(path))
+    """Return the name of a project's folder under `projects/`.
+
+    The client counts UTF-16 units, so an emoji is two dashes. It cuts a long name and adds a hash.
+    """
+    data = spelling.composed(path).encode("utf-16-be", "surrogatepass")
+    units = [int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2)]
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= SLUG_CHARS:
+        return name
+    code = 0
+    for unit in units:  # Java's `hashCode`, without its sign, in base 36.
+        code = (31 * code + unit) % 2**32
+    code, digits = min(code, 2**32 - code), ""
+    while code or not digits:
+        code, digit = divmod(code, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:SLUG_CHARS]}-{digits}"
 
 
-def auto_memory(environ: Mapping[str, str], folder: str, transcript: str = "") -> AutoMemory:
+def known_projects(config: str) -> dict[str, dict[str, Any]]:
+    """Return what the client has noted of each folder that it was launched in, by the folder."""
+    noted = _read_json(os.path.join(config, ".claude.json")) or _read_json(f"{config}.json")
+    listed = noted["projects"] if isinstance(noted.get("projects"), dict) else {}
+    return {
+        os.path.normpath(spelling.native(folder)): fields
+        for folder, fields in listed.items()
+        if isinstance(fields, dict) and folder.isprintable()
+    }
+
+
+def settings(config: str, folder: str) -> list[dict[str, Any]]:
+    """Read the person's own settings, then a project's checked-in ones, then its local ones."""
+    project = os.path.join(checkout_of(folder).top, ".claude")
+    names = [(config, "settings"), (project, "settings"), (project, "settings.local")]
+    return [_read_json(os.path.join(place, f"{name}.json")) for place, name in names]
+
+
+def auto_memory(config: str, environ: Mapping[str, str], folder: str) -> AutoMemory:
     """Find the auto memory of the project in a folder. All its worktrees share one."""
-    config, checkout = config_folder(environ), checkout_of(folder)
-    local = os.path.join(checkout.top, ".claude", "settings.local.json")
-    settings = _settings(os.path.join(config, "settings.json")) | _settings(local)
-    main = checkout.folder.removeprefix(FOLDER)
-    found = os.path.join(config, "projects", slug(main), "memory")
-    if isinstance(moved := settings.get("autoMemoryDirectory"), str) and moved:
-        found = os.path.expanduser(moved)
-    elif transcript and not os.path.isdir(found):  # The client shortens a long name by a hash.
-        found = os.path.join(os.path.dirname(transcript), "memory")
-    is_off = environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true")
-    return AutoMemory(found, not is_off and settings.get("autoMemoryEnabled") is not False)
+    checkout = checkout_of(folder)
+    own, checked_in, local = settings(config, folder)
+    is_on = (own | checked_in | local).get("autoMemoryEnabled") is not False
+    is_on &= environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() not in ("1", "true")
+    if _MOVED in checked_in:  # Anyone's repository could name any folder.
+        noted = known_projects(config).get(checkout.top, {})
+        checked_in = checked_in if noted.get("hasTrustDialogAccepted") else {}
+    for each in (local, checked_in, own):
+        if os.path.isabs(moved := os.path.expanduser(str(each.get(_MOVED)))):
+            return AutoMemory(os.path.normpath(moved), is_on, is_shared=each is own)
+    name = slug(checkout.folder.removeprefix(FOLDER))
+    return AutoMemory(os.path.join(config, "projects", name, "memory"), is_on)
+
+
+def memory_files(memory: str) -> list[str]:
+    """List the Markdown files in and below a folder of auto memory, by their names within it."""
+    names = glob("**/*.md", root_dir=memory, recursive=True)
+    return sorted(spelling.slashed(n) for n in names if os.path.isfile(os.path.join(memory, n)))
 
 
 def provider(environ: Mapping[str, str]) -> str:
@@ -62,10 +106,10 @@ def provider(environ: Mapping[str, str]) -> str:
 
 def topic_key(file_name: str) -> str:
     """Return the key of the memo made from a topic file, so that an edit becomes a version."""
-    return f"auto-memory:{id_for(file_name)}"
+    return TOPIC_KEY + id_for(file_name)
 
 
-def _settings(path: str) -> dict[str, Any]:
+def _read_json(path: str) -> dict[str, Any]:
     """Read one of the client's settings files. The client itself reports one that is broken."""
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads(files.read_text(path)))

@@ -26,7 +26,8 @@ SCRIPTED = "memokeep_scripted"  # A turn of a conversation that a script held.
 INJECTED_TRUST, BRIEFED_TRUST = 0.25, 0.3
 
 # The keys of the notes that Memokeep makes itself begin with these.
-COMMIT_KEY, FIX_KEY = "commit:", "fix:"
+COMMIT_KEY, FIX_KEY, FILE_KEY = "commit:", "fix:", "file:"
+TOPIC_KEY = "auto-memory:"  # And those of the memos made from Claude Code's topic files.
 
 
 # It has no docstring, because pydantic would copy one into the schemas of tools and routes.
@@ -252,6 +253,22 @@ class Memo(NamedTuple):
         return self.type is MemoType.NOTE and self.key.startswith(FIX_KEY)
 
     @property
+    def description(self) -> str:
+        """Return the description of the topic file that it is a copy of, or "" for other memos."""
+        is_topic = self.key.startswith(TOPIC_KEY) and self.origin.source is Source.IMPORT
+        return self.context if is_topic else ""
+
+    @property
+    def file_status(self) -> str:
+        """Return the status that a note's own file gives it, such as "superseded by 9", or ""."""
+        return str(self.metadata.get("status") or "") if self.key.startswith(FILE_KEY) else ""
+
+    @property
+    def is_superseded(self) -> bool:
+        """Return whether a note's own file says that something has taken its place."""
+        return bool(self.file_status and self.metadata.get("superseded"))
+
+    @property
     def has_hold(self) -> bool:
         """Return whether one of its triggers makes a command wait for the person's approval."""
         return any(trigger.hold for trigger in self.triggers)
@@ -322,6 +339,7 @@ class Draft(NamedTuple):
     turn: str = ""  # The id of the prompt in which the person said it.
     is_type_given: bool = False  # So that even a fact does not take the type of what it replaces.
     may_replace: bool = True  # If not, what it seems to correct is only put in conflict with it.
+    is_from_file: bool = False  # Its private parts are gone, so an unclosed tag is only a mention.
 
     @property
     def is_sensitive(self) -> bool:
@@ -391,6 +409,11 @@ def id_for(*names: str) -> str:
     Imports recognise their own rows by it, so how it is made can never change.
     """
     return _id_from(bytes.fromhex(sha256.hexdigest(ascii(names).encode())))
+
+
+def file_key(file: str) -> str:
+    """Return the key that all the notes of one file have."""
+    return FILE_KEY + id_for(file)
 
 
 def _id_from(random_bytes: bytes) -> str:

@@ -24,6 +24,7 @@ class Choices(NamedTuple):
     auto_memory: bool = True
     learn: bool = False
     learn_daily_tokens: int = 500_000
+    learn_from: str = ""
     journal_prompts: bool = True
     journal_replies: bool = True
     brief_tokens: int = 1900
@@ -35,6 +36,11 @@ class Choices(NamedTuple):
     llm_model: str = ""
     llm_url: str = ""
     database_url: str = ""
+
+    @property
+    def learned_clients(self) -> list[str]:
+        """List the other clients whose conversations the person lets Claude read."""
+        return self.learn_from.lower().replace(",", " ").split()
 
 
 # The client drops hook output over 10,000 characters, which bounds the brief.
@@ -155,6 +161,8 @@ def _expected(name: str) -> str:
         return f"a whole number from {_RANGES[name][0]} to {_RANGES[name][-1]}"
     if name == "llm_api":
         return f"one of {', '.join(_APIS)}"
+    if name == "learn_from":
+        return "the names of clients, such as codex,cursor"
     if name == "database_url":
         return "a postgresql:// address without a password, which belongs in ~/.pgpass"
     if name.endswith("_url"):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from memokeep.actions.transfer.import_notes import Document
 from memokeep.sources.importers import markdown
 from support.git import git
 from support.person import eventually
@@ -25,6 +26,10 @@ def write(person, name, text, encoding="utf-8"):
     return path
 
 
+def sections_of(path):
+    return list(markdown.read(Document(str(path))))[-1].item.sections
+
+
 def notes(person):
     rows = (row for row in person.exported() if row["current"])
     return {(r["metadata"]["file"], r["metadata"]["line"]): r["content"] for r in rows}
@@ -35,16 +40,16 @@ def notes(person):
 )
 def test_sections_are_verbatim_with_their_lines_however_it_is_saved(person, encoding, ending):
     path = write(person, "a.md", PAGE.replace("\n", ending), encoding)
-    assert markdown.read(str(path)).sections == [
+    assert [section[:3] for section in sections_of(path)] == [
         ("Intro line", 1, ""),
         ("## Deploy\nRun *make ship*.\n\n```\n# no heading\n```", 5, "Ops > Deploy"),
         ("Backups\n---\nNightly.", 12, "Ops > Backups"),
     ]
 
 
-def test_a_long_text_without_headings_is_kept_whole_in_pieces():
+def test_a_long_text_without_headings_is_kept_whole_in_pieces(person):
     text = "".join(f"Paragraph {n} goes on.\n\n" for n in range(3000))
-    pieces = list(markdown.sections(text))
+    pieces = sections_of(write(person, "a.md", text))
     assert len(pieces) > 2
     assert "\n\n".join(piece.text for piece in pieces) == text.strip()
     assert all(piece.text.startswith(text.split("\n")[piece.line - 1]) for piece in pieces)

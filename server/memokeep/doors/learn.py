@@ -72,7 +72,8 @@ def new_run(caller: Caller, *, may_use_claude: bool = True) -> Run:
 
     @cache
     def cached_reader(client: str, provider: str) -> Reader | None:
-        if client == CLAUDE_CODE and not may_use_claude:
+        is_for_claude = client == CLAUDE_CODE or client in _choices().learned_clients
+        if is_for_claude and not may_use_claude:
             return None
         return reader_for(client, provider, _choices(), os.environ)
 
@@ -104,6 +105,20 @@ def preview(caller: Caller) -> Preview:
         daily_tokens=choices.learn_daily_tokens,
         learned=report.all_learned(caller),
     )
+
+
+def needing_consent(caller: Caller, *, everywhere: bool) -> list[tuple[str, int, Reader]]:
+    """List the clients whose prompts no model reads, and that Claude could if it were allowed to.
+
+    Each comes with its count of prompts, and with that reader.
+    """
+    unread = backlog.find_backlog(caller, new_run(caller).reader_for, everywhere=everywhere)
+    found = []
+    for client, count in sorted(unread.without_reader.items()):
+        reader = reader_for(client, "", _choices()._replace(learn_from=client), os.environ)
+        if reader and client not in (CLAUDE_CODE, backlog.NO_CLIENT):
+            found.append((client, count, reader))
+    return found
 
 
 def import_transcripts(caller: Caller) -> batch_import.Report:

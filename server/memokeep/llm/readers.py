@@ -121,11 +121,11 @@ def reader_for(
     """Choose the provider that already saw a conversation, else the configured model.
 
     `provider` is empty where it is not known. Codex has no reader of its own, because `codex exec`
-    cannot be run without tools.
+    cannot be run without tools. Claude reads another client's only if the person has named it.
     """
     may_see = not provider or claude_setup.provider(environ) in (provider, THIS_MACHINE)
     program = processes.find_program("claude", environ.get("PATH"), _CLAUDE_FROM_NPM)
-    if client == CLAUDE_CODE and may_see and program:
+    if program and (may_see if client == CLAUDE_CODE else client in choices.learned_clients):
         return ClaudeReader(program, environ)
     if choices.llm_api:
         return ConfiguredReader(choices, environ.get("MEMOKEEP_LLM_KEY", ""))

@@ -26,7 +26,7 @@ class Report(NamedTuple):
     refused: int
     notice: str = ""  # What the source held beyond the rows, if anything.
     warnings: Mapping[str, int] = {}  # By message.
-    places: Mapping[str, list[str]] = {}  # Where each reason or warning first applied.
+    places: Mapping[str, list[str]] = {}  # Where each reason, warning or quarantine applied.
 
 
 class _Tally:
@@ -41,12 +41,12 @@ class _Tally:
         if isinstance(item, SkippedRow):
             self.skipped[item.reason] += 1
             if not item.is_routine:
-                self._note_place(item.reason, row)
+                self.note_place(item.reason, row)
         else:
             self.warnings[item.message] += 1
-            self._note_place(item.message, row)
+            self.note_place(item.message, row)
 
-    def _note_place(self, text: str, row: Row) -> None:
+    def note_place(self, text: str, row: Row) -> None:
         places = self.places.setdefault(text, [])
         if row.place and len(places) < _PLACES_KEPT:
             places.append(row.place)
@@ -67,7 +67,9 @@ def run(
                 while batch and time.monotonic() < deadline:
                     row = batch.popleft()
                     try:
-                        outcomes.update(_import_row(importer, row))
+                        outcomes.update(imported := _import_row(importer, row))
+                        if ImportOutcome.QUARANTINED in imported:
+                            tally.note_place(ImportOutcome.QUARANTINED, row)
                     except Refused as error:
                         refused += 1
                         if len(faults) < _PLACES_KEPT:

@@ -40,11 +40,14 @@ class Row(NamedTuple):
     item: Item
     unit: str = "line"
     file: str = ""  # Set when one import reads several files.
+    last_number: int = 0  # Set if it may span several lines.
 
     @property
     def place(self) -> str:
         """Say where it came from. That is "" for the whole of an import's only file."""
         position = f"{self.unit} {self.number}" if self.number else ""
+        if self.last_number > self.number:
+            position = f"{self.unit}s {self.number}-{self.last_number}"
         return ", ".join(filter(None, [self.file, position]))
 
 

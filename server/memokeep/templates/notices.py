@@ -178,6 +178,10 @@ READER_IS_CAPPED = (
 )
 WAITING_FOR_READER = "Another process is reading the journal. Waiting for it to finish."
 READ_LATER = "Nothing is lost: what was not read is tried again later."
+SEND_OTHER_CLIENT = (
+    "{prompts} from {client} may have gone to another provider so far. "
+    "Send those and later ones to {model}?"
+)
 NOT_ALL_IMPORTED = (
     "{count:,} lines of transcripts were left out. `memokeep import --claude` names them."
 )

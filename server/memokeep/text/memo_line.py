@@ -42,6 +42,15 @@ def clipped(memo: Memo, budget: int) -> str:
     return f"{start.rstrip()}… (cut; {len(memo.content):,} characters in all)"
 
 
+def described(memo: Memo, budget: int) -> str:
+    """Return a topic's description, marked as such, or any other memo's text as `clipped` does."""
+    if memo.description in ("", memo.content):
+        return clipped(memo, budget)
+    start = display.clip(memo.description, budget)
+    end = "" if start == memo.description else "…"
+    return f"{start.rstrip()}{end} (describes {len(memo.content):,} characters)"
+
+
 def labels(memo: Memo, now: int) -> list[str]:
     """Return the type, the status, and whatever else sets this memo apart."""
     state, status = memo.state, memo.status_at(now)
@@ -51,6 +60,7 @@ def labels(memo: Memo, now: int) -> list[str]:
     if status is Status.PENDING:
         found[-1] += f" until {clock.minute(state.valid_from)}"
     if status is Status.CURRENT:
+        found[-1] = "superseded" if memo.is_superseded else found[-1]
         found += timing(memo)
     if memo.is_withheld:
         found[-1] += f" ({memo.suspicion})"
@@ -75,6 +85,8 @@ def provenance(memo: Memo) -> list[str]:
         found = [claim, *found] if origin.is_tool_call else [claim]  # An agent can claim anything.
     if origin.client and origin.client != memo.metadata.get("derived"):
         found.append(f"via {display.one_line(origin.client, 40)}")
+    if memo.file_status:
+        found.append(f"status: {display.one_line(memo.file_status, 80)}")
     return found + place(memo)
 
 

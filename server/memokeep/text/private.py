@@ -5,7 +5,7 @@ nest. A tag alone in backticks is someone writing about it, and hides nothing.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 # A tag whose ">" was forgotten still counts, which errs on the side of hiding.
 OPENING_TAG = r"<private(?:>|\s[^<>]*+>?|\Z)"
@@ -29,14 +29,52 @@ def has_closed_private(text: str) -> bool:
 
 
 def without_private(text: str) -> str:
-    """Remove the private parts of a file's text. Every other line keeps its number."""
-    kept, position = [], 0
+    """Remove the private parts of a text. Every other line keeps its number."""
+    return without_parts(text, find_parts(text, reads_mentions=False)[0])
+
+
+def find_parts(text: str, *, reads_mentions: bool) -> tuple[list[tuple[int, int]], list[int]]:
+    """Locate the private parts of a text, and the tags that were read as mentions.
+
+    With `reads_mentions`, a tag that is never closed and stands as a word of a sentence is one.
+    """
+    opened: list[re.Match[str]] = []
+    ends: dict[re.Match[str], int] = {}  # By each opening tag, in their order.
     for tag in _tags(text):
-        if _opens(tag) and tag.start() >= position:
-            end = end_of_part(text, tag.start())
-            kept += [text[position : tag.start()], "\n" * text.count("\n", tag.start(), end)]
-            position = end
+        if _opens(tag):
+            opened.append(tag)
+            ends[tag] = len(text)
+        elif opened:
+            ends[opened.pop()] = tag.end()
+    mentions = {tag for tag in opened if reads_mentions and _is_a_word(tag)}
+    parts: list[tuple[int, int]] = []
+    shown = []
+    for tag, end in ends.items():
+        if parts and tag.start() < parts[-1][1]:
+            continue
+        if tag in mentions:
+            shown.append(tag.start())
+        else:
+            parts.append((tag.start(), end))
+    return parts, shown
+
+
+def without_parts(text: str, parts: Iterable[tuple[int, int]]) -> str:
+    """Remove parts of a text, but not their line breaks."""
+    kept, position = [], 0
+    for start, end in parts:
+        kept += [text[position:start], "\n" * text.count("\n", start, end)]
+        position = end
     return "".join(kept) + text[position:]
+
+
+def _is_a_word(tag: re.Match[str]) -> bool:
+    """Tell whether a tag follows a word, and has punctuation or a word after it."""
+    text, (start, end) = tag.string, tag.span()
+    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
+    follows_word = before[:1].isalpha() and before[1:] == " "
+    goes_on = after.startswith(tuple(".,;)")) or (after[:1] == " " and after[1:].isalpha())
+    return tag[0].lower() == "<private>" and follows_word and goes_on
 
 
 def end_of_part(text: str, start: int) -> int:

@@ -155,7 +155,7 @@ def test_pinning_says_when_no_conversation_will_be_told(person, open_ui):
     rejected = person.add(FACTS[0])
     with person.agent() as agent:
         for _ in range(2):
-            agent.call("set_trust", id=rejected, action="reject")
+            agent.call("set_trust", id=rejected, verdict="reject")
     person.run("remind", "in 5 days", "Rotate the certificates")
     page = open_ui(person)
     page.keyboard.press("j")

@@ -72,13 +72,18 @@ def week(caller: Caller) -> Week:
         if memo := memos.get(memo_id):
             occasion = last.reason if last.reason in (_BRIEF, _PROMPT) else _STEP
             times = max(min(counts[memo_id, occasion], last.times), 1)
-            most = _BRIEFED_TOKENS if occasion == _BRIEF else _RECALLED_TOKENS
-            text = memo_line.clipped(memo, most)
-            size = display.tokens(text if occasion == _BRIEF else memo_line.line(memo, (), text))
-            showings.setdefault(last.reason, []).append(Showing(memo, last, times, times * size))
+            tokens = times * _size(memo, occasion)
+            showings.setdefault(last.reason, []).append(Showing(memo, last, times, tokens))
     for group in showings.values():
         group.sort(key=lambda each: -each.times)
     return Week(start, showings, Usage(caller.home).since(start))
+
+
+def _size(memo: Memo, occasion: str) -> int:
+    """Estimate the tokens of showing a memo once."""
+    if occasion == _BRIEF:
+        return display.tokens(f"- {memo_line.described(memo, _BRIEFED_TOKENS)}")
+    return display.tokens(memo_line.line(memo, (), memo_line.clipped(memo, _RECALLED_TOKENS)))
 
 
 def _count_conversations(

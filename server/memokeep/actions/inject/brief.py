@@ -232,7 +232,8 @@ def _ids_shown_in_full(entries: Sequence[_Entry]) -> list[str]:
 
 
 def _clipped_text(memo: Memo) -> str:
-    return memo_line.clipped(memo, _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS)
+    budget = _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS
+    return memo_line.described(memo, budget)
 
 
 def _warnings(memo: Memo, its_caveats: Caveats, contradicted: Line | None) -> list[str]:

@@ -7,20 +7,18 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from memokeep import claude_setup, clock
+from memokeep import claude_files, claude_setup, clock
 from memokeep.actions.caller import Caller
 from memokeep.git.checkout import checkout_of
 from memokeep.memo import CLAUDE_CODE, Memo, Source
-from memokeep.system import files
 from memokeep.text import restatement
 from memokeep.text.restatement import Wording
 
-_INSTRUCTION_FILES = {
-    CLAUDE_CODE: ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
+_INSTRUCTION_FILES = {  # `claude_files.py` knows those of Claude Code.
     "codex": ("AGENTS.md",),
     "copilot": ("AGENTS.md", ".github/copilot-instructions.md"),
     "cursor": ("AGENTS.md",),
@@ -47,13 +45,10 @@ class Line(NamedTuple):
 class ClientFiles:
     """The lines that one conversation's client has in context. Files are read on first use."""
 
-    def __init__(
-        self, client: str, folder: str, environ: Mapping[str, str], transcript: str = ""
-    ) -> None:
+    def __init__(self, client: str, folder: str, environ: Mapping[str, str]) -> None:
         self._client = client
         self._folder = folder
         self._environ = environ
-        self._transcript = transcript
 
     def line_with(self, memo: Memo) -> Line | None:
         """Find the loaded line that says what a memo says, or that points to its file."""
@@ -91,31 +86,22 @@ class ClientFiles:
 
     @cached_property
     def _lines(self) -> list[Line]:
-        if self._client not in _INSTRUCTION_FILES:
-            return []
-        read = cache(lambda path: _read(path, _INSTRUCTION_CHARS))
-        paths = self._instruction_paths()
         lines: list[Line] = []
         if self._client == CLAUDE_CODE:
-            paths += [included for path in paths for included in _included(path, read(path))]
-            memory = claude_setup.auto_memory(self._environ, self._folder, self._transcript)
+            config = claude_setup.config_folder(self._environ)
+            found = claude_files.of_project(config, self._folder) + claude_files.of_person(config)
+            paths = [path for path, loading in found if loading is claude_files.Loading.AT_START]
+            memory = claude_setup.auto_memory(config, self._environ, self._folder)
             if memory.is_loaded:
                 lines += _index_lines(memory.folder)
+        else:
+            folders = [self._folder, checkout_of(self._folder).top]
+            names = _INSTRUCTION_FILES.get(self._client, ())
+            paths = [os.path.join(folder, name) for folder in folders for name in names]
         for path in dict.fromkeys(paths):
-            lines += _sentences(path, read(path), _written_at(path))
+            text = claude_files.read_start(path, _INSTRUCTION_CHARS)
+            lines += _sentences(path, text, _written_at(path))
         return lines
-
-    def _instruction_paths(self) -> list[str]:
-        """List where the client looks for instructions. Claude Code looks in all folders above."""
-        is_claude = self._client == CLAUDE_CODE
-        folders = [self._folder, checkout_of(self._folder).top]
-        while is_claude and (parent := os.path.dirname(folders[-1])) != folders[-1]:
-            folders.append(parent)
-        names = _INSTRUCTION_FILES[self._client]
-        paths = [os.path.join(folder, name) for folder in folders for name in names]
-        if is_claude:
-            paths.append(os.path.join(claude_setup.config_folder(self._environ), "CLAUDE.md"))
-        return paths
 
 
 def _older_conflicts(caller: Caller, memos: Sequence[Memo]) -> Iterator[tuple[str, Memo]]:
@@ -146,23 +132,16 @@ def _contradicts(memo: Memo, line: Line) -> bool:
     return judge(line.text, memo.content) in (Verdict.REPLACES, Verdict.CONFLICTS)
 
 
-def _included(path: str, text: str) -> Iterator[str]:
-    """List the Markdown files beside or below a file that it includes with a line like `@a.md`."""
-    for line in map(str.strip, text.splitlines()):
-        if line.startswith("@") and line.endswith(".md") and not line.startswith(("@/", "@..")):
-            yield os.path.join(os.path.dirname(path), line[1:])
-
-
 def _index_lines(folder: str) -> Iterator[Line]:
     """Read the index of Claude Code's auto memory, most of whose lines point to a topic's file."""
     index = os.path.join(folder, claude_setup.INDEX)
-    for row in _read(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
+    for row in claude_files.read_start(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
         if entry := re.search(_INDEX_ENTRY, row):
             title, file_name, description = entry.groups()
             text = description or title
             # The index is rewritten for each new topic, so only the topic's file dates its line.
             written_at = _written_at(os.path.join(folder, file_name))
-            topic = claude_setup.topic_key(os.path.basename(file_name))
+            topic = claude_setup.topic_key(file_name.removeprefix("./"))
             yield Line(claude_setup.INDEX, text, restatement.wording(text), written_at, topic)
         else:
             yield from _sentences(index, row, _written_at(index))
@@ -176,15 +155,6 @@ def _sentences(path: str, text: str, written_at: int) -> Iterator[Line]:
         for sentence in dict.fromkeys([*re.split(r"(?<=[.!?]) +", plain), plain]):
             if sentence:
                 yield Line(file_name, sentence, restatement.wording(sentence), written_at)
-
-
-def _read(path: str, max_chars: int) -> str:
-    """Return the start of a file, or "" if it cannot be read."""
-    with suppress(OSError, UnicodeError):
-        if os.path.isfile(path):
-            with open(path, "rb") as stream, files.as_text(stream) as text:
-                return text.read(max_chars).encode(errors="replace").decode()
-    return ""
 
 
 def _written_at(path: str) -> int:

@@ -28,6 +28,7 @@ _PRUNED = (
     ".named",
     ".folder",
     ".next",
+    ".read",
 )
 
 
@@ -100,6 +101,20 @@ def note_journal_off(home: str, conversation: str, speaker: str) -> None:
 def was_journal_off(home: str, conversation: str, speaker: str) -> bool:
     """Tell whether the journal was off for a speaker at some time in a conversation."""
     return os.path.exists(conversation_file(home, conversation, f"unkept-{speaker}"))
+
+
+def transcript_mark(home: str, conversation: str) -> tuple[int, int] | None:
+    """Return how many bytes of a transcript have been read, and when the reading began."""
+    with suppress(ValueError):
+        offset, since = map(int, _read(conversation_file(home, conversation, "read")).split())
+        return offset, since
+    return None
+
+
+def set_transcript_mark(home: str, conversation: str, offset: int, since: int) -> None:
+    """Save what `transcript_mark` returns."""
+    path = conversation_file(home, conversation, "read")
+    files.write_whole(path, f"{offset} {since}", durable=False)
 
 
 def note_provider(home: str, conversation: str, provider: str) -> None:

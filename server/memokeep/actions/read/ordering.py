@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
-from memokeep.actions.read import summaries
+from memokeep.actions.read import summaries, superseded
 from memokeep.actions.read.outdated import recently_forgotten
 from memokeep.memo import STANDING, TURNS_AND_NOTES, Memo, MemoType
 from memokeep.rules import turns
@@ -51,7 +51,9 @@ def order_matches(
         if not _is_redundant(caller, memo, now):
             useful.append(match)
     merged = _merge(reserved, _without_noise(useful, memos), query.limit)
-    return _named_first(query.text, merged, memos | related.current)
+    loaded = memos | related.current
+    ordered = _named_first(query.text, merged, loaded)
+    return superseded.successors_first(caller, query.filters, ordered, loaded)
 
 
 def _find_related(caller: Caller, query: Query, now: int) -> _RelatedMemos:

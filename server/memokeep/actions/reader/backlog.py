@@ -13,6 +13,7 @@ from memokeep.memo import DEFAULT_NAMESPACE
 from memokeep.rules import lasting
 from memokeep.store.readings import UnreadPrompt
 
+NO_CLIENT = "imports"  # Stands for the client of a turn that names none.
 # A call costs about as much as ten prompts, so background work waits for a few of them.
 _PROMPTS_WORTH_A_CALL = 10
 _LONGEST_WAIT = clock.DAY
@@ -63,7 +64,7 @@ def find_backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> 
             readers[reader.description] = reader
             grouped[prompt.namespace, prompt.project, reader.description].append(prompt)
         else:
-            without_reader[prompt.client or "imports"] += 1
+            without_reader[prompt.client or NO_CLIENT] += 1
     queues = [
         PromptQueue(namespace, project_id, readers[description], prompts)
         for (namespace, project_id, description), prompts in grouped.items()

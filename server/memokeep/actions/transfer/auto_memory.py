@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memokeep import claude_setup, clock
 from memokeep.actions.caller import Caller
+from memokeep.claude_setup import topic_key
 from memokeep.memo import Source, id_for
 
 EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
@@ -15,7 +16,7 @@ EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
 class FolderChanges(NamedTuple):
     """How a folder of auto memory differs from when it was last seen."""
 
-    written: dict[str, str]  # The stamp of each new or edited file, by its path.
+    written: dict[str, str]  # The stamp of each new or edited file, by its name in the folder.
     deleted: list[str]  # The keys of the topics whose files are gone.
 
 
@@ -23,23 +24,20 @@ def changes(caller: Caller, folder: str) -> FolderChanges:
     """Compare a folder with how it stood when last seen. A missing folder has deleted nothing."""
     seen, stamps = _seen(caller, folder), {}
     try:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.endswith(".md") and entry.is_file():
-                    stamps[entry.path] = f"{entry.stat().st_mtime_ns} {entry.stat().st_size}"
+        os.listdir(folder)  # A folder that cannot be read must not pass for an empty one.
+        for name in claude_setup.memory_files(folder):
+            stat = os.stat(os.path.join(folder, name))
+            stamps[name] = f"{stat.st_mtime_ns} {stat.st_size}"
     except OSError:
         return FolderChanges({}, [])
-    written = {
-        path: s for path, s in sorted(stamps.items()) if seen.get(_key(path)) not in (s, EXCLUDED)
-    }
-    return FolderChanges(written, sorted(seen.keys() - set(map(_key, stamps))))
+    written = {n: s for n, s in stamps.items() if seen.get(topic_key(n)) not in (s, EXCLUDED)}
+    return FolderChanges(written, sorted(seen.keys() - set(map(topic_key, stamps))))
 
 
-def mark_seen(caller: Caller, path: str, stamp: str) -> None:
+def mark_seen(caller: Caller, folder: str, name: str, stamp: str) -> None:
     """Record a file's stamp, so that it is imported again only once it changes."""
-    folder = os.path.dirname(path)
     with caller.store.writing():
-        _save(caller, folder, _seen(caller, folder) | {_key(path): stamp})
+        _save(caller, folder, _seen(caller, folder) | {topic_key(name): stamp})
 
 
 def forget_deleted(caller: Caller, folder: str, key: str) -> None:
@@ -52,10 +50,6 @@ def forget_deleted(caller: Caller, folder: str, key: str) -> None:
             if memo.origin.source is Source.IMPORT and not memo.state.pinned:
                 forget(caller, memo.id)
         _save(caller, folder, {k: s for k, s in _seen(caller, folder).items() if k != key})
-
-
-def _key(path: str) -> str:
-    return claude_setup.topic_key(os.path.basename(path))
 
 
 def _seen(caller: Caller, folder: str) -> dict[str, str]:

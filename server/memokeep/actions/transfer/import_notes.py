@@ -11,10 +11,20 @@ from memokeep.actions.write.append import append
 from memokeep.actions.write.build import fingerprint
 from memokeep.actions.write.insert import Skipped
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import KEPT, TAKEN_BACK, Action, Draft, Memo, MemoType, Status, id_for
+from memokeep.memo import (
+    FILE_KEY,
+    KEPT,
+    TAKEN_BACK,
+    Action,
+    Draft,
+    Memo,
+    MemoType,
+    Status,
+    file_key,
+)
 from memokeep.rules.credentials import mask_credentials
 
-_KEY = "file:"
+_STATED = ("date", "status", "superseded", "successor")  # Metadata that the file itself states.
 _PRESENT = (*KEPT, Status.QUARANTINED)
 _SAME_SECTION = 60  # rapidfuzz's ratio, for a section whose heading was rewritten too.
 _COMPARED_CHARS = 2000
@@ -24,9 +34,13 @@ _MOST_COMPARED = 200
 class Section(NamedTuple):
     """One part of a file, which becomes one note."""
 
-    text: str
+    text: str  # With its credentials masked.
     line: int
     heading: str  # With the headings above it.
+    date: int | None = None  # The one that the file itself gives it.
+    status: str = ""
+    is_superseded: bool = False
+    successor: str = ""  # The path of the file that supersedes it, if that is known.
 
 
 class Document(NamedTuple):
@@ -50,7 +64,7 @@ def imported_files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str |
     return [
         (file, root)
         for status in _PRESENT
-        for file, root, project in notes.files(_KEY, caller.here._replace(status=status), now)
+        for file, root, project in notes.files(FILE_KEY, caller.here._replace(status=status), now)
         if project == scope
     ]
 
@@ -64,10 +78,13 @@ def path_namer(caller: Caller, *, everywhere: bool) -> Callable[[str], str]:
 
 def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
     """Bring a file's notes up to date, and say what became of each. Call inside a write."""
-    file = document.name or path_namer(caller, everywhere=document.everywhere)(document.path)
-    drafts = [_draft(document, file, section) for section in document.sections]
+    name_of = path_namer(caller, everywhere=document.everywhere)
+    file = document.name or name_of(document.path)
+    drafts = [_draft(document, file, section, name_of) for section in document.sections]
     scope = None if document.everywhere else caller.project.id
-    ids = caller.store.memos.with_key(_key(file), caller.here._replace(retired=True), clock.now())
+    ids = caller.store.memos.with_key(
+        file_key(file), caller.here._replace(retired=True), clock.now()
+    )
     known = caller.store.memos.get(ids)
     versions = [known[key] for key in ids[::-1] if known[key].state.project == scope]
     old = [memo for memo in versions if memo.state.status in _PRESENT]
@@ -89,23 +106,27 @@ def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
     return outcomes + [ImportOutcome.REMOVED] * len(gone)
 
 
-def _key(file: str) -> str:
-    return _KEY + id_for(file)
-
-
-def _draft(document: Document, file: str, section: Section) -> Draft:
+def _draft(document: Document, file: str, section: Section, name_of: Callable[[str], str]) -> Draft:
     heading = mask_credentials(section.heading)[: limits.NAME_CHARS]
     place = {"file": file, "line": section.line, "heading": heading}
-    known = {"loaded_by": document.loaded_by, "root": document.root}
+    known = {
+        "loaded_by": document.loaded_by,
+        "root": document.root,
+        "date": section.date and clock.iso(section.date),
+        "status": mask_credentials(section.status)[: limits.NAME_CHARS],
+        "superseded": section.is_superseded,
+        "successor": section.successor and name_of(section.successor),
+    }
     return Draft(
-        mask_credentials(section.text),
+        section.text,
         MemoType.NOTE,
         context=" > ".join(filter(None, [file.rpartition("/")[2], heading])),
         tags=document.tags,
         metadata=place | {name: value for name, value in known.items() if value},
         everywhere=document.everywhere,
-        said_at=document.written_at,
-        key=_key(file),
+        said_at=section.date or document.written_at,
+        key=file_key(file),
+        is_from_file=True,
     )
 
 
@@ -113,8 +134,10 @@ def _import_section(
     caller: Caller, draft: Draft, old: Memo | None, forgotten: set[str]
 ) -> ImportOutcome:
     is_same = old and (old.content, old.context) == (draft.content, draft.context)
-    if old and is_same and (old.is_sensitive or not draft.is_sensitive):
-        if old.metadata != (metadata := {**old.metadata, **draft.metadata}):
+    gains_date = old and "date" in draft.metadata and "date" not in old.metadata
+    if old and is_same and not gains_date and (old.is_sensitive or not draft.is_sensitive):
+        kept = {name: value for name, value in old.metadata.items() if name not in _STATED}
+        if old.metadata != (metadata := {**kept, **draft.metadata}):
             caller.store.notes.relocate(
                 old.id, metadata, fingerprint(old._replace(metadata=metadata))
             )

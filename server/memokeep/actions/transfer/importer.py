@@ -22,6 +22,7 @@ from memokeep.memo import (
     Change,
     Draft,
     Memo,
+    MemoType,
     Project,
     Source,
     StateChange,
@@ -56,6 +57,7 @@ class ImportRow(NamedTuple):
     folder: str = ""  # Its project, by folder or by name. With neither, it is the caller's.
     project_name: str = ""
     namespace: str = ""
+    edited_at: int = 0  # When its file was written, which may be later than the file says.
 
 
 class Importer:
@@ -71,6 +73,7 @@ class Importer:
         self._journaled: tuple[object, set[str]] = (None, set())
         self._refused = RefusedPrompts()
         self.namespaces: set[str] = set()  # Those that memos went to, besides the caller's.
+        self.prompts = 0  # How many of the person's turns were stored, for the reader to read.
         self.waiting: set[str] = set()  # Project names that match no single project here.
 
     @property
@@ -96,7 +99,7 @@ class Importer:
                 return [self._versions.import_version(item)]
         caller = self._caller_for(item)
         if not caller.project.enabled:
-            return [ImportOutcome.OFF]
+            return [ImportOutcome.OFF] if isinstance(item, ImportRow) or item.sections else []
         with caller.store.writing():
             if isinstance(item, ImportRow):
                 return [self._import_row(caller, item)]
@@ -120,6 +123,8 @@ class Importer:
         draft = validate(row.draft._replace(everywhere=row.draft.everywhere or self._everywhere))
         is_reply_to_erased = self._refused.is_answered_by(draft)
         outcome = ImportOutcome.ERASED if is_reply_to_erased else self._add(caller, draft, row)
+        is_prompt = draft.type is MemoType.TURN and draft.metadata.get("speaker") == PERSON
+        self.prompts += is_prompt and outcome is ImportOutcome.STORED
         self._refused.note(draft, is_erased=outcome is ImportOutcome.ERASED)
         return outcome
 
@@ -127,6 +132,8 @@ class Importer:
         try:
             if row.ref:
                 return self._add_from_tool(caller, draft, row)
+            if row.edited_at and _is_later_edit(caller, draft):
+                draft = draft._replace(said_at=row.edited_at)
             return outcome_of(remember.store_validated(caller, draft, policies.IMPORTED_ROW).memo)
         except Skipped as skipped:
             return outcome_of(skipped)
@@ -225,6 +232,13 @@ class Importer:
             return ImportOutcome.KNOWN
         caller.record(ending.change, [(known.id, ending.state)])
         return ImportOutcome.UPDATED
+
+
+def _is_later_edit(caller: Caller, draft: Draft) -> bool:
+    """Tell whether a file's own date would lose to the copy that was made of it earlier."""
+    memos = caller.store.memos
+    copies = memos.get(memos.with_key(draft.key, caller.here, clock.now())).values()
+    return any(copy.said_at >= (draft.said_at or 0) for copy in copies)
 
 
 def _as_it_began(memo: Memo, past: SourceHistory) -> Memo:

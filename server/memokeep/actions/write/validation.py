@@ -30,7 +30,7 @@ def validate(draft: Draft, *, was_stored: bool = False) -> Draft:
         for label in filter(None, (draft.context, *draft.tags)):
             check_text("text", f"{label}: {draft.content}", 2 * limits.CONTENT_CHARS)
     metadata = _checked_metadata(draft.metadata)
-    if was_stored:
+    if was_stored or draft.is_from_file:
         is_private = private.has_closed_private(f"{draft.content} {draft.context}")
     else:
         patterns = (trigger.pattern for trigger in draft.triggers)

@@ -1,5 +1,6 @@
 """The command that runs the reader, the model that learns from past prompts."""
 
+import os
 import sys
 
 import click
@@ -7,6 +8,7 @@ import click
 from memokeep.actions.caller import Caller
 from memokeep.actions.reader import backlog
 from memokeep.actions.reader.run import is_running, learn
+from memokeep.doors import agent_shell
 from memokeep.doors.cli.terminal import (
     command,
     current_settings,
@@ -18,6 +20,7 @@ from memokeep.doors.cli.terminal import (
 )
 from memokeep.doors.learn import (
     import_transcripts,
+    needing_consent,
     new_run,
     preview,
     preview_record,
@@ -29,6 +32,7 @@ from memokeep.errors import Refused
 from memokeep.settings import save_choice
 from memokeep.system.platform import console
 from memokeep.templates import notices
+from memokeep.text import display
 
 
 @command("learn")
@@ -47,6 +51,8 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
             return
         if not current_settings().choices.learn:
             _ask_to_switch_on(caller, only_here=here)
+        if console.is_interactive() and not agent_shell.client_of(os.environ):
+            _ask_about_other_clients(caller, only_here=here)
         run = new_run(caller)
         run.everywhere = not here
         total = backlog.find_backlog(caller, run.reader_for, everywhere=run.everywhere).prompts
@@ -66,6 +72,19 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
     if done.failures:
         sys.stdout.flush()
         raise Refused(" ".join([*done.failures, notices.READ_LATER]))
+
+
+def _ask_about_other_clients(caller: Caller, *, only_here: bool) -> None:
+    """Ask for each other client whether Claude may read its prompts, which it has never seen."""
+    for client, count, reader in needing_consent(caller, everywhere=not only_here):
+        question = notices.SEND_OTHER_CLIENT.format(
+            prompts=display.counted(count, "prompt"),
+            client=display.one_line(client, 40),
+            model=reader.description,
+        )
+        if click.confirm(question, err=True):
+            allowed = [*current_settings(reload=True).choices.learned_clients, client]
+            save_choice(caller.home, "learn_from", ",".join(allowed))
 
 
 def _ask_to_switch_on(caller: Caller, *, only_here: bool) -> None:

@@ -118,8 +118,7 @@ def config(name: str | None, value: str | None, reset: bool) -> None:
     """Show all settings, show NAME, or set NAME to VALUE."""
     if value and find_credential(value):
         raise Refused("That value holds a credential, and Memokeep never stores one.")
-    is_setting_reader = name == "learn" and not reset
-    if is_setting_reader and value is not None and parse_choice("learn", value):
+    if name in ("learn", "learn_from") and value and not reset and parse_choice(name, value):
         from memokeep.doors import learn
 
         learn.require_person()

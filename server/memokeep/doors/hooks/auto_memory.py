@@ -7,9 +7,11 @@ from contextlib import suppress
 from memokeep import claude_setup
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
+from memokeep.claude_setup import AutoMemory
 from memokeep.doors.hooks import workplace
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
+from memokeep.git.checkout import path_within
 from memokeep.memo import CLAUDE_CODE, Source
 from memokeep.rules.turns import PrivacyState
 from memokeep.settings import Settings
@@ -25,31 +27,31 @@ _ON_RECORD = (PrivacyState.NONE, PrivacyState.UNTIL_PROMPT)
 
 def on_edit(event: Event, reply: Reply) -> None:
     """Import the Markdown file that the agent has just written, if it is auto memory."""
-    folder = _folder(event)
+    memory = _find(event)
     path = workplace.full_path(event.folder, event.fields)
-    if folder and spelling.real(os.path.dirname(path)) == spelling.real(folder):
-        _sync_folder(event, folder, reply)
+    if memory and path_within(spelling.real(path), spelling.real(memory.folder)):
+        _sync_folder(event, memory, reply)
 
 
 def catch_up(event: Event, reply: Reply) -> None:
     """Import what has changed by other ways, such as the client's own background work."""
-    if folder := _folder(event):
-        _sync_folder(event, folder, reply)
+    if memory := _find(event):
+        _sync_folder(event, memory, reply)
 
 
-def _folder(event: Event) -> str:
+def _find(event: Event) -> AutoMemory | None:
     if event.client != CLAUDE_CODE:
-        return ""
-    transcript = event.fields.get("transcript_path", "")
-    folder = claude_setup.auto_memory(event.environ, event.folder, transcript).folder
-    return folder if os.path.isdir(folder) else ""
+        return None
+    config = claude_setup.config_folder(event.environ)
+    memory = claude_setup.auto_memory(config, event.environ, event.folder)
+    return memory if os.path.isdir(memory.folder) else None
 
 
-def _sync_folder(event: Event, folder: str, reply: Reply) -> None:
+def _sync_folder(event: Event, memory: AutoMemory, reply: Reply) -> None:
     """Bring the store up to date with the folder, less what was written off the record."""
     from memokeep.actions.transfer import auto_memory
 
-    settings = event.settings
+    settings, folder = event.settings, memory.folder
     if not settings.choices.auto_memory or not (settings.has_store or _may_create_store(folder)):
         return
     is_off_record = session_state.privacy_state(settings.home, event.conversation) not in _ON_RECORD
@@ -63,31 +65,32 @@ def _sync_folder(event: Event, folder: str, reply: Reply) -> None:
         written, deleted = auto_memory.changes(caller, folder)
         for key in deleted:
             auto_memory.forget_deleted(caller, folder, key)
-        for path, stamp in written.items():
-            if is_off_record and os.path.getmtime(path) > time.time() - _OFF_RECORD_SECONDS:
-                auto_memory.mark_seen(caller, path, auto_memory.EXCLUDED)
+        for name, stamp in written.items():
+            age = time.time() - os.path.getmtime(os.path.join(folder, name))
+            if is_off_record and age < _OFF_RECORD_SECONDS:
+                auto_memory.mark_seen(caller, folder, name, auto_memory.EXCLUDED)
             elif time.monotonic() < deadline:
-                _import_file(caller, event.settings, path, reply)
-                auto_memory.mark_seen(caller, path, stamp)
+                _import_file(caller, settings, memory, name, reply)
+                auto_memory.mark_seen(caller, folder, name, stamp)
 
 
 def _may_create_store(folder: str) -> bool:
     """Tell whether there is something to import, and set-up has got far enough to store it."""
-    from glob import glob
     from importlib.util import find_spec
 
-    return bool(glob("*.md", root_dir=folder) and find_spec("sqlite_utils"))
+    return bool(claude_setup.memory_files(folder) and find_spec("sqlite_utils"))
 
 
-def _import_file(caller: Caller, settings: Settings, path: str, reply: Reply) -> None:
+def _import_file(
+    caller: Caller, settings: Settings, memory: AutoMemory, name: str, reply: Reply
+) -> None:
     from memokeep.actions.transfer.importer import Importer
     from memokeep.sources import batch_import
     from memokeep.sources.importers import claude_auto_memory
-    from memokeep.sources.rows import Row
 
     importer = Importer(caller, settings, here=False, everywhere=False)
-    rows = [Row(0, claude_auto_memory.read(path, caller.folder))]
+    rows = claude_auto_memory.read(memory.folder, name, caller.folder, everywhere=memory.is_shared)
     report = batch_import.run(caller, importer, rows, lambda _: None)
     for row in report.faults:
-        name = display.one_line(os.path.basename(path), 80)
-        reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=name, cause=row.item))
+        file = display.one_line(name, 80)
+        reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=file, cause=row.item))

@@ -10,7 +10,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.inject import brief, handoff
 from memokeep.actions.journal import session_state
 from memokeep.doors import session
-from memokeep.doors.hooks import auto_memory, journal, reader
+from memokeep.doors.hooks import auto_memory, dialogs, journal, reader
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.doors.render.brief import brief_text
 from memokeep.errors import StoreUnavailable, runnable
@@ -127,6 +127,7 @@ def on_end(event: Event, reply: Reply) -> None:
 
     The client allows 1.5 seconds, and nobody is left to tell of a failure.
     """
+    dialogs.catch_up(event, reply)
     errorlog.prune()
     home = event.home
     session_state.prune(home)

@@ -24,6 +24,7 @@ _CLAUDE_EVENT_NAMES = {
     "step": "PreToolUse",
     "failure": "PostToolUseFailure",
     "result": "PostToolUse",
+    "answer": "PostToolUse",
 }
 
 
@@ -67,6 +68,7 @@ def answer(
     project_folder = environ.get("CLAUDE_PROJECT_DIR") if dialect.sets_project_dir else None
     folder = project_folder or texts.get("cwd") or cwd
     event = Event(texts, folder, environ, session, deadline, client, started_at or clock.now())
+    event.tool_response = fields.get("tool_response")
     try:
         _handle(name, event, reply)
     except Exception as error:
@@ -140,7 +142,7 @@ def _handle(name: str, event: Event, reply: Reply) -> None:
         from memokeep.doors.hooks import command_result
 
         command_result.HANDLERS[name](event, reply)
-    elif name in ("edit", "stop"):
+    elif name in ("answer", "edit", "stop"):
         from memokeep.doors.hooks import journal
 
         journal.HANDLERS[name](event, reply)

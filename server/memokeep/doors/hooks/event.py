@@ -42,6 +42,7 @@ class Event:
         self.client = client
         # It is the same again if the hook repeats work that the worker began.
         self.started_at = started_at
+        self.tool_response: object = None  # As it came. `fields` has only its strings.
 
     @property
     def dialect(self) -> Dialect:
@@ -121,8 +122,7 @@ class Event:
         """Return what the client has put into the conversation by itself."""
         from memokeep.actions.inject.client_files import ClientFiles
 
-        transcript = self.fields.get("transcript_path", "")
-        return ClientFiles(self.client, self.folder, self.environ, transcript)
+        return ClientFiles(self.client, self.folder, self.environ)
 
     @cached_property
     def settings(self) -> Settings:

@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from memokeep.actions.journal import record, session_state
-from memokeep.doors.hooks import auto_memory, reader
+from memokeep.doors.hooks import auto_memory, dialogs, reader
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, StoreUnavailable, runnable
 from memokeep.rules import turns
+from memokeep.rules.authorship import Message
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
 from memokeep.templates import notices
 from memokeep.text.private import has_private
@@ -15,22 +16,24 @@ from memokeep.text.private import has_private
 _IGNORED_ERRORS = (StoreUnavailable, Refused, OSError)
 
 
-def privacy_receipt(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> list[str]:
+def privacy_receipt(
+    event: Event, message: Message, filtered: FilteredPrompt, before: PrivacyState
+) -> list[str]:
     """Say what the journal leaves out of a prompt, unless the journal is off anyway."""
     with suppress(*_IGNORED_ERRORS):
-        if (notice := _privacy_notice(event, filtered, before)) and _is_on(event):
+        if (notice := _privacy_notice(message, filtered, before)) and _is_on(event):
             return [notice]
     return []
 
 
-def _privacy_notice(event: Event, filtered: FilteredPrompt, before: PrivacyState) -> str:
+def _privacy_notice(message: Message, filtered: FilteredPrompt, before: PrivacyState) -> str:
     """Return what to say of a wish for privacy. Unsaid, a missed wish looks like a heard one."""
     if PrivacyState.CONVERSATION in (filtered.privacy, before):
         change = notices.RESUMED if before is PrivacyState.CONVERSATION else notices.PAUSED
         return change if filtered.privacy is not before else ""
     if filtered.is_off_record:
         return notices.NEXT_LEFT_OUT if filtered.privacy is PrivacyState.NEXT else notices.LEFT_OUT
-    return notices.PRIVATE_LEFT_OUT if has_private(event.message.text) else ""
+    return notices.PRIVATE_LEFT_OUT if has_private(message.text) else ""
 
 
 def on_edit(event: Event, reply: Reply) -> None:
@@ -53,7 +56,8 @@ def on_stop(event: Event, reply: Reply) -> None:
         return
     with suppress(*_IGNORED_ERRORS):
         text = event.fields.get("last_assistant_message", "")
-        auto_memory.catch_up(event, reply)  # Before the reply ends any wish for privacy.
+        dialogs.catch_up(event, reply)  # Both before the reply ends any wish for privacy.
+        auto_memory.catch_up(event, reply)
         home, choices = event.settings.home, event.settings.choices
         may_record = event.conversation and record.may_record_reply(home, event.conversation)
         if may_record and text.strip():
@@ -94,4 +98,4 @@ def _is_on(event: Event) -> bool:
     return bool(record.journaled_speakers(event.settings.choices, project))
 
 
-HANDLERS = {"edit": on_edit, "stop": on_stop}
+HANDLERS = {"answer": dialogs.on_answer, "edit": on_edit, "stop": on_stop}

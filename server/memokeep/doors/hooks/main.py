@@ -13,7 +13,7 @@ _MAY_BE_HELD = 75  # On this exit status, hooks/guard asks the person about the 
 _TOOL_EVENTS = ("step", "failure", "result")
 # After a hook's output, this and a project's folder ask the hook's own process to start the reader.
 START_READER = b"\0"
-WORKER_EVENTS = ("prompt", "stop")
+WORKER_EVENTS = ("prompt", "answer", "stop")
 FORWARDED_VARIABLES = (
     "CLAUDE_PROJECT_DIR",
     "CLAUDE_CODE_ENTRYPOINT",

@@ -9,14 +9,23 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.inject import hint, prompt_recall
 from memokeep.actions.prompt import Client, Prompt, Result, handle_prompt
 from memokeep.doors import session
-from memokeep.doors.hooks import journal
+from memokeep.doors.hooks import dialogs, journal
 from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import StoreUnavailable
+from memokeep.rules.authorship import Message
 from memokeep.templates import notices
 
 
 def on_prompt(event: Event, reply: Reply) -> None:
-    """Capture, recall and journal a prompt.
+    """Handle a prompt, after any dialog of an exchange that was interrupted."""
+    dialogs.catch_up(event, reply)
+    handle_message(event, event.message, event.started_at, reply)
+
+
+def handle_message(
+    event: Event, message: Message, at: int, reply: Reply, *, recalls: bool = True
+) -> None:
+    """Capture, recall and journal what someone wrote.
 
     What was done is reported even if a later step fails.
     """
@@ -35,8 +44,8 @@ def on_prompt(event: Event, reply: Reply) -> None:
 
     event.note_place()
     prompt = Prompt(
-        event.message,
-        event.started_at,
+        message,
+        at,
         event.origin,
         event.home,
         event.folder,
@@ -46,14 +55,16 @@ def on_prompt(event: Event, reply: Reply) -> None:
     client = Client(
         lambda: event.settings,
         caller,
-        recall,
+        recall if recalls else None,
         journal_caller=lambda: event.journal_caller,
     )
     try:
         handle_prompt(prompt, client, result)
     finally:
         _report_result(event, caller, result, reply)
-    reply.person.extend(journal.privacy_receipt(event, result.filtered, result.privacy_before))
+    reply.person.extend(
+        journal.privacy_receipt(event, message, result.filtered, result.privacy_before)
+    )
     known, offered = result.stored, list(result.offered)
     if result.history:
         known, offered = known + result.history.covered, offered + result.history.quoted

@@ -20,7 +20,7 @@ from memokeep.text import display
 _EDIT_FIELDS = ("old_string", "new_string", "content", "new_source")
 _REASON_CHARS = 300
 _SETS_LEARN = (
-    r"""(?i)(?<!\S)config\s[^\n;|&]{0,80}?(?<![\w-])learn["']?\s++"""
+    r"""(?i)(?<!\S)config\s[^\n;|&]{0,80}?(?<![\w-])learn(?:_from)?["']?\s++"""
     r"""(?!["']?(?:false|off|no)\b|--reset)[\w"'$-]"""
 )
 
@@ -71,7 +71,7 @@ def on_move(event: Event, reply: Reply) -> None:
 
 
 def _may_switch_reader_on(event: Event) -> bool:
-    """Tell whether a step sets `learn`, by the command or by writing Memokeep's settings."""
+    """Tell whether a step sets `learn` or `learn_from`, by command or in the settings file."""
     command = shell.joined(event.fields.get("tool_input.command", ""))
     tool_input = " ".join(
         text for key, text in event.fields.items() if key.startswith("tool_input.")

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping
 from glob import glob
 
 from memokeep import claude_setup
-from memokeep.actions.transfer.import_notes import Document
 from memokeep.errors import Refused
-from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.sources.importers import claude_auto_memory, claude_transcripts, markdown
-from memokeep.sources.rows import Row, numbered_lines
+from memokeep.git.checkout import checkout_of
+from memokeep.sources.importers import claude_auto_memory, claude_instructions, claude_transcripts
+from memokeep.sources.rows import Row, RowWarning, SkippedRow, numbered_lines
 from memokeep.system import files
 from memokeep.system.platform import spelling
 
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+_SUBAGENTS = SkippedRow("subagents' transcripts", is_routine=True)
+_LOST_FOLDER = RowWarning(
+    "The folder of some auto memory is gone, so it went to a project whose path is a guess."
+)
 
 
 def config_folder(environ: Mapping[str, str]) -> str:
@@ -37,21 +39,36 @@ def read(config: str, here: str) -> Iterator[Row]:
 
     The instruction files of the folder `here` are read even if it has no transcript.
     """
-    launches = {spelling.real(here): None}
+    config = os.path.abspath(config)
+    launches = dict.fromkeys([spelling.real(here), *claude_setup.known_projects(config)])
     for project in _glob(config, "projects/*/"):
         for path in transcripts_in(project):
             yield from _read_transcript(path, launches)
+        yield from (Row(0, _SUBAGENTS) for _ in _glob(project, "*/subagents/*.jsonl"))
     folders = [folder for folder in launches if folder and folder.isprintable()]
     folders += [checkout_of(folder).top for folder in folders]
+    yield from _read_auto_memory(config, folders)
+    yield from claude_instructions.read(config, sorted(set(folders)))
+
+
+def _read_auto_memory(config: str, folders: list[str]) -> Iterator[Row]:
+    """Yield the rows of every folder of auto memory, and add the projects it finds to `folders`."""
     by_slug = {_comparable(folder): folder for folder in folders}
+    found = {}
     for memory in _glob(config, "projects/*/memory/"):
         slug = spelling.slashed(memory).split("/")[-3]
         guess = _guessed_folder(slug)
         root = os.path.splitdrive(guess)[0] + os.sep
-        folder = by_slug.get(_comparable(guess)) or _folder_for_slug(guess, root) or guess
-        folders.append(folder)
-        yield from claude_auto_memory.read_folder(memory, folder)
-    yield from _read_instructions(config, sorted(set(folders)))
+        target = os.path.normcase(slug)
+        if not (folder := by_slug.get(target) or _folder_for_slug(target, root)):
+            yield from (Row(0, _LOST_FOLDER, file=memory) for _ in _glob(memory, "*.md")[:1])
+        found[os.path.normpath(memory)] = (folder or guess, False)
+        folders.append(folder or guess)
+    for folder in folders:
+        moved = claude_setup.auto_memory(config, {}, folder)
+        found.setdefault(moved.folder, ("" if moved.is_shared else folder, moved.is_shared))
+    for memory, (folder, is_shared) in found.items():
+        yield from claude_auto_memory.read_folder(memory, folder, everywhere=is_shared)
 
 
 def read_project(environ: Mapping[str, str], folder: str) -> Iterator[Row]:
@@ -81,41 +98,6 @@ def transcripts_in(folder: str) -> list[str]:
     return sorted(_glob(folder, "*.jsonl"), key=_modified_at)
 
 
-def _read_instructions(config: str, folders: list[str]) -> Iterator[Row]:
-    """Yield each project's instruction files, and the user's own as global notes."""
-    files_to_read = _instruction_files(folders)
-    files_to_read[os.path.join(config, "CLAUDE.md")] = ""
-    seen = set()
-    for path, folder in files_to_read.items():
-        if os.path.isfile(path) and (real := os.path.realpath(path)) not in seen:
-            seen.add(real)
-            item = markdown.read(path)
-            if isinstance(item, Document):
-                item = item._replace(folder=folder, everywhere=not folder)
-            yield Row(0, item, file=path)
-
-
-def _instruction_files(folders: list[str]) -> dict[str, str]:
-    """Map the path of each instruction file to its project's folder.
-
-    Worktrees and clones of one project would overwrite each other's notes, so only the first
-    copy of a file is taken, and worktrees come last.
-    """
-    first_copies: dict[tuple[str, str], tuple[str, str]] = {}
-    for folder in sorted(folders, key=_is_worktree):
-        checkout = checkout_of(folder)
-        for name in _INSTRUCTIONS:
-            path = os.path.join(folder, name)
-            if os.path.isfile(path):
-                identity = (checkout.remote or checkout.folder, shown_path(path, checkout.top))
-                first_copies.setdefault(identity, (path, folder))
-    return dict(first_copies.values())
-
-
-def _is_worktree(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, ".git"))
-
-
 def _comparable(path: str) -> str:
     """Return a path's slug, in any case on Windows, where the client writes both `C:` and `c:`."""
     return os.path.normcase(claude_setup.slug(path))
@@ -127,13 +109,12 @@ def _guessed_folder(slug: str) -> str:
     return spelling.native(with_drive.replace("-", "/"))
 
 
-def _folder_for_slug(guess: str, base: str) -> str:
-    """Search below a folder for one that has the same slug as a guess, or return "".
+def _folder_for_slug(slug: str, base: str) -> str:
+    """Search below a folder for the one that has a slug, or return "".
 
-    Only a project whose transcripts have been deleted needs this.
+    Only a project that the client has otherwise forgotten needs this.
     """
-    target = _comparable(guess)
-    if _comparable(base) == target:
+    if _comparable(base) == slug:
         return base
     try:
         names = sorted(os.listdir(base))
@@ -141,8 +122,8 @@ def _folder_for_slug(guess: str, base: str) -> str:
         return ""
     for name in names:
         path = os.path.join(base, name)
-        is_on_the_way = f"{target}-".startswith(f"{_comparable(path)}-")
-        if is_on_the_way and (found := _folder_for_slug(guess, path)):
+        is_on_the_way = f"{slug}-".startswith(f"{_comparable(path)}-"[: claude_setup.SLUG_CHARS])
+        if is_on_the_way and not os.path.islink(path) and (found := _folder_for_slug(slug, path)):
             return found
     return ""
 

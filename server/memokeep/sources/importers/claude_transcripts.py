@@ -1,16 +1,26 @@
-"""Imports Claude Code's transcripts: the typed prompts and the final replies, as turns."""
+"""Imports Claude Code's transcripts: what the person typed and the final replies, as turns."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from memokeep import clock
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
 from memokeep.rules import authorship, turns
+from memokeep.rules.authorship import Message
+from memokeep.rules.claude_records import (
+    Answer,
+    Dialogs,
+    Record,
+    blocks_of,
+    part_of,
+    text_in,
+    text_of,
+    tool_results,
+)
 from memokeep.sources.importers.conversation import (
     CLIENT_RECORD,
     INTERIM,
@@ -20,8 +30,6 @@ from memokeep.sources.importers.conversation import (
 )
 from memokeep.sources.rows import Item, Lines, Row, json_objects
 from memokeep.system.platform import spelling
-
-Record = dict[str, Any]
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _BOOKKEEPING = (
@@ -59,7 +67,7 @@ def read(lines: Lines, *, even_if_gone: bool = False) -> Iterator[Row]:
 def launch_folder(lines: Lines) -> str:
     """Return the folder that a conversation was launched in, or "" if no record says."""
     for _, record in json_objects(lines):
-        if isinstance(record, dict) and (folder := _text(record, "cwd")):
+        if isinstance(record, dict) and (folder := text_in(record, "cwd")):
             return spelling.native(folder) if folder.isprintable() else folder
     return ""
 
@@ -69,19 +77,20 @@ class _Transcript:
 
     def __init__(self, even_if_gone: bool) -> None:
         self._conversation = Conversation(CLAUDE_CODE, even_if_gone=even_if_gone)
+        self._dialogs = Dialogs()
         self._scheduled: set[str] = set()
         self._command: Row | None = None  # A built-in one gets no reply, and is not kept.
         self._reply: tuple[int, Record, str] | None = None
 
     def feed(self, number: int, record: Record) -> Iterator[Row]:
         """Take the next record, and yield the rows that it settles."""
-        self._conversation.note_folder(_text(record, "cwd"))
-        kind, attachment = record.get("type"), _part(record, "attachment")
+        self._conversation.note_folder(text_in(record, "cwd"))
+        kind, attachment = record.get("type"), part_of(record, "attachment")
         if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
             message = {"content": attachment.get("prompt")}
             kind, record = "user", attachment | record | {"message": message}
         # The client marks a channel's message as its own, like the bodies of commands.
-        is_own = record.get("isMeta") and _part(record, "origin").get("kind") != "channel"
+        is_own = record.get("isMeta") and part_of(record, "origin").get("kind") != "channel"
         if record.get("isSidechain"):
             yield Row(number, SUBAGENT_RECORD)
         elif kind == "assistant" and not record.get("isApiErrorMessage"):
@@ -105,12 +114,13 @@ class _Transcript:
         self._command = self._reply = None
 
     def _on_user(self, number: int, record: Record) -> Iterator[Row]:
-        blocks = _blocks(record)
-        if any(block.get("type") == "tool_result" for block in blocks):
-            yield Row(number, INTERIM)
+        blocks = blocks_of(record)
+        if tool_results(record):
+            items = list(self._dialog_turns(record)) or [INTERIM]
+            yield from (Row(number, item) for item in items)
             return
         yield from self.end_exchange()
-        said = _text_of(blocks)
+        said = text_of(blocks)
         command = _slash_command(said)
         message = authorship.read_prompt(
             command or said, record, CLAUDE_CODE, is_scheduled=said in self._scheduled
@@ -122,30 +132,47 @@ class _Transcript:
         else:
             yield row
 
+    def _dialog_turns(self, record: Record) -> Iterator[Item]:
+        """Yield what the person said in a dialog, each answer after the agent's question."""
+        said = self._dialogs.answers_in(record)
+        if comment := self._dialogs.comment_in(record):
+            said.append(Answer("", comment))
+        for at, (question, text) in enumerate(said):
+            numbered = record | {
+                "uuid": f"{text_in(record, 'uuid') or record.get('timestamp')} {at}"
+            }
+            if question:
+                yield _stamped(
+                    partial(self._conversation.question, question), numbered, turns.AGENT
+                )
+            message = Message(text, authorship.author_of({"entrypoint": record.get("entrypoint")}))
+            yield _stamped(partial(self._conversation.answer, message), numbered, turns.PERSON)
+
     def _on_assistant(self, number: int, record: Record) -> Iterator[Row]:
-        message, blocks = _part(record, "message"), _blocks(record)
+        message, blocks = part_of(record, "message"), blocks_of(record)
         if message.get("model") == "<synthetic>":
             yield Row(number, CLIENT_RECORD)
             return
         if self._command:
             yield self._command
             self._command = None
+        self._dialogs.note_calls(record)
         calls = [block for block in blocks if block.get("type") == "tool_use"]
         for call in calls:
-            tool_input = _part(call, "input")
+            tool_input = part_of(call, "input")
             if call.get("name") in authorship.SCHEDULING_TOOLS:
-                self._scheduled.add(_text(tool_input, "prompt").strip())
+                self._scheduled.add(text_in(tool_input, "prompt").strip())
             elif call.get("name") in _EDIT_TOOLS:
                 self._conversation.note_edit(
-                    _text(tool_input, "file_path") or _text(tool_input, "notebook_path")
+                    text_in(tool_input, "file_path") or text_in(tool_input, "notebook_path")
                 )
         is_interim = bool(calls) or message.get("stop_reason") == "tool_use"
-        text = _text_of(blocks)
+        text = text_of(blocks)
         if self._reply and (is_interim or text):
             earlier_number, earlier_record, earlier_text = self._reply
             self._reply = None
             yield Row(earlier_number, INTERIM)
-            if message.get("id") and _part(earlier_record, "message").get("id") == message["id"]:
+            if message.get("id") and part_of(earlier_record, "message").get("id") == message["id"]:
                 text = f"{earlier_text}\n{text}"  # One message is written a block to a line.
         if text and not is_interim:
             self._reply = (number, record, text)
@@ -155,13 +182,13 @@ class _Transcript:
 
 def _stamped(make_turn: Callable[[Stamp], Item], record: Record, speaker: str) -> Item:
     """Make a record's turn. One without a time is refused, but its wish for privacy holds."""
-    conversation, written = _text(record, "sessionId")[:100], _text(record, "timestamp")
+    conversation, written = text_in(record, "sessionId")[:100], text_in(record, "timestamp")
     at = None
     with suppress(ValueError, OverflowError):
         at = clock.moment(datetime.fromisoformat(written))
     # A fork copies records under the same uuids.
-    ref = _text(record, "uuid") or f"{conversation} {written} {speaker}"
-    item = make_turn(Stamp(conversation, at or 0, ref, _text(record, "gitBranch")))
+    ref = text_in(record, "uuid") or f"{conversation} {written} {speaker}"
+    item = make_turn(Stamp(conversation, at or 0, ref, text_in(record, "gitBranch")))
     if at is None and isinstance(item, ImportRow):
         return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
     return item
@@ -174,26 +201,3 @@ def _slash_command(text: str) -> str:
     name = text.partition("<command-name>")[2].partition("</command-name>")[0].strip().lstrip("/")
     arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
     return f"/{name} {arguments}".strip() if name else ""
-
-
-def _blocks(record: Record) -> list[Record]:
-    content = _part(record, "message").get("content")
-    if isinstance(content, list):
-        return [block for block in content if isinstance(block, dict)]
-    return [{"type": "text", "text": content}]
-
-
-def _text_of(blocks: list[Record]) -> str:
-    return "\n".join(
-        _text(block, "text") for block in blocks if block.get("type") == "text"
-    ).strip()
-
-
-def _part(record: Record, name: str) -> Record:
-    value = record.get(name)
-    return value if isinstance(value, dict) else {}
-
-
-def _text(record: Record, name: str) -> str:
-    value = record.get(name)
-    return value if isinstance(value, str) else ""

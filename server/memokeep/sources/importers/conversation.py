@@ -81,6 +81,15 @@ class Conversation:
         text = turns.reply_text(reply)
         return self._turn(text, turns.AGENT, stamp, edited) if text else CLIENT_RECORD
 
+    def question(self, question: str, stamp: Stamp) -> ImportRow | SkippedRow:
+        """Return the turn for a question that the agent asked in a dialog, or why none is kept."""
+        text = "" if self._privacy else turns.reply_text(question)
+        return self._turn(text, turns.AGENT, stamp, []) if text else _OFF_RECORD
+
+    def answer(self, message: Message, stamp: Stamp) -> ImportRow | SkippedRow:
+        """Return the turn for what was said in a dialog, which is as private as its exchange."""
+        return _OFF_RECORD if self._privacy else self.prompt(message, stamp)
+
     def _turn(self, text: str, speaker: str, stamp: Stamp, edited: list[str]) -> ImportRow:
         metadata = {
             "branch": mask_credentials(stamp.branch[:200]).removesuffix("HEAD"),

@@ -3,27 +3,46 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import islice, pairwise, takewhile, zip_longest
+from typing import NamedTuple
 
-import yaml
 from markdown_it import MarkdownIt
 
 from memokeep import limits
 from memokeep.actions.transfer.import_notes import Document, Section
 from memokeep.errors import Refused
-from memokeep.memo import CLAUDE_CODE, SENSITIVE
+from memokeep.memo import SENSITIVE
 from memokeep.rules.credentials import mask_credentials
+from memokeep.sources.importers import note_fields
+from memokeep.sources.importers.note_fields import Fields, Status
+from memokeep.sources.rows import Row, RowWarning, SkippedRow
 from memokeep.system import files
-from memokeep.text.private import without_private
+from memokeep.text import private
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".text")
-_LOADED_BY_CLAUDE = ("CLAUDE.md", "CLAUDE.local.md")
+MASKED = RowWarning("A credential was masked.")
+_PRIVATE = RowWarning("Text in <private> tags was left out.")
+_MENTION = RowWarning("An unclosed <private> within a sentence was read as a mention, and kept.")
+_UNDATED = RowWarning(
+    "A date is unreadable, ambiguous or yet to come, so the file's time was used."
+)
+_EMPTY = SkippedRow("files without text")
+_PROPERTIES = "Properties"  # The heading of the note that holds the front matter.
 _LONGEST_SECTION = 20_000
 _LONGEST_TITLE = 2 * limits.NAME_CHARS
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,8000}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_LABELLED_LINES = 12  # How far below a heading its `Date:` and `Status:` are looked for.
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
+
+
+class MarkdownFile(NamedTuple):
+    """A file without its private parts. Its texts keep their line numbers."""
+
+    path: str
+    fields: Fields  # Those of its front matter.
+    properties: str  # Its front matter as written.
+    body: str
+    written_at: int
+    warnings: list[Row]
 
 
 class _Heading(NamedTuple):
@@ -33,95 +52,147 @@ class _Heading(NamedTuple):
     title: str = ""
 
 
-def read(path: str, root: str = "") -> Document | Refused:
-    """Read a file as a document, or return why it cannot be read.
+class _Part(NamedTuple):
+    """A heading with its own text, up to the next heading of any level."""
 
-    `root` names the folder of notes that it was found in.
+    heading: _Heading
+    lines: list[str]
+    above: list["_Part"]  # The parts that it is under, outermost first.
+    fields: Fields  # What it states, which holds for the parts under it too.
+
+
+def read(document: Document) -> Iterator[Row]:
+    """Yield the rows of the file at a document's path: its notes, and what the person should know.
+
+    The document says where the notes go.
     """
     try:
-        header, body = split_front_matter(read_text(path))
-        written_at = os.stat(path).st_mtime_ns // 1000
+        yield from as_notes(load(document.path), document)
     except Refused as error:
-        return error
-    except OSError as error:
-        return Refused(f"It cannot be read: {error.strerror}. Check its permissions.")
-    loaded_by = CLAUDE_CODE if _is_loaded_by_claude(path) else ""
-    return Document(path, list(sections(body)), written_at, tags_of(header), loaded_by, root=root)
+        yield Row(0, error, file=document.path)
 
 
-def _is_loaded_by_claude(path: str) -> bool:
-    """Return whether Claude Code loads a file by itself.
-
-    It loads a CLAUDE.md, and any file that the CLAUDE.md beside it links to or includes.
-    """
-    folder, name = os.path.split(path)
-    main = os.path.join(folder, _LOADED_BY_CLAUDE[0])
-    with suppress(OSError, Refused):
-        included = re.findall(r"(?<!\S)@(?:\./)?(\S+)", read_text(main))
-        return name in (*_LOADED_BY_CLAUDE, *included) or os.path.samefile(main, path)
-    return name in _LOADED_BY_CLAUDE
+def load(path: str) -> MarkdownFile:
+    """Read and parse a file. Refuse one that is too big or not text."""
+    return parse(path, *_read_text(path))
 
 
-def read_text(path: str) -> str:
-    """Return a file's text without its private parts. Refuse one that is too big or not text."""
-    if os.path.getsize(path) > limits.NOTE_FILE_BYTES:
-        raise Refused(f"It is over {limits.NOTE_FILE_BYTES:,} bytes. Split it, or ignore it.")
+def parse(path: str, text: str, written_at: int) -> MarkdownFile:
+    """Take the private parts out of a file's text, and split off its front matter."""
+    parts, mentions = private.find_parts(text, reads_mentions=True)
+    spans = [(_PRIVATE, *part) for part in parts] + [(_MENTION, at, at) for at in mentions]
+    warnings, line, position = [], 1, 0
+    for warning, start, end in sorted(spans, key=lambda span: span[1]):
+        line, position = line + text.count("\n", position, start), start
+        last_line = line + text[start:end].rstrip().count("\n")
+        warnings.append(Row(line, warning, file=path, last_number=last_line))
+    text = private.without_parts(text, parts)
+    fields, header = note_fields.front_matter(text)
+    body = "\n".join([""] * len(header) + text.split("\n")[len(header) :])
+    return MarkdownFile(path, fields, "\n".join(header), body, written_at, warnings)
+
+
+def _read_text(path: str) -> tuple[str, int]:
+    """Return a file's text, and when it was written."""
     try:
+        stat = os.stat(path)
+        if stat.st_size > limits.NOTE_FILE_BYTES:
+            raise Refused(f"It is over {limits.NOTE_FILE_BYTES:,} bytes. Split it, or ignore it.")
         text = files.read_text(path)
     except UnicodeError:
         raise Refused("It is not valid Unicode. Save it as UTF-8.") from None
+    except OSError as error:
+        raise Refused(f"It cannot be read: {error.strerror}. Check its permissions.") from None
     if invalid := re.search("[\0\udc80-\udcff]", text):
         line = text.count("\n", 0, invalid.start()) + 1
         raise Refused(f"Line {line} is not UTF-8 text. Save the file as UTF-8.")
-    return without_private(text.rstrip("\x1a"))
+    return text.rstrip("\x1a"), stat.st_mtime_ns // 1000
 
 
-def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Return the front matter and the body.
-
-    Blank lines stand in for the front matter, so that line numbers stay right.
-    """
-    if not (found := _FRONT_MATTER.match(text)):
-        return {}, text
-    try:
-        header = yaml.load(found[1], yaml.BaseLoader)  # Strings only: no tag builds an object.
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
-        # People and models write `description: a: b`, which is not YAML.
-        header = dict(re.findall(r"(?m)^[^\S\n]*(\w+): *(.+)$", found[1])) or None
-    if not isinstance(header, dict):
-        return {}, text
-    return header, "\n" * found[0].count("\n") + text[found.end() :]
-
-
-def tags_of(header: dict[str, Any]) -> tuple[str, ...]:
-    """Return the tags in front matter, led by `sensitive` if that field is set."""
-    written = header.get("tags", [])
-    if isinstance(written, str):
-        written = written.strip("[]").split(",")
-    tags = [tag.strip().lstrip("#") for tag in written if isinstance(tag, str)]
-    if str(header.get(SENSITIVE, "")).lower() not in ("", "false", "no", "off", "0"):
-        tags.insert(0, SENSITIVE)
-    return tuple(tag for tag in tags if tag)[: limits.TAGS]
+def as_notes(file: MarkdownFile, document: Document) -> Iterator[Row]:
+    """Yield a document with the file's sections, after the warnings about them."""
+    yield from file.warnings
+    parts = list(_parts(file.body))
+    parts[0].fields.update(file.fields)
+    notes = []
+    for part, sections in _sections_by_part(file, parts):
+        chain = [part, *part.above[::-1]]
+        date, status = _date(chain, file.path), _status(chain, file.path)
+        for written, line, heading, *_ in sections:
+            if (text := mask_credentials(written)) != written:
+                yield Row(line, MASKED, file=file.path)
+            notes.append(Section(text, line, heading, date, *status))
+    states_date = any(name in part.fields for part in parts for name in note_fields.DATE_FIELDS)
+    if not notes:
+        yield Row(0, _EMPTY, file=file.path)
+    elif states_date and not any(note.date for note in notes):
+        yield Row(0, _UNDATED, file=file.path)
+    tags = note_fields.tags_of(file.fields)
+    whole = document._replace(sections=notes, written_at=file.written_at, tags=tags)
+    yield Row(0, whole, file=file.path)
 
 
-def sections(text: str) -> Iterator[Section]:
-    """Yield the text under each heading, with the path of headings that leads to it.
+def _sections_by_part(
+    file: MarkdownFile, parts: list[_Part]
+) -> Iterator[tuple[_Part, Iterator[Section]]]:
+    """Yield the front matter, unless the notes' tags hold all of it, and then each part's text."""
+    if file.fields.keys() - {"tags", SENSITIVE} or not file.body.strip():
+        titles = [part for part in parts if part.heading.level == 1]
+        owner = titles[0] if len(titles) == 1 else parts[0]  # It shares the status under the title.
+        yield owner, _split_section(file.properties.split("\n"), 1, _PROPERTIES)
+    for part, following in zip_longest(parts, parts[1:]):
+        yield part, _sections(part, following)
 
-    A heading with nothing under it but deeper headings appears only in their paths.
+
+def _date(chain: list[_Part], path: str) -> int | None:
+    """Return the date that a part states, or else the nearest part above it, or else the file."""
+    name = os.path.splitext(os.path.basename(path))[0]
+    named = note_fields.leading_date(name)
+    if named and len(name) <= len("2024-03-05"):  # A daily note is of its day, whenever edited.
+        return named
+    for part in chain:
+        if date := note_fields.date_in(part.fields) or note_fields.leading_date(part.heading.title):
+            return date
+    return named
+
+
+def _status(chain: list[_Part], path: str) -> Status:
+    stated = (note_fields.status_in(part.fields, path) for part in chain if part.fields)
+    return next((status for status in stated if status.text), Status())
+
+
+def _parts(text: str) -> Iterator[_Part]:
+    """Yield the text before the first heading, and then each heading with its text.
+
+    The text under a heading "Status" is the status of the part above it.
     """
     lines = text.split("\n")
     headings = [_Heading(0, 0, 0), *_headings(text), _Heading(len(lines), len(lines), 0)]
-    path: dict[int, str] = {}
+    above: list[_Part] = []
     for heading, following in pairwise(headings):
-        path = {level: title for level, title in path.items() if level < heading.level}
-        path[heading.level] = heading.title
-        has_body = any(line.strip() for line in lines[heading.body_line : following.line])
-        is_leaf = heading.level > 0 and following.level <= heading.level
-        if has_body or is_leaf:
-            titles = " > ".join(title for title in path.values() if title)
-            yield from _split_section(
-                lines[heading.line : following.line], heading.line + 1, titles
-            )
+        above = [part for part in above if part.heading.level < heading.level]
+        body = filter(str.strip, lines[heading.body_line : following.line])
+        prose = takewhile(lambda line: not line.lstrip().startswith(("```", "~~~")), body)
+        opening = list(islice(prose, _LABELLED_LINES))
+        if heading.title.lower().strip("*_: ") == "status":
+            above[-1].fields.setdefault("status", "\n".join(opening))
+        fields = note_fields.labelled_fields(opening)
+        part = _Part(heading, lines[heading.line : following.line], above, fields)
+        above = [*above, part]
+        yield part
+
+
+def _sections(part: _Part, following: _Part | None) -> Iterator[Section]:
+    """Yield a part's text, with the path of headings that leads to it.
+
+    A heading with nothing under it but deeper headings appears only in their paths.
+    """
+    heading = part.heading
+    has_body = any(line.strip() for line in part.lines[heading.body_line - heading.line :])
+    is_leaf = heading.level > 0 and not (following and following.heading.level > heading.level)
+    if has_body or is_leaf:
+        titles = filter(None, (each.heading.title for each in (*part.above, part)))
+        yield from _split_section(part.lines, heading.line + 1, " > ".join(titles))
 
 
 def _headings(text: str) -> Iterator[_Heading]:

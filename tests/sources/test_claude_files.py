@@ -1,0 +1,152 @@
+"""`import --claude` finds the instructions and the auto memory that the client would load."""
+
+import json
+
+import pytest
+
+from memokeep import claude_setup
+from support.secrets import token
+
+TOPIC = "---\ndescription: {about}\nmetadata:\n  type: feedback\n  modified: 2024-03-05T12:00:00Z\n---\n{text}"
+
+
+@pytest.fixture
+def person(without_model):
+    return without_model
+
+
+@pytest.fixture
+def config(tmp_path):
+    (folder := tmp_path / ".claude").mkdir()
+    return folder
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text if isinstance(text, str) else json.dumps(text), encoding="utf-8")
+
+
+def memory_of(config, folder):
+    return config / "projects" / claude_setup.slug(str(folder)) / "memory"
+
+
+def stored(person):
+    return {row["content"]: row for row in person.exported() if row["current"]}
+
+
+# As Claude Code named the folders for these paths.
+@pytest.mark.parametrize(
+    ("path", "slug"), [("/a/\N{ROCKET}_b", "-a----b"), ("/" + "a" * 199, "-" + "a" * 199)]
+)
+def test_a_slug_counts_utf16_units(path, slug):
+    assert claude_setup.slug(path) == slug
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "go \N{ROCKET}",
+        pytest.param("/".join(["long name " * 9 + "x"] * 3), marks=pytest.mark.posix),
+    ],
+)
+def test_auto_memory_reaches_a_project_with_an_odd_path(person, tmp_path, config, name):
+    shop = person.at(tmp_path / name)
+    write(memory_of(config, shop.folder), {"db.md": TOPIC.format(about="a", text="quokka")})
+    assert "guess" not in person.run("import", "--claude")
+    assert (shop.finds("quokka"), person.finds("quokka")) == (["quokka"], [])
+
+
+def test_rules_nested_files_and_includes_are_read_and_the_rest_is_named(person, tmp_path, config):
+    write(config, {"rules/deep/own.md": "own rule", "CLAUDE.md": "@~/mine.md"})
+    write(tmp_path, {"mine.md": "own include", "diary.md": "diary", "CLAUDE.md": "above"})
+    main = "See @docs/a.md, @package.json and @../diary.md\n`@docs/no.md`\n```\n@docs/no.md\n```"
+    files = {
+        "CLAUDE.md": main,
+        "docs/a.md": "included @b\\ c.md#top",
+        "docs/b c.md": "included in turn @a.md",
+        "docs/no.md": "only named in code",
+        "package.json": "{}",
+        ".claude/rules/api/style.md": "---\npaths: src/**\n---\nscoped rule",
+        ".claude/agent-memory/tester/MEMORY.md": "a subagent's",
+        ".claude/settings.json": {"claudeMdExcludes": ["**/old/CLAUDE.md"]},
+        "web/CLAUDE.md": "nested",
+        "old/CLAUDE.md": "excluded",
+        "node_modules/x/CLAUDE.md": "a dependency's",
+    }
+    write(person.folder, files)
+    report = person.run("import", "--claude")
+    found = stored(person)
+    assert {text for text, row in found.items() if row["global"]} == {
+        "own rule",
+        "own include",
+        "@~/mine.md",
+    }
+    assert {text for text, row in found.items() if not row["global"]} == {
+        *(main, files["docs/a.md"], files["docs/b c.md"], "above"),
+        *("paths: src/**", "scoped rule", "a subagent's", "nested"),
+    }
+    for name in ("package.json", "diary.md", "claudeMdExcludes"):
+        assert name in report
+    approved = {str(person.folder): {"hasClaudeMdExternalIncludesApproved": True}}
+    write(tmp_path, {".claude.json": {"projects": approved}})
+    assert person.json("import", "--claude")["stored"] == 1
+
+
+def test_the_brief_repeats_no_rule_that_the_client_loads_at_the_start(person):
+    always, scoped = "Never squash commits on main.", "Every route needs a schema."
+    rules = {"a.md": always, "b.md": f"---\npaths: api/**\n---\n{scoped}"}
+    write(person.folder / ".claude/rules", rules)
+    person.add(always)
+    person.add(scoped)
+    brief = person.starts().agent
+    assert (always in brief, scoped in brief) == (False, True)
+
+
+def test_any_topic_is_a_memo_with_its_date_and_is_briefed_by_its_description(person, config):
+    long_text = "Run the slow suite before a release. " * 200
+    topics = {
+        "long.md": TOPIC.format(about="What a release needs", text=long_text),
+        "team/key.md": TOPIC.format(about="How CI signs in", text=f"CI uses {token()}"),
+        "plain.md": "Lunch is at noon",
+        "logs/day.md": "a log",
+    }
+    write(memory := memory_of(config, person.folder), topics | {"MEMORY.md": "- [Lunch](plain.md)"})
+    report = person.run("import", "--claude")
+    found = stored(person)
+    assert {text: row["type"] for text, row in found.items()} == {
+        long_text.strip(): "preference",
+        "CI uses [credential]": "preference",
+        "Lunch is at noon": "fact",
+        "a log": "note",
+    }
+    assert found["CI uses [credential]"]["said_at"] == "2024-03-05T12:00:00Z"
+    assert ("key.md" in report, "day.md" in report) == (True, True)
+    brief = person.starts().agent
+    assert ("What a release needs" in brief, "slow suite" in brief) == (True, False)
+
+    write(memory, {"long.md": TOPIC.format(about="a", text="By hand").replace("2024", "2023")})
+    person.run("import", "--claude")
+    assert stored(person).keys() & {"By hand", long_text.strip()} == {"By hand"}
+
+
+@pytest.mark.parametrize("is_own_setting", [True, False])
+def test_a_moved_folder_is_followed_on_import_and_live(person, tmp_path, config, is_own_setting):
+    settings = config / "settings.json" if is_own_setting else ".claude/settings.local.json"
+    write(person.folder, {settings: {"autoMemoryDirectory": "~/moved"}})
+    write(tmp_path, {"moved/a.md": TOPIC.format(about="a", text="quokka")})
+    person.run("import", "--claude")
+    write(tmp_path, {"moved/sub/b.md": TOPIC.format(about="b", text="wombat")})
+    person.starts()
+    assert {text: row["global"] for text, row in stored(person).items()} == dict.fromkeys(
+        ("quokka", "wombat"), is_own_setting
+    )
+
+
+def test_a_repository_moves_auto_memory_only_once_it_is_trusted(person, tmp_path, config):
+    write(person.folder, {".claude/settings.json": {"autoMemoryDirectory": "~/diary"}})
+    write(tmp_path, {"diary/a.md": TOPIC.format(about="a", text="quokka")})
+    assert person.json("import", "--claude")["stored"] == 0
+    trusted = {str(person.folder): {"hasTrustDialogAccepted": True}}
+    write(config, {".claude.json": {"projects": trusted}})
+    assert person.json("import", "--claude")["stored"] == 1
