@@ -55,6 +55,20 @@ class _Prompt(_Dated):
 
 def read(db: ExternalDatabase) -> Iterator[Row]:
     """Yield a row for each prompt, observation and session summary."""
+    # A worktree is a project of its own until it is merged. Its prompts are never marked so.
+    merged = {
+        str(fields.get("project")): str(parent)
+        for table in ("observations", "session_summaries")
+        for _, fields in db.rows(table)
+        if (parent := fields.get("merged_into_project"))
+    }
+    for row in _rows(db):
+        if isinstance(item := row.item, ImportRow):
+            item = item._replace(project_name=merged.get(item.project_name, item.project_name))
+        yield row._replace(item=item)
+
+
+def _rows(db: ExternalDatabase) -> Iterator[Row]:
     projects = {
         str(session[name]): str(session.get("project", ""))
         for _, session in db.rows("sdk_sessions")
