@@ -9,10 +9,11 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import Draft
 from memokeep.sources.fields import explain
-from memokeep.sources.rows import Item, Lines, Row, json_objects
+from memokeep.sources.rows import Item, Lines, Row, SkippedRow, json_objects
 from memokeep.text import overlap
 
 _TOOL = "mcp-memory"
+_MARKER = "_aim"  # The type of the line that mcp-knowledge-graph begins its files with.
 
 
 class _Entity(BaseModel):
@@ -28,8 +29,8 @@ class _Relation(BaseModel):
 
 
 def is_record(fields: dict[str, Any]) -> bool:
-    """Return whether a JSON object is one of the server's entities or relations."""
-    return fields.get("type") in ("entity", "relation") and "content" not in fields
+    """Return whether a JSON object is a line of the server's file."""
+    return fields.get("type") in ("entity", "relation", _MARKER) and "content" not in fields
 
 
 def read(lines: Lines) -> Iterator[Row]:
@@ -43,6 +44,8 @@ def read(lines: Lines) -> Iterator[Row]:
 
 
 def _items(fields: dict[str, Any]) -> list[Item]:
+    if fields.get("type") == _MARKER:
+        return [SkippedRow("the marker that begins the file", is_routine=True)]
     try:
         if fields.get("type") == "relation":
             drafts = [_relation(_Relation.model_validate(fields))]
