@@ -38,8 +38,13 @@ from memokeep.memo import (
     is_id,
 )
 from memokeep.sources.fields import Kind, Tags
-from memokeep.sources.rows import Item, Lines, Row, convert, read_json_lines, without_nulls
+from memokeep.sources.rows import Item, Lines, Row, RowWarning, convert, json_objects, without_nulls
 from memokeep.text import dates
+
+_AMBIGUOUS_DATE = RowWarning(
+    "A date such as 01/03/2026 is ambiguous, and was read with the month first. "
+    "Write it like 2026-03-01."
+)
 
 
 def _check_id(text: str) -> str:
@@ -126,8 +131,14 @@ class _Exported(BaseModel):
 
 
 def read(lines: Lines) -> Iterator[Row]:
-    """Yield a row for each line."""
-    return read_json_lines(lines, parse_row)
+    """Yield a row for each line, and a warning for each date that may have been misread."""
+    for number, fields in json_objects(lines):
+        item = fields if isinstance(fields, Refused) else parse_row(fields)
+        yield Row(number, item)
+        if isinstance(item, ImportRow) and isinstance(fields, dict):
+            said_at = fields.get("said_at") or item.draft.metadata.get("timestamp")
+            if dates.is_ambiguous(str(said_at)):
+                yield Row(number, _AMBIGUOUS_DATE)
 
 
 def parse_row(fields: dict[str, Any]) -> Item:

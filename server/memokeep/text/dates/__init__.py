@@ -31,6 +31,7 @@ __all__ = [
     "Period",
     "due_time",
     "duration",
+    "is_ambiguous",
     "is_daily_time",
     "period",
     "period_in",
@@ -51,6 +52,13 @@ _FORMS = grammar.FORMS + fallback.SUMS
 def period(value: str | float, now: int) -> Period:
     """Return the time that a recorded value names, looking back. Raises Refused if it is none."""
     return _period(value, now, _without(Tense.FUTURE, _FORMS), ahead=False)
+
+
+def is_ambiguous(text: str) -> bool:
+    """Tell whether a date such as 01/03/2026 names another day if its day comes first."""
+    found = re.search(r"(?<![\d/.:-])(\d\d?)([-/. ])(\d\d?)\2\d\d", text[:MAX_CHARS])
+    numbers = {int(found[1]), int(found[3])} if found else set()
+    return len(numbers) == 2 and all(1 <= number <= 12 for number in numbers)
 
 
 def typed_period(text: str, now: int) -> Period:
