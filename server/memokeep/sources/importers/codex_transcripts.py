@@ -1,0 +1,291 @@
+"""Imports Codex's transcripts, which it calls rollouts: the typed prompts and the final replies.
+
+A rollout holds what the model was sent (`response_item`), in which the client's own text has the
+person's role, and what the person was shown (`event_msg`). Turns come from the latter. The earliest
+rollouts have only the former, without an envelope or times.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from glob import glob
+from typing import Any
+
+from memokeep import clock
+from memokeep.actions.transfer.importer import ImportRow
+from memokeep.errors import Refused
+from memokeep.rules.authorship import Author, Message
+from memokeep.sources.importers.conversation import (
+    CLIENT_RECORD,
+    INTERIM,
+    SUBAGENT_RECORD,
+    Conversation,
+    Stamp,
+)
+from memokeep.sources.rows import Item, Lines, Row, RowWarning, SkippedRow, json_objects
+
+Record = dict[str, Any]
+
+_ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context")
+_INJECTED = (
+    "# AGENTS.md instructions",
+    "<user_instructions>",
+    "<environment_context>",
+    "<user_action>",
+    "<heartbeat>",
+)
+# An editor or the desktop app puts open files and selections above one of these.
+_REQUEST_HEADINGS = ("\n## My request for Codex:", "\n## My request:")
+_SCRIPT_MARKS = (
+    ("source", "exec"),
+    ("source", "mcp"),
+    ("originator", "codex_exec"),
+    ("thread_source", "automation"),
+)
+_ANSWERS_TAG = "send_user_message_question_reply"
+_PATCHED = "Success. Updated the following files:\n"
+_EARLY = RowWarning(
+    "An early Codex transcript has no time for each turn, and does not say if a script ran it. "
+    "Its prompts count as yours, at the time it began."
+)
+_NO_PROMPT = RowWarning("A Codex transcript has replies, but no prompt that Memokeep can read.")
+
+
+def is_record(fields: Record) -> bool:
+    """Return whether a JSON object looks like a line of a rollout."""
+    match fields:
+        case {"type": kind, "payload": dict()}:
+            return kind in _ENVELOPES
+        case {"record_type": "state"} | {"type": "message", "role": str(), "content": list()}:
+            return True
+    return False
+
+
+def rollouts_in(folder: str) -> list[str]:
+    """Return the rollouts in Codex's folder, or in one within it. A fork follows its original."""
+    paths = {
+        os.path.join(folder, name)
+        for top in ("", "sessions/", "archived_sessions/")
+        for dated in range(4)
+        for name in glob(f"{top}{'[0-9]*/' * dated}rollout-????-??-??*.json*", root_dir=folder)
+    }
+    # A compressed one may have been unpacked beside itself.
+    return sorted(paths - {f"{path}.zst" for path in paths}, key=os.path.basename)
+
+
+def read(lines: Lines) -> Iterator[Row]:
+    """Yield a row for each record. Turns go to the project of the folder they were said in."""
+    rollout = _Rollout()
+    for number, record in json_objects(lines):
+        if isinstance(record, Refused):
+            yield Row(number, record)
+        else:
+            yield from rollout.feed(number, record)
+    yield from rollout.end()
+
+
+def read_prompt(text: str, author: Author = Author.PERSON) -> Message:
+    """Tell what was typed of a text that Codex recorded as a prompt."""
+    text = text.strip()
+    if text.startswith(_INJECTED):
+        return Message(text, Author.AGENT)
+    if text.startswith(("# ", "<")):
+        text = min((text.rpartition(each)[2] for each in _REQUEST_HEADINGS), key=len).strip()
+    if text.startswith(f"<{_ANSWERS_TAG}>"):
+        answers = _parsed(text.partition(">")[2].removesuffix(f"</{_ANSWERS_TAG}>"))
+        text = _joined(answers, "answer") or text
+    return Message(text, author)
+
+
+class _Rollout:
+    """Turns records into rows, holding back the agent's latest text until it proves final."""
+
+    def __init__(self) -> None:
+        self._conversation = Conversation("codex", even_if_gone=True)
+        self._threads: list[str] = []  # Its own id, and then those that it is a fork of.
+        self._branch = self._written = self._turn = self._patch_call = ""
+        self._is_subagent = self._is_script = self._is_exec_turn = self._is_in_review = False
+        self._has_reply = False
+        self._prompts = 0  # Within the turn.
+        self._last_prompt: Item | None = None
+        self._questions: dict[str, object] = {}  # By the id of the call that asked them.
+        self._reply: tuple[int, str, str] | None = None  # Its line, its time and its text.
+
+    def feed(self, number: int, record: Record) -> Iterator[Row]:
+        """Take the next record, and yield the rows that it settles."""
+        if "payload" in record or "timestamp" in record:
+            self._written = str(record.get("timestamp"))
+        match record:
+            case _ if self._is_subagent:
+                yield Row(number, SUBAGENT_RECORD)
+            case {"type": "session_meta", "payload": dict(header)}:
+                yield Row(number, self._on_header(header))
+            case {"type": "event_msg", "payload": {"item": dict(event)} | dict(event)}:
+                yield from self._on_event(number, event)
+            case {"type": "response_item", "payload": dict(item)}:
+                yield from self._on_item(number, item)
+            case {"type": "turn_context"}:
+                self._is_in_review = False  # In case the client was killed during one.
+                yield Row(number, CLIENT_RECORD)
+            case {"id": str(), "timestamp": _} if "type" not in record:
+                self._on_header(record)
+                yield Row(number, _EARLY)
+            case {"type": "message", "role": "user", "content": content}:
+                yield from self._on_prompt(number, _joined(content))
+            case {"type": "message", "role": "assistant", "content": content}:
+                yield from self._on_reply(number, _joined(content))
+            case _:
+                yield from self._on_item(number, record)
+
+    def end(self) -> Iterator[Row]:
+        """Yield what is left once the last record has been read."""
+        yield from self._settle(is_final=True)
+        if self._has_reply and self._last_prompt is None:
+            yield Row(0, _NO_PROMPT)
+
+    def _on_header(self, header: Record) -> Item:
+        if not self._threads:
+            source = header.get("source")
+            self._is_subagent = isinstance(source, dict) and "custom" not in source
+            self._is_script = any(header.get(name) == value for name, value in _SCRIPT_MARKS)
+            self._branch = _joined([header.get("git")], "branch")
+            self._conversation.note_folder(str(header.get("cwd")))
+        if (thread := str(header.get("id"))) not in self._threads:
+            self._threads.append(thread)
+        return SUBAGENT_RECORD if self._is_subagent else CLIENT_RECORD
+
+    def _on_event(self, number: int, event: Record) -> Iterator[Row]:
+        """Read an event, under the name that either of the client's two layouts gives it."""
+        text = _joined(event["content"]) if "content" in event else event.get("message")
+        match event:
+            case {"type": "user_message" | "UserMessage" | "agent_message"} if (
+                type(text) is not str
+            ):
+                yield Row(number, Refused("Its `message` is not text. Correct or remove the line."))
+            case {"type": "user_message" | "UserMessage"}:
+                yield from self._on_prompt(number, str(text))
+            case {"type": "agent_message" | "AgentMessage"} if event.get("phase") != "commentary":
+                yield from self._on_reply(number, str(text))
+            case {"type": "Plan", "text": str(plan)}:
+                yield from self._on_reply(number, plan)
+                yield from self._settle(is_final=True)  # The reply that follows leaves it out.
+            case {"type": "entered_review_mode" | "EnteredReviewMode"}:
+                asked = _joined([event.get("target")], "instructions")
+                yield from self._on_prompt(number, f"/review {asked}")
+                self._is_in_review = True  # The reviewer's task is shown as a prompt.
+            case {"type": "task_started", "turn_id": str(turn)}:
+                yield from self._settle(is_final=True)
+                self._turn, self._prompts = turn, 0
+                self._is_exec_turn = (
+                    _joined([event.get("turn_attribution")], "turn_trigger") == "exec"
+                )
+                yield Row(number, CLIENT_RECORD)
+            case {"type": "exited_review_mode" | "ExitedReviewMode" | "turn_aborted"}:
+                self._is_in_review = False
+                yield from self._settle(is_final=False)
+                yield Row(number, CLIENT_RECORD)
+            case {"changes": dict(changes), "status": "completed"}:
+                self._patch_call = str(event.get("call_id", event.get("id")))
+                for path in changes:
+                    self._conversation.note_edit(path)
+                yield Row(number, INTERIM)
+            case _:
+                yield Row(number, INTERIM if text else CLIENT_RECORD)
+
+    def _on_item(self, number: int, item: Record) -> Iterator[Row]:
+        """Read something that the model was sent, for the tool calls and their results."""
+        self._has_reply |= item.get("role") == "assistant"
+        call = str(item.get("call_id"))
+        if "call_id" not in item:
+            yield Row(number, CLIENT_RECORD)
+            return
+        yield from self._settle(is_final=False)
+        if item.get("name") == "request_user_input":
+            self._questions[call] = _parsed(item.get("arguments"))
+        elif call in self._questions:
+            if answers := _answers(self._questions.pop(call), _parsed(item.get("output"))):
+                if isinstance(last := self._last_prompt, SkippedRow) and not last.is_routine:
+                    yield Row(number, last)  # It is part of an exchange that is off the record.
+                else:
+                    yield from self._on_prompt(number, answers)
+                return
+        elif call != self._patch_call:
+            for path in _patched_files(item.get("output")):
+                self._conversation.note_edit(path)
+        yield Row(number, INTERIM)
+
+    def _on_prompt(self, number: int, text: str) -> Iterator[Row]:
+        yield from self._settle(is_final=True)
+        if text.startswith("<environment_context>"):  # An early rollout has its folder only here.
+            self._conversation.note_folder(text.partition("<cwd>")[2].partition("</cwd>")[0])
+        author = Author.SCRIPT if self._is_script or self._is_exec_turn else Author.PERSON
+        message = read_prompt(text, Author.AGENT if self._is_in_review else author)
+        self._prompts += 1
+        prompt = partial(self._conversation.prompt, message)
+        self._last_prompt = self._stamped(prompt, self._written, "prompt")
+        yield Row(number, self._last_prompt)
+
+    def _on_reply(self, number: int, text: str) -> Iterator[Row]:
+        if text.strip():
+            yield from self._settle(is_final=False)
+            self._reply = (number, self._written, text)
+        else:
+            yield Row(number, INTERIM)
+
+    def _settle(self, *, is_final: bool) -> Iterator[Row]:
+        """Yield the text that was held back, as a final reply or as an interim one."""
+        if self._reply:
+            (number, written, text), self._reply = self._reply, None
+            reply = partial(self._conversation.reply, text)
+            yield Row(number, self._stamped(reply, written, "reply") if is_final else INTERIM)
+
+    def _stamped(self, make_turn: Callable[[Stamp], Item], written: str, kind: str) -> Item:
+        """Make a turn. One without a time is refused, but its wish for privacy holds."""
+        at = None
+        with suppress(ValueError, OverflowError):
+            at = clock.moment(datetime.fromisoformat(written))
+        # A fork copies records under new times. Ids sort by age, so a turn that is older than the
+        # fork is credited to the conversation that it was said in, which may have been journaled.
+        threads = self._threads or [""]
+        said_in = next((thread for thread in threads if thread <= self._turn), threads[0])
+        ref = f"{threads[-1]} {self._turn} {self._prompts} {kind}"
+        item = make_turn(Stamp(said_in, at or 0, ref, self._branch))
+        if at is None and isinstance(item, ImportRow):
+            return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
+        return item
+
+
+def _answers(asked: Any, result: Any) -> str:
+    """Return what the person chose and typed when asked, less what was asked for as a secret."""
+    with suppress(LookupError, TypeError, AttributeError):
+        return "\n".join(
+            answer.removeprefix("user_note: ")
+            for question in asked["questions"]
+            if not question.get("isSecret")
+            for answer in result["answers"].get(question["id"], {}).get("answers", ())
+            if answer != "None of the above"
+        )
+    return ""
+
+
+def _patched_files(output: object) -> list[str]:
+    """Return the files that a patch's output lists. Older clients record them nowhere else."""
+    text = _joined([_parsed(output)], "output") or str(output)
+    listed = text.partition(_PATCHED)[2].splitlines()
+    return [line[2:] for line in listed if line.startswith(("A ", "M ", "D "))]
+
+
+def _joined(blocks: object, name: str = "text") -> str:
+    """Join the text that each object in a list has under a name."""
+    listed = blocks if isinstance(blocks, list) else []
+    values = (block.get(name) for block in listed if isinstance(block, dict))
+    return "\n".join(value for value in values if isinstance(value, str))
+
+
+def _parsed(text: Any) -> object:
+    with suppress(TypeError, ValueError, RecursionError):
+        return json.loads(text)
+    return None
