@@ -18,23 +18,28 @@ from memokeep.sources.importers import (
     claude_home,
     claude_mem,
     claude_transcripts,
+    codex_transcripts,
     jsonl,
     markdown,
     mcp_memory,
     mem0,
     memos,
+    specstory,
 )
 from memokeep.sources.importers.notes_folder import NotesFolder
-from memokeep.sources.rows import Lines, Row, json_objects, numbered_lines
+from memokeep.sources.rows import Lines, Row, SkippedRow, json_objects, numbered_lines
 from memokeep.store import external_db
 from memokeep.system import files
 
 _SAMPLED_LINES = 30
 _SAMPLED_CHARS = 1_000_000
 _KNOWN_FORMATS = (
-    "Memokeep reads its own JSON Lines, Markdown, and the files of Claude Code, MemOS, claude-mem, "
-    "the MCP memory server and mem0."
+    "Memokeep reads its own JSON Lines, Markdown, and the files of Claude Code, Codex, SpecStory, "
+    "MemOS, claude-mem, the MCP memory server and mem0."
 )
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+_COMPRESSED = {b"\x28\xb5\x2f\xfd": "zstd -d", b"\x1f\x8b": "gunzip", b"PK\x03\x04": "unzip"}
+_BESIDE_ROLLOUTS = SkippedRow("Markdown beside Codex's transcripts, which you can import by name")
 
 
 _Reader = Callable[[Lines], Iterator[Row]]
@@ -50,12 +55,16 @@ def read_file(path: str) -> Iterator[Row]:
 
 
 def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]:
-    """Return the rows of one of Claude Code's folders, or else of a folder of notes."""
+    """Return the rows of a folder of transcripts or of auto memory, or else of notes."""
     if claude_home.is_config(path):
         return claude_home.read(path, caller.folder)
     transcripts = [file for file in claude_home.transcripts_in(path) if _is_transcript(file)]
-    if transcripts:
-        return (row._replace(file=file) for file in transcripts for row in read_file(file))
+    if rollouts := codex_transcripts.rollouts_in(path):
+        notes = glob("*.md", root_dir=path) + glob("memories/*.md", root_dir=path)
+        skipped = [Row(0, _BESIDE_ROLLOUTS, file=os.path.join(path, name)) for name in notes]
+        return chain(_read_files(list(dict.fromkeys(rollouts + transcripts))), skipped)
+    if transcripts := transcripts + specstory.histories_in(path):
+        return _read_files(transcripts)
     is_named_memory = os.path.basename(os.path.abspath(path)) == "memory"
     if is_named_memory and glob(claude_setup.INDEX, root_dir=path):
         return claude_auto_memory.read_folder(path)
@@ -63,12 +72,18 @@ def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]
 
 
 def read_stream(stream: io.BufferedReader, path: str = "") -> Iterator[Row]:
-    """Yield the rows of a stream of text. Without a path, it must be some form of JSON."""
+    """Yield the rows of a stream of text. Without a path, it cannot be a file of notes."""
+    for magic, command in _COMPRESSED.items():
+        if stream.peek(len(magic)).startswith(magic):
+            raise Refused(f"It is compressed. Unpack it with `{command}`, and import it again.")
     try:
         with files.as_text(stream) as text:
             lines = numbered_lines(text)
             head = _head(lines)
-            if path and _is_prose(path, head):
+            texts = [line.strip() for _, line in head if isinstance(line, str) and line.strip()]
+            if specstory.is_history(path, texts):
+                yield from specstory.read(chain(head, lines), path)
+            elif path and _is_prose(path, texts):
                 yield from claude_auto_memory.read_file(path)
             else:
                 yield from _json_reader(head)(chain(head, lines))
@@ -76,9 +91,23 @@ def read_stream(stream: io.BufferedReader, path: str = "") -> Iterator[Row]:
         yield Row(0, Refused("It is not valid Unicode, or is cut short. Save it as UTF-8."))
 
 
+def _read_files(paths: list[str]) -> Iterator[Row]:
+    """Yield the rows of several files. One that cannot be read does not stop the rest."""
+    for path in paths:
+        try:
+            yield from (row._replace(file=path) for row in read_file(path))
+        except Refused as error:
+            yield Row(0, error, file=path)
+        except OSError as error:
+            yield Row(
+                0, Refused(f"It cannot be read: {error.strerror}. Check the file."), file=path
+            )
+
+
 def _is_transcript(path: str) -> bool:
     with suppress(OSError, UnicodeError), open(path, "rb") as stream, files.as_text(stream) as text:
-        return _json_reader(_head(numbered_lines(text))) is claude_transcripts.read
+        reader = _json_reader(_head(numbered_lines(text)))
+        return reader in (claude_transcripts.read, codex_transcripts.read)
     return False
 
 
@@ -96,22 +125,22 @@ def _head(lines: Lines) -> list[tuple[int, str | Refused]]:
     return head
 
 
-def _is_prose(path: str, head: Lines) -> bool:
+def _is_prose(path: str, texts: list[str]) -> bool:
     """Return whether a file is Markdown or plain text, not JSON. Refuse one that is binary."""
-    texts = [line.strip() for _, line in head if isinstance(line, str) and line.strip()]
     if any("\0" in text for text in texts[:5]) and not texts[0].startswith("{"):
         raise Refused(
             "It is neither text nor plain SQLite. If it is encrypted, decrypt it first. "
             + _KNOWN_FORMATS
         )
-    suffix = os.path.splitext(path)[1].lower()
-    if not texts or suffix in (".json", ".jsonl", ".ndjson"):
+    stem, suffix = os.path.splitext(os.path.basename(path).lower())
+    if stem.startswith(".") and stem.endswith("rules") and not suffix:
+        return True  # An agent reads `.cursorrules` as prose, even if it is laid out as JSON.
+    if not texts or suffix in _DATA_SUFFIXES or not os.path.isfile(path):
         return suffix in markdown.SUFFIXES
     if texts[0].startswith(('{"', "[{")) or texts[0] in ("{", "["):
         return False
-    has_rows = any(isinstance(fields, dict) for _, fields in json_objects(head))
-    has_heading = any(text.startswith("#") for text in texts)
-    return suffix in markdown.SUFFIXES or (has_heading and not has_rows)
+    opens_as_json = texts[0].replace(" ", "").startswith(('{"', "{'", "[{", "[]"))
+    return suffix in markdown.SUFFIXES or not (opens_as_json or _majority_reader(enumerate(texts)))
 
 
 def _json_reader(head: list[tuple[int, str | Refused]]) -> _Reader:
@@ -146,6 +175,8 @@ def _refuse_unknown(lines: Lines) -> Iterator[Row]:
 def _line_reader(fields: dict[str, Any]) -> _Reader | None:
     if claude_transcripts.is_record(fields):
         return claude_transcripts.read
+    if codex_transcripts.is_record(fields):
+        return codex_transcripts.read
     if mcp_memory.is_record(fields):
         return mcp_memory.read
     if mem0.is_record(fields):
@@ -173,10 +204,11 @@ def _read_json_document(lines: Lines) -> Iterator[Row]:
     rows = list(enumerate(map(json.dumps, _rows_in(whole)), 1))
     reader = _majority_reader(rows[:_SAMPLED_LINES]) or mem0.read
     yield from (row._replace(unit="item") for row in reader(rows))
+    yield from mem0.left_out(whole)
 
 
 def _rows_in(document: object) -> list[Any]:
-    """Return the rows of a list, of mem0's `results`, or of the MCP memory server's graph."""
+    """Return the rows of a list, mem0's `results`, an early Codex rollout or an MCP graph."""
     if isinstance(document, list):
         return document
     if not isinstance(document, dict):
@@ -184,6 +216,8 @@ def _rows_in(document: object) -> list[Any]:
     lists = {name: rows for name, rows in document.items() if isinstance(rows, list)}
     if "results" in lists:
         return lists["results"]
+    if "items" in lists and "session" in document:
+        return [document["session"], *lists["items"]]
     graph = []
     for name, kind in (("entities", "entity"), ("relations", "relation")):
         for row in lists.get(name, ()):
