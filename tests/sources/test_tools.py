@@ -94,6 +94,24 @@ def test_claude_mem_waits_for_a_project_that_is_not_known_yet(person, tmp_path):
     assert person.json("import", path)["stored"] == 0
 
 
+def test_claude_mem_puts_a_merged_worktree_in_its_project(person, tmp_path):
+    worktree = {"project": "project/coupons", "created_at_epoch": JAN}
+    path = database(
+        tmp_path / "claude-mem.db",
+        observations=[{"title": "Coupon fix", "merged_into_project": "project", **worktree}],
+        sdk_sessions=[{"content_session_id": "s", **worktree}],
+        user_prompts=[{"content_session_id": "s", "prompt_text": "fix the coupon"}],
+    )
+    assert person.json("import", path)["other_projects"] == []
+    assert set(person.finds("coupon")) == {"Coupon fix", "fix the coupon"}
+
+
+def test_the_marker_of_an_mcp_memory_file_is_no_fault(person):
+    marker = {"type": "_aim", "source": "mcp-knowledge-graph"}
+    assert "Skipped 1: the marker" in person.load([marker])
+    assert "Imported 1" in person.load([marker, {"type": "entity", "name": "Ana"}])
+
+
 def test_the_mcp_memory_server_keeps_names_and_relations(person):
     rows = [
         {"type": "entity", "name": "Ana", "entityType": "person", "observations": ["Likes tea"]},
@@ -125,9 +143,58 @@ def test_mem0_as_a_list_or_an_object(person, indent, wrap):
     ]
 
 
+def test_mem0_in_camel_case_with_expiry_and_another_page(person):
+    said = {"userId": "ana", "createdAt": "2026-01-01T00:00:00Z"}
+    rows = [
+        {"id": "1", "memory": "Is on a trial", "expirationDate": "2026-01-31", **said},
+        {"id": "2", "memory": "Rents a desk", "expiration_date": "2999-01-31", **said},
+    ]
+    page = {"results": rows, "next": "https://example.com/?page=2", "relations": [{}]}
+    report = person.load([page])
+    assert "Save the `next` page" in report
+    assert "Skipped 1: relations" in report
+    trial, desk = person.exported()
+    assert (trial["status"], desk["status"]) == ("expired", "current")
+    assert (trial["said_at"], trial["metadata"]["speaker"]) == (said["createdAt"], "ana")
+    assert "2026-01-31T23:59:58" < trial["history"][-1]["valid_to"] < "2026-02-01T00:05"
+    assert person.load([page | {"next": None, "relations": []}]) == "Imported 0, 2 already known.\n"
+
+
+def test_a_mem0_expiry_that_mem0_would_not_read_is_refused(person):
+    row = json.dumps({"memory": "Is on a trial", "expiration_date": "04/03/2027"})
+    assert "like 2026-03-01" in person.refused("import", "-", stdin=row)
+
+
+def test_a_date_with_two_readings_is_reported_by_line(person):
+    written = ["01/03/2026", "03/03/2026", "25/03/2026", "2026/01/03", "1.3.2026 09:30"]
+    rows = [{"content": f"Room {n} was painted", "said_at": at} for n, at in enumerate(written)]
+    rows.append({"content": "The roof leaked", "metadata": {"timestamp": "01-03-2026"}})
+    report = person.load(rows)
+    assert report.startswith("Imported 6.\nA date such as 01/03/2026 is ambiguous")
+    assert report.endswith("  line 1\n  line 5\n  line 6\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".cursorrules", "Prefer quokkas.\nKeep functions short."),
+        (".windsurfrules", '{\n  "rules": ["Prefer quokkas"]\n}'),
+        (".clinerules", 'Greet quokkas so:\n{"content": "hello"}'),
+        ("CONVENTIONS", "Prefer quokkas."),
+        ("style.rst", 'Quokkas are set up with\n{"burrows": 2}\nand nothing else.'),
+    ],
+)
+def test_text_without_a_known_suffix_or_a_heading_is_a_note(person, name, text):
+    (person.folder / name).write_text(text, encoding="utf-8")
+    person.run("import", name)
+    assert [(row["type"], row["content"]) for row in person.exported()] == [("note", text)]
+
+
 def test_a_file_of_no_known_kind_says_so(person, tmp_path):
     (tmp_path / "sealed.db").write_bytes(bytes(range(7, 256)) + bytes(range(256)) * 9)
     assert "encrypted" in person.refused("import", tmp_path / "sealed.db")
     assert "no known format" in person.refused("import", "-", stdin="a,b\n1,2\n")
+    (tmp_path / "table.csv").write_text("a,b\n1,2\n", encoding="utf-8")
+    assert "no known format" in person.refused("import", tmp_path / "table.csv")
     assert "neither" in person.refused("import", database(tmp_path / "x.db", cats=[{"n": 1}]))
     assert "a Memokeep store" in person.refused("import", person.home / "memokeep.db")
