@@ -39,8 +39,8 @@ class Choices(NamedTuple):
 
     @property
     def learned_clients(self) -> list[str]:
-        """List the other clients whose conversations the person lets Claude read."""
-        return self.learn_from.lower().replace(",", " ").split()
+        """List the other clients whose conversations the person lets Claude read, in lower case."""
+        return [name.strip() for name in self.learn_from.lower().split(",") if name.strip()]
 
 
 # The client drops hook output over 10,000 characters, which bounds the brief.

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from memokeep import claude_setup
 from support import requirements
 from support.drive_claude import converse, isolated_env, stand_in_api
 from support.git import git
@@ -32,6 +33,10 @@ WAIT_FOR_THE_SERVER = {
 @pytest.fixture(scope="module", autouse=True)
 def _real_claude():
     requirements.client("claude")
+
+
+def approve(tool_input):
+    return {"behavior": "allow", "updatedInput": tool_input}
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,8 @@ class Client:
         assert conversation.returncode == 0, conversation.stderr
         return conversation
 
-    def says_and_approves(self, prompt, *script):
-        """Host the client as an editor does, with a person who says yes. Returns what was asked."""
+    def says_and_approves(self, prompt, *script, decide=approve):
+        """Host the client as an editor does, with a person who decides. Returns what was asked."""
         hosted = "-p --verbose --input-format stream-json --output-format stream-json"
         command = [CLAUDE, *hosted.split(), "--permission-prompt-tool", "stdio", *options()]
         asked = []
@@ -84,9 +89,9 @@ class Client:
             for event in map(json.loads, client.stdout):
                 if event["type"] == "control_request":
                     asked.append(event["request"]["tool_name"])
-                    yes = {"behavior": "allow", "updatedInput": event["request"]["input"]}
+                    decision = decide(event["request"]["input"])
                     to = {"subtype": "success", "request_id": event["request_id"]}
-                    send(type="control_response", response=to | {"response": yes})
+                    send(type="control_response", response=to | {"response": decision})
                 elif event["type"] == "result":
                     client.stdin.close()
             deadline.cancel()
@@ -301,6 +306,32 @@ def test_auto_memory_is_taken_in_and_the_model_sees_it_once(client):
     client.says("go ahead", *steps, allow=["Write"])
     assert client.person.finds("staging") == [PORT]
     assert json.dumps(client.says("which port does staging use?").requests[0]).count(PORT) == 1
+
+
+@pytest.mark.parametrize("name", ["go \N{ROCKET}", "/".join(["long name " * 9 + "\N{ROCKET}"] * 3)])
+def test_the_client_names_a_projects_folder_as_memokeep_expects(client, name):
+    person = client.person.at(client.home / name)
+    Client(person, client.home).says("hello")
+    (folder,) = (client.home / ".claude/projects").iterdir()
+    assert folder.name == claude_setup.slug(str(person.folder))
+
+
+def test_what_is_typed_into_dialogs_is_journaled_and_not_imported_twice(client):
+    def decide(tool_input):
+        if "questions" in tool_input:
+            return approve(tool_input | {"answers": {"Which installer?": "pnpm, as ever"}})
+        wording = "The user provided the following reason for the rejection: never touch that"
+        refusal = f"The user doesn't want to proceed with this tool use. {wording}"
+        return {"behavior": "deny", "message": refusal}
+
+    choices = [{"label": name, "description": name} for name in ("npm", "yarn")]
+    question = {"question": "Which installer?", "header": "Tool", "options": choices}
+    asks = {"tool": "AskUserQuestion", "input": {"questions": [question | {"multiSelect": False}]}}
+    touches = {"tool": "Bash", "input": {"command": "touch lock"}}
+    client.says_and_approves("set it up", asks, touches, {"text": "Done."}, decide=decide)
+    expected = ["set it up", "Which installer?", "pnpm, as ever", "never touch that", "Done."]
+    assert sorted(client.person.turns()) == sorted(expected)
+    assert client.person.json("import", "--claude")["known"] == len(expected)
 
 
 def test_a_fix_and_a_commit_reach_the_agent_at_the_error_and_the_edit(client):

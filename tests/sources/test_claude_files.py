@@ -7,7 +7,13 @@ import pytest
 from memokeep import claude_setup
 from support.secrets import token
 
-TOPIC = "---\ndescription: {about}\nmetadata:\n  type: feedback\n  modified: 2024-03-05T12:00:00Z\n---\n{text}"
+TOPIC = """---
+description: {about}
+metadata:
+  type: feedback
+  modified: 2024-03-05T12:00:00Z
+---
+{text}"""
 
 
 @pytest.fixture
@@ -35,7 +41,6 @@ def stored(person):
     return {row["content"]: row for row in person.exported() if row["current"]}
 
 
-# As Claude Code named the folders for these paths.
 @pytest.mark.parametrize(
     ("path", "slug"), [("/a/\N{ROCKET}_b", "-a----b"), ("/" + "a" * 199, "-" + "a" * 199)]
 )

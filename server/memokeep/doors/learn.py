@@ -72,7 +72,7 @@ def new_run(caller: Caller, *, may_use_claude: bool = True) -> Run:
 
     @cache
     def cached_reader(client: str, provider: str) -> Reader | None:
-        is_for_claude = client == CLAUDE_CODE or client in _choices().learned_clients
+        is_for_claude = client == CLAUDE_CODE or client.lower() in _choices().learned_clients
         if is_for_claude and not may_use_claude:
             return None
         return reader_for(client, provider, _choices(), os.environ)

@@ -125,7 +125,9 @@ def reader_for(
     """
     may_see = not provider or claude_setup.provider(environ) in (provider, THIS_MACHINE)
     program = processes.find_program("claude", environ.get("PATH"), _CLAUDE_FROM_NPM)
-    if program and (may_see if client == CLAUDE_CODE else client in choices.learned_clients):
+    if program and (
+        may_see if client == CLAUDE_CODE else client.lower() in choices.learned_clients
+    ):
         return ClaudeReader(program, environ)
     if choices.llm_api:
         return ConfiguredReader(choices, environ.get("MEMOKEEP_LLM_KEY", ""))

@@ -4,8 +4,10 @@ A client delivers much more than the person's typing as "a prompt". Every client
 import of transcripts ask here, with the marks that came beside the text.
 """
 
+import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -42,6 +44,16 @@ _ATTACHMENTS = {
     "gemini": [("--- Content from referenced files ---", "--- End of content ---")],
     "pi": [('<file name="', "</file>"), ('<skill name="', "</skill>")],
 }
+_CODEX_OWN = (
+    "# AGENTS.md instructions",
+    "<user_instructions>",
+    "<environment_context>",
+    "<user_action>",
+    "<heartbeat>",
+)
+# An editor or Codex's desktop app puts open files and selections above one of these.
+_CODEX_REQUEST_HEADINGS = ("\n## My request for Codex:", "\n## My request:")
+_CODEX_ANSWERS = "send_user_message_question_reply"
 _PASTE = r"(?s)<pasted_content( id=\"\w{1,40}\")>(.*?)(?:</pasted_content\1>|\Z)"
 _ENVELOPE = r"(?s)<channel( source=\"[^<>]{0,2000})>(.*?)(?:</channel>|\Z)"
 
@@ -61,7 +73,23 @@ def read_prompt(
             senders = dict.fromkeys(_sender(attributes) for attributes, _ in envelopes)
             said = "\n".join(body.strip() for _, body in envelopes)
             return Message(said, Author.CHANNEL, ", ".join(senders))
+    if client == "codex":
+        return read_codex_prompt(text, author)
     return Message(_without_attachments(text, client), author)
+
+
+def read_codex_prompt(text: str, author: Author = Author.PERSON) -> Message:
+    """Tell what was typed of a text that Codex passes on as a prompt."""
+    text = text.strip()
+    if text.startswith(_CODEX_OWN):
+        return Message(text, Author.AGENT)
+    if text.startswith(("# ", "<")):
+        text = min((text.rpartition(each)[2] for each in _CODEX_REQUEST_HEADINGS), key=len).strip()
+    if text.startswith(f"<{_CODEX_ANSWERS}>"):
+        with suppress(ValueError, TypeError, LookupError, RecursionError):
+            answers = json.loads(text.partition(">")[2].removesuffix(f"</{_CODEX_ANSWERS}>"))
+            text = "\n".join(each["answer"] for each in answers) or text
+    return Message(text, author)
 
 
 def author_of(marks: Mapping[str, object]) -> Author:

@@ -3,7 +3,9 @@
 The client hands such words to the agent as a tool's result, and runs no prompt hook for them.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from memokeep.rules.turns import Answer
 
 Record = dict[str, Any]
 
@@ -22,13 +24,6 @@ _NOT_TYPED = (
 )
 # A line of a transcript that has none of these is of no use to `Dialogs.comment_in`.
 COMMENT_MARKS = (b"want to proceed with", b'"userFeedback"', b'"permissionDecision"', b'"mcp__')
-
-
-class Answer(NamedTuple):
-    """A question of the agent's, and what the person chose or typed."""
-
-    question: str
-    text: str
 
 
 class Dialogs:

@@ -48,6 +48,13 @@ class FilteredPrompt(NamedTuple):
     is_off_record: bool = False  # By the person's wish.
 
 
+class Answer(NamedTuple):
+    """What the person chose or typed in a dialog, and the agent's question if it asked one."""
+
+    question: str
+    text: str
+
+
 def filter_message(message: Message, before: PrivacyState) -> FilteredPrompt:
     """Decide what the journal keeps of anyone's prompt, and the privacy state after it.
 

@@ -10,7 +10,6 @@ from glob import glob
 from itertools import chain
 from typing import Any
 
-from memokeep import claude_setup
 from memokeep.actions.caller import Caller
 from memokeep.errors import Refused
 from memokeep.sources.importers import (
@@ -65,8 +64,7 @@ def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]
         return chain(_read_files(list(dict.fromkeys(rollouts + transcripts))), skipped)
     if transcripts := transcripts + specstory.histories_in(path):
         return _read_files(transcripts)
-    is_named_memory = os.path.basename(os.path.abspath(path)) == "memory"
-    if is_named_memory and glob(claude_setup.INDEX, root_dir=path):
+    if claude_auto_memory.is_memory_folder(path):
         return claude_auto_memory.read_folder(path)
     return NotesFolder(path, everywhere=everywhere).scan(caller)
 

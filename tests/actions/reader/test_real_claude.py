@@ -1,6 +1,8 @@
 """The real `claude` as the reader, against a stand-in for its API."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -45,6 +47,28 @@ def test_it_reads_without_tools_files_hooks_or_a_transcript(without_model, tmp_p
         assert word not in json.dumps(request)
     assert list(tmp_path.glob(".claude/projects/*/*.jsonl")) == []
     assert person.json("status")["reader"]["tokens_today"] == 15  # What the stand-in reports.
+
+
+def test_another_clients_prompts_go_to_claude_only_after_a_yes_for_that_client(without_model):
+    person = without_model
+    person.hook_of("codex", "prompt", prompt=UV)
+    person.hook_of("pi", "prompt", session="third", prompt="SAID_TO_PI")
+    person.run("config", "learn", "true")
+    assert "Only the person" in person.with_env(CODEX_THREAD_ID="1").refused(
+        "config", "learn_from", "codex"
+    )
+    command = {"command": "memokeep config learn_from codex"}
+    assert "ask" in str(person.hook("PreToolUse", tool_name="Bash", tool_input=command).output)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"y\nn\n")
+    with stand_in_api([answer({"prompt": 1, "quote": UV})]) as (url, requests):
+        options = {"cwd": person.folder, "env": signed_in(person, url).env, "capture_output": True}
+        done = subprocess.run(person.command("learn"), stdin=terminal, **options)
+    for descriptor in (keyboard, terminal):
+        os.close(descriptor)
+    assert b"1 prompt from codex may have gone to another provider" in done.stderr
+    assert (current(person), "SAID_TO_PI" in json.dumps(requests)) == ([UV], False)
+    assert person.json("config", "learn_from") == {"learn_from": "codex"}
 
 
 def test_signed_out_or_answering_in_prose_it_says_so_and_loses_nothing(without_model):

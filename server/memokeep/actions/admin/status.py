@@ -58,20 +58,24 @@ def review_queue(caller: Caller) -> ReviewQueue:
     return ReviewQueue(review(caller), distill.distill(caller, turns, llm=None).proposals[::-1])
 
 
-def next_brief(caller: Caller, choices: Choices) -> Brief | None:
-    """Return the brief that a conversation in Claude Code would be given if it began now."""
+def next_brief(caller: Caller, choices: Choices, *, for_claude: bool = False) -> Brief | None:
+    """Return the brief that a conversation would be given if it began now.
+
+    With `for_claude`, what Claude Code loads by itself is left out.
+    """
     earlier = handoff.latest_conversations(caller)
-    return for_new_conversation(caller, choices.brief_tokens, earlier, _client_files(caller))
+    loaded = _client_files(caller) if for_claude else None
+    return for_new_conversation(caller, choices.brief_tokens, earlier, loaded)
 
 
 def left_out_of_brief(
     caller: Caller, choices: Choices, limit: int, skip: int
 ) -> list[tuple[Memo, str]]:
-    """List a page of the memos that the next brief has no line for, newest first.
+    """List a page of the memos that Claude Code's next brief has no line for, newest first.
 
     Each comes with the name of the client's own file that says the same, if one does.
     """
-    brief, loaded = next_brief(caller, choices), _client_files(caller)
+    brief, loaded = next_brief(caller, choices, for_claude=True), _client_files(caller)
     briefed = {memo.id for group in brief.stands_for.values() for memo in group} if brief else set()
     filters = caller.here._replace(types=STANDING, injectable=True)
     newest = caller.store.memos.newest(filters, clock.now(), skip + limit + len(briefed))

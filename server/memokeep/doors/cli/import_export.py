@@ -30,7 +30,7 @@ from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import Source
 from memokeep.sources import batch_import, detect_format, json_export
 from memokeep.sources.batch_import import Report
-from memokeep.sources.importers import claude_home, git_log
+from memokeep.sources.importers import claude_home, codex_transcripts, git_log
 from memokeep.sources.importers.notes_folder import NotesFolder
 from memokeep.sources.rows import Row
 from memokeep.system.platform import console
@@ -58,9 +58,10 @@ def import_memos(
     if git and (here or everywhere):
         raise Refused("Commits always go to their own project. Leave out --here and --global.")
     claude = claude or claude_home.is_config(path or "")
-    if claude and (here or everywhere):
+    if (here or everywhere) and (claude or (path and codex_transcripts.rollouts_in(path))):
         raise Refused(
-            "That would pool every project's history. Import one project's folder instead."
+            "That would pool every project's history. Leave out --here and --global, "
+            "or import one project's transcripts."
         )
     with open_caller(Source.IMPORT, is_dry_run=dry_run) as caller:
         importer = Importer(caller, current_settings(), here=here, everywhere=everywhere)

@@ -103,7 +103,7 @@ def _pin_notes(request: PageRequest, memo_id: str) -> list[str]:
         return ["not due"]
     if not caller.project.id:
         return []
-    brief = status.next_brief(caller, request.settings.choices)
+    brief = status.next_brief(caller, request.settings.choices, for_claude=True)
     return ["briefed" if brief and memo.id in brief.stands_for else "not briefed"]
 
 

@@ -122,7 +122,7 @@ def graph(request: PageRequest) -> Values:
 def brief(request: PageRequest) -> Values:
     """Show what the next conversation will be told, and what that costs."""
     caller, choices = request.caller, request.settings.choices
-    found = status.next_brief(caller, choices) if caller.project.id else None
+    found = status.next_brief(caller, choices, for_claude=True) if caller.project.id else None
     text = brief_wording.brief_text(found) if found else ""
     return {
         "pieces": markup.split_brief(text, found) if found else [],

@@ -1,18 +1,14 @@
 """Imports Claude Code's transcripts: what the person typed and the final replies, as turns."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from datetime import datetime
 from functools import partial
 
-from memokeep import clock
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
 from memokeep.rules import authorship, turns
 from memokeep.rules.authorship import Message
 from memokeep.rules.claude_records import (
-    Answer,
     Dialogs,
     Record,
     blocks_of,
@@ -21,12 +17,14 @@ from memokeep.rules.claude_records import (
     text_of,
     tool_results,
 )
+from memokeep.rules.turns import Answer
 from memokeep.sources.importers.conversation import (
     CLIENT_RECORD,
     INTERIM,
     SUBAGENT_RECORD,
     Conversation,
     Stamp,
+    dated,
 )
 from memokeep.sources.rows import Item, Lines, Row, json_objects
 from memokeep.system.platform import spelling
@@ -121,7 +119,7 @@ class _Transcript:
             return
         yield from self.end_exchange()
         said = text_of(blocks)
-        command = _slash_command(said)
+        command = slash_command(said)
         message = authorship.read_prompt(
             command or said, record, CLAUDE_CODE, is_scheduled=said in self._scheduled
         )
@@ -181,20 +179,13 @@ class _Transcript:
 
 
 def _stamped(make_turn: Callable[[Stamp], Item], record: Record, speaker: str) -> Item:
-    """Make a record's turn. One without a time is refused, but its wish for privacy holds."""
     conversation, written = text_in(record, "sessionId")[:100], text_in(record, "timestamp")
-    at = None
-    with suppress(ValueError, OverflowError):
-        at = clock.moment(datetime.fromisoformat(written))
     # A fork copies records under the same uuids.
     ref = text_in(record, "uuid") or f"{conversation} {written} {speaker}"
-    item = make_turn(Stamp(conversation, at or 0, ref, text_in(record, "gitBranch")))
-    if at is None and isinstance(item, ImportRow):
-        return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
-    return item
+    return dated(make_turn, Stamp(conversation, 0, ref, text_in(record, "gitBranch")), written)
 
 
-def _slash_command(text: str) -> str:
+def slash_command(text: str) -> str:
     """Return a slash command as it was typed, or "" if the text is not the record of one."""
     if not text.lstrip().startswith("<command-"):
         return ""

@@ -9,43 +9,33 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from glob import glob
 from typing import Any
 
-from memokeep import clock
-from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
-from memokeep.rules.authorship import Author, Message
+from memokeep.rules.authorship import Author, Message, read_codex_prompt
+from memokeep.rules.turns import Answer
 from memokeep.sources.importers.conversation import (
     CLIENT_RECORD,
     INTERIM,
     SUBAGENT_RECORD,
     Conversation,
     Stamp,
+    dated,
 )
-from memokeep.sources.rows import Item, Lines, Row, RowWarning, SkippedRow, json_objects
+from memokeep.sources.rows import Item, Lines, Row, RowWarning, json_objects
 
 Record = dict[str, Any]
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context")
-_INJECTED = (
-    "# AGENTS.md instructions",
-    "<user_instructions>",
-    "<environment_context>",
-    "<user_action>",
-    "<heartbeat>",
-)
-# An editor or the desktop app puts open files and selections above one of these.
-_REQUEST_HEADINGS = ("\n## My request for Codex:", "\n## My request:")
 _SCRIPT_MARKS = (
     ("source", "exec"),
     ("source", "mcp"),
     ("originator", "codex_exec"),
     ("thread_source", "automation"),
 )
-_ANSWERS_TAG = "send_user_message_question_reply"
+_NO_CHOICE = "None of the above"
 _PATCHED = "Success. Updated the following files:\n"
 _EARLY = RowWarning(
     "An early Codex transcript has no time for each turn, and does not say if a script ran it. "
@@ -87,19 +77,6 @@ def read(lines: Lines) -> Iterator[Row]:
     yield from rollout.end()
 
 
-def read_prompt(text: str, author: Author = Author.PERSON) -> Message:
-    """Tell what was typed of a text that Codex recorded as a prompt."""
-    text = text.strip()
-    if text.startswith(_INJECTED):
-        return Message(text, Author.AGENT)
-    if text.startswith(("# ", "<")):
-        text = min((text.rpartition(each)[2] for each in _REQUEST_HEADINGS), key=len).strip()
-    if text.startswith(f"<{_ANSWERS_TAG}>"):
-        answers = _parsed(text.partition(">")[2].removesuffix(f"</{_ANSWERS_TAG}>"))
-        text = _joined(answers, "answer") or text
-    return Message(text, author)
-
-
 class _Rollout:
     """Turns records into rows, holding back the agent's latest text until it proves final."""
 
@@ -108,9 +85,8 @@ class _Rollout:
         self._threads: list[str] = []  # Its own id, and then those that it is a fork of.
         self._branch = self._written = self._turn = self._patch_call = ""
         self._is_subagent = self._is_script = self._is_exec_turn = self._is_in_review = False
-        self._has_reply = False
+        self._has_prompt = self._has_reply = False
         self._prompts = 0  # Within the turn.
-        self._last_prompt: Item | None = None
         self._questions: dict[str, object] = {}  # By the id of the call that asked them.
         self._reply: tuple[int, str, str] | None = None  # Its line, its time and its text.
 
@@ -140,10 +116,14 @@ class _Rollout:
             case _:
                 yield from self._on_item(number, record)
 
+    @property
+    def _author(self) -> Author:
+        return Author.SCRIPT if self._is_script or self._is_exec_turn else Author.PERSON
+
     def end(self) -> Iterator[Row]:
         """Yield what is left once the last record has been read."""
         yield from self._settle(is_final=True)
-        if self._has_reply and self._last_prompt is None:
+        if self._has_reply and not self._has_prompt:
             yield Row(0, _NO_PROMPT)
 
     def _on_header(self, header: Record) -> Item:
@@ -207,10 +187,8 @@ class _Rollout:
             self._questions[call] = _parsed(item.get("arguments"))
         elif call in self._questions:
             if answers := _answers(self._questions.pop(call), _parsed(item.get("output"))):
-                if isinstance(last := self._last_prompt, SkippedRow) and not last.is_routine:
-                    yield Row(number, last)  # It is part of an exchange that is off the record.
-                else:
-                    yield from self._on_prompt(number, answers)
+                for answer in answers:
+                    yield from self._on_answer(number, answer)
                 return
         elif call != self._patch_call:
             for path in _patched_files(item.get("output")):
@@ -221,12 +199,19 @@ class _Rollout:
         yield from self._settle(is_final=True)
         if text.startswith("<environment_context>"):  # An early rollout has its folder only here.
             self._conversation.note_folder(text.partition("<cwd>")[2].partition("</cwd>")[0])
-        author = Author.SCRIPT if self._is_script or self._is_exec_turn else Author.PERSON
-        message = read_prompt(text, Author.AGENT if self._is_in_review else author)
+        message = read_codex_prompt(text, Author.AGENT if self._is_in_review else self._author)
         self._prompts += 1
         prompt = partial(self._conversation.prompt, message)
-        self._last_prompt = self._stamped(prompt, self._written, "prompt")
-        yield Row(number, self._last_prompt)
+        self._has_prompt = True
+        yield Row(number, self._stamped(prompt, self._written, "prompt"))
+
+    def _on_answer(self, number: int, answer: Answer) -> Iterator[Row]:
+        self._prompts += 1
+        if answer.question:
+            ask = partial(self._conversation.question, answer.question)
+            yield Row(number, self._stamped(ask, self._written, "question"))
+        say = partial(self._conversation.answer, Message(answer.text, self._author))
+        yield Row(number, self._stamped(say, self._written, "prompt"))
 
     def _on_reply(self, number: int, text: str) -> Iterator[Row]:
         if text.strip():
@@ -243,32 +228,24 @@ class _Rollout:
             yield Row(number, self._stamped(reply, written, "reply") if is_final else INTERIM)
 
     def _stamped(self, make_turn: Callable[[Stamp], Item], written: str, kind: str) -> Item:
-        """Make a turn. One without a time is refused, but its wish for privacy holds."""
-        at = None
-        with suppress(ValueError, OverflowError):
-            at = clock.moment(datetime.fromisoformat(written))
         # A fork copies records under new times. Ids sort by age, so a turn that is older than the
         # fork is credited to the conversation that it was said in, which may have been journaled.
         threads = self._threads or [""]
         said_in = next((thread for thread in threads if thread <= self._turn), threads[0])
         ref = f"{threads[-1]} {self._turn} {self._prompts} {kind}"
-        item = make_turn(Stamp(said_in, at or 0, ref, self._branch))
-        if at is None and isinstance(item, ImportRow):
-            return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
-        return item
+        return dated(make_turn, Stamp(said_in, 0, ref, self._branch), written)
 
 
-def _answers(asked: Any, result: Any) -> str:
+def _answers(asked: Any, result: Any) -> list[Answer]:
     """Return what the person chose and typed when asked, less what was asked for as a secret."""
+    found = []
     with suppress(LookupError, TypeError, AttributeError):
-        return "\n".join(
-            answer.removeprefix("user_note: ")
-            for question in asked["questions"]
-            if not question.get("isSecret")
-            for answer in result["answers"].get(question["id"], {}).get("answers", ())
-            if answer != "None of the above"
-        )
-    return ""
+        for question in asked["questions"]:
+            given = result["answers"].get(question["id"], {}).get("answers", ())
+            typed = [each.removeprefix("user_note: ") for each in given if each != _NO_CHOICE]
+            if typed and not question.get("isSecret"):
+                found.append(Answer(_joined([question], "question"), "\n".join(typed)))
+    return found
 
 
 def _patched_files(output: object) -> list[str]:

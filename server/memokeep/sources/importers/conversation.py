@@ -1,9 +1,14 @@
 """Makes the turns of a past conversation, whichever client's transcript it is read from."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
+from memokeep import clock
 from memokeep.actions.transfer.importer import ImportRow
+from memokeep.errors import Refused
 from memokeep.git import layout
 from memokeep.git.checkout import checkout_of, shown_path
 from memokeep.memo import PACKAGE, SCRIPTED
@@ -11,7 +16,7 @@ from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message
 from memokeep.rules.credentials import mask_credentials
 from memokeep.rules.turns import PrivacyState
-from memokeep.sources.rows import SkippedRow
+from memokeep.sources.rows import Item, SkippedRow
 from memokeep.system.platform import spelling
 
 INTERIM = SkippedRow("tool calls, their output and interim replies", is_routine=True)
@@ -28,6 +33,17 @@ class Stamp(NamedTuple):
     at: int
     ref: str  # With its text, this tells the turn from all others of its client, on every import.
     branch: str = ""
+
+
+def dated(make_turn: Callable[[Stamp], Item], stamp: Stamp, timestamp: str) -> Item:
+    """Make a turn at a record's time. One without a time is refused, but a wish in it holds."""
+    at = None
+    with suppress(ValueError, OverflowError):
+        at = clock.moment(datetime.fromisoformat(timestamp))
+    item = make_turn(stamp._replace(at=at or 0))
+    if at is None and isinstance(item, ImportRow):
+        return Refused("Its `timestamp` is not an ISO 8601 time. Correct or remove the line.")
+    return item
 
 
 class Conversation:

@@ -134,7 +134,8 @@ def leading_date(name: str) -> int | None:
 
 def _past_date(written: str) -> int | None:
     with suppress(Refused):
-        if re.search(r"\d{4}", written):  # "Monday" would be another day on each import.
+        # Without a year, such as "Monday", it would be another day on each import.
+        if re.search(r"\d{4}", written) and not dates.is_ambiguous(written):
             date = dates.period(written.strip("[]*_\"'"), clock.now()).first
             return date if date <= clock.now() else None
     return None

@@ -17,8 +17,8 @@ from memokeep import clock
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import id_for
-from memokeep.rules.authorship import Author, Message
-from memokeep.sources.importers import claude_transcripts, codex_transcripts
+from memokeep.rules.authorship import Author, Message, read_codex_prompt
+from memokeep.sources.importers import claude_transcripts
 from memokeep.sources.importers.conversation import (
     INTERIM,
     SUBAGENT_RECORD,
@@ -104,7 +104,7 @@ def read(numbered: Lines, path: str) -> Iterator[Row]:
     chat.note_folder(_project_folder(path))
     yield from (Row(each.number, SUBAGENT_RECORD) for each in sections if each.is_sidechain)
     own = [each for each in sections if not each.is_sidechain]
-    read_prompt = codex_transcripts.read_prompt if client == "Codex CLI" else Message
+    read_prompt = read_codex_prompt if client == "Codex CLI" else Message
     yield from _turns(own, chat, Stamp(conversation, began, ""), read_prompt)
 
 
@@ -137,7 +137,7 @@ def _command_or_added(
 ) -> Message | None:
     """Read a slash command, or text that Claude Code added and SpecStory shows as the person's."""
     is_command_body = before and before.text.startswith("<command-") and before.at == section.at
-    if command := claude_transcripts._slash_command(section.text):
+    if command := claude_transcripts.slash_command(section.text):
         is_answered = any(not each.is_prompt for each in following)  # A built-in one is not.
         return Message(command if is_answered else "")
     if is_command_body or section.text.startswith(_CLAUDES_OWN):
