@@ -58,7 +58,7 @@ def test_another_clients_prompts_go_to_claude_only_after_a_yes_for_that_client(w
         "config", "learn_from", "codex"
     )
     command = {"command": "memokeep config learn_from codex"}
-    assert "ask" in str(person.hook("PreToolUse", tool_name="Bash", tool_input=command).output)
+    assert "ask" in str(person.hook("PreToolUse", tool_name="Bash", tool_input=command))
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"y\nn\n")
     with stand_in_api([answer({"prompt": 1, "quote": UV})]) as (url, requests):
