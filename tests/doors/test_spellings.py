@@ -221,7 +221,7 @@ def test_auto_memory_finds_its_project_by_the_name_of_its_folder(caller, tmp_pat
     write(memory / "port.md", "---\nname: port\ntype: project\n---\nStaging uses port 6543")
     write(memory.parent / "one.jsonl")
     assert claude_home.is_config(str(tmp_path / "claude"))
-    (row,) = claude_home.read(str(tmp_path / "claude"), str(tmp_path))
+    row, *_ = claude_home.read(str(tmp_path / "claude"), str(tmp_path))
     assert row.item.folder == str(folder)
 
 

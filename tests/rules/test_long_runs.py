@@ -3,8 +3,9 @@
 import pytest
 
 from memokeep import limits
+from memokeep.actions.transfer.import_notes import Document
 from memokeep.rules.credentials import mask_credentials
-from memokeep.sources.importers.markdown import sections
+from memokeep.sources.importers import markdown
 from memokeep.text import overlap
 
 BODY = "Qk9EWQ" * 8
@@ -31,6 +32,11 @@ def test_the_fields_of_an_encrypted_key_do_not_hide_it(gap):
     begin, end = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
     fields = ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0A1B", "Comment: see note: old"]
     assert mask_credentials(gap.join([begin, *fields, BODY, end])) == "[credential]"
+
+
+def sections(text):
+    *_, last = markdown.as_notes(markdown.parse("a.md", text, 0), Document("a.md"))
+    return last.item.sections
 
 
 def test_sections_do_not_each_repeat_a_very_long_heading():

@@ -42,7 +42,7 @@ def test_a_memo_is_added_from_any_page(person, open_ui):
 def test_many_are_ticked_by_keyboard_and_one_undo_brings_all_back(person, open_ui):
     person.load([{"content": fact} for fact in FACTS])
     page = open_ui(person)
-    for key in "jxjjx":
+    for key in "jJjx":
         page.keyboard.press(key)
     expect(page.locator("#selection output")).to_have_text("2 selected")
     press_and_expect(page, "p", "Pinned 2 memos")

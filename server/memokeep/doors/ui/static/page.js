@@ -155,7 +155,7 @@ function handlePageKey(event) {
   const arrows = selected() ? { ArrowDown: 1, ArrowUp: -1 } : {};
   const step = { j: 1, k: -1, J: 1, K: -1, ...arrows }[event.key];
   const isTickKey = event.key === "x" || (event.key === " " && event.target === selected());
-  if (step && event.shiftKey) setTicks(selectedTicks(), true);
+  if (step && (event.shiftKey || /[JK]/.test(event.key))) setTicks(selectedTicks(), true);
   if (step) moveSelection(step);
   else if (isTickKey && selectedTicks().length) toggleTicks(selectedTicks());
   else if (event.key === "a" && ticks().length) toggleTicks(ticks());
