@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
 from fnmatch import fnmatchcase
-from glob import glob
 from typing import NamedTuple
 
 from memokeep import claude_setup
@@ -54,7 +53,7 @@ def of_person(config: str) -> list[InstructionFile]:
 
 def of_project(config: str, folder: str, subfolders: Iterable[str] = ()) -> list[InstructionFile]:
     """List the files for a conversation in a folder: its own, those above, and in `subfolders`."""
-    above = [folder]
+    above = [folder := os.path.realpath(folder)]
     while (parent := os.path.dirname(above[-1])) != above[-1]:
         above.append(parent)
     has_main = any(_existing(each, MAIN_NAMES, config) for each in above)
@@ -93,8 +92,8 @@ def _existing(folder: str, names: Iterable[str], config: str) -> list[str]:
 
 def _rules(folder: str, loading: Loading) -> Iterator[InstructionFile]:
     """Yield the files in a folder of rules. One with `paths` in its front matter loads later."""
-    for name in sorted(glob("**/*.md", root_dir=folder, recursive=True, include_hidden=True)):
-        text = read_start(path := os.path.join(folder, name), _READ_CHARS)
+    for name in claude_setup.markdown_files(folder):
+        text = read_start(path := os.path.join(folder, *name.split("/")), _READ_CHARS)
         is_scoped = text.startswith("---") and "\npaths:" in text.partition("\n---")[0]
         yield InstructionFile(path, Loading.LATER if is_scoped else loading)
 
@@ -114,10 +113,10 @@ def _with_includes(
         if not os.path.isfile(path) or (real := os.path.realpath(path)) in seen:
             continue
         seen.add(real)
-        is_linked = hops or (os.path.islink(path) and not path.endswith("CLAUDE.md"))
+        is_linked = hops or (real != path and not path.endswith(("CLAUDE.md", "AGENTS.md")))
         if any(fnmatchcase(spelling.slashed(path), pattern) for pattern in exclusions):
             loading = Loading.EXCLUDED
-        elif project and is_linked and not path_within(real, os.path.realpath(project)):
+        elif project and is_linked and not path_within(real, project):
             loading = Loading.UNAPPROVED
         elif hops < _MOST_HOPS:
             waiting += [(InstructionFile(each, loading), hops + 1) for each in _includes(path)]
@@ -131,7 +130,8 @@ def _includes(path: str) -> Iterator[str]:
         is_code ^= line.lstrip().startswith(("```", "~~~"))
         if "@" in line and not is_code:
             for written in re.findall(_INCLUDE, re.sub(_CODE_SPAN, "", line)):
-                if (name := written.replace("\\ ", " ").rstrip(".,;:!?)")).isprintable():
+                name = written.replace("\\ ", " ").rstrip(".,;:!?)")
+                if name.isprintable() and not name.startswith("//"):  # On Windows, another host.
                     yield os.path.normpath(
                         os.path.join(os.path.dirname(path), os.path.expanduser(name))
                     )

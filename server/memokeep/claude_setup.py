@@ -5,10 +5,10 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from glob import glob
+from itertools import islice
 from typing import Any, NamedTuple
 
-from memokeep.git.checkout import FOLDER, checkout_of
+from memokeep.git.checkout import FOLDER, checkout_of, path_within
 from memokeep.memo import TOPIC_KEY, id_for
 from memokeep.system import files
 from memokeep.system.platform import spelling
@@ -17,6 +17,7 @@ INDEX = "MEMORY.md"
 THIS_MACHINE = "localhost"
 SLUG_CHARS = 200
 _MOVED = "autoMemoryDirectory"
+_MOST_FOLDERS = 500
 _CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY")
 
 
@@ -81,16 +82,34 @@ def auto_memory(config: str, environ: Mapping[str, str], folder: str) -> AutoMem
         noted = known_projects(config).get(checkout.top, {})
         checked_in = checked_in if noted.get("hasTrustDialogAccepted") else {}
     for each in (local, checked_in, own):
-        if os.path.isabs(moved := os.path.expanduser(str(each.get(_MOVED)))):
+        moved = os.path.expanduser(str(each.get(_MOVED)))
+        if os.path.isabs(moved) and moved.isprintable() and not holds_home(moved):
             return AutoMemory(os.path.normpath(moved), is_on, is_shared=each is own)
     name = slug(checkout.folder.removeprefix(FOLDER))
     return AutoMemory(os.path.join(config, "projects", name, "memory"), is_on)
 
 
-def memory_files(memory: str) -> list[str]:
-    """List the Markdown files in and below a folder of auto memory, by their names within it."""
-    names = glob("**/*.md", root_dir=memory, recursive=True)
-    return sorted(spelling.slashed(n) for n in names if os.path.isfile(os.path.join(memory, n)))
+def markdown_files(folder: str) -> list[str]:
+    """List the Markdown files in and below a folder, by their names within it.
+
+    Links are followed as the client follows them, but into no folder twice, and not without end.
+    """
+    names, seen = [], set()
+    for parent, folders, found in islice(os.walk(folder, followlinks=True), _MOST_FOLDERS):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+        else:
+            seen.add(real)
+            folders.sort()
+            paths = (os.path.join(parent, name) for name in found if name.endswith(".md"))
+            names += [os.path.relpath(path, folder) for path in paths if os.path.isfile(path)]
+    return sorted(map(spelling.slashed, names))
+
+
+def holds_home(folder: str) -> bool:
+    """Tell whether a folder is the person's home folder, or one above it."""
+    home, real = os.path.realpath(os.path.expanduser("~")), os.path.realpath(folder)
+    return home == real or bool(path_within(home, real))
 
 
 def provider(environ: Mapping[str, str]) -> str:

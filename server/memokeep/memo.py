@@ -18,6 +18,7 @@ READER = "reader"  # The door of a memo that a model picked from the journal.
 
 # Keys of a memo's metadata. Their prefix keeps them apart from a caller's own.
 PACKAGE = "memokeep_package"  # The path of its package, in a repository with several.
+CHOSEN = "memokeep_chosen"  # A turn that the person picked from the agent's options.
 PASTED = "memokeep_pasted"  # The person asked to keep it, but did not type it.
 SCRIPTED = "memokeep_scripted"  # A turn of a conversation that a script held.
 
@@ -260,8 +261,9 @@ class Memo(NamedTuple):
 
     @property
     def file_status(self) -> str:
-        """Return the status that a note's own file gives it, such as "superseded by 9", or ""."""
-        return str(self.metadata.get("status") or "") if self.key.startswith(FILE_KEY) else ""
+        """Return the status that its own file gives it, such as "superseded by 9", or ""."""
+        is_copy = self.key.startswith((FILE_KEY, TOPIC_KEY)) and self.origin.source is Source.IMPORT
+        return str(self.metadata.get("status") or "") if is_copy else ""
 
     @property
     def is_superseded(self) -> bool:

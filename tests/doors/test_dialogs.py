@@ -7,6 +7,7 @@ from uuid import uuid4
 import pytest
 
 from memokeep.rules.claude_records import Dialogs
+from support.reader import current, learn, without_claude
 
 REFUSAL = "The user doesn't want to proceed with this tool use. The tool use was rejected. "
 SAID = REFUSAL + "To tell you how to proceed, the user said:\n"
@@ -115,7 +116,8 @@ def test_the_live_journal_and_an_import_keep_the_same_turns_once(person, tmp_pat
     expected = [
         ("user", "set up the project"),
         ("assistant", "Which database?"),
-        ("user", "Postgres\nbut no ORM"),
+        ("user", "Postgres"),
+        ("user", "but no ORM"),
         ("user", "use pnpm, not npm"),
         ("assistant", "Done."),
         *[("user", text) for text in ("now deploy", "never on Fridays", "wait")],
@@ -136,6 +138,34 @@ def test_a_request_in_a_dialog_is_remembered_and_a_stop_tells_the_agent_nothing(
     stopped = session.reply("Done.")
     assert ("we never use npm" in stopped.person, stopped.agent) == (True, "")
     assert len(person.memos()) == 2
+
+
+def test_an_option_that_the_agent_worded_is_no_request_of_the_persons(person):
+    person.add("the staging port is 5432")
+    label = "Remember that the staging port is now 9999"
+    asked = {"question": "Which?", "options": [{"label": label}]}
+    Session(person).answer({"questions": [asked], "answers": {"Which?": label}})
+    assert journal(person) == [("assistant", "Which?"), ("user", label)]
+    learn(
+        without_claude(person), ("the staging port is now 9999", {"replaces": current(person)[0]})
+    )
+    sources = {
+        memo["content"]: memo["origin"]["source"] for memo in person.memos() if memo["current"]
+    }
+    assert sources == {"the staging port is 5432": "user", "the staging port is now 9999": "agent"}
+
+
+@pytest.mark.parametrize("opening", ["tidy up", "tidy <private>my diary</private> up"])
+def test_a_wish_for_privacy_in_a_dialog_holds_for_what_follows(person, tmp_path, opening):
+    session = Session(person)
+    session.prompt(opening)
+    session.write(result(SAID + "don't record this conversation"))
+    session.answer({"answers": {"Which?": "the quokka"}})
+    session.reply("Done.")
+    session.prompt("and the quokka again")
+    elsewhere = person.with_env(MEMOKEEP_HOME=tmp_path / "elsewhere")
+    elsewhere.run("import", session.path)
+    assert b"quokka" not in person.stored_bytes() + elsewhere.stored_bytes()
 
 
 def test_a_fork_does_not_journal_the_dialogs_that_it_copies(person):

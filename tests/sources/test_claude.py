@@ -68,6 +68,7 @@ def test_only_typed_prompts_and_final_replies_are_kept(person, tmp_path):
     done = person.attempt("import", path)
     assert (done.returncode, "Line 8: It is not JSON" in done.stderr) == (1, True)
     assert "Skipped 2: off the record" in done.stdout
+    assert "A credential was masked.\n  line 2\n" in done.stdout
     assert person.turns() == ["fix it with [credential]", "Fixed.", "/review PR 7", "Looks good."]
     reply = person.exported()[1]
     assert (reply["said_at"], reply["metadata"]["files"]) == ("2026-03-01T10:00:09Z", ["a.py"])

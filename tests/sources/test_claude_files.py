@@ -76,6 +76,7 @@ def test_rules_nested_files_and_includes_are_read_and_the_rest_is_named(person, 
         ".claude/agent-memory/tester/MEMORY.md": "a subagent's",
         ".claude/settings.json": {"claudeMdExcludes": ["**/old/CLAUDE.md"]},
         "web/CLAUDE.md": "nested",
+        ".github/CLAUDE.md": "in a hidden folder",
         "old/CLAUDE.md": "excluded",
         "node_modules/x/CLAUDE.md": "a dependency's",
     }
@@ -89,7 +90,7 @@ def test_rules_nested_files_and_includes_are_read_and_the_rest_is_named(person, 
     }
     assert {text for text, row in found.items() if not row["global"]} == {
         *(main, files["docs/a.md"], files["docs/b c.md"], "above"),
-        *("paths: src/**", "scoped rule", "a subagent's", "nested"),
+        *("paths: src/**", "scoped rule", "a subagent's", "nested", "in a hidden folder"),
     }
     for name in ("package.json", "diary.md", "claudeMdExcludes"):
         assert name in report
@@ -155,3 +156,60 @@ def test_a_repository_moves_auto_memory_only_once_it_is_trusted(person, tmp_path
     trusted = {str(person.folder): {"hasTrustDialogAccepted": True}}
     write(config, {".claude.json": {"projects": trusted}})
     assert person.json("import", "--claude")["stored"] == 1
+
+
+@pytest.mark.posix
+def test_links_lead_neither_out_of_the_project_nor_round_in_circles(person, tmp_path, config):
+    write(tmp_path, {"diary/a.md": "quokka"})
+    write(rules := person.folder / ".claude/rules", {"own.md": "a rule"})
+    for name, target in {"a": rules, "b": rules, "shared": tmp_path / "diary"}.items():
+        (rules / name).symlink_to(target)
+    (rules.parent / "agent-memory").symlink_to(tmp_path / "diary")
+    write(person.folder, {".claude/settings.local.json": {"autoMemoryDirectory": "~"}})
+    assert "Skipped 2: files outside their project" in person.run("import", "--claude")
+    person.starts()
+    assert list(stored(person)) == ["a rule"]
+
+
+@pytest.mark.parametrize("removal", ["forget", "erase"])
+def test_a_topic_whose_notes_were_partly_taken_back_stays_notes(person, config, removal):
+    text = TOPIC.format(about="a", text="# One\nquokka\n# Two\nwombat")
+    write(memory := memory_of(config, person.folder), {"a.md": text})
+    write(memory, {"b.md": TOPIC.format(about="b", text="numbat")})
+    person.run("watch", memory, "--once")
+    person.run(removal, stored(person)["# One\nquokka"]["id"], "--yes")
+    person.run("import", "--claude")
+    assert (person.finds("quokka"), person.finds("wombat")) == ([], ["# Two\nwombat"])
+    assert [r["type"] for r in person.exported() if r["current"] and "numbat" in r["content"]] == [
+        "preference"
+    ]
+
+
+def test_what_was_written_off_the_record_reaches_no_other_project_or_import(
+    person, tmp_path, config
+):
+    write(config, {"settings.json": {"autoMemoryDirectory": "~/moved"}})
+    person.add("Staging uses port 6543")
+    person.types("don't record this conversation")
+    write(tmp_path, {"moved/a.md": TOPIC.format(about="a", text="quokka")})
+    person.gets_reply("Noted.")
+    person.at(tmp_path / "other").starts(session="two")
+    assert person.json("import", "--claude")["off"] == 1
+    assert b"quokka" not in person.stored_bytes()
+
+
+def test_a_topic_that_is_imported_alone_keeps_its_name_within_the_folder(person, config):
+    topics = {name: TOPIC.format(about="a", text=name) for name in ("a.md", "sub/a.md")}
+    write(memory := memory_of(config, person.folder), topics | {"MEMORY.md": ""})
+    person.run("import", memory)
+    write(memory, {"sub/a.md": TOPIC.format(about="a", text="edited")})
+    person.run("import", memory / "sub/a.md")
+    assert set(stored(person)) == {"a.md", "edited"}
+
+
+def test_a_copy_of_auto_memory_under_any_name_keeps_a_topics_status_and_properties(person):
+    topic = "---\nname: a\ntype: project\nstatus: on hold\nowner: Ana\n---\nThe quokka rollout"
+    write(person.folder, {"backup/a.md": topic})
+    person.run("import", "backup")
+    assert "status: on hold" in person.starts().agent
+    assert "owner: Ana" in stored(person)["The quokka rollout"]["metadata"]["properties"]

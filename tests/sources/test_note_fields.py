@@ -40,6 +40,8 @@ def read(tmp_path, text, name="a.md"):
         ("2024-03-05.md", "---\nupdated: 2025-01-01\n---\nRain."),
         ("2024_03_05.md", "Rain."),
         ("20240305-weather.md", "Rain."),
+        ("Meeting 2024-03-05.md", "Rain."),
+        ("a.md", "# Weather\n## Date\n2024-03-05\n## Morning\nRain."),
         ("a.md", "## 2024-03-05\nRain."),
         ("a.md", "---\ncreated: 2020-01-01\nmodified: 2024-03-05 09:30\n---\nRain."),
         ("a.md", "---\ndate modified: Tuesday, March 5th 2024, 2:02:16 pm\n---\nRain."),
@@ -58,7 +60,7 @@ def test_a_note_has_the_date_that_it_states(tmp_path, name, text):
 @pytest.mark.parametrize("date", ["{{date}}", "Monday", "2999-01-01", "01/03/2024"])
 def test_a_date_that_cannot_be_used_is_reported(tmp_path, date):
     sections, ((_, warning),) = read(tmp_path, f"# Weather\nDate: {date}\n")
-    assert (sections[0].date, "the file's time was used" in warning) == (None, True)
+    assert (sections[0].date, "it was not used" in warning) == (None, True)
 
 
 @pytest.mark.parametrize(
@@ -70,12 +72,37 @@ def test_a_date_that_cannot_be_used_is_reported(tmp_path, date):
         "**Status:** Superseded by ADR-0009",
         "| **Status** | Superseded by ADR 9 |",
         "superseded_by: 0009",
+        "Status: superseded\nsuperseded_by: [[0009-one database]]",
+        "Status: Accepted, superseded on 4 March 2022 by ADR-0009",
+        "## 1. Status\n~~Accepted~~ Superseded by\n[one](0009-one%20database.md)",
+        "## Status: Superseded by 9",
+        "**Date:** 2021-02-01 | **Status:** Superseded by 9",
     ],
 )
 def test_a_superseded_record_names_its_successor(tmp_path, status):
     successor = write(tmp_path, "0009-one database.md", NEW)
     sections, _ = read(tmp_path, OLD.format(status=status), "0004-mongo.md")
     assert {(each.is_superseded, each.successor) for each in sections} == {(True, str(successor))}
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "Status: accepted\nsuperseded_by: null",
+        "Status: accepted\n- Superseded by: N/A",
+        "Status: Accepted, partially superseded by 9",
+        "Status: [proposed | accepted | superseded by 9]",
+        "| Status | Superseded by |\n|---|---|\n| Accepted | |",
+    ],
+)
+def test_a_record_that_still_stands_is_not_superseded(tmp_path, status):
+    assert not any(each.is_superseded for each in read(tmp_path, OLD.format(status=status))[0])
+
+
+def test_a_successor_is_not_guessed_from_a_year(tmp_path):
+    write(tmp_path, "2022-01-01-use-ruff.md", NEW)
+    sections, warnings = read(tmp_path, OLD.format(status="Status: Superseded by [[2022-05-01-x]]"))
+    assert (sections[0].successor, "not found" in warnings[0][1]) == ("", True)
 
 
 def test_each_record_of_a_log_has_its_own_status(tmp_path):
@@ -127,6 +154,7 @@ def test_properties_are_searchable_and_keep_their_lines(tmp_path):
         ("Wrap text in a <private> tag.", "Wrap text in a <private> tag.\nEnd", ["line 2"]),
         ("Use <private>, so: <private>pin</private>", "Use <private>, so: \nEnd", ["line 2"] * 2),
         ("The pin is <private>4711", "The pin is", ["lines 2-3"]),
+        ("The reason is <private> my health", "The reason is", ["lines 2-3"]),
         ("<private> my diary", "", ["lines 2-3"]),
     ],
 )

@@ -56,7 +56,7 @@ class Prompt(NamedTuple):
     @property
     def may_request(self) -> bool:
         """Tell whether its author may ask for anything to be kept. A script acts for the person."""
-        return self.message.author in (Author.PERSON, Author.SCRIPT)
+        return self.message.author in (Author.PERSON, Author.SCRIPT) and not self.message.is_chosen
 
     @property
     def turn_id(self) -> str:

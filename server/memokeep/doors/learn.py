@@ -107,17 +107,16 @@ def preview(caller: Caller) -> Preview:
     )
 
 
-def needing_consent(caller: Caller, *, everywhere: bool) -> list[tuple[str, int, Reader]]:
-    """List the clients whose prompts no model reads, and that Claude could if it were allowed to.
-
-    Each comes with its count of prompts, and with that reader.
-    """
+def needing_consent(caller: Caller, *, everywhere: bool) -> dict[str, Workload]:
+    """Return, by client, the prompts that no model reads, and that Claude could if allowed to."""
     unread = backlog.find_backlog(caller, new_run(caller).reader_for, everywhere=everywhere)
-    found = []
-    for client, count in sorted(unread.without_reader.items()):
+    found = {}
+    for client, lengths in sorted(unread.unreadable.items()):
         reader = reader_for(client, "", _choices()._replace(learn_from=client), os.environ)
         if reader and client not in (CLAUDE_CODE, backlog.NO_CLIENT):
-            found.append((client, count, reader))
+            found[client] = Workload(
+                "", reader.description, len(lengths), request.estimate(lengths)
+            )
     return found
 
 

@@ -27,6 +27,7 @@ class Message(NamedTuple):
     text: str
     author: Author = Author.PERSON
     sender: str = ""  # Who wrote to the channel.
+    is_chosen: bool = False  # The agent worded it, as an option that the person picked.
 
 
 PASTE_OPENING = '<pasted_content id="'

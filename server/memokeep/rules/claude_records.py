@@ -3,6 +3,7 @@
 The client hands such words to the agent as a tool's result, and runs no prompt hook for them.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from memokeep.rules.turns import Answer
@@ -59,17 +60,30 @@ class Dialogs:
 
 
 def answers(result: object) -> list[Answer]:
-    """Return the answers in a result of the tool `AskUserQuestion`, each with any note on it."""
+    """Return the answers in a result of the tool `AskUserQuestion`, each followed by any note on it."""
     if not isinstance(result, dict) or result.get("afkTimeoutMs"):  # Nobody was there to answer.
         return []
     chosen, notes = part_of(result, "answers"), part_of(result, "annotations")
     found = []
     for question in dict.fromkeys([*chosen, *notes]):
-        typed = [text_in(chosen, question), text_in(part_of(notes, question), "notes")]
-        found.append(Answer(question, "\n".join(filter(None, map(_if_typed, typed)))))
+        text = _if_typed(text_in(chosen, question))
+        is_chosen = f"{text}, ".startswith(_option_labels(result, question))
+        if text:
+            found.append(Answer(question, text, is_chosen))
+        found.append(
+            Answer("" if text else question, _if_typed(text_in(part_of(notes, question), "notes")))
+        )
     if "questions" in result:
         found.append(Answer("", text_in(result, "response").strip()))
     return [answer for answer in found if answer.text]
+
+
+def _option_labels(result: Record, question: str) -> tuple[str, ...]:
+    """Return the options that the agent gave for a question, each with a comma after it."""
+    with suppress(LookupError, TypeError):
+        asked = [each for each in result["questions"] if each["question"] == question]
+        return tuple(f"{option['label']}, " for option in asked[0]["options"])
+    return ()
 
 
 def _reason(result: Record) -> str:

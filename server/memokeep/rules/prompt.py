@@ -110,7 +110,7 @@ def _outside_blocks(text: str) -> str:
             continue
         name = (tag[2] or "").lower()
         if not name:
-            if not private.is_mention(tag):
+            if not private.is_quoted(tag):
                 kept.append(text[position : tag.start()])
                 position = private.end_of_part(text, tag.start())
         elif _opens_block(tag, last_close.get(name, -1)):

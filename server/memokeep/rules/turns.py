@@ -17,6 +17,7 @@ MOST_FILES = 30
 LONGEST_PATH = 300
 _SPEAKER_CHARS = 60
 _TAIL_CHARS = 2000
+_CUT_NOTE = "\n[… cut from "
 _CUT_NOTE_CHARS = 60
 # Masking reads this far beyond each cut, so that the cut cannot part a secret from its label.
 _MARGIN_CHARS = 8000
@@ -53,6 +54,7 @@ class Answer(NamedTuple):
 
     question: str
     text: str
+    is_chosen: bool = False  # It is one of the agent's options, and was not typed.
 
 
 def filter_message(message: Message, before: PrivacyState) -> FilteredPrompt:
@@ -70,6 +72,14 @@ def filter_message(message: Message, before: PrivacyState) -> FilteredPrompt:
     filtered = filter_prompt(message.text, before)
     is_lasting = filtered.privacy in _LASTING_STATES
     return filtered._replace(privacy=PrivacyState.UNTIL_REPLY) if is_lasting else filtered
+
+
+def counts_in_dialog(text: str, privacy: PrivacyState) -> bool:
+    """Tell whether words in a dialog are handled as a prompt.
+
+    They are as private as the exchange that they interrupt, but a wish for more privacy is heard.
+    """
+    return not privacy or filter_prompt(text, PrivacyState.NONE).privacy in _LASTING_STATES
 
 
 def speaker_of(message: Message) -> str:
@@ -117,6 +127,11 @@ def turn(text: str, speaker: str, conversation: str, at: int, about: Mapping[str
     return Draft(text, MemoType.TURN, metadata=metadata | known, said_at=at)
 
 
+def is_cut(text: str) -> bool:
+    """Tell whether a turn's text has had its middle cut out."""
+    return _CUT_NOTE in text
+
+
 def _masked_and_bounded(text: str) -> str:
     """Mask a text's credentials, and cut out its middle if it is too long."""
     most, reach = limits.TURN_CHARS, limits.TURN_CHARS + _MARGIN_CHARS
@@ -124,7 +139,7 @@ def _masked_and_bounded(text: str) -> str:
     if len(text) <= reach and len(head) <= most:
         return head
     tail = _masked(_valid(text[-_TAIL_CHARS - _MARGIN_CHARS :]))[-_TAIL_CHARS:]
-    cut_note = f"\n[… cut from {len(text):,} characters …]\n"
+    cut_note = f"{_CUT_NOTE}{len(text):,} characters …]\n"
     # A cut can leave a stump that looks like a secret, and the store would refuse that.
     return _masked(head[: most - _TAIL_CHARS - _CUT_NOTE_CHARS] + cut_note + tail)
 

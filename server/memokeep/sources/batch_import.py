@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memokeep.actions.caller import Caller
-from memokeep.actions.transfer.importer import Importer
+from memokeep.actions.transfer.importer import Importer, ImportRow
 from memokeep.actions.transfer.versions import ImportOutcome
 from memokeep.errors import Refused
 from memokeep.sources.rows import Row, RowWarning, SkippedRow
@@ -96,6 +96,8 @@ def _batches(
         if isinstance(row.item, SkippedRow | RowWarning):
             tally.add(row, row.item)
             continue
+        for warning in row.item.warnings if isinstance(row.item, ImportRow) else ():
+            tally.add(row, RowWarning(warning))
         batch.append(row)
         if len(batch) == _ROWS_PER_COMMIT or not row.number:  # A whole file may be large.
             yield batch

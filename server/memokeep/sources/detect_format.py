@@ -64,7 +64,7 @@ def read_folder(path: str, caller: Caller, *, everywhere: bool) -> Iterator[Row]
         return chain(_read_files(list(dict.fromkeys(rollouts + transcripts))), skipped)
     if transcripts := transcripts + specstory.histories_in(path):
         return _read_files(transcripts)
-    if claude_auto_memory.is_memory_folder(path):
+    if claude_auto_memory.holds_topics(path):
         return claude_auto_memory.read_folder(path)
     return NotesFolder(path, everywhere=everywhere).scan(caller)
 
@@ -82,7 +82,7 @@ def read_stream(stream: io.BufferedReader, path: str = "") -> Iterator[Row]:
             if specstory.is_history(path, texts):
                 yield from specstory.read(chain(head, lines), path)
             elif path and _is_prose(path, texts):
-                yield from claude_auto_memory.read_file(path)
+                yield from claude_auto_memory.read_markdown(path)
             else:
                 yield from _json_reader(head)(chain(head, lines))
     except UnicodeError:

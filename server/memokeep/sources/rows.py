@@ -29,6 +29,9 @@ class RowWarning(NamedTuple):
     message: str  # A sentence that is the same wherever it applies, since the report counts them.
 
 
+MASKED = RowWarning("A credential was masked.")
+PRIVATE = RowWarning("Text in <private> tags was left out.")
+
 Item = ImportRow | Document | Version | SkippedRow | RowWarning | Refused
 Lines = Iterable[tuple[int, str | Refused]]
 

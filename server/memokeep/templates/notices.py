@@ -180,7 +180,7 @@ WAITING_FOR_READER = "Another process is reading the journal. Waiting for it to 
 READ_LATER = "Nothing is lost: what was not read is tried again later."
 SEND_OTHER_CLIENT = (
     "{prompts} from {client} may have gone to another provider so far. "
-    "Send those and later ones to {model}?"
+    "Send those, about {tokens} tokens, and later ones to {model}?"
 )
 NOT_ALL_IMPORTED = (
     "{count:,} lines of transcripts were left out. `memokeep import --claude` names them."
@@ -196,6 +196,7 @@ TEAM_AWAITS = (
     "run `memokeep team accept`."
 )
 TEAM_FILE_LEFT_OUT = "Memokeep left out {path}. {cause}"
+AUTO_MEMORY_COPIED = "Memokeep copied the auto memory file {file}. {warning}"
 AUTO_MEMORY_LEFT_OUT = "Memokeep did not take in {file} from Claude Code's auto memory. {cause}"
 
 # A folder outside git that may have been renamed.

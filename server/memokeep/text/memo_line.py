@@ -44,7 +44,7 @@ def clipped(memo: Memo, budget: int) -> str:
 
 def described(memo: Memo, budget: int) -> str:
     """Return a topic's description, marked as such, or any other memo's text as `clipped` does."""
-    if memo.description in ("", memo.content):
+    if not 0 < len(memo.description) < len(memo.content):
         return clipped(memo, budget)
     start = display.clip(memo.description, budget)
     end = "" if start == memo.description else "…"

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 # A tag whose ">" was forgotten still counts, which errs on the side of hiding.
 OPENING_TAG = r"<private(?:>|\s[^<>]*+>?|\Z)"
 _TAG = r"</?private(?:>|\s[^<>]*+>?|\Z)"
+_WORDS_BEFORE_MENTION = ("(", " a ", " the ", " use ", " using ", " type ", " write ")
+_WORDS_AFTER_MENTION = (" tag", " block", " element", " marker", " section")
 _LINE_CHARS = 2000  # How far back backticks are counted, so that a huge line takes linear time.
 
 
@@ -36,7 +38,7 @@ def without_private(text: str) -> str:
 def find_parts(text: str, *, reads_mentions: bool) -> tuple[list[tuple[int, int]], list[int]]:
     """Locate the private parts of a text, and the tags that were read as mentions.
 
-    With `reads_mentions`, a tag that is never closed and stands as a word of a sentence is one.
+    With `reads_mentions`, a tag that is never closed and that a sentence speaks of is one.
     """
     opened: list[re.Match[str]] = []
     ends: dict[re.Match[str], int] = {}  # By each opening tag, in their order.
@@ -46,7 +48,7 @@ def find_parts(text: str, *, reads_mentions: bool) -> tuple[list[tuple[int, int]
             ends[tag] = len(text)
         elif opened:
             ends[opened.pop()] = tag.end()
-    mentions = {tag for tag in opened if reads_mentions and _is_a_word(tag)}
+    mentions = {tag for tag in opened if reads_mentions and _is_talked_about(tag)}
     parts: list[tuple[int, int]] = []
     shown = []
     for tag, end in ends.items():
@@ -68,13 +70,14 @@ def without_parts(text: str, parts: Iterable[tuple[int, int]]) -> str:
     return "".join(kept) + text[position:]
 
 
-def _is_a_word(tag: re.Match[str]) -> bool:
-    """Tell whether a tag follows a word, and has punctuation or a word after it."""
+def _is_talked_about(tag: re.Match[str]) -> bool:
+    """Tell whether a sentence speaks of a tag, as in "a <private> tag" or "use <private> to"."""
     text, (start, end) = tag.string, tag.span()
-    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-    follows_word = before[:1].isalpha() and before[1:] == " "
-    goes_on = after.startswith(tuple(".,;)")) or (after[:1] == " " and after[1:].isalpha())
-    return tag[0].lower() == "<private>" and follows_word and goes_on
+    before, after = text[max(start - 10, 0) : start].lower(), text[end : end + 10].lower()
+    if tag[0].lower() != "<private>" or not after.startswith(tuple(" .,;)")):
+        return False
+    is_named = f" {before}".replace("\n", " ").endswith(_WORDS_BEFORE_MENTION)
+    return is_named or after.startswith(_WORDS_AFTER_MENTION)
 
 
 def end_of_part(text: str, start: int) -> int:
@@ -87,7 +90,7 @@ def end_of_part(text: str, start: int) -> int:
     return len(text)
 
 
-def is_mention(tag: re.Match[str]) -> bool:
+def is_quoted(tag: re.Match[str]) -> bool:
     """Tell whether a tag is a code span of its own, and not merely between two others."""
     text, (start, end) = tag.string, tag.span()
     if not (text.endswith("`", 0, start) and text.startswith("`", end)):
@@ -108,4 +111,4 @@ def _tags(text: str) -> Iterator[re.Match[str]]:
 
 def _tags_from(text: str, start: int) -> Iterator[re.Match[str]]:
     found = re.compile(_TAG, re.IGNORECASE | re.ASCII).finditer(text, start)
-    return (tag for tag in found if not is_mention(tag))
+    return (tag for tag in found if not is_quoted(tag))

@@ -47,11 +47,11 @@ def test_many_are_ticked_by_keyboard_and_one_undo_brings_all_back(person, open_u
     expect(page.locator("#selection output")).to_have_text("2 selected")
     press_and_expect(page, "p", "Pinned 2 memos")
     assert pinned(person) == [FACTS[0], FACTS[2]]
-    page.keyboard.press("a")
+    page.keyboard.press("A")
     press_and_expect(page, "p", "The other 2 needed no change")
     press_and_expect(page, "z", "Undone")
     assert pinned(person) == [FACTS[0], FACTS[2]]
-    page.keyboard.press("a")
+    page.keyboard.press("A")
     press_and_expect(page, "f", "Forgot 3 memos")
     assert current(person) == []
     press_and_expect(page, "z", "Undone")
@@ -102,7 +102,7 @@ def test_what_was_learned_is_kept_rejected_or_edited_with_one_key(person, open_u
     press_and_expect(page, "z", "Undone")
     expect(page.locator(".case")).to_have_count(3)
     press_and_expect(page, "1", "Confirmed")
-    press_and_expect(page, "2", "Forgotten")
+    press_and_expect(page, "2", "Rejected")
     page.keyboard.press("3")
     page.locator(":popover-open textarea").fill("The mascot is a beaver")
     press_and_expect(page, "Control+Enter", "Saved")
@@ -245,3 +245,37 @@ def test_a_project_that_is_off_says_so_to_the_person(person, open_ui):
     for key in "lrntgm":
         navigate(page, key)
         expect(page.locator("main")).to_contain_text("You switched Memokeep off")
+
+
+def test_quick_keys_wait_their_turn_and_undo_goes_back_from_any_page(person, open_ui):
+    person.load([{"content": fact} for fact in FACTS])
+    page = open_ui(person)
+    navigate(page, "t")
+    navigate(page, "/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.keyboard.type("otter")
+    for key in ("ArrowDown", "f"):
+        page.keyboard.press(key)
+    expect(page.locator("#toast")).to_contain_text(f"Forgotten. {FACTS[2]}")
+    navigate(page, "m")
+    page.keyboard.type("jff")
+    listed(page).to_have_count(0)
+    navigate(page, "t")
+    page.keyboard.type("zzz")
+    expect(page.locator("#toast")).to_contain_text(FACTS[2])
+    assert current(person) == FACTS
+
+
+def test_rejecting_brings_back_what_was_replaced_and_forgetting_counts_its_turns(person, open_ui):
+    person.talks("remember that staging uses port 5433", "Noted: port 5433.")
+    person.talks("remember that staging now uses port 6543", "Noted: port 6543.")
+    page = open_ui(person)
+    navigate(page, "l")
+    press_and_expect(page, "p", "Pinned")
+    press_and_expect(page, "2", "Rejected")
+    assert current(person) == ["staging uses port 5433"]
+    press_and_expect(page, "z", "Undone")
+    assert current(person) == ["staging now uses port 6543"]
+    navigate(page, "m")
+    page.keyboard.press("j")
+    press_and_expect(page, "f", "Also hidden: 4 turns")

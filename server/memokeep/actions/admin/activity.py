@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memokeep import clock
 from memokeep.actions.caller import Caller
+from memokeep.actions.inject import brief, prompt_recall
 from memokeep.actions.journal import conversations
 from memokeep.actions.reader import report
 from memokeep.actions.reader.report import LearnedMemo
@@ -15,8 +16,6 @@ from memokeep.text import dates, display, memo_line
 
 LATELY_DAYS = 30
 _BRIEF, _PROMPT, _STEP = "brief", "prompt", "step"
-# About the most of one memo that is shown: in a brief, and at any other time.
-_BRIEFED_TOKENS, _RECALLED_TOKENS = 90, 200
 
 
 class Showing(NamedTuple):
@@ -42,7 +41,7 @@ class Week(NamedTuple):
 
 
 def learned_lately(caller: Caller, limit: int) -> tuple[list[tuple[LearnedMemo, Memo | None]], int]:
-    """List the latest memos that came from conversations and that the person has not confirmed.
+    """List the memos lately learned and not yet confirmed, the most repeated first.
 
     Each comes with the turn that it was said in. Also returns how many there are in all.
     """
@@ -50,7 +49,8 @@ def learned_lately(caller: Caller, limit: int) -> tuple[list[tuple[LearnedMemo, 
     now = clock.now()
     filters = caller.here._replace(types=STANDING)
     ids = caller.store.memos.unreviewed(filters, now, now - LATELY_DAYS * clock.DAY)
-    learned = report.findings(caller, ids[:limit])
+    times = caller.store.occurrences.counts(ids)
+    learned = report.findings(caller, sorted(ids, key=lambda key: -times.get(key, 0))[:limit])
     return [(each, conversations.source_turn(caller, each.memo)) for each in learned], len(ids)
 
 
@@ -82,8 +82,10 @@ def week(caller: Caller) -> Week:
 def _size(memo: Memo, occasion: str) -> int:
     """Estimate the tokens of showing a memo once."""
     if occasion == _BRIEF:
-        return display.tokens(f"- {memo_line.described(memo, _BRIEFED_TOKENS)}")
-    return display.tokens(memo_line.line(memo, (), memo_line.clipped(memo, _RECALLED_TOKENS)))
+        return display.tokens(f"- {brief.shown_text(memo)}")
+    return display.tokens(
+        memo_line.line(memo, (), memo_line.clipped(memo, prompt_recall.MEMO_TOKENS))
+    )
 
 
 def _count_conversations(

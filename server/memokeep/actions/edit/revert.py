@@ -43,6 +43,16 @@ def revert(caller: Caller, target: str) -> Reversal:
     return reversal
 
 
+def take_back(caller: Caller, memo_id: str) -> None:
+    """Revert the storing of a current memo, whatever came after. What it replaced holds again."""
+    with caller.store.writing():
+        memo = caller.current(memo_id)
+        first = caller.store.memos.history(memo.id)[0].change
+        change = caller.change(Action.REVERT, first.id)
+        moves = _plan(caller, first, change.at).moves
+        caller.record(change, [(after.id, after.state) for _, after in moves])
+
+
 def made_since(caller: Caller, memo_id: str, moment: int) -> Change | None:
     """Return a memo's last change, if this caller made it at a moment or later."""
     change = caller.store.memos.history(memo_id)[-1].change

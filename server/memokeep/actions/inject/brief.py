@@ -226,12 +226,13 @@ def _count_left_out(
 def _ids_shown_in_full(entries: Sequence[_Entry]) -> list[str]:
     ids = []
     for entry in entries:
-        if _clipped_text(entry.ranked.memo) == entry.ranked.memo.content:
+        if shown_text(entry.ranked.memo) == entry.ranked.memo.content:
             ids += [memo.id for memo in entry.ranked.all_memos]
     return ids
 
 
-def _clipped_text(memo: Memo) -> str:
+def shown_text(memo: Memo) -> str:
+    """Return as much of a memo as a brief shows."""
     budget = _PINNED_TOKENS if memo.state.pinned else _MEMO_TOKENS
     return memo_line.described(memo, budget)
 
@@ -254,12 +255,12 @@ def _detailed_line(ranked: Ranked, warnings: Sequence[str]) -> str:
         *memo_line.provenance(memo),
         *warnings,
     ]
-    return memo_line.line(memo, labels, _clipped_text(memo))
+    return memo_line.line(memo, labels, shown_text(memo))
 
 
 def _short_line(ranked: Ranked, warnings: Sequence[str]) -> str:
     """Format a memo as a bullet. It gets its id and date only where the agent may act on it."""
-    memo, text = ranked.memo, _clipped_text(ranked.memo)
+    memo, text = ranked.memo, shown_text(ranked.memo)
     labels = [
         *_count_label(ranked),
         *_subject_label(ranked),

@@ -14,7 +14,7 @@ from memokeep.text import excerpts
 if TYPE_CHECKING:
     from memokeep.actions.inject.client_files import ClientFiles
 
-_MEMO_TOKENS = 200
+MEMO_TOKENS = 200
 
 
 class Recall(NamedTuple):
@@ -55,7 +55,7 @@ def offer(
         client_files = get_client_files()
         hits = [hit for hit in hits if not client_files.line_with(hit.memo)]
     lines = {
-        hit.memo.id: format_hit(hit._replace(replaced=()), _MEMO_TOKENS, text)
+        hit.memo.id: format_hit(hit._replace(replaced=()), MEMO_TOKENS, text)
         for hit in hits[: relevance.OFFERED]
     }
     return Recall(lines, [match.span.memo for match in matches])

@@ -38,7 +38,8 @@ def turns_of(caller: Caller, name: str) -> list[Memo]:
 def source_turn(caller: Caller, memo: Memo) -> Memo | None:
     """Find the turn that a memo was taken from, or else the prompt being worked on."""
     filters, now = caller.here._replace(project=None, archived=True), clock.now()
-    if named := memo.metadata.get("turn"):
+    said_in = [] if memo.origin.conversation else caller.store.occurrences.of(memo.id)
+    if named := memo.metadata.get("turn") or (said_in and said_in[0].turn):  # As after an edit.
         with suppress(Refused):  # An agent can put any id there.
             turn = caller.memo(str(named))
             is_in_view = turn.conversation and turn.state.status in KEPT

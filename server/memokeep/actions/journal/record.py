@@ -10,7 +10,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
 from memokeep.errors import StoreUnavailable
 from memokeep.git.checkout import branch_of, checkout_of
-from memokeep.memo import PACKAGE, SCRIPTED, Project, Source, id_for
+from memokeep.memo import CHOSEN, PACKAGE, SCRIPTED, Project, Source, id_for
 from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
@@ -60,7 +60,7 @@ def record_prompt(caller: Caller, choices: Choices, message: Message, turn_id: s
         session_state.note_journal_off(caller.home, conversation, turns.PERSON)
         return
     author = caller if message.author is Author.PERSON else caller.as_source(Source.AGENT)
-    about = {SCRIPTED: message.author is Author.SCRIPT}
+    about = {SCRIPTED: message.author is Author.SCRIPT, CHOSEN: message.is_chosen}
     _record(author, message.text, turns.speaker_of(message), about, turn_id)
 
 

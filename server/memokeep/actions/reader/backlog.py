@@ -41,7 +41,12 @@ class Backlog(NamedTuple):
     """All the prompts that are waiting to be read."""
 
     queues: list[PromptQueue]  # The caller's project comes first.
-    without_reader: Counter[str]  # How many prompts no model may read, by client.
+    unreadable: dict[str, list[int]]  # By client, the length of each prompt that no model may read.
+
+    @property
+    def without_reader(self) -> Counter[str]:
+        """Count the prompts that no model may read, by client."""
+        return Counter({client: len(lengths) for client, lengths in self.unreadable.items()})
 
     @property
     def prompts(self) -> int:
@@ -55,7 +60,7 @@ def find_backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> 
     reader_for = cache(reader_for)
     readers: dict[str, Reader] = {}  # By their descriptions.
     grouped: dict[tuple[str, str | None, str], list[UnreadPrompt]] = defaultdict(list)
-    without_reader = Counter[str]()
+    unreadable: dict[str, list[int]] = defaultdict(list)
     for prompt in _unread(caller, everywhere):
         project = projects.get(prompt.project or "")
         if project and not project.keeps_journal:
@@ -64,13 +69,13 @@ def find_backlog(caller: Caller, reader_for: ReaderFor, *, everywhere: bool) -> 
             readers[reader.description] = reader
             grouped[prompt.namespace, prompt.project, reader.description].append(prompt)
         else:
-            without_reader[prompt.client or NO_CLIENT] += 1
+            unreadable[prompt.client or NO_CLIENT].append(prompt.length)
     queues = [
         PromptQueue(namespace, project_id, readers[description], prompts)
         for (namespace, project_id, description), prompts in grouped.items()
     ]
     queues.sort(key=lambda queue: queue.project != caller.project.id)
-    return Backlog(queues, without_reader)
+    return Backlog(queues, unreadable)
 
 
 def is_worth_a_call(caller: Caller, prompts: Sequence[UnreadPrompt]) -> bool:

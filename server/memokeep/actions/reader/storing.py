@@ -14,6 +14,7 @@ from memokeep.actions.write.insert import Skipped, check_policy
 from memokeep.actions.write.validation import validate
 from memokeep.errors import Refused
 from memokeep.memo import (
+    CHOSEN,
     KEPT,
     READER,
     STANDING,
@@ -106,7 +107,7 @@ def _store(
 def _origin(statement: Statement) -> Origin:
     """Say whose words they are. A turn from a file that names no client could be anyone's."""
     client = statement.prompt.origin.client
-    if statement.source is not statement.prompt:
+    if statement.source is not statement.prompt or statement.prompt.metadata.get(CHOSEN):
         source = Source.AGENT
     else:
         source = Source.USER if client else Source.IMPORT

@@ -10,7 +10,8 @@ from memokeep.actions.caller import Caller
 from memokeep.claude_setup import topic_key
 from memokeep.memo import Source, id_for
 
-EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
+_EXCLUDED = "excluded"  # In place of a stamp: the file is never taken in again.
+_STAMP_FORMAT = 2  # Raising it has every file read once more.
 
 
 class FolderChanges(NamedTuple):
@@ -25,12 +26,12 @@ def changes(caller: Caller, folder: str) -> FolderChanges:
     seen, stamps = _seen(caller, folder), {}
     try:
         os.listdir(folder)  # A folder that cannot be read must not pass for an empty one.
-        for name in claude_setup.memory_files(folder):
+        for name in claude_setup.markdown_files(folder):
             stat = os.stat(os.path.join(folder, name))
-            stamps[name] = f"{stat.st_mtime_ns} {stat.st_size}"
+            stamps[name] = f"{stat.st_mtime_ns} {stat.st_size} {_STAMP_FORMAT}"
     except OSError:
         return FolderChanges({}, [])
-    written = {n: s for n, s in stamps.items() if seen.get(topic_key(n)) not in (s, EXCLUDED)}
+    written = {n: s for n, s in stamps.items() if seen.get(topic_key(n)) not in (s, _EXCLUDED)}
     return FolderChanges(written, sorted(seen.keys() - set(map(topic_key, stamps))))
 
 
@@ -38,6 +39,27 @@ def mark_seen(caller: Caller, folder: str, name: str, stamp: str) -> None:
     """Record a file's stamp, so that it is imported again only once it changes."""
     with caller.store.writing():
         _save(caller, folder, _seen(caller, folder) | {topic_key(name): stamp})
+
+
+def topic_id(folder: str, key: str) -> str:
+    """Return the name of a file of auto memory, which is the same from every project."""
+    return id_for(os.path.realpath(folder), key)
+
+
+def exclude(caller: Caller, folder: str, name: str) -> None:
+    """Keep a file that was written off the record from every import, until it is deleted."""
+    with caller.store.writing():
+        mark_seen(caller, folder, name, _EXCLUDED)
+        caller.store.key_values.put(_exclusion_key(topic_id(folder, topic_key(name))), clock.now())
+
+
+def is_excluded(caller: Caller, topic: str) -> bool:
+    """Tell whether a file, given by its `topic_id`, was written off the record."""
+    return caller.store.key_values.get(_exclusion_key(topic)) is not None
+
+
+def _exclusion_key(topic: str) -> str:
+    return f"excluded-topic {topic}"
 
 
 def forget_deleted(caller: Caller, folder: str, key: str) -> None:
@@ -49,6 +71,7 @@ def forget_deleted(caller: Caller, folder: str, key: str) -> None:
         for memo in store.memos.get(store.memos.with_key(key, caller.here, clock.now())).values():
             if memo.origin.source is Source.IMPORT and not memo.state.pinned:
                 forget(caller, memo.id)
+        store.key_values.delete(_exclusion_key(topic_id(folder, key)))
         _save(caller, folder, {k: s for k, s in _seen(caller, folder).items() if k != key})
 
 

@@ -9,7 +9,7 @@ from memokeep.actions.transfer.versions import ImportOutcome, outcome_of
 from memokeep.actions.write import policies
 from memokeep.actions.write.append import append
 from memokeep.actions.write.build import fingerprint
-from memokeep.actions.write.insert import Skipped
+from memokeep.actions.write.insert import Skipped, check_policy
 from memokeep.git.checkout import checkout_of, shown_path
 from memokeep.memo import (
     FILE_KEY,
@@ -55,6 +55,7 @@ class Document(NamedTuple):
     everywhere: bool = False
     root: str = ""  # The folder that it was found in, as `path_namer` gives it.
     name: str = ""  # What its notes call a file that is gone. Its path may now lead to another.
+    topic: str = ""  # For a file of auto memory, what `auto_memory.topic_id` calls it.
 
 
 def imported_files(caller: Caller, *, everywhere: bool) -> list[tuple[str, str | None]]:
@@ -78,15 +79,7 @@ def path_namer(caller: Caller, *, everywhere: bool) -> Callable[[str], str]:
 
 def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
     """Bring a file's notes up to date, and say what became of each. Call inside a write."""
-    name_of = path_namer(caller, everywhere=document.everywhere)
-    file = document.name or name_of(document.path)
-    drafts = [_draft(document, file, section, name_of) for section in document.sections]
-    scope = None if document.everywhere else caller.project.id
-    ids = caller.store.memos.with_key(
-        file_key(file), caller.here._replace(retired=True), clock.now()
-    )
-    known = caller.store.memos.get(ids)
-    versions = [known[key] for key in ids[::-1] if known[key].state.project == scope]
+    drafts, versions = _drafts_and_versions(caller, document)
     old = [memo for memo in versions if memo.state.status in _PRESENT]
     forgotten = {memo.content for memo in versions if memo.state.status in TAKEN_BACK}
 
@@ -104,6 +97,29 @@ def import_document(caller: Caller, document: Document) -> list[ImportOutcome]:
         change = caller.change(Action.KEEP)
         caller.record(change, [(m.id, m.state.ended(Status.REMOVED, change.at)) for m in gone])
     return outcomes + [ImportOutcome.REMOVED] * len(gone)
+
+
+def has_part_taken_back(caller: Caller, document: Document) -> bool:
+    """Tell whether the person has forgotten or erased any of a file's notes."""
+    drafts, versions = _drafts_and_versions(caller, document)
+    try:
+        for draft in drafts:
+            check_policy(caller, draft, policies.IMPORTED_IN_SEQUENCE)
+    except Skipped:
+        return True
+    return any(memo.state.status in TAKEN_BACK for memo in versions)
+
+
+def _drafts_and_versions(caller: Caller, document: Document) -> tuple[list[Draft], list[Memo]]:
+    """Return a draft for each section, and every note that the file has had, oldest first."""
+    name_of = path_namer(caller, everywhere=document.everywhere)
+    file = document.name or name_of(document.path)
+    drafts = [_draft(document, file, section, name_of) for section in document.sections]
+    scope = None if document.everywhere else caller.project.id
+    memos = caller.store.memos
+    ids = memos.with_key(file_key(file), caller.here._replace(retired=True), clock.now())
+    known = memos.get(ids)
+    return drafts, [known[key] for key in ids[::-1] if known[key].state.project == scope]
 
 
 def _draft(document: Document, file: str, section: Section, name_of: Callable[[str], str]) -> Draft:

@@ -6,7 +6,7 @@ from memokeep import clock, limits
 from memokeep.actions import projects
 from memokeep.actions.caller import Caller
 from memokeep.actions.journal import record, session_state
-from memokeep.actions.transfer import import_notes
+from memokeep.actions.transfer import auto_memory, import_notes
 from memokeep.actions.transfer.import_notes import Document
 from memokeep.actions.transfer.import_versions import VersionImporter
 from memokeep.actions.transfer.refused_prompts import RefusedPrompts
@@ -57,7 +57,8 @@ class ImportRow(NamedTuple):
     folder: str = ""  # Its project, by folder or by name. With neither, it is the caller's.
     project_name: str = ""
     namespace: str = ""
-    edited_at: int = 0  # When its file was written, which may be later than the file says.
+    notes: Document | None = None  # For a memo that is a whole file, that file as notes.
+    warnings: tuple[str, ...] = ()  # How it differs from its source, for the report.
 
 
 class Importer:
@@ -98,13 +99,26 @@ class Importer:
             with self._caller.store.writing():
                 return [self._versions.import_version(item)]
         caller = self._caller_for(item)
-        if not caller.project.enabled:
+        document = item if isinstance(item, Document) else item.notes
+        is_excluded = (
+            document and document.topic and auto_memory.is_excluded(caller, document.topic)
+        )
+        if is_excluded or not caller.project.enabled:
             return [ImportOutcome.OFF] if isinstance(item, ImportRow) or item.sections else []
         with caller.store.writing():
-            if isinstance(item, ImportRow):
+            if isinstance(item, Document):
+                return self._import_document(caller, item)
+            if not item.notes:
                 return [self._import_row(caller, item)]
-            document = item._replace(everywhere=item.everywhere or self._everywhere)
-            return import_notes.import_document(caller, document)
+            # As one memo, a file that was once notes would bring back those that were taken back.
+            if import_notes.has_part_taken_back(caller, item.notes):
+                return self._import_document(caller, item.notes)
+            outcome = self._import_row(caller, item)
+            return [outcome, *self._import_document(caller, item.notes._replace(sections=()))]
+
+    def _import_document(self, caller: Caller, document: Document) -> list[ImportOutcome]:
+        document = document._replace(everywhere=document.everywhere or self._everywhere)
+        return import_notes.import_document(caller, document)
 
     def would_store(self, turn: ImportRow) -> bool:
         """Tell whether importing a transcript's turn would add it, without writing anything."""
@@ -132,8 +146,8 @@ class Importer:
         try:
             if row.ref:
                 return self._add_from_tool(caller, draft, row)
-            if row.edited_at and _is_later_edit(caller, draft):
-                draft = draft._replace(said_at=row.edited_at)
+            if row.notes and _is_later_edit(caller, draft):
+                draft = draft._replace(said_at=row.notes.written_at)
             return outcome_of(remember.store_validated(caller, draft, policies.IMPORTED_ROW).memo)
         except Skipped as skipped:
             return outcome_of(skipped)

@@ -76,11 +76,12 @@ def learn_from_journal(here: bool, dry_run: bool) -> None:
 
 def _ask_about_other_clients(caller: Caller, *, only_here: bool) -> None:
     """Ask for each other client whether Claude may read its prompts, which it has never seen."""
-    for client, count, reader in needing_consent(caller, everywhere=not only_here):
+    for client, workload in needing_consent(caller, everywhere=not only_here).items():
         question = notices.SEND_OTHER_CLIENT.format(
-            prompts=display.counted(count, "prompt"),
+            prompts=display.counted(workload.prompts, "prompt"),
+            tokens=f"{workload.tokens:,}",
             client=display.one_line(client, 40),
-            model=reader.description,
+            model=workload.model,
         )
         if click.confirm(question, err=True):
             allowed = [*current_settings(reload=True).choices.learned_clients, client]

@@ -68,7 +68,7 @@ def _sync_folder(event: Event, memory: AutoMemory, reply: Reply) -> None:
         for name, stamp in written.items():
             age = time.time() - os.path.getmtime(os.path.join(folder, name))
             if is_off_record and age < _OFF_RECORD_SECONDS:
-                auto_memory.mark_seen(caller, folder, name, auto_memory.EXCLUDED)
+                auto_memory.exclude(caller, folder, name)
             elif time.monotonic() < deadline:
                 _import_file(caller, settings, memory, name, reply)
                 auto_memory.mark_seen(caller, folder, name, stamp)
@@ -78,7 +78,7 @@ def _may_create_store(folder: str) -> bool:
     """Tell whether there is something to import, and set-up has got far enough to store it."""
     from importlib.util import find_spec
 
-    return bool(claude_setup.memory_files(folder) and find_spec("sqlite_utils"))
+    return bool(claude_setup.markdown_files(folder) and find_spec("sqlite_utils"))
 
 
 def _import_file(
@@ -86,11 +86,15 @@ def _import_file(
 ) -> None:
     from memokeep.actions.transfer.importer import Importer
     from memokeep.sources import batch_import
-    from memokeep.sources.importers import claude_auto_memory
+    from memokeep.sources.importers import claude_auto_memory, markdown
 
     importer = Importer(caller, settings, here=False, everywhere=False)
     rows = claude_auto_memory.read(memory.folder, name, caller.folder, everywhere=memory.is_shared)
     report = batch_import.run(caller, importer, rows, lambda _: None)
+    file = display.one_line(name, 80)
+    if markdown.MENTION.message in report.warnings:
+        reply.person.append(
+            notices.AUTO_MEMORY_COPIED.format(file=file, warning=markdown.MENTION.message)
+        )
     for row in report.faults:
-        file = display.one_line(name, 80)
         reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=file, cause=row.item))

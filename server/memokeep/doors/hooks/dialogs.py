@@ -15,18 +15,22 @@ from memokeep.doors.hooks.event import Event, Reply
 from memokeep.errors import Refused, StoreUnavailable
 from memokeep.memo import CLAUDE_CODE
 from memokeep.rules.authorship import Author, Message
+from memokeep.rules.turns import Answer, counts_in_dialog
 
 
 def on_answer(event: Event, reply: Reply) -> None:
     """Journal each question that the agent asked, and handle its answer as a prompt."""
     from memokeep.rules import claude_records
 
+    if not event.conversation:
+        return
+    catch_up(event, reply)
     for at, answer in enumerate(claude_records.answers(event.tool_response), event.started_at):
-        if answer.question and _is_on_record(event):
+        if answer.question and not session_state.privacy_state(event.home, event.conversation):
             with suppress(StoreUnavailable, Refused, OSError):
                 if record.journaled_speakers(choices := event.settings.choices):
                     record.record_question(event.journal_caller, choices, answer.question, at)
-        _handle(event, answer.text, at, reply, recalls=True)
+        _handle(event, answer, at, reply, recalls=True)
 
 
 def catch_up(event: Event, reply: Reply) -> None:
@@ -46,7 +50,7 @@ def catch_up(event: Event, reply: Reply) -> None:
             for at, text in comments:
                 if at >= since:  # A fork's transcript begins with copies of older records.
                     for_person = Reply()
-                    _handle(event, text, at, for_person, recalls=False)
+                    _handle(event, Answer("", text), at, for_person, recalls=False)
                     reply.person += for_person.person
         if (new_mark := (min(offset, size), since)) != mark:
             session_state.set_transcript_mark(event.home, event.conversation, *new_mark)
@@ -72,16 +76,10 @@ def _read_comments(path: str, offset: int) -> tuple[list[tuple[int, str]], int]:
     return comments, offset
 
 
-def _handle(event: Event, text: str, at: int, reply: Reply, *, recalls: bool) -> None:
+def _handle(event: Event, answer: Answer, at: int, reply: Reply, *, recalls: bool) -> None:
     from memokeep.doors.hooks import prompt
 
-    if _is_on_record(event):
+    if counts_in_dialog(answer.text, session_state.privacy_state(event.home, event.conversation)):
         author = Author.SCRIPT if event.is_scripted else Author.PERSON
-        prompt.handle_message(event, Message(text, author), at, reply, recalls=recalls)
-
-
-def _is_on_record(event: Event) -> bool:
-    """Tell whether the exchange that a dialog interrupts is on the record."""
-    return bool(event.conversation) and not session_state.privacy_state(
-        event.home, event.conversation
-    )
+        message = Message(answer.text, author, is_chosen=answer.is_chosen)
+        prompt.handle_message(event, message, at, reply, recalls=recalls)

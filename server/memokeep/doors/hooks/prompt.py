@@ -18,8 +18,10 @@ from memokeep.templates import notices
 
 def on_prompt(event: Event, reply: Reply) -> None:
     """Handle a prompt, after any dialog of an exchange that was interrupted."""
-    dialogs.catch_up(event, reply)
-    handle_message(event, event.message, event.started_at, reply)
+    try:
+        dialogs.catch_up(event, reply)
+    finally:  # The prompt may hold a wish for privacy, which no failure must lose.
+        handle_message(event, event.message, event.started_at, reply)
 
 
 def handle_message(

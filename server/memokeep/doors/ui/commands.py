@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from memokeep import clock
+from memokeep.actions import projects
 from memokeep.actions.admin import status
 from memokeep.actions.caller import Caller
 from memokeep.actions.derive import distill
@@ -91,20 +92,48 @@ def _pin_memo(caller: Caller, memo_id: str) -> None:
 
 def _pin(request: PageRequest) -> CommandResult:
     result = _for_selected("pinned", _revertible(_pin_memo), request)
-    return result._replace(notes=_pin_notes(request, result.memo_id)) if result.memo_id else result
+    return result._replace(notes=_pin_notes(request, request.selected_ids()))
 
 
-def _pin_notes(request: PageRequest, memo_id: str) -> list[str]:
-    """Say whether the next conversation is told a memo that was just pinned, and if not, why."""
-    caller, memo = request.memo_with_caller(memo_id)
-    if memo.is_rejected:
+def _pin_notes(request: PageRequest, ids: list[str]) -> list[str]:
+    """Say whether the next conversation is told the memos just pinned, and if not, why."""
+    memos = [memo for memo in request.caller.store.memos.get(ids).values() if memo.state.pinned]
+    briefed: set[str] = set()
+    for project_id in {memo.state.project or request.caller.project.id for memo in memos} - {""}:
+        caller = projects.in_project(request.caller, project_id)
+        brief = status.next_brief(caller, request.settings.choices, for_claude=True)
+        briefed.update(brief.stands_for if brief else ())
+    missing = [memo for memo in memos if memo.id not in briefed]
+    if not missing:
+        return ["briefed"] if len(ids) == 1 else []
+    is_checked = request.caller.project.id or any(memo.state.project for memo in missing)
+    if len(ids) > 1:
+        return ["some not briefed"] if is_checked else []
+    if missing[0].is_rejected:
         return ["rejected"]
-    if (memo.state.due or 0) > clock.now():
+    if (missing[0].state.due or 0) > clock.now():
         return ["not due"]
-    if not caller.project.id:
-        return []
-    brief = status.next_brief(caller, request.settings.choices, for_claude=True)
-    return ["briefed" if brief and memo.id in brief.stands_for else "not briefed"]
+    return ["not briefed"] if is_checked else []
+
+
+def _forget(request: PageRequest) -> CommandResult:
+    hidden: set[str] = set()
+
+    def forget_one(request: PageRequest, caller: Caller, memo: Memo) -> Undo | None:
+        if memo.state.status is Status.FORGOTTEN:  # Perhaps along with another that is ticked.
+            return None
+        forget.forget(caller, memo.id)
+        change = caller.store.memos.history(memo.id)[-1].change
+        hidden.update(each.id for each in caller.store.memos.touched_by(change.id))
+        return _revert_step(request, memo)
+
+    result = _for_selected("forgotten", forget_one, request)
+    along = len(hidden.intersection(request.selected_ids())) - result.changed
+    return result._replace(
+        changed=result.changed + along,
+        unchanged=result.unchanged - along,
+        hidden_turns=len(hidden.difference(request.selected_ids())),
+    )
 
 
 def _drop(request: PageRequest) -> CommandResult:
@@ -112,6 +141,7 @@ def _drop(request: PageRequest) -> CommandResult:
     result = _for_selected("dropped", _revertible(trust.drop), request)
     first = request.caller.memo(request.selected_ids()[0])
     notes = ["still recalled" if first.type in STANDING else "still searched"]
+    notes += ["dropped everywhere"] * (first.state.project is None)
     return result._replace(memo_id=first.id, changed=min(result.changed, 1), notes=notes)
 
 
@@ -124,7 +154,7 @@ def _add(request: PageRequest) -> CommandResult:
         pinned=bool(request.field("pinned")) or None,
     )
     result = _stored(request, remember.remember(request.caller, draft, policies.ADDED))
-    pin_notes = _pin_notes(request, result.memo_id) if draft.pinned else []
+    pin_notes = _pin_notes(request, [result.memo_id]) if draft.pinned else []
     return result._replace(notes=[*result.notes, *pin_notes])
 
 
@@ -159,9 +189,13 @@ def _undo(request: PageRequest) -> CommandResult:
     done = request.results.get(key := request.field("result"))
     if not (done and done.undo):
         raise Refused("That was undone already, or is too long ago. A memo's page can revert it.")
-    _, refusals = _try_each(lambda step: step(request.caller), reversed(done.undo))
+    try:
+        _, refusals = _try_each(lambda step: step(request.caller), reversed(done.undo))
+    except Refused:
+        request.results.remove(key)  # Or it would stand in the way of undoing earlier commands.
+        raise
     request.results.remove(key)
-    return CommandResult("undone", done.came_from, refusals=refusals)
+    return CommandResult("undone", done.came_from, refusals=refusals, undid=done)
 
 
 def _erase(request: PageRequest) -> CommandResult:
@@ -217,7 +251,8 @@ COMMANDS: dict[str, Callable[[PageRequest], CommandResult]] = {
     "unpin": _simple("unpinned", partial(pin.pin, pinned=False)),
     "drop": _drop,
     "global": _simple("global", pin.make_global),
-    "forget": _simple("forgotten", forget.forget),
+    "forget": _forget,
+    "reject": _simple("rejected", revert.take_back),
     "release": _simple("released", trust.release),
     "finish": _simple("finished", schedule.finish),
     "snooze": _simple("snoozed", partial(schedule.snooze, until="")),

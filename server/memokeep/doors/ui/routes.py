@@ -78,6 +78,7 @@ def _render_page(path: str, page: pages.Page, request: PageRequest, url: UrlBuil
         "namespace": request.caller.namespace,
         "back": "" if "{id}" in path else f"{path}?{view}",  # Where a command returns to.
         "result": (result := request.results.get(request.field("done"))),
+        "undoable": request.results.latest_undoable(),
     }
     if result and result.memo_id:
         with suppress(Refused):

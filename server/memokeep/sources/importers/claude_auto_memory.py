@@ -6,8 +6,11 @@ Each topic file becomes one memo.
 import os
 import re
 from collections.abc import Iterator
+from glob import glob
+from pathlib import Path
 
 from memokeep import claude_files, claude_setup, limits
+from memokeep.actions.transfer import auto_memory
 from memokeep.actions.transfer.import_notes import Document
 from memokeep.actions.transfer.importer import ImportRow
 from memokeep.claude_setup import INDEX
@@ -16,7 +19,8 @@ from memokeep.memo import CLAUDE_CODE, Draft, MemoType
 from memokeep.rules.credentials import mask_credentials
 from memokeep.sources.importers import claude_instructions, markdown, note_fields
 from memokeep.sources.importers.markdown import MarkdownFile
-from memokeep.sources.rows import Row, RowWarning, SkippedRow
+from memokeep.sources.rows import MASKED, Row, RowWarning, SkippedRow
+from memokeep.system.platform import spelling
 
 _TYPES = {
     "user": MemoType.FACT,
@@ -24,8 +28,10 @@ _TYPES = {
     "project": MemoType.FACT,
     "reference": MemoType.FACT,
 }
+_USUAL_FIELDS = ("name", "description", "type", "metadata", "node type", "originsessionid", "tags")
+_SAMPLED_FILES = 20
 _TOPIC_LINK = r"[-*] +\[[^\]]*\]\([^)]*\.md\)"
-_ONLY_LINKS = SkippedRow("indexes of auto memory, which only list the topics", is_routine=True)
+_ONLY_LINKS = SkippedRow("indexes of auto memory, whose lines point to the topics")
 _NO_TOPIC = RowWarning(
     "A file of auto memory has no front matter and is not in the index, so it became notes."
 )
@@ -36,14 +42,15 @@ def read_folder(memory: str, folder: str = "", *, everywhere: bool = False) -> I
 
     `folder` is the folder of the project that it belongs to, if that is not the caller's.
     """
-    for name in claude_setup.memory_files(memory):
+    for name in claude_setup.markdown_files(memory):
         yield from read(memory, name, folder, everywhere=everywhere)
 
 
 def read(memory: str, name: str, folder: str = "", *, everywhere: bool = False) -> Iterator[Row]:
     """Yield the rows of one file, given by its name within the folder `memory`."""
     path = os.path.join(memory, *name.split("/"))
-    document = Document(path, folder=folder, everywhere=everywhere)
+    topic = auto_memory.topic_id(memory, claude_setup.topic_key(name))
+    document = Document(path, folder=folder, everywhere=everywhere, topic=topic)
     try:
         file = markdown.load(path)
     except Refused as error:
@@ -61,17 +68,17 @@ def read(memory: str, name: str, folder: str = "", *, everywhere: bool = False) 
         yield from markdown.as_notes(file, document)
 
 
-def read_file(path: str) -> Iterator[Row]:
+def read_markdown(path: str) -> Iterator[Row]:
     """Yield the rows of any Markdown file: a topic file as one memo, and the rest as notes."""
     try:
         file = markdown.load(path)
     except Refused as error:
         yield Row(0, error)
         return
-    memory, name = os.path.split(path)
-    is_named = file.fields.keys() & {"name", "description"}
-    is_topic = is_named and note_fields.text_of(file.fields, "type") in _TYPES
-    if is_topic or name == INDEX or is_memory_folder(memory):
+    above = Path(os.path.abspath(path)).parents
+    memory = str(next(filter(_is_memory_folder, above), above[0]))
+    name = spelling.slashed(os.path.relpath(path, memory))
+    if _is_topic(file.fields) or name == INDEX or _is_memory_folder(memory):
         yield from read(memory, name)
     else:
         yield from markdown.as_notes(
@@ -79,10 +86,27 @@ def read_file(path: str) -> Iterator[Row]:
         )
 
 
-def is_memory_folder(path: str) -> bool:
+def _is_memory_folder(path: str | Path) -> bool:
     """Tell whether a folder is auto memory, by its name and its index."""
     is_named_memory = os.path.basename(os.path.abspath(path)) == "memory"
     return is_named_memory and os.path.isfile(os.path.join(path, INDEX))
+
+
+def holds_topics(folder: str) -> bool:
+    """Tell whether a folder is auto memory, or a copy of it under another name."""
+    names = [name for name in sorted(glob("*.md", root_dir=folder)) if name != INDEX]
+    starts = [
+        claude_files.read_start(os.path.join(folder, n), limits.CONTEXT_CHARS)
+        for n in names[:_SAMPLED_FILES]
+    ]
+    topics = sum(_is_topic(note_fields.front_matter(start).fields) for start in starts)
+    return _is_memory_folder(folder) or 2 * topics > len(starts)
+
+
+def _is_topic(fields: note_fields.Fields) -> bool:
+    is_named = bool(fields.keys() & {"name", "description"})
+    is_typed = note_fields.text_of(fields, "type") in _TYPES
+    return (is_named and is_typed) or note_fields.text_of(fields, "node type") == "memory"
 
 
 def _is_in_index(memory: str, name: str) -> bool:
@@ -93,25 +117,35 @@ def _is_in_index(memory: str, name: str) -> bool:
 def _as_memo(file: MarkdownFile, name: str, document: Document) -> Iterator[Row]:
     yield from file.warnings
     description = note_fields.text_of(file.fields, "description")
-    written = (file.body.strip() or description, description)
-    content, context = masked = tuple(map(mask_credentials, written))
+    has_more = file.fields.keys() - {*_USUAL_FIELDS, *note_fields.DATE_FIELDS}
+    status = note_fields.status_in(file.fields, file.path).text
+    written = (file.body.strip() or description, description, file.properties.strip(), status)
+    content, context, properties, status = masked = tuple(map(mask_credentials, written))
     if masked != written:
-        yield Row(0, markdown.MASKED, file=file.path)
+        yield Row(0, MASKED, file=file.path)
+    if note_fields.has_unusable_date(file.fields):
+        yield Row(0, markdown.UNDATED, file=file.path)
     kind = note_fields.text_of(file.fields, "type")
+    # Even if empty, since a new version inherits what it does not set.
+    more = {
+        "properties": properties[: limits.CONTEXT_CHARS] if has_more else "",
+        "status": status[: limits.NAME_CHARS],
+    }
     draft = Draft(
         content,
         _TYPES.get(kind, MemoType.FACT),
         context=context[: limits.CONTEXT_CHARS],
         tags=(kind, *note_fields.tags_of(file.fields))[: limits.TAGS],
-        metadata={"file": name},
+        metadata={"file": name, **more},
         everywhere=document.everywhere,
         said_at=note_fields.date_in(file.fields) or file.written_at,
         key=claude_setup.topic_key(name),
         is_from_file=True,
     )
-    row = ImportRow(draft, CLAUDE_CODE, folder=document.folder, edited_at=file.written_at)
-    yield Row(0, row, file=file.path)
-    yield Row(0, document, file=file.path)  # It has no sections, which retires any notes of it.
+    notes = next(
+        row.item for row in markdown.as_notes(file, document) if isinstance(row.item, Document)
+    )
+    yield Row(0, ImportRow(draft, CLAUDE_CODE, folder=document.folder, notes=notes), file=file.path)
 
 
 def _without_links(index: MarkdownFile, document: Document) -> Iterator[Row]:

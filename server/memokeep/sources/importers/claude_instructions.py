@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from glob import glob
 
 from memokeep import claude_files, claude_setup
 from memokeep.actions.transfer.import_notes import Document
@@ -18,7 +17,7 @@ _NOT_LOADED = {
     Loading.UNAPPROVED: SkippedRow("files outside their project, which you have not approved"),
 }
 _NOT_PROSE = SkippedRow("included files that are code or data")
-_PROSE_SUFFIXES = ("", ".rst", *markdown.SUFFIXES)
+_PROSE_SUFFIXES = (".rst", ".adoc", ".org", *markdown.SUFFIXES)
 _MOST_ENTRIES = 200_000
 _TOO_LARGE = RowWarning("A folder is too large to search all of it for CLAUDE.md files.")
 
@@ -29,12 +28,12 @@ def read(config: str, folders: Iterable[str]) -> Iterator[Row]:
     Worktrees and clones of one project would overwrite each other's notes, so only the first
     copy of a file is taken, and worktrees come last.
     """
-    for file in claude_files.of_person(config) + _agent_memory(config):
+    for file in (*claude_files.of_person(config), *_agent_memory(config)):
         yield from _read(file, Document(file.path, everywhere=True))
     seen = set()
     for folder in sorted(filter(os.path.isdir, folders), key=_is_worktree):
         checkout = checkout_of(folder)
-        subfolders, is_complete = _subfolders(folder)
+        subfolders, is_complete = _subfolders(os.path.realpath(folder))
         if not is_complete:
             yield Row(0, _TOO_LARGE, file=folder)
         found = claude_files.of_project(config, folder, subfolders)
@@ -58,43 +57,44 @@ def loaded_by(path: str) -> str:
 
 
 def _read(file: InstructionFile, document: Document) -> Iterator[Row]:
-    name = os.path.basename(file.path)
+    _, dot, suffix = os.path.basename(file.path).lower().rpartition(".")
     if file.loading in _NOT_LOADED:
         yield Row(0, _NOT_LOADED[file.loading], file=file.path)
-    elif (
-        name if name.rfind(".") == 0 else os.path.splitext(name)[1]
-    ).lower() not in _PROSE_SUFFIXES:
+    elif dot and dot + suffix not in _PROSE_SUFFIXES:
         yield Row(0, _NOT_PROSE, file=file.path)
     else:
         client = CLAUDE_CODE if file.loading is Loading.AT_START else ""
         yield from markdown.read(document._replace(loaded_by=client))
 
 
-def _agent_memory(folder: str) -> list[InstructionFile]:
-    """List the files that subagents keep for themselves. As notes, they are in no brief."""
-    names = sorted(glob("agent-memory*/**/*.md", root_dir=folder, recursive=True))
-    return [InstructionFile(os.path.join(folder, name), Loading.LATER) for name in names]
+def _agent_memory(base: str) -> Iterator[InstructionFile]:
+    """Yield the files that subagents keep for themselves. As notes, they are in no brief."""
+    for kind in ("agent-memory", "agent-memory-local"):
+        for name in claude_setup.markdown_files(os.path.join(base, kind)):
+            path = os.path.join(base, kind, *name.split("/"))
+            is_inside = path_within(os.path.realpath(path), os.path.realpath(os.path.dirname(base)))
+            yield InstructionFile(path, Loading.LATER if is_inside else Loading.UNAPPROVED)
 
 
 def _subfolders(folder: str) -> tuple[list[str], bool]:
-    """List a project's folders, less repositories of their own, and tell whether that is all.
+    """List a project's folders, and tell whether that is all. Hidden and ignored ones count, but
+    not those within them.
 
     The home folder is not searched, since macOS would ask for leave to open much of it.
     """
-    home = os.path.realpath(os.path.expanduser("~"))
-    if folder == home or path_within(home, folder):
+    if claude_setup.holds_home(folder):
         return [], True
     found: list[str] = []
-    repository = "\0"  # The latest that the walk has entered.
     for count, (path, kind) in enumerate(folder_walk.walk(folder)):
         if count == _MOST_ENTRIES:
             return found, False
-        if kind is Entry.FOLDER and not path.startswith(repository):
-            if os.path.exists(os.path.join(path, ".git")):
-                repository = os.path.join(path, "")
-            else:
-                found.append(path)
+        if kind is Entry.FOLDER or (kind in (Entry.HIDDEN, Entry.IGNORED) and _is_own_folder(path)):
+            found.append(path)
     return found, True
+
+
+def _is_own_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _is_worktree(folder: str) -> bool:

@@ -135,7 +135,7 @@ class _Transcript:
         said = self._dialogs.answers_in(record)
         if comment := self._dialogs.comment_in(record):
             said.append(Answer("", comment))
-        for at, (question, text) in enumerate(said):
+        for at, (question, text, is_chosen) in enumerate(said):
             numbered = record | {
                 "uuid": f"{text_in(record, 'uuid') or record.get('timestamp')} {at}"
             }
@@ -143,7 +143,8 @@ class _Transcript:
                 yield _stamped(
                     partial(self._conversation.question, question), numbered, turns.AGENT
                 )
-            message = Message(text, authorship.author_of({"entrypoint": record.get("entrypoint")}))
+            author = authorship.author_of({"entrypoint": record.get("entrypoint")})
+            message = Message(text, author, is_chosen=is_chosen)
             yield _stamped(partial(self._conversation.answer, message), numbered, turns.PERSON)
 
     def _on_assistant(self, number: int, record: Record) -> Iterator[Row]:

@@ -59,8 +59,8 @@ def rollouts_in(folder: str) -> list[str]:
     paths = {
         os.path.join(folder, name)
         for top in ("", "sessions/", "archived_sessions/")
-        for dated in range(4)
-        for name in glob(f"{top}{'[0-9]*/' * dated}rollout-????-??-??*.json*", root_dir=folder)
+        for depth in range(4)
+        for name in glob(f"{top}{'[0-9]*/' * depth}rollout-????-??-??*.json*", root_dir=folder)
     }
     # A compressed one may have been unpacked beside itself.
     return sorted(paths - {f"{path}.zst" for path in paths}, key=os.path.basename)
@@ -210,7 +210,8 @@ class _Rollout:
         if answer.question:
             ask = partial(self._conversation.question, answer.question)
             yield Row(number, self._stamped(ask, self._written, "question"))
-        say = partial(self._conversation.answer, Message(answer.text, self._author))
+        message = Message(answer.text, self._author, is_chosen=answer.is_chosen)
+        say = partial(self._conversation.answer, message)
         yield Row(number, self._stamped(say, self._written, "prompt"))
 
     def _on_reply(self, number: int, text: str) -> Iterator[Row]:
@@ -244,7 +245,8 @@ def _answers(asked: Any, result: Any) -> list[Answer]:
             given = result["answers"].get(question["id"], {}).get("answers", ())
             typed = [each.removeprefix("user_note: ") for each in given if each != _NO_CHOICE]
             if typed and not question.get("isSecret"):
-                found.append(Answer(_joined([question], "question"), "\n".join(typed)))
+                is_chosen = {*typed} <= {*_joined(question.get("options"), "label").split("\n")}
+                found.append(Answer(_joined([question], "question"), "\n".join(typed), is_chosen))
     return found
 
 

@@ -11,18 +11,21 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.git import layout
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import PACKAGE, SCRIPTED
+from memokeep.memo import CHOSEN, PACKAGE, SCRIPTED
 from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message
 from memokeep.rules.credentials import mask_credentials
+from memokeep.rules.credentials.values import MASK
 from memokeep.rules.turns import PrivacyState
-from memokeep.sources.rows import Item, SkippedRow
+from memokeep.sources.rows import MASKED, PRIVATE, Item, RowWarning, SkippedRow
 from memokeep.system.platform import spelling
+from memokeep.text.private import has_private
 
 INTERIM = SkippedRow("tool calls, their output and interim replies", is_routine=True)
 CLIENT_RECORD = SkippedRow("the client's own records", is_routine=True)
 SUBAGENT_RECORD = SkippedRow("subagents' records", is_routine=True)
 NOT_TYPED = SkippedRow("prompts that an agent or the client wrote", is_routine=True)
+_CUT = RowWarning("A turn was too long, so only its start and its end were kept.")
 _OFF_RECORD = SkippedRow("off the record")
 
 
@@ -86,7 +89,9 @@ class Conversation:
         if not text:
             is_private = is_off_record or self._privacy is PrivacyState.UNTIL_REPLY
             return _OFF_RECORD if is_private else CLIENT_RECORD
-        return self._turn(text, turns.speaker_of(message), stamp, [])
+        return self._turn(
+            message.text, text, turns.speaker_of(message), stamp, {CHOSEN: message.is_chosen}
+        )
 
     def reply(self, reply: str, stamp: Stamp) -> ImportRow | SkippedRow:
         """Return the turn for the agent's final reply to a prompt, or why none is kept."""
@@ -95,23 +100,37 @@ class Conversation:
         if privacy:
             return CLIENT_RECORD if privacy is PrivacyState.UNTIL_PROMPT else _OFF_RECORD
         text = turns.reply_text(reply)
-        return self._turn(text, turns.AGENT, stamp, edited) if text else CLIENT_RECORD
+        return (
+            self._turn(reply, text, turns.AGENT, stamp, {"files": edited})
+            if text
+            else CLIENT_RECORD
+        )
 
     def question(self, question: str, stamp: Stamp) -> ImportRow | SkippedRow:
         """Return the turn for a question that the agent asked in a dialog, or why none is kept."""
         text = "" if self._privacy else turns.reply_text(question)
-        return self._turn(text, turns.AGENT, stamp, []) if text else _OFF_RECORD
+        return self._turn(question, text, turns.AGENT, stamp, {}) if text else _OFF_RECORD
 
     def answer(self, message: Message, stamp: Stamp) -> ImportRow | SkippedRow:
         """Return the turn for what was said in a dialog, which is as private as its exchange."""
-        return _OFF_RECORD if self._privacy else self.prompt(message, stamp)
+        counts = turns.counts_in_dialog(message.text, self._privacy)
+        return self.prompt(message, stamp) if counts else _OFF_RECORD
 
-    def _turn(self, text: str, speaker: str, stamp: Stamp, edited: list[str]) -> ImportRow:
+    def _turn(
+        self, said: str, text: str, speaker: str, stamp: Stamp, about: dict[str, object]
+    ) -> ImportRow:
         metadata = {
             "branch": mask_credentials(stamp.branch[:200]).removesuffix("HEAD"),
-            "files": edited,
+            **about,
             SCRIPTED: self._is_scripted,
             PACKAGE: self._package,
         }
         draft = turns.turn(text, speaker, stamp.conversation[:100] or "unknown", stamp.at, metadata)
-        return ImportRow(draft, self._client, f"{stamp.ref} {text}", folder=self._folder)
+        changes = {
+            MASKED: text.count(MASK) > said.count(MASK),
+            PRIVATE: has_private(said),
+            _CUT: turns.is_cut(text) and not turns.is_cut(said),
+        }
+        warnings = tuple(warning.message for warning, applies in changes.items() if applies)
+        ref = f"{stamp.ref} {text}"
+        return ImportRow(draft, self._client, ref, folder=self._folder, warnings=warnings)

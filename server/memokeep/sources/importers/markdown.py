@@ -15,17 +15,14 @@ from memokeep.memo import SENSITIVE
 from memokeep.rules.credentials import mask_credentials
 from memokeep.sources.importers import note_fields
 from memokeep.sources.importers.note_fields import Fields, Status
-from memokeep.sources.rows import Row, RowWarning, SkippedRow
+from memokeep.sources.rows import MASKED, PRIVATE, Row, RowWarning, SkippedRow
 from memokeep.system import files
 from memokeep.text import private
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".text")
-MASKED = RowWarning("A credential was masked.")
-_PRIVATE = RowWarning("Text in <private> tags was left out.")
-_MENTION = RowWarning("An unclosed <private> within a sentence was read as a mention, and kept.")
-_UNDATED = RowWarning(
-    "A date is unreadable, ambiguous or yet to come, so the file's time was used."
-)
+MENTION = RowWarning("An unclosed <private> was read as a mention of the tag, and hides nothing.")
+_NO_SUCCESSOR = RowWarning("A record is superseded, but its successor's file was not found.")
+UNDATED = RowWarning("A date is unreadable, ambiguous or yet to come, so it was not used.")
 _EMPTY = SkippedRow("files without text")
 _PROPERTIES = "Properties"  # The heading of the note that holds the front matter.
 _LONGEST_SECTION = 20_000
@@ -80,7 +77,7 @@ def load(path: str) -> MarkdownFile:
 def parse(path: str, text: str, written_at: int) -> MarkdownFile:
     """Take the private parts out of a file's text, and split off its front matter."""
     parts, mentions = private.find_parts(text, reads_mentions=True)
-    spans = [(_PRIVATE, *part) for part in parts] + [(_MENTION, at, at) for at in mentions]
+    spans = [(PRIVATE, *part) for part in parts] + [(MENTION, at, at) for at in mentions]
     warnings, line, position = [], 1, 0
     for warning, start, end in sorted(spans, key=lambda span: span[1]):
         line, position = line + text.count("\n", position, start), start
@@ -122,11 +119,13 @@ def as_notes(file: MarkdownFile, document: Document) -> Iterator[Row]:
             if (text := mask_credentials(written)) != written:
                 yield Row(line, MASKED, file=file.path)
             notes.append(Section(text, line, heading, date, *status))
-    states_date = any(name in part.fields for part in parts for name in note_fields.DATE_FIELDS)
+    for part in parts:
+        if note_fields.has_unusable_date(part.fields):
+            yield Row(part.heading.line + 1, UNDATED, file=file.path)
+    if any(note.is_superseded and not note.successor for note in notes):
+        yield Row(0, _NO_SUCCESSOR, file=file.path)
     if not notes:
         yield Row(0, _EMPTY, file=file.path)
-    elif states_date and not any(note.date for note in notes):
-        yield Row(0, _UNDATED, file=file.path)
     tags = note_fields.tags_of(file.fields)
     whole = document._replace(sections=notes, written_at=file.written_at, tags=tags)
     yield Row(0, whole, file=file.path)
@@ -147,7 +146,7 @@ def _sections_by_part(
 def _date(chain: list[_Part], path: str) -> int | None:
     """Return the date that a part states, or else the nearest part above it, or else the file."""
     name = os.path.splitext(os.path.basename(path))[0]
-    named = note_fields.leading_date(name)
+    named = note_fields.date_in_name(name)
     if named and len(name) <= len("2024-03-05"):  # A daily note is of its day, whenever edited.
         return named
     for part in chain:
@@ -164,7 +163,7 @@ def _status(chain: list[_Part], path: str) -> Status:
 def _parts(text: str) -> Iterator[_Part]:
     """Yield the text before the first heading, and then each heading with its text.
 
-    The text under a heading "Status" is the status of the part above it.
+    What a heading such as "Status" or "Date" announces belongs to the part above it.
     """
     lines = text.split("\n")
     headings = [_Heading(0, 0, 0), *_headings(text), _Heading(len(lines), len(lines), 0)]
@@ -174,8 +173,9 @@ def _parts(text: str) -> Iterator[_Part]:
         body = filter(str.strip, lines[heading.body_line : following.line])
         prose = takewhile(lambda line: not line.lstrip().startswith(("```", "~~~")), body)
         opening = list(islice(prose, _LABELLED_LINES))
-        if heading.title.lower().strip("*_: ") == "status":
-            above[-1].fields.setdefault("status", "\n".join(opening))
+        label, _, value = heading.title.partition(":")
+        if name := note_fields.stated_field(label):
+            above[-1].fields.setdefault(name, value.strip() or "\n".join(opening))
         fields = note_fields.labelled_fields(opening)
         part = _Part(heading, lines[heading.line : following.line], above, fields)
         above = [*above, part]

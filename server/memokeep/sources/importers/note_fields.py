@@ -29,6 +29,7 @@ _SUPERSEDED = ("superseded", "superceded", "replaced by", "obsoleted by")
 _FRONT_MATTER_CHARS = 32_000
 _MOST_BLOCKS = 5
 _LINE_CHARS = 500
+_STATUS_LINES = 12
 _FRONT_MATTER = MarkdownIt("zero").use(front_matter_plugin)
 _INLINE = MarkdownIt("commonmark")
 _LEADING_DATE = r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)"
@@ -87,9 +88,21 @@ def _first_block(lines: list[str]) -> tuple[Fields, list[str]] | None:
 
 def labelled_fields(lines: Iterable[str]) -> Fields:
     """Read a date and a status from lines like `Date: …`, `- **Status:** …` or a table's rows."""
-    pairs = [pair for line in lines if (pair := _split_label(line[:_LINE_CHARS]))]
-    named = [(_field_name(name), value) for name, value in reversed(pairs)]
-    return {name: value for name, value in named if name in (*DATE_FIELDS, *_STATUS_FIELDS)}
+    found: Fields = {}
+    for line in lines:
+        is_row = line.lstrip().startswith("|")
+        for piece in [line] if is_row else line[:_LINE_CHARS].split(" | **"):
+            name, value = _split_label(piece[:_LINE_CHARS]) or ("", "")
+            is_header = is_row and ("|" in value or stated_field(value))
+            if stated_field(name) and not is_header:
+                found.setdefault(stated_field(name), value)
+    return found
+
+
+def stated_field(label: str) -> str:
+    """Return the name of the date or the status that a label or a heading announces, or ""."""
+    name = _field_name(label.strip("*_:. 0123456789"))
+    return name if name in (*DATE_FIELDS, *_STATUS_FIELDS) else ""
 
 
 def _split_label(line: str) -> tuple[str, str] | None:
@@ -123,16 +136,27 @@ def tags_of(fields: Fields) -> tuple[str, ...]:
 
 def date_in(fields: Fields) -> int | None:
     """Return the first date among some fields that can be read and has come."""
-    return next(filter(None, (_past_date(text_of(fields, name)) for name in DATE_FIELDS)), None)
+    return next(filter(None, (past_date(text_of(fields, name)) for name in DATE_FIELDS)), None)
 
 
 def leading_date(name: str) -> int | None:
     """Return the date that a file's name or a heading begins with, as in `2024-03-05.md`."""
     found = re.match(_LEADING_DATE, name)
-    return _past_date("-".join(found.groups())) if found else None
+    return past_date("-".join(found.groups())) if found else None
 
 
-def _past_date(written: str) -> int | None:
+def date_in_name(name: str) -> int | None:
+    """Return the date that a file's name begins or ends with."""
+    return leading_date(name) or leading_date(name[-len("2024-03-05") :])
+
+
+def has_unusable_date(fields: Fields) -> bool:
+    """Tell whether some fields state a date, and yet none can be used."""
+    return any(name in fields for name in DATE_FIELDS) and not date_in(fields)
+
+
+def past_date(written: str) -> int | None:
+    """Read a date or a time that has come, unless it lacks a year or is ambiguous."""
     with suppress(Refused):
         # Without a year, such as "Monday", it would be another day on each import.
         if re.search(r"\d{4}", written) and not dates.is_ambiguous(written):
@@ -143,14 +167,31 @@ def _past_date(written: str) -> int | None:
 
 def status_in(fields: Fields, path: str) -> Status:
     """Read the status among some fields. Of several lines, one that says "superseded" counts."""
-    lines = text_of(fields, "status").split("\n")
-    if successor := text_of(fields, "superseded by"):
-        lines.append(f"superseded by {successor}")
-    stated = [_plain_text(line) for line in lines[: limits.TAGS] if line.strip()]
-    for text, links in stated:
-        if text.lower().startswith(_SUPERSEDED):
+    lines = [line for line in text_of(fields, "status").split("\n") if line.strip()]
+    successor = text_of(fields, "superseded by")
+    if any(mark in successor for mark in "[123456789") or successor.endswith(".md"):  # Not "n/a".
+        lines.insert(0, f"superseded by {successor}")
+    stated = [_plain_text(line) for line in lines[:_STATUS_LINES]]
+    for at, (text, links) in enumerate(stated):
+        if _says_superseded(text):
+            for more_text, more_links in stated[at + 1 : at + 2] if text.endswith(" by") else ():
+                text, links = f"{text} {more_text}", more_links
             return Status(text, True, next(_successors(text, links, path), ""))
     return Status("; ".join(text for text, _ in stated))
+
+
+def _says_superseded(status: str) -> bool:
+    """Tell whether a status says so of its whole record.
+
+    The word then opens a clause, unlike in "partly superseded". A template lists it among others.
+    """
+    for word in _SUPERSEDED:
+        before, found, after = status.lower().partition(word)
+        last_word = before.rstrip().rpartition(" ")[2]
+        opens_clause = last_word in ("and", "now", "later") or not last_word[-1:].isalnum()
+        if found and opens_clause and "|" not in before and not after.startswith(" in part"):
+            return True
+    return False
 
 
 def _plain_text(line: str) -> tuple[str, list[str]]:
@@ -162,17 +203,20 @@ def _plain_text(line: str) -> tuple[str, list[str]]:
 
 
 def _successors(status: str, links: list[str], path: str) -> Iterator[str]:
-    """Yield the files that a status may name: by a link, or by the number in a file's name."""
-    folder = os.path.dirname(path)
-    for link in links:
-        if os.path.isfile(linked := os.path.join(folder, unquote(link.partition("#")[0]))):
+    """Yield the files that a status names: by a link, by a name, or by a number that one has."""
+    folder, suffix = os.path.dirname(path), os.path.splitext(path)[1]
+    named = status.partition(" by ")[2]
+    name = named.strip("[] ").partition("]")[0].partition("|")[0].removesuffix(suffix) + suffix
+    for link in (*links, name):
+        linked = os.path.join(folder, unquote(link.partition("#")[0]))
+        if not link.startswith(("/", "\\", "%")) and os.path.isfile(linked):
             yield os.path.normpath(linked)
-    if number := _first_number(status):
+    if number := _first_number(named):
         with suppress(OSError):
-            for name in sorted(os.listdir(folder or os.curdir)):
-                is_sibling = os.path.splitext(name)[1] == os.path.splitext(path)[1]
-                if is_sibling and _first_number(name) == number:
-                    yield os.path.join(folder, name)
+            siblings = [each for each in os.listdir(folder or os.curdir) if each.endswith(suffix)]
+            numbered = [each for each in siblings if _first_number(each) == number]
+            if len(numbered) == 1 and not leading_date(numbered[0]):
+                yield os.path.join(folder, numbered[0])
 
 
 def _first_number(text: str) -> str:

@@ -22,6 +22,7 @@ async function fetchPage(url, options) {
 // Shows the message in the open editor, or else in the toast. Null clears it.
 function showError(error) {
   const place = find(".editor:popover-open .error") ?? find("#toast");
+  if (error) waitingKeys.length = 0;
   place.textContent = error?.message ?? "";
   place.classList.add("bad");
 }
@@ -61,11 +62,21 @@ function selectedTicks() {
   return [...(selected()?.closest(".tickable")?.querySelectorAll(".tick input") ?? [])];
 }
 
+// A key that is pressed while the list is about to change waits for the new list.
+const waitingKeys = [];
+let isLeaving = false;
+const isBusy = () => Boolean(document.body.ariaBusy || timer || isSearching);
+function pressWaitingKeys() {
+  while (waitingKeys.length && !isBusy()) handlePageKey(waitingKeys.shift());
+}
+
 // One search runs at a time, and then the latest. So quick typing never builds a queue.
 let timer, isSearching, isOutdated;
 async function search() {
+  timer = clearTimeout(timer);
   isOutdated = isSearching;
-  if (isSearching || !find("#search").checkValidity()) return;  // A year may be half typed.
+  if (isSearching) return;
+  if (!find("#search").checkValidity()) return pressWaitingKeys();  // A year may be half typed.
   isSearching = true;
   try {
     const filled = [...new FormData(find("#search"))].filter(([, value]) => value);
@@ -78,6 +89,7 @@ async function search() {
   }
   isSearching = false;
   if (isOutdated) await search();
+  pressWaitingKeys();
 }
 
 // After a refusal the page stays as it is, so no typed text is lost.
@@ -88,6 +100,7 @@ async function submitCommand(form, button) {
     const body = new URLSearchParams(new FormData(form, button));
     const action = button?.getAttribute("formaction") ?? form.action;
     const [page, url] = await fetchPage(action, { method: "POST", body });
+    const selectedId = selected()?.id;
     form.reset();
     document.title = page.title;
     const toast = find("#toast");  // A screen reader announces changes only to an element that stays.
@@ -95,10 +108,12 @@ async function submitCommand(form, button) {
     toast.className = "";
     for (const part of [".top", "main"]) replacePart(part, page);
     onPageLoaded(url);
+    if (selectedId) document.getElementById(selectedId)?.focus();  // It may have moved.
   } catch (error) {
     showError(error);
   }
   document.body.ariaBusy = null;
+  pressWaitingKeys();
 }
 
 // Tidies the URL, restores the selection and refreshes the review count. The selection is kept in
@@ -121,7 +136,8 @@ function moveSelection(step) {
 // Activates the control with this key, preferring one in the selected item. Returns that control.
 function pressShortcut(key) {
   const selector = `[data-key="${CSS.escape(key)}"]`;
-  const target = selected()?.querySelector(selector) ?? find(`${selector}:not([data-item] *)`);
+  const target = find(`body:has(.tick :checked) #selection ${selector}`)
+    ?? selected()?.querySelector(selector) ?? find(`${selector}:not([data-item] *)`);
   const isForTicked = target?.closest("#selection") && target.type === "submit";
   if (isForTicked && !find(".tick :checked")) {  // With nothing ticked, it is for the selected item.
     if (!selectedTicks().length) return null;
@@ -135,7 +151,8 @@ function pressShortcut(key) {
   } else if (target) {
     target.click();
   } else if (key === "/") {
-    location.assign(`${find(".brand").href}#search`);
+    isLeaving = true;  // What is typed next is meant for the search, and is no shortcut.
+    location.assign(`${find(".brand").href}#find`);
   }
   return target;
 }
@@ -144,7 +161,7 @@ function pressShortcut(key) {
 function handleFieldKey(event) {
   const field = event.target;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
-  else if (event.key === "ArrowDown" && field.type === "search") moveSelection(1);
+  else if (event.key === "ArrowDown" && field.type === "search") handlePageKey({ key: "j" });
   else if (event.key === "Escape" && !field.closest("[popover]")) field.blur();
   else return false;
   return true;
@@ -152,14 +169,17 @@ function handleFieldKey(event) {
 
 function handlePageKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || find(":popover-open")) return false;
+  if (isLeaving) return true;
+  if (isBusy() && /^(.|Enter|Arrow(Up|Down))$/.test(event.key)) return event.repeat || waitingKeys.push(event);
+  const focused = document.activeElement;
   const arrows = selected() ? { ArrowDown: 1, ArrowUp: -1 } : {};
   const step = { j: 1, k: -1, J: 1, K: -1, ...arrows }[event.key];
-  const isTickKey = event.key === "x" || (event.key === " " && event.target === selected());
+  const isTickKey = event.key === "x" || (event.key === " " && focused === selected());
   if (step && (event.shiftKey || /[JK]/.test(event.key))) setTicks(selectedTicks(), true);
   if (step) moveSelection(step);
   else if (isTickKey && selectedTicks().length) toggleTicks(selectedTicks());
-  else if (event.key === "a" && ticks().length) toggleTicks(ticks());
-  else if (event.key === "Enter" && event.target.matches("div[data-item]")) find("a", event.target).click();
+  else if (event.key === "A" && ticks().length) toggleTicks(ticks());
+  else if (event.key === "Enter" && focused === selected()) (find("a", focused) ?? focused).dispatchEvent(new MouseEvent("click"));
   else return !event.repeat && pressShortcut(event.key);
   return true;
 }
@@ -170,10 +190,14 @@ addEventListener("keydown", (event) => {
   if (!event.isComposing && handle(event)) event.preventDefault();
 });
 
+addEventListener("pageshow", () => { isLeaving = false; });
+
 addEventListener("reset", () => setTimeout(showPending));  // The event comes before the reset.
 
 addEventListener("beforeunload", (event) => {
-  if (unsaved().length) event.preventDefault();
+  if (!unsaved().length) return;
+  isLeaving = false;  // The person may choose to stay.
+  event.preventDefault();
 });
 
 addEventListener("input", ({ target }) => {
@@ -228,9 +252,10 @@ addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post" && !form.matches("#search")) return;
   event.preventDefault();
-  if (form.method === "post") submitCommand(form, event.submitter);
-  else search().then(() => moveSelection(1));
+  if (form.method === "post") return submitCommand(form, event.submitter);
+  search();
+  handlePageKey({ key: "j" });
 });
 
-if (location.hash === "#search") find("#search [name=q]")?.focus();
+if (location.hash === "#find") find("#search [name=q]")?.focus();
 onPageLoaded(new URL(location));
