@@ -25,6 +25,9 @@ PAGES = {
     "Review": lambda memo, query: ("/review", {}),
     "Graph": lambda memo, query: ("/graph", {"start": memo}),
     "Next conversation": lambda memo, query: ("/brief", {}),
+    "Left out": lambda memo, query: ("/brief/left-out", {}),
+    "Learned": lambda memo, query: ("/learned", {}),
+    "This week": lambda memo, query: ("/week", {}),
 }
 
 

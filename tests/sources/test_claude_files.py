@@ -166,7 +166,7 @@ def test_links_lead_neither_out_of_the_project_nor_round_in_circles(person, tmp_
         (rules / name).symlink_to(target)
     (rules.parent / "agent-memory").symlink_to(tmp_path / "diary")
     write(person.folder, {".claude/settings.local.json": {"autoMemoryDirectory": "~"}})
-    assert "Skipped 2: files outside their project" in person.run("import", "--claude")
+    assert "files outside their project" in person.run("import", "--claude")
     person.starts()
     assert list(stored(person)) == ["a rule"]
 

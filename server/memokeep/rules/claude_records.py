@@ -60,7 +60,7 @@ class Dialogs:
 
 
 def answers(result: object) -> list[Answer]:
-    """Return the answers in a result of the tool `AskUserQuestion`, each followed by any note on it."""
+    """Return the answers in a result of `AskUserQuestion`, each followed by any note on it."""
     if not isinstance(result, dict) or result.get("afkTimeoutMs"):  # Nobody was there to answer.
         return []
     chosen, notes = part_of(result, "answers"), part_of(result, "annotations")

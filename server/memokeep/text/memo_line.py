@@ -43,9 +43,11 @@ def clipped(memo: Memo, budget: int) -> str:
 
 
 def described(memo: Memo, budget: int) -> str:
-    """Return a topic's description, marked as such, or any other memo's text as `clipped` does."""
-    if not 0 < len(memo.description) < len(memo.content):
+    """Return a topic's description, with its text if both fit. Any other memo is `clipped`."""
+    if memo.content.startswith(memo.description):
         return clipped(memo, budget)
+    if display.tokens(both := f"{memo.description}: {memo.content}") <= budget:
+        return both
     start = display.clip(memo.description, budget)
     end = "" if start == memo.description else "…"
     return f"{start.rstrip()}{end} (describes {len(memo.content):,} characters)"

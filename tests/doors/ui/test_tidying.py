@@ -66,13 +66,13 @@ def test_a_range_is_ticked_by_mouse_and_what_could_not_be_changed_is_told(person
     listed(page).to_have_count(3)
     page.locator(".tick input").first.click()
     page.locator(".tick input").last.click(modifiers=["Shift"])
-    person.run("forget", ids[1], "--yes")
+    person.run("replace", ids[1], later := "Logs are kept for a month")
     page.get_by_role("button", name="Forget").click()
     expect(page.locator("#toast")).to_contain_text("Forgot 2 memos. 1 could not be changed")
-    listed(page).to_have_count(0)  # The filter stays.
+    listed(page).to_have_text([later])  # The filter stays.
     person.add(FACTS[0])
     press_and_expect(page, "z", "Partly undone")
-    assert sorted(current(person)) == [FACTS[0], "Staging uses port 6543", FACTS[2]]
+    assert sorted(current(person)) == [FACTS[0], later, "Staging uses port 6543", FACTS[2]]
 
 
 def test_ticking_and_undoing_work_without_the_script(person, open_ui):

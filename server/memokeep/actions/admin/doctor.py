@@ -26,6 +26,7 @@ from memokeep.store import Store, copying, derived, retention, salvage
 from memokeep.store.database import DAMAGED
 from memokeep.system import bootstrap
 from memokeep.system.platform import disk
+from memokeep.text import display
 
 _LOG_LINES = 5
 _FIX = "Run `memokeep doctor --fix`."
@@ -129,7 +130,9 @@ def _run_check(name: str, check: Callable[[], _Outcome]) -> Check:
 
 def _check_project(caller: Caller, _: Settings) -> _Outcome:
     counts = caller.store.memos.count(caller.here, clock.now())
-    contents = ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) or "no memos yet"
+    contents = (
+        ", ".join(display.counted(count, kind) for kind, count in counts.items()) or "no memos yet"
+    )
     if not caller.project.enabled:
         return "note", f"{caller.project.name} is switched off. `memokeep on` switches it on."
     return "ok", f"{caller.project.name}, namespace {caller.namespace}: {contents}"

@@ -157,11 +157,16 @@ function pressShortcut(key) {
   return target;
 }
 
+function goToResults() {
+  document.activeElement.blur();
+  handlePageKey({ key: "j" });
+}
+
 // Both key handlers return whether they used the key.
 function handleFieldKey(event) {
   const field = event.target;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
-  else if (event.key === "ArrowDown" && field.type === "search") handlePageKey({ key: "j" });
+  else if (event.key === "ArrowDown" && field.type === "search") goToResults();
   else if (event.key === "Escape" && !field.closest("[popover]")) field.blur();
   else return false;
   return true;
@@ -254,7 +259,7 @@ addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.method === "post") return submitCommand(form, event.submitter);
   search();
-  handlePageKey({ key: "j" });
+  goToResults();
 });
 
 if (location.hash === "#find") find("#search [name=q]")?.focus();
