@@ -108,8 +108,11 @@ def _with_includes(
 ) -> Iterator[InstructionFile]:
     """Yield each file once, and what it includes. Given a `project`, that must be inside it."""
     seen = set()
-    waiting = [(each, 0) for each in sorted(found, key=lambda each: each.loading.value)]
-    for (path, loading), hops in waiting:
+    waiting = [(each, 0) for each in found]
+    while waiting:
+        # A file that would load only later may be included by one that loads at the start.
+        waiting.sort(key=lambda each: each[0].loading.value)
+        (path, loading), hops = waiting.pop(0)
         if not os.path.isfile(path) or (real := os.path.realpath(path)) in seen:
             continue
         seen.add(real)

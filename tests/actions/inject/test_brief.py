@@ -151,14 +151,14 @@ def test_a_memo_contradicts_an_instruction_file_only_if_it_is_newer(person, writ
 
 def test_auto_memory_obeys_privacy_credentials_and_its_switch(person, memory):
     secret = token()
-    assert "GitHub token" in remembers(person, memory, f"the token is {secret}").person
+    assert "credential was masked" in remembers(person, memory, f"the token is {secret}").person
     person.types("off the record, I am leaving for Wombat Inc")
     writes(person, memory / "job.md", TOPIC.format("They are leaving for Wombat Inc"))
     (memory / "boss.md").write_text(TOPIC.format("Their Wombat boss is Ana"), encoding="utf-8")
     person.gets_reply("Noted.")
     person.types("now fix the footer")
     writes(person, memory / "job.md", TOPIC.format("They are leaving for Wombat Inc in May"))
-    assert "GitHub token" not in person.starts(session="two").person
+    assert "credential" not in person.starts(session="two").person
     person.run("config", "auto_memory", "off")
     writes(person, memory / "pet.md", TOPIC.format("They have a quokka"))
     stored = person.stored_bytes()

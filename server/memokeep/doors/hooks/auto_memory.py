@@ -87,14 +87,14 @@ def _import_file(
     from memokeep.actions.transfer.importer import Importer
     from memokeep.sources import batch_import
     from memokeep.sources.importers import claude_auto_memory, markdown
+    from memokeep.sources.rows import MASKED
 
     importer = Importer(caller, settings, here=False, everywhere=False)
     rows = claude_auto_memory.read(memory.folder, name, caller.folder, everywhere=memory.is_shared)
     report = batch_import.run(caller, importer, rows, lambda _: None)
     file = display.one_line(name, 80)
-    if markdown.MENTION.message in report.warnings:
-        reply.person.append(
-            notices.AUTO_MEMORY_COPIED.format(file=file, warning=markdown.MENTION.message)
-        )
+    for warning in (MASKED.message, markdown.MENTION.message):
+        if warning in report.warnings:
+            reply.person.append(notices.AUTO_MEMORY_COPIED.format(file=file, warning=warning))
     for row in report.faults:
         reply.person.append(notices.AUTO_MEMORY_LEFT_OUT.format(file=file, cause=row.item))

@@ -195,7 +195,7 @@ def _undo(request: PageRequest) -> CommandResult:
         request.results.remove(key)  # Or it would stand in the way of undoing earlier commands.
         raise
     request.results.remove(key)
-    return CommandResult("undone", done.came_from, refusals=refusals, undid=done)
+    return CommandResult("undone", done.came_from or done.memo_id, refusals=refusals, undid=done)
 
 
 def _erase(request: PageRequest) -> CommandResult:
