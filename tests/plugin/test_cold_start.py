@@ -45,17 +45,17 @@ def test_every_hook_command_does_its_job(without_model, monkeypatch):
     assert PORT in person.hook("SubagentStart", agent_id="a").agent
     person.hook("PostToolUse", **edit)
     person.hook("PostToolUse", tool_name="EnterWorktree")
-    answered = {"answers": {"Anything else?": f"remember that {PORT}"}}
-    assert (
-        PORT
-        in person.hook("PostToolUse", tool_name="AskUserQuestion", tool_response=answered).person
-    )
     person.hook("PreToolUse", tool_name="CronCreate", tool_input={"prompt": "remember that it's 9"})
     assert person.types("remember that it's 9").person == ""
     person.gets_reply("The session cookie had no path.")
     assert person.hook("SessionEnd", reason="other").raw == {}
     brief = person.starts(session="two").agent
     assert all(part in brief for part in (PORT, "login.py", "The session cookie had no path."))
+    answered = {"answers": {"Anything else?": f"remember that {PORT}"}}
+    assert (
+        PORT
+        in person.hook("PostToolUse", tool_name="AskUserQuestion", tool_response=answered).person
+    )
     assert not (person.home / "memokeep.log").exists()
 
     manifest = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
