@@ -20,6 +20,7 @@ READER = "reader"  # The door of a memo that a model picked from the journal.
 PACKAGE = "memokeep_package"  # The path of its package, in a repository with several.
 CHOSEN = "memokeep_chosen"  # A turn that the person picked from the agent's options.
 PASTED = "memokeep_pasted"  # The person asked to keep it, but did not type it.
+QUESTION = "memokeep_question"  # A turn that the agent asked in a dialog, and no final reply.
 SCRIPTED = "memokeep_scripted"  # A turn of a conversation that a script held.
 
 # The least trust with which a memo is shown unasked, and with which it gets a line in the brief.

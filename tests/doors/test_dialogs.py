@@ -168,6 +168,16 @@ def test_a_wish_for_privacy_in_a_dialog_holds_for_what_follows(person, tmp_path,
     assert b"quokka" not in person.stored_bytes() + elsewhere.stored_bytes()
 
 
+def test_the_handoff_takes_no_question_for_the_outcome(person):
+    session = Session(person)
+    session.prompt("Please add a retry to the payment webhook")
+    asked = {"question": "Which backoff?", "options": [{"label": "Exponential"}]}
+    session.answer({"questions": [asked], "answers": {"Which backoff?": "Exponential"}})
+    session.reply("The webhook now retries five times.")
+    brief = person.starts(session="two").agent
+    assert ("Outcome: The webhook now" in brief, "backoff" in brief) == (True, False)
+
+
 def test_a_fork_does_not_journal_the_dialogs_that_it_copies(person):
     session = Session(person)
     session.hook("UserPromptSubmit", prompt="go on")

@@ -10,7 +10,7 @@ from memokeep.actions.journal import session_state
 from memokeep.actions.read import outdated
 from memokeep.actions.read.outdated import KnownMemos
 from memokeep.git.checkout import branch_of, checkout_of
-from memokeep.memo import CLAUDE_CODE, Memo
+from memokeep.memo import CHOSEN, CLAUDE_CODE, QUESTION, Memo
 from memokeep.rules import work
 from memokeep.rules.subjects import likeness
 from memokeep.rules.subjects.conclusion import shortened
@@ -105,6 +105,8 @@ def _last_question(caller: Caller, conversation_id: str, memos: KnownMemos) -> l
 def _turns(caller: Caller, conversation_id: str, most: int) -> list[Memo]:
     filters = caller.here._replace(injectable=True, packages=())
     turns = caller.store.turns.of(conversation_id, filters, clock.now(), most)
+    # A question in a dialog is no outcome, and the option picked there is no request.
+    turns = [t for t in turns if not (t.metadata.get(QUESTION) or t.metadata.get(CHOSEN))]
     # A turn that came by a tool call could forge a request.
     return outdated.without_orphans(caller, [t for t in turns if not t.origin.is_tool_call])
 

@@ -10,7 +10,7 @@ from memokeep.actions.caller import Caller
 from memokeep.actions.journal import session_state
 from memokeep.errors import StoreUnavailable
 from memokeep.git.checkout import branch_of, checkout_of
-from memokeep.memo import CHOSEN, PACKAGE, SCRIPTED, Project, Source, id_for
+from memokeep.memo import CHOSEN, PACKAGE, QUESTION, SCRIPTED, Project, Source, id_for
 from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message
 from memokeep.rules.turns import FilteredPrompt, PrivacyState
@@ -89,7 +89,7 @@ def record_question(caller: Caller, choices: Choices, question: str, at: int) ->
     is_kept = turns.AGENT in journaled_speakers(choices, caller.project)
     if is_kept and (text := turns.reply_text(question)):
         turn_id = id_for("question", caller.origin.conversation, str(at))
-        _record(caller.as_source(Source.AGENT), text, turns.AGENT, {}, turn_id)
+        _record(caller.as_source(Source.AGENT), text, turns.AGENT, {QUESTION: True}, turn_id)
 
 
 def first_time(home: str, feature: str) -> bool:

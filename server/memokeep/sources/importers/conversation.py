@@ -11,7 +11,7 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.git import layout
 from memokeep.git.checkout import checkout_of, shown_path
-from memokeep.memo import CHOSEN, PACKAGE, SCRIPTED
+from memokeep.memo import CHOSEN, PACKAGE, QUESTION, SCRIPTED
 from memokeep.rules import turns
 from memokeep.rules.authorship import Author, Message
 from memokeep.rules.credentials import mask_credentials
@@ -109,7 +109,11 @@ class Conversation:
     def question(self, question: str, stamp: Stamp) -> ImportRow | SkippedRow:
         """Return the turn for a question that the agent asked in a dialog, or why none is kept."""
         text = "" if self._privacy else turns.reply_text(question)
-        return self._turn(question, text, turns.AGENT, stamp, {}) if text else _OFF_RECORD
+        return (
+            self._turn(question, text, turns.AGENT, stamp, {QUESTION: True})
+            if text
+            else _OFF_RECORD
+        )
 
     def answer(self, message: Message, stamp: Stamp) -> ImportRow | SkippedRow:
         """Return the turn for what was said in a dialog, which is as private as its exchange."""
