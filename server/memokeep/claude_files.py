@@ -6,7 +6,6 @@ A hook asks this as a conversation starts, so it uses no Markdown parser.
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -48,7 +47,7 @@ def of_person(config: str) -> list[InstructionFile]:
     ]
     found += _rules(os.path.join(places.CLAUDE_POLICY, ".claude", "rules"), Loading.AT_START)
     found += _rules(os.path.join(config, "rules"), Loading.AT_START)
-    return list(_with_includes(found, _exclusions(claude_setup.settings(config, config)[:1]), ""))
+    return list(_with_includes(found, _exclusions([claude_setup.own_settings(config)]), ""))
 
 
 def of_project(config: str, folder: str, subfolders: Iterable[str] = ()) -> list[InstructionFile]:
@@ -75,15 +74,6 @@ def of_project(config: str, folder: str, subfolders: Iterable[str] = ()) -> list
     return listed
 
 
-def read_start(path: str, most_chars: int) -> str:
-    """Return the start of a file, or "" if it cannot be read."""
-    with suppress(OSError, UnicodeError):
-        if os.path.isfile(path):
-            with open(path, "rb") as stream, files.as_text(stream) as text:
-                return text.read(most_chars).encode(errors="replace").decode()
-    return ""
-
-
 def _existing(folder: str, names: Iterable[str], config: str) -> list[str]:
     """List the files of these names in a folder. Those in `config` are the person's own."""
     paths = [os.path.join(folder, *name.split("/")) for name in names]
@@ -93,7 +83,7 @@ def _existing(folder: str, names: Iterable[str], config: str) -> list[str]:
 def _rules(folder: str, loading: Loading) -> Iterator[InstructionFile]:
     """Yield the files in a folder of rules. One with `paths` in its front matter loads later."""
     for name in claude_setup.markdown_files(folder):
-        text = read_start(path := os.path.join(folder, *name.split("/")), _READ_CHARS)
+        text = files.read_start(path := os.path.join(folder, *name.split("/")), _READ_CHARS)
         is_scoped = text.startswith("---") and "\npaths:" in text.partition("\n---")[0]
         yield InstructionFile(path, Loading.LATER if is_scoped else loading)
 
@@ -129,7 +119,7 @@ def _with_includes(
 def _includes(path: str) -> Iterator[str]:
     """Yield the paths that a file names after an `@`, outside code."""
     is_code = False
-    for line in read_start(path, _READ_CHARS).splitlines():
+    for line in files.read_start(path, _READ_CHARS).splitlines():
         is_code ^= line.lstrip().startswith(("```", "~~~"))
         if "@" in line and not is_code:
             for written in re.findall(_INCLUDE, re.sub(_CODE_SPAN, "", line)):

@@ -65,11 +65,16 @@ def known_projects(config: str) -> dict[str, dict[str, Any]]:
     }
 
 
+def own_settings(config: str) -> dict[str, Any]:
+    """Read the person's own settings, which hold in every project."""
+    return _read_json(os.path.join(config, "settings.json"))
+
+
 def settings(config: str, folder: str) -> list[dict[str, Any]]:
     """Read the person's own settings, then a project's checked-in ones, then its local ones."""
     project = os.path.join(checkout_of(folder).top, ".claude")
-    names = [(config, "settings"), (project, "settings"), (project, "settings.local")]
-    return [_read_json(os.path.join(place, f"{name}.json")) for place, name in names]
+    names = ("settings.json", "settings.local.json")
+    return [own_settings(config), *(_read_json(os.path.join(project, name)) for name in names)]
 
 
 def auto_memory(config: str, environ: Mapping[str, str], folder: str) -> AutoMemory:

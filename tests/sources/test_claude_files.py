@@ -185,6 +185,15 @@ def test_a_topic_whose_notes_were_partly_taken_back_stays_notes(person, config, 
     ]
 
 
+def test_a_forgotten_global_note_does_not_come_back_in_a_global_topic(person, config):
+    text = TOPIC.format(about="a", text="# One\nquokka\n# Two\nwombat")
+    write(memory := memory_of(config, person.folder), {"a.md": text})
+    person.run("watch", memory, "--once", "--global")
+    person.run("forget", stored(person)["# One\nquokka"]["id"], "--yes")
+    person.run("import", memory, "--global")
+    assert person.finds("quokka") == []
+
+
 def test_what_was_written_off_the_record_reaches_no_other_project_or_import(
     person, tmp_path, config
 ):

@@ -104,7 +104,14 @@ def without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def read_records(
+    lines: Lines, to_rows: Callable[[int, dict[str, Any]], Iterable[Row]]
+) -> Iterator[Row]:
+    """Yield the rows that `to_rows` makes of each line's number and object, or the line's fault."""
+    for number, fields in json_objects(lines):
+        yield from [Row(number, fields)] if isinstance(fields, Refused) else to_rows(number, fields)
+
+
 def read_json_lines(lines: Lines, to_item: Callable[[dict[str, Any]], Item]) -> Iterator[Row]:
     """Yield a row for each line, made from its object by `to_item`."""
-    for number, fields in json_objects(lines):
-        yield Row(number, fields if isinstance(fields, Refused) else to_item(fields))
+    return read_records(lines, lambda number, fields: [Row(number, to_item(fields))])

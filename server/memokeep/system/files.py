@@ -48,6 +48,17 @@ def read_text(path: str) -> str:
         return text.read()
 
 
+def read_start(path: str, most_chars: int) -> str:
+    """Return the start of a file, or "" if it cannot be read."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as stream, as_text(stream) as text:
+            return text.read(most_chars).encode(errors="replace").decode()
+    except (OSError, UnicodeError):
+        return ""
+
+
 def private_folder(path: str) -> str:
     """Create a folder and any missing parents for their owner alone, and return its path."""
     if not os.path.isdir(path):

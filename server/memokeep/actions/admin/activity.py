@@ -95,8 +95,9 @@ def _count_conversations(
     counts: Counter[tuple[str, str]] = Counter()
     began_at: dict[str, int] = {}
     for audience, memo_id, at in shown:
-        is_brief = began_at.setdefault(audience, at) == at and memo_id in briefed
-        counts[
-            memo_id, _STEP if is_step_audience(audience) else _BRIEF if is_brief else _PROMPT
-        ] += 1
+        is_first = began_at.setdefault(audience, at) == at
+        if is_step_audience(audience):
+            counts[memo_id, _STEP] += 1
+        else:
+            counts[memo_id, _BRIEF if is_first and memo_id in briefed else _PROMPT] += 1
     return counts

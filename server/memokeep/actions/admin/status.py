@@ -63,9 +63,7 @@ def next_brief(caller: Caller, choices: Choices, *, for_claude: bool = False) ->
 
     With `for_claude`, what Claude Code loads by itself is left out.
     """
-    earlier = handoff.latest_conversations(caller)
-    loaded = _client_files(caller) if for_claude else None
-    return for_new_conversation(caller, choices.brief_tokens, earlier, loaded)
+    return _brief_besides(caller, choices, _client_files(caller) if for_claude else None)
 
 
 def left_out_of_brief(
@@ -75,13 +73,19 @@ def left_out_of_brief(
 
     Each comes with the name of the client's own file that says the same, if one does.
     """
-    brief, loaded = next_brief(caller, choices, for_claude=True), _client_files(caller)
+    loaded = _client_files(caller)
+    brief = _brief_besides(caller, choices, loaded)
     briefed = {memo.id for group in brief.stands_for.values() for memo in group} if brief else set()
     filters = caller.here._replace(types=STANDING, injectable=True)
     newest = caller.store.memos.newest(filters, clock.now(), skip + limit + len(briefed))
     page = [memo for memo in newest if memo.id not in briefed][skip : skip + limit]
     lines = [loaded.line_with(memo) if loaded else None for memo in page]
     return [(memo, line.file if line else "") for memo, line in zip(page, lines, strict=True)]
+
+
+def _brief_besides(caller: Caller, choices: Choices, loaded: ClientFiles | None) -> Brief | None:
+    earlier = handoff.latest_conversations(caller)
+    return for_new_conversation(caller, choices.brief_tokens, earlier, loaded)
 
 
 def _client_files(caller: Caller) -> ClientFiles | None:

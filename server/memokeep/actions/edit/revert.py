@@ -35,22 +35,21 @@ def candidates(caller: Caller, what: str) -> tuple[list[Reversal], bool]:
 def revert(caller: Caller, target: str) -> Reversal:
     """Undo a memo's last change, or the very change that a preview named by its own id."""
     with caller.store.writing():
-        undone = _named(caller, target)
-        change = caller.change(Action.REVERT, undone.id)
-        reversal = _plan(caller, undone, change.at)
-        states = [(after.id, after.state) for _, after in reversal.moves]
-        caller.record(change, states)
-    return reversal
+        return _undo(caller, _named(caller, target))
 
 
-def take_back(caller: Caller, memo_id: str) -> None:
+def take_back(caller: Caller, memo_id: str) -> Reversal:
     """Revert the storing of a current memo, whatever came after. What it replaced holds again."""
     with caller.store.writing():
-        memo = caller.current(memo_id)
-        first = caller.store.memos.history(memo.id)[0].change
-        change = caller.change(Action.REVERT, first.id)
-        moves = _plan(caller, first, change.at).moves
-        caller.record(change, [(after.id, after.state) for _, after in moves])
+        history = caller.store.memos.history(caller.current(memo_id).id)
+        return _undo(caller, history[0].change)
+
+
+def _undo(caller: Caller, undone: Change) -> Reversal:
+    change = caller.change(Action.REVERT, undone.id)
+    reversal = _plan(caller, undone, change.at)
+    caller.record(change, [(after.id, after.state) for _, after in reversal.moves])
+    return reversal
 
 
 def made_since(caller: Caller, memo_id: str, moment: int) -> Change | None:

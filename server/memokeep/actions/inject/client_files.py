@@ -15,6 +15,7 @@ from memokeep import claude_files, claude_setup, clock
 from memokeep.actions.caller import Caller
 from memokeep.git.checkout import checkout_of
 from memokeep.memo import CLAUDE_CODE, Memo, Source
+from memokeep.system import files
 from memokeep.text import restatement
 from memokeep.text.restatement import Wording
 
@@ -99,7 +100,7 @@ class ClientFiles:
             names = _INSTRUCTION_FILES.get(self._client, ())
             paths = [os.path.join(folder, name) for folder in folders for name in names]
         for path in dict.fromkeys(paths):
-            text = claude_files.read_start(path, _INSTRUCTION_CHARS)
+            text = files.read_start(path, _INSTRUCTION_CHARS)
             lines += _sentences(path, text, _written_at(path))
         return lines
 
@@ -135,7 +136,7 @@ def _contradicts(memo: Memo, line: Line) -> bool:
 def _index_lines(folder: str) -> Iterator[Line]:
     """Read the index of Claude Code's auto memory, most of whose lines point to a topic's file."""
     index = os.path.join(folder, claude_setup.INDEX)
-    for row in claude_files.read_start(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
+    for row in files.read_start(index, _INDEX_CHARS).splitlines()[:_INDEX_LINES]:
         if entry := re.search(_INDEX_ENTRY, row):
             title, file_name, description = entry.groups()
             text = description or title

@@ -100,25 +100,26 @@ class Importer:
                 return [self._versions.import_version(item)]
         caller = self._caller_for(item)
         document = item if isinstance(item, Document) else item.notes
-        is_excluded = (
-            document and document.topic and auto_memory.is_excluded(caller, document.topic)
-        )
-        if is_excluded or not caller.project.enabled:
+        topic = document.topic if document else ""
+        if not caller.project.enabled or (topic and auto_memory.is_excluded(caller, topic)):
             return [ImportOutcome.OFF] if isinstance(item, ImportRow) or item.sections else []
         with caller.store.writing():
             if isinstance(item, Document):
-                return self._import_document(caller, item)
-            if not item.notes:
-                return [self._import_row(caller, item)]
-            # As one memo, a file that was once notes would bring back those that were taken back.
-            if import_notes.has_part_taken_back(caller, item.notes):
-                return self._import_document(caller, item.notes)
-            outcome = self._import_row(caller, item)
-            return [outcome, *self._import_document(caller, item.notes._replace(sections=()))]
+                return self._import_file(caller, item, None)
+            if item.notes:
+                return self._import_file(caller, item.notes, item)
+            return [self._import_row(caller, item)]
 
-    def _import_document(self, caller: Caller, document: Document) -> list[ImportOutcome]:
-        document = document._replace(everywhere=document.everywhere or self._everywhere)
-        return import_notes.import_document(caller, document)
+    def _import_file(
+        self, caller: Caller, notes: Document, as_memo: ImportRow | None
+    ) -> list[ImportOutcome]:
+        """Import a file as notes, or as one memo that takes the place of any notes of it."""
+        notes = notes._replace(everywhere=notes.everywhere or self._everywhere)
+        # As one memo, a file that was once notes would bring back those that were taken back.
+        if not as_memo or import_notes.has_part_taken_back(caller, notes):
+            return import_notes.import_document(caller, notes)
+        outcome = self._import_row(caller, as_memo)
+        return [outcome, *import_notes.import_document(caller, notes._replace(sections=()))]
 
     def would_store(self, turn: ImportRow) -> bool:
         """Tell whether importing a transcript's turn would add it, without writing anything."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
-from memokeep import claude_files, claude_setup, limits
+from memokeep import claude_setup, limits
 from memokeep.actions.transfer import auto_memory
 from memokeep.actions.transfer.import_notes import Document
 from memokeep.actions.transfer.importer import ImportRow
@@ -20,6 +20,7 @@ from memokeep.rules.credentials import mask_credentials
 from memokeep.sources.importers import claude_instructions, markdown, note_fields
 from memokeep.sources.importers.markdown import MarkdownFile
 from memokeep.sources.rows import MASKED, Row, RowWarning, SkippedRow
+from memokeep.system import files
 from memokeep.system.platform import spelling
 
 _TYPES = {
@@ -49,13 +50,19 @@ def read_folder(memory: str, folder: str = "", *, everywhere: bool = False) -> I
 def read(memory: str, name: str, folder: str = "", *, everywhere: bool = False) -> Iterator[Row]:
     """Yield the rows of one file, given by its name within the folder `memory`."""
     path = os.path.join(memory, *name.split("/"))
-    topic = auto_memory.topic_id(memory, claude_setup.topic_key(name))
-    document = Document(path, folder=folder, everywhere=everywhere, topic=topic)
     try:
         file = markdown.load(path)
     except Refused as error:
         yield Row(0, error, file=path)
-        return
+    else:
+        yield from _rows_of(
+            file, memory, name, Document(path, folder=folder, everywhere=everywhere)
+        )
+
+
+def _rows_of(file: MarkdownFile, memory: str, name: str, document: Document) -> Iterator[Row]:
+    """Yield a file of auto memory as one memo if it is a topic, and otherwise as notes."""
+    document = document._replace(topic=auto_memory.topic_id(memory, claude_setup.topic_key(name)))
     if os.path.basename(name) == INDEX:
         loaded_by = CLAUDE_CODE if name == INDEX else ""
         yield from _without_links(file, document._replace(loaded_by=loaded_by))
@@ -64,7 +71,7 @@ def read(memory: str, name: str, folder: str = "", *, everywhere: bool = False) 
     elif file.fields or _is_in_index(memory, name):
         yield from _as_memo(file, name, document)
     else:
-        yield Row(0, _NO_TOPIC, file=path)
+        yield Row(0, _NO_TOPIC, file=file.path)
         yield from markdown.as_notes(file, document)
 
 
@@ -79,7 +86,7 @@ def read_markdown(path: str) -> Iterator[Row]:
     memory = str(next(filter(_is_memory_folder, above), above[0]))
     name = spelling.slashed(os.path.relpath(path, memory))
     if _is_topic(file.fields) or name == INDEX or _is_memory_folder(memory):
-        yield from read(memory, name)
+        yield from _rows_of(file, memory, name, Document(path))
     else:
         yield from markdown.as_notes(
             file, Document(path, loaded_by=claude_instructions.loaded_by(path))
@@ -96,7 +103,7 @@ def holds_topics(folder: str) -> bool:
     """Tell whether a folder is auto memory, or a copy of it under another name."""
     names = [name for name in sorted(glob("*.md", root_dir=folder)) if name != INDEX]
     starts = [
-        claude_files.read_start(os.path.join(folder, n), limits.CONTEXT_CHARS)
+        files.read_start(os.path.join(folder, n), limits.CONTEXT_CHARS)
         for n in names[:_SAMPLED_FILES]
     ]
     topics = sum(_is_topic(note_fields.front_matter(start).fields) for start in starts)
@@ -110,7 +117,7 @@ def _is_topic(fields: note_fields.Fields) -> bool:
 
 
 def _is_in_index(memory: str, name: str) -> bool:
-    index = claude_files.read_start(os.path.join(memory, INDEX), limits.NOTE_FILE_BYTES)
+    index = files.read_start(os.path.join(memory, INDEX), limits.NOTE_FILE_BYTES)
     return f"({name})" in index or f"(./{name})" in index
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from memokeep.actions.transfer.importer import ImportRow
-from memokeep.errors import Refused
 from memokeep.memo import CLAUDE_CODE
 from memokeep.rules import authorship, turns
 from memokeep.rules.authorship import Message
@@ -26,7 +25,7 @@ from memokeep.sources.importers.conversation import (
     Stamp,
     dated,
 )
-from memokeep.sources.rows import Item, Lines, Row, json_objects
+from memokeep.sources.rows import Item, Lines, Row, json_objects, read_records
 from memokeep.system.platform import spelling
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -54,11 +53,7 @@ def read(lines: Lines, *, even_if_gone: bool = False) -> Iterator[Row]:
     the caller's project, unless `even_if_gone` is set.
     """
     transcript = _Transcript(even_if_gone)
-    for number, record in json_objects(lines):
-        if isinstance(record, Refused):
-            yield Row(number, record)
-        else:
-            yield from transcript.feed(number, record)
+    yield from read_records(lines, transcript.feed)
     yield from transcript.end_exchange()
 
 

@@ -24,7 +24,7 @@ from memokeep.sources.importers.conversation import (
     Stamp,
     dated,
 )
-from memokeep.sources.rows import Item, Lines, Row, RowWarning, json_objects
+from memokeep.sources.rows import Item, Lines, Row, RowWarning, read_records
 
 Record = dict[str, Any]
 
@@ -69,11 +69,7 @@ def rollouts_in(folder: str) -> list[str]:
 def read(lines: Lines) -> Iterator[Row]:
     """Yield a row for each record. Turns go to the project of the folder they were said in."""
     rollout = _Rollout()
-    for number, record in json_objects(lines):
-        if isinstance(record, Refused):
-            yield Row(number, record)
-        else:
-            yield from rollout.feed(number, record)
+    yield from read_records(lines, rollout.feed)
     yield from rollout.end()
 
 

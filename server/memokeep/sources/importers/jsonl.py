@@ -38,7 +38,7 @@ from memokeep.memo import (
     is_id,
 )
 from memokeep.sources.fields import Kind, Tags
-from memokeep.sources.rows import Item, Lines, Row, RowWarning, convert, json_objects, without_nulls
+from memokeep.sources.rows import Item, Lines, Row, RowWarning, convert, read_records, without_nulls
 from memokeep.text import dates
 
 _AMBIGUOUS_DATE = RowWarning(
@@ -132,13 +132,15 @@ class _Exported(BaseModel):
 
 def read(lines: Lines) -> Iterator[Row]:
     """Yield a row for each line, and a warning for each date that may have been misread."""
-    for number, fields in json_objects(lines):
-        item = fields if isinstance(fields, Refused) else parse_row(fields)
-        yield Row(number, item)
-        if isinstance(item, ImportRow) and isinstance(fields, dict):
-            said_at = fields.get("said_at") or item.draft.metadata.get("timestamp")
-            if dates.is_ambiguous(str(said_at)):
-                yield Row(number, _AMBIGUOUS_DATE)
+    return read_records(lines, _rows_of)
+
+
+def _rows_of(number: int, fields: dict[str, Any]) -> Iterator[Row]:
+    yield Row(number, item := parse_row(fields))
+    if isinstance(item, ImportRow):
+        said_at = fields.get("said_at") or item.draft.metadata.get("timestamp")
+        if dates.is_ambiguous(str(said_at)):
+            yield Row(number, _AMBIGUOUS_DATE)
 
 
 def parse_row(fields: dict[str, Any]) -> Item:

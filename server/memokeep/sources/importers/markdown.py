@@ -111,10 +111,10 @@ def as_notes(file: MarkdownFile, document: Document) -> Iterator[Row]:
     yield from file.warnings
     parts = list(_parts(file.body))
     parts[0].fields.update(file.fields)
+    stated = _dates_and_statuses(parts, file.path)
     notes = []
     for part, sections in _sections_by_part(file, parts):
-        chain = [part, *part.above[::-1]]
-        date, status = _date(chain, file.path), _status(chain, file.path)
+        date, status = stated[part.heading]
         for written, line, heading, *_ in sections:
             if (text := mask_credentials(written)) != written:
                 yield Row(line, MASKED, file=file.path)
@@ -143,21 +143,19 @@ def _sections_by_part(
         yield part, _sections(part, following)
 
 
-def _date(chain: list[_Part], path: str) -> int | None:
-    """Return the date that a part states, or else the nearest part above it, or else the file."""
+def _dates_and_statuses(parts: list[_Part], path: str) -> dict[_Heading, tuple[int | None, Status]]:
+    """Return what each part states, or else the nearest part above it, or else the file's name."""
     name = os.path.splitext(os.path.basename(path))[0]
     named = note_fields.date_in_name(name)
-    if named and len(name) <= len("2024-03-05"):  # A daily note is of its day, whenever edited.
-        return named
-    for part in chain:
-        if date := note_fields.date_in(part.fields) or note_fields.leading_date(part.heading.title):
-            return date
-    return named
-
-
-def _status(chain: list[_Part], path: str) -> Status:
-    stated = (note_fields.status_in(part.fields, path) for part in chain if part.fields)
-    return next((status for status in stated if status.text), Status())
+    is_daily = named and len(name) <= len("2024-03-05")  # It is of its day, whenever edited.
+    found: dict[_Heading, tuple[int | None, Status]] = {}
+    for heading, _, above, fields in parts:
+        date, status = found[above[-1].heading] if above else (named, Status())
+        if not is_daily:
+            date = note_fields.date_in(fields) or note_fields.leading_date(heading.title) or date
+        own_status = note_fields.status_in(fields, path)
+        found[heading] = (date, own_status if own_status.text else status)
+    return found
 
 
 def _parts(text: str) -> Iterator[_Part]:

@@ -9,7 +9,7 @@ from memokeep.actions.transfer.importer import ImportRow
 from memokeep.errors import Refused
 from memokeep.memo import Draft
 from memokeep.sources.fields import explain
-from memokeep.sources.rows import Item, Lines, Row, SkippedRow, json_objects
+from memokeep.sources.rows import Item, Lines, Row, SkippedRow, read_records
 from memokeep.text import overlap
 
 _TOOL = "mcp-memory"
@@ -35,12 +35,7 @@ def is_record(fields: dict[str, Any]) -> bool:
 
 def read(lines: Lines) -> Iterator[Row]:
     """Yield a row for each observation and each relation."""
-    for number, fields in json_objects(lines):
-        if isinstance(fields, Refused):
-            yield Row(number, fields)
-        else:
-            for item in _items(fields):
-                yield Row(number, item)
+    return read_records(lines, lambda number, fields: [Row(number, it) for it in _items(fields)])
 
 
 def _items(fields: dict[str, Any]) -> list[Item]:
