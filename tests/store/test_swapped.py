@@ -206,9 +206,22 @@ def test_a_store_moved_aside_under_a_server_is_saved_first(without_model):
     assert OURS in contents(person)
 
 
-def test_a_home_that_is_moved_under_a_server_is_told(without_model, tmp_path):
-    with without_model.agent() as agent:
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize("first_to_look", ["server", "command", "hook"])
+def test_a_home_that_is_moved_under_a_server_is_told(
+    without_model, tmp_path, first_to_look, is_deleted
+):
+    person = without_model
+    with person.agent() as agent:
         agent.store(OURS)
-        without_model.home.rename(tmp_path / "elsewhere")
+        person.home.rename(tmp_path / "elsewhere")
+        if is_deleted:
+            shutil.rmtree(tmp_path / "elsewhere", ignore_errors=True)
+        if first_to_look == "hook":
+            person.types(f"remember that {THEIRS}")
+        elif first_to_look == "command":
+            person.add(THEIRS)
         agent.store(LATER)
-    assert "was moved or deleted" in without_model.starts().person
+    assert "was moved or deleted" in person.starts().person
+    assert OURS not in contents(person)
+    assert not list(person.home.glob("backups/*before-swap.db"))

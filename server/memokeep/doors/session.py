@@ -15,6 +15,7 @@ from memokeep.search import keyword
 from memokeep.search.query import Finder
 from memokeep.settings import Settings
 from memokeep.store import LOCK_TIMEOUT, Store
+from memokeep.system import files
 from memokeep.templates import notices
 from memokeep.text import display
 
@@ -42,6 +43,7 @@ class Session:
         self._retry_at = 0.0
         self._failure: StoreUnavailable | None = None
         self._stamp = ""  # That of the SQLite file when it was last checked.
+        self._home_inode = 0  # That of the home when the store was opened.
         self.notice = ""  # What the person should hear of the store: that it was lost, say.
 
     def store(self, settings: Settings) -> Store:
@@ -58,6 +60,7 @@ class Session:
             stamp, is_swapped = self._check_for_swap(settings.home)
         if not self._store:
             self._store, self._location = self._open(settings), settings.database
+            self._home_inode = files.inode_of(settings.home)
             if self._store.is_new:
                 stamp = _stamp_of(settings.file)
         if is_swapped:
@@ -78,7 +81,8 @@ class Session:
             from memokeep.actions.admin import swapped_store
 
             inode = int(self._stamp.partition(":")[0] or 0)
-            self.notice = swapped_store.save_old(store, inode, home) or self.notice
+            notice = swapped_store.save_old(store, inode, home, self._home_inode)
+            self.notice = notice or self.notice
         self.close()
 
     def _check_for_swap(self, home: str) -> tuple[str, bool]:

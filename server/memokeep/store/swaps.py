@@ -18,6 +18,7 @@ from memokeep.store import Store
 from memokeep.store.connection import uri_of
 from memokeep.store.database import HELD
 from memokeep.system import files
+from memokeep.system.files import inode_of
 
 # Neither creates the file, or writes the log back into it.
 _FILE_ALONE, _WITH_LOG = "mode=ro&immutable=1", "mode=ro"
@@ -129,14 +130,6 @@ def copy_without_log(home: str, target: str) -> None:
 def drop_cached_pages(store: Store) -> None:
     """Make an open store read its file again. SQLite sees only the changes made through it."""
     store.db.run("PRAGMA shrink_memory")
-
-
-def inode_of(path: str) -> int:
-    """Return the number that tells a file from another of its name, or 0 if there is none."""
-    try:
-        return os.stat(path).st_ino
-    except OSError:
-        return 0
 
 
 def _was_put_aside(home: str, inode: int) -> bool:

@@ -59,6 +59,14 @@ def read_start(path: str, most_chars: int) -> str:
         return ""
 
 
+def inode_of(path: str) -> int:
+    """Return the number that tells a file from another of its name, or 0 if there is none."""
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return 0
+
+
 def private_folder(path: str) -> str:
     """Create a folder and any missing parents for their owner alone, and return its path."""
     if not os.path.isdir(path):

@@ -49,18 +49,19 @@ def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
     return _tell(home, notices.SWAPPED.format(home=home))
 
 
-def save_old(store: Store, inode: int, home: str) -> str:
+def save_old(store: Store, inode: int, home: str, home_inode: int) -> str:
     """Back up what a connection still reads of a file that was moved, or renamed over.
 
-    Return the notice, or "" if a recovery has moved the file. If the whole home is gone, nothing
-    is saved, since the person may have meant to delete it.
+    The inodes are those of the file and the home that it was opened in. Return the notice, or "" if
+    a recovery has moved the file. If the whole home is gone, nothing is saved, since the person may
+    have meant to delete it.
     """
-    if not os.path.isdir(home):
-        return _tell(home, notices.HOME_GONE.format(home=home))
-    present, marker = swaps.inode_of(paths.database_file(home)), _marker(home, inode)
+    present, marker = files.inode_of(paths.database_file(home)), _marker(home, inode)
     is_unnoticed = swaps.last_seen(home).inode == inode and present != inode
     if not (is_unnoticed or os.path.exists(marker)):
-        return ""
+        # That there is a folder proves nothing, since any hook or command makes a new one.
+        is_home_gone = files.inode_of(home) != home_inode
+        return _tell(home, notices.HOME_GONE.format(home=home)) if is_home_gone else ""
     message = notices.SWAPPED.format(home=home)
     with suppress(StoreUnavailable, OSError), BackupDir(home, _BACKUPS_SECONDS) as backup_dir:
         files.remove(marker)
@@ -83,7 +84,7 @@ def _back_up_once(store: Store, home: str, backup_dir: BackupDir) -> Backup:
 
 def _mark(home: str, inode: int) -> None:
     """Leave word for any process that still has the old file open."""
-    if inode != swaps.inode_of(paths.database_file(home)):
+    if inode != files.inode_of(paths.database_file(home)):
         os.close(files.open_private(_marker(home, inode)))
 
 
