@@ -14,7 +14,7 @@ from memokeep.doors.session import Session
 from memokeep.errors import Busy
 from memokeep.search import keyword
 from memokeep.settings import load_settings
-from support.stores import contents, failures
+from support.stores import contents, failures, sql
 
 OURS, THEIRS, LATER = "staging uses port 6543", "invoices are numbered by year", "we use tabs"
 
@@ -124,6 +124,34 @@ def test_a_file_that_is_being_overwritten_is_not_opened(caller):
     with pytest.raises(Busy):
         Session(keyword.find, lock_timeout=0).store(load_settings(os.environ))
     assert log.stat().st_size
+
+
+@pytest.mark.parametrize("first_to_look", ["server", "command", "hook"])
+@pytest.mark.parametrize("is_related", [True, False])
+def test_a_file_that_was_read_while_it_was_empty_is_not_spoilt(
+    without_model, tmp_path, first_to_look, is_related
+):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person.add("anything")
+    if is_related:
+        shutil.copytree(person.home, elsewhere.home)
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere.add(THEIRS, "--global")
+    file = person.home / "memokeep.db"
+    with person.agent() as agent:
+        agent.store(OURS)
+        os.truncate(file, 0)
+        sql(person, "PRAGMA user_version")  # SQLite deletes a log beside an empty file.
+        assert not (person.home / "memokeep.db-wal").exists()
+        shutil.copyfile(elsewhere.home / "memokeep.db", file)
+        if first_to_look == "hook":
+            person.types("remember that the linter is ruff")
+        elif first_to_look == "command":
+            person.add("the linter is ruff")
+        agent.store(LATER)
+    assert "replaced Memokeep's database" in person.starts().person
+    assert {THEIRS, LATER} <= set(contents(person))
+    assert failures(person).keys() <= {"model"}
 
 
 def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):

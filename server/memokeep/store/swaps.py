@@ -82,6 +82,7 @@ def is_suspected(home: str) -> bool:
         return False  # It is damaged, which opening it will report.
     return (
         is_renamed_over(home)
+        or _has_lost_log(path)
         or _lacks(path, _FILE_ALONE, (seen.number, seen.hash))
         or (_has_log(path) and _lacks(path, _WITH_LOG, last_entry(path)))
     )
@@ -106,10 +107,10 @@ def is_whole(home: str) -> bool:
 
 
 def is_spoilt_by_log(home: str) -> bool:
-    """Tell whether the file is sound alone, and corrupt or cut short under its log."""
+    """Tell whether the file is sound alone, and corrupt or cut short under its log or its index."""
     path = paths.database_file(home)
     if not _has_log(path):
-        return False
+        return _has_lost_log(path) and _is_sound(path, _FILE_ALONE)
     fits = not _lacks(path, _WITH_LOG, last_entry(path)) and _is_sound(path, _WITH_LOG)
     return not fits and _is_sound(path, _FILE_ALONE)
 
@@ -141,6 +142,14 @@ def _was_put_aside(home: str, inode: int) -> bool:
 def _has_log(path: str) -> bool:
     """Tell whether there is a log. Even an empty one has an index that knows the file's size."""
     return os.path.exists(f"{path}-wal")
+
+
+def _has_lost_log(path: str) -> bool:
+    """Tell whether the log's index has outlived the log. A connection that closes deletes it first.
+
+    That is what is left when anyone reads the file in the moment that an overwrite has it empty.
+    """
+    return os.path.exists(f"{path}-shm") and not _has_log(path)
 
 
 def _is_store(path: str) -> bool:
