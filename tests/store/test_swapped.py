@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from memokeep.doors.session import Session
 from memokeep.errors import Busy
 from memokeep.search import keyword
 from memokeep.settings import load_settings
+from memokeep.store import swaps
 from support.stores import contents, failures, sql
 
 OURS, THEIRS, LATER = "staging uses port 6543", "invoices are numbered by year", "we use tabs"
@@ -152,6 +154,26 @@ def test_a_file_that_was_read_while_it_was_empty_is_not_spoilt(
     assert "replaced Memokeep's database" in person.starts().person
     assert {THEIRS, LATER} <= set(contents(person))
     assert failures(person).keys() <= {"model"}
+
+
+@pytest.mark.posix
+def test_a_store_that_another_process_recovers_during_the_check_is_opened_again(
+    without_model, tmp_path, monkeypatch
+):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person.add("anything")
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    settings = load_settings(person.env)
+    with closing(Session(keyword.find)) as session:
+        session.store(settings)
+        person.add(OURS)
+        # Closing the file in this process would drop the session's locks.
+        subprocess.run(["cp", elsewhere.home / "memokeep.db", settings.file], check=True)
+        monkeypatch.setattr(swaps, "wait_until_written", lambda *_: person.add(LATER))
+
+        found = [memo.content for memo in session.store(settings).memos.everything()]
+
+    assert LATER in found
 
 
 def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):

@@ -58,6 +58,8 @@ class Session:
         is_swapped = False
         if is_unchecked and os.path.exists(settings.file):
             stamp, is_swapped = self._check_for_swap(settings.home)
+            if self._store and self._store.is_replaced():  # Another process has moved it aside.
+                return self.store(settings)
         if not self._store:
             self._store, self._location = self._open(settings), settings.database
             self._home_inode = files.inode_of(settings.home)
