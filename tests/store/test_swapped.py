@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from memokeep.actions.admin import synced_folder
-from memokeep.doors.session import Session
+from memokeep.doors.session import Session, open_store
 from memokeep.errors import Busy
 from memokeep.search import keyword
 from memokeep.settings import load_settings
-from memokeep.store import swaps
+from memokeep.store import Store, swaps
 from support.stores import contents, failures, sql
 
 OURS, THEIRS, LATER = "staging uses port 6543", "invoices are numbered by year", "we use tabs"
@@ -174,6 +174,30 @@ def test_a_store_that_another_process_recovers_during_the_check_is_opened_again(
         found = [memo.content for memo in session.store(settings).memos.everything()]
 
     assert LATER in found
+
+
+@pytest.mark.posix
+def test_a_swap_between_the_check_and_the_opening_spoils_nothing(
+    without_model, tmp_path, monkeypatch
+):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person.add("anything")
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere.add(THEIRS, "--global")
+    person.types(f"remember that {OURS}")
+    assert (person.home / "memokeep.db-wal").stat().st_size
+
+    def swap_and_open(path, **options):
+        monkeypatch.setattr("memokeep.doors.session.Store", Store)
+        by_rename(elsewhere.home / "memokeep.db", path)
+        return Store(path, **options)
+
+    monkeypatch.setattr("memokeep.doors.session.Store", swap_and_open)
+    open_store(load_settings(person.env)).close()
+
+    assert "replaced Memokeep's database" in person.starts().person
+    assert THEIRS in contents(person)
+    assert failures(person).keys() <= {"model"}
 
 
 def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):

@@ -15,6 +15,7 @@ from memokeep.search import keyword
 from memokeep.search.query import Finder
 from memokeep.settings import Settings
 from memokeep.store import LOCK_TIMEOUT, Store
+from memokeep.store.connection import UnexpectedFile
 from memokeep.system import files
 from memokeep.templates import notices
 from memokeep.text import display
@@ -61,8 +62,11 @@ class Session:
             if self._store and self._store.is_replaced():  # Another process has moved it aside.
                 return self.store(settings)
         if not self._store:
-            self._store, self._location = self._open(settings), settings.database
-            self._home_inode = files.inode_of(settings.home)
+            try:
+                self._store = self._open(settings, 0 if is_swapped else _inode_in(stamp))
+            except UnexpectedFile:
+                return self.store(settings)
+            self._location, self._home_inode = settings.database, files.inode_of(settings.home)
             if self._store.is_new:
                 stamp = _stamp_of(settings.file)
         if is_swapped:
@@ -82,8 +86,7 @@ class Session:
         if store.is_file:
             from memokeep.actions.admin import swapped_store
 
-            inode = int(self._stamp.partition(":")[0] or 0)
-            notice = swapped_store.save_old(store, inode, home, self._home_inode)
+            notice = swapped_store.save_old(store, _inode_in(self._stamp), home, self._home_inode)
             self.notice = notice or self.notice
         self.close()
 
@@ -104,13 +107,18 @@ class Session:
             return stamp, bool(notice)
         return stamp, False
 
-    def _open(self, settings: Settings) -> Store:
+    def _open(self, settings: Settings, inode: int) -> Store:
         # A hook opens the store several times, and must not wait for a silent server each time.
         if self._failure and time.monotonic() < self._retry_at:
             raise self._failure
         began = time.monotonic()
         try:
-            store = Store(settings.database, lock_timeout=self._lock_timeout, is_hook=self._is_hook)
+            store = Store(
+                settings.database,
+                lock_timeout=self._lock_timeout,
+                is_hook=self._is_hook,
+                inode=inode,
+            )
         except StoreUnavailable as error:
             waited = time.monotonic() - began
             self._failure = error
@@ -219,6 +227,10 @@ def _stamp_of(path: str) -> str:
     except OSError:
         return ""
     return f"{found.st_ino}:{found.st_size}:{found.st_mtime_ns}" if found.st_size else ""
+
+
+def _inode_in(stamp: str) -> int:
+    return int(stamp.partition(":")[0] or 0)
 
 
 def _stays(path: str, stamp: str) -> bool:

@@ -35,16 +35,17 @@ class Store:
         lock_timeout: float = LOCK_TIMEOUT,
         is_hook: bool = False,
         is_backup: bool = False,
+        inode: int = 0,
     ) -> None:
         """Open a path or a URL, and create or upgrade the store there.
 
         A hook keeps a person waiting, so for one nothing is installed, repaired or upgraded if
-        that would take long.
+        that would take long. `inode` is that of the only file that may be opened, if it matters.
         """
         self.is_file, self.is_hook = not is_url(location), is_hook
         self.db: Database  # For this package alone.
         if self.is_file:
-            self.db = file = Connection(location, lock_timeout)
+            self.db = file = Connection(location, lock_timeout, inode)
             self.is_new = _prepare(file, is_hook, is_backup)
             self.index = Index(file)
         else:

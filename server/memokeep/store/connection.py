@@ -50,11 +50,19 @@ def uri_of(path: str, options: str) -> str:
     return f"file:{no_host}{path.translate(_URI_ESCAPES)}?{options}"
 
 
+class UnexpectedFile(Exception):
+    """The path no longer names the file that the caller checked. Nothing was read from it."""
+
+
 class Connection:
     """A `Database` in a SQLite file."""
 
-    def __init__(self, path: str, lock_timeout: float) -> None:
-        """Open the file as it is, or create it. Nothing is read until the first statement."""
+    def __init__(self, path: str, lock_timeout: float, inode: int = 0) -> None:
+        """Open the file as it is, or create it. Nothing is read until the first statement.
+
+        With `inode`, any other file raises `UnexpectedFile`. Once such a file has been read, even
+        closing it would write the old file's log into it.
+        """
         self.path, self._lock_timeout, self._depth = path, lock_timeout, 0
         self._unwritable: StoreUnavailable | None = None
         try:
@@ -67,6 +75,9 @@ class Connection:
             )
         except (OSError, sqlite3.Error) as error:
             raise self.explain(error) from error
+        if inode and files.inode_of(path) != inode:
+            self.close()
+            raise UnexpectedFile
 
     def prepare(self) -> int:
         """Set the connection up, and return the file's format, which is 0 for a new file."""
