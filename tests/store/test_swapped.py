@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from memokeep.doors.session import Session, open_store
 from memokeep.errors import Busy
 from memokeep.search import keyword
 from memokeep.settings import load_settings
-from memokeep.store import Store, swaps
+from memokeep.store import Store, salvage, swaps
 from support.stores import contents, failures, sql
 
 OURS, THEIRS, LATER = "staging uses port 6543", "invoices are numbered by year", "we use tabs"
@@ -198,6 +199,38 @@ def test_a_swap_between_the_check_and_the_opening_spoils_nothing(
     assert "replaced Memokeep's database" in person.starts().person
     assert THEIRS in contents(person)
     assert failures(person).keys() <= {"model"}
+
+
+@pytest.mark.sqlite_only
+def test_a_file_that_is_emptied_between_the_check_and_the_opening_keeps_its_log(
+    caller, monkeypatch
+):
+    def empty_and_open(path, **options):
+        os.truncate(path, 0)
+        return Store(path, **options)
+
+    monkeypatch.setattr("memokeep.doors.session.Store", empty_and_open)
+    with pytest.raises(Busy):
+        Session(keyword.find, lock_timeout=0).store(load_settings(os.environ))
+    assert Path(caller.home, "memokeep.db-wal").stat().st_size
+
+
+def test_a_swap_is_told_by_a_process_that_ends_while_it_moves_the_store_aside(
+    without_model, tmp_path, monkeypatch
+):
+    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person.add("anything")
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    person.types(f"remember that {OURS}")
+    by_rename(elsewhere.home / "memokeep.db", person.home / "memokeep.db")
+    put_aside = salvage.put_aside
+    monkeypatch.setattr(salvage, "put_aside", lambda *a, **k: sys.exit(put_aside(*a, **k)))
+
+    with pytest.raises(SystemExit):
+        open_store(load_settings(person.env))
+
+    person.add(LATER)
+    assert "replaced Memokeep's database" in person.starts().person
 
 
 def test_our_own_changes_and_a_copied_home_are_no_swap(without_model, tmp_path):

@@ -60,8 +60,8 @@ class Connection:
     def __init__(self, path: str, lock_timeout: float, inode: int = 0) -> None:
         """Open the file as it is, or create it. Nothing is read until the first statement.
 
-        With `inode`, any other file raises `UnexpectedFile`. Once such a file has been read, even
-        closing it would write the old file's log into it.
+        With `inode`, another file or an emptied one raises `UnexpectedFile`. SQLite would write the
+        old file's log into the first, and delete the log beside the second.
         """
         self.path, self._lock_timeout, self._depth = path, lock_timeout, 0
         self._unwritable: StoreUnavailable | None = None
@@ -73,11 +73,11 @@ class Connection:
             self.driver = sqlite3.connect(
                 path, timeout=lock_timeout, isolation_level=None, check_same_thread=False
             )
+            if inode and not (files.inode_of(path) == inode and os.path.getsize(path)):
+                self.close()
+                raise UnexpectedFile
         except (OSError, sqlite3.Error) as error:
             raise self.explain(error) from error
-        if inode and files.inode_of(path) != inode:
-            self.close()
-            raise UnexpectedFile
 
     def prepare(self) -> int:
         """Set the connection up, and return the file's format, which is 0 for a new file."""

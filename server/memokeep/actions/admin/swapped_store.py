@@ -29,24 +29,22 @@ def settle(home: str, lock_timeout: float, *, is_hook: bool) -> str:
         with BackupDir(home, lock_timeout) as backup_dir:
             if not swaps.is_suspected(home):  # Another process was first.
                 return ""
-            is_swapped = swaps.is_renamed_over(home) or not swaps.is_whole(home)
-            old_inode = swaps.last_seen(home).inode
-            if swaps.is_spoilt_by_log(home):
+            is_spoilt, notice = swaps.is_spoilt_by_log(home), ""
+            if is_spoilt:
                 backup_dir.add("swapped-in", partial(swaps.copy_without_log, home))
-                is_swapped = True
-                _mark(home, old_inode)
+            if is_spoilt or swaps.is_renamed_over(home) or not swaps.is_whole(home):
+                # Before the signs of it are gone, since this process may be ended at any time.
+                notice = _tell(home, notices.SWAPPED.format(home=home))
+                _mark(home, swaps.last_seen(home).inode)
+            if is_spoilt:
                 salvage.put_aside(home, with_memos=True)
-            elif is_swapped:
-                _mark(home, old_inode)
             files.remove(paths.last_seen_file(home))
-            if not is_swapped:
-                return ""
+            return notice
     except BlockingIOError:
         raise Busy(notices.CHECKING_SWAP) from None
     except OSError as error:
         advice = "Check the disk and its free space, then try again."
         raise StoreUnavailable(f"Cannot check the replaced store: {error}. {advice}") from error
-    return _tell(home, notices.SWAPPED.format(home=home))
 
 
 def save_old(store: Store, inode: int, home: str, home_inode: int) -> str:
