@@ -57,6 +57,15 @@ def test_the_first_run_and_doctor_warn_of_a_synced_home(without_model, tmp_path,
     assert "sync FOLDER" in person.attempt("doctor").stdout
 
 
+def with_larger_store(person, tmp_path, *, is_related=False):
+    """The person on another machine, with 100 notes. A related store began as a copy of theirs."""
+    elsewhere = person.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    if is_related:
+        shutil.copytree(person.home, elsewhere.home)
+    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    return elsewhere
+
+
 def by_rename(source, target):
     os.replace(shutil.copy(source, f"{target}.new"), target)
 
@@ -67,11 +76,9 @@ def by_rename(source, target):
 def test_a_swap_is_told_and_spoils_nothing(
     without_model, tmp_path, swap, first_to_look, is_related
 ):
-    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person = without_model
     person.add("anything")
-    if is_related:
-        shutil.copytree(person.home, elsewhere.home)
-    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere = with_larger_store(person, tmp_path, is_related=is_related)
     elsewhere.add(THEIRS, "--global")
 
     with person.agent() as agent:
@@ -110,8 +117,8 @@ def test_an_older_copy_put_in_place_is_told(without_model, tmp_path):
 
 
 def test_a_larger_file_put_in_place_beside_an_emptied_log_is_usable(without_model, tmp_path):
-    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
-    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    person = without_model
+    elsewhere = with_larger_store(person, tmp_path)
     with person.agent() as agent:
         person.run("erase", agent.store(OURS), "--yes")
         shutil.copyfile(elsewhere.home / "memokeep.db", person.home / "memokeep.db")
@@ -134,11 +141,9 @@ def test_a_file_that_is_being_overwritten_is_not_opened(caller):
 def test_a_file_that_was_read_while_it_was_empty_is_not_spoilt(
     without_model, tmp_path, first_to_look, is_related
 ):
-    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person = without_model
     person.add("anything")
-    if is_related:
-        shutil.copytree(person.home, elsewhere.home)
-    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere = with_larger_store(person, tmp_path, is_related=is_related)
     elsewhere.add(THEIRS, "--global")
     file = person.home / "memokeep.db"
     with person.agent() as agent:
@@ -161,9 +166,9 @@ def test_a_file_that_was_read_while_it_was_empty_is_not_spoilt(
 def test_a_store_that_another_process_recovers_during_the_check_is_opened_again(
     without_model, tmp_path, monkeypatch
 ):
-    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person = without_model
     person.add("anything")
-    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere = with_larger_store(person, tmp_path)
     settings = load_settings(person.env)
     with closing(Session(keyword.find)) as session:
         session.store(settings)
@@ -181,9 +186,9 @@ def test_a_store_that_another_process_recovers_during_the_check_is_opened_again(
 def test_a_swap_between_the_check_and_the_opening_spoils_nothing(
     without_model, tmp_path, monkeypatch
 ):
-    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person = without_model
     person.add("anything")
-    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere = with_larger_store(person, tmp_path)
     elsewhere.add(THEIRS, "--global")
     person.types(f"remember that {OURS}")
     assert (person.home / "memokeep.db-wal").stat().st_size
@@ -218,9 +223,9 @@ def test_a_file_that_is_emptied_between_the_check_and_the_opening_keeps_its_log(
 def test_a_swap_is_told_by_a_process_that_ends_while_it_moves_the_store_aside(
     without_model, tmp_path, monkeypatch
 ):
-    person, elsewhere = without_model, without_model.with_env(MEMOKEEP_HOME=tmp_path / "other")
+    person = without_model
     person.add("anything")
-    elsewhere.load([{"content": f"note {n} " * 40, "type": "note"} for n in range(100)])
+    elsewhere = with_larger_store(person, tmp_path)
     person.types(f"remember that {OURS}")
     by_rename(elsewhere.home / "memokeep.db", person.home / "memokeep.db")
     put_aside = salvage.put_aside
